@@ -1,0 +1,3 @@
+"""A Solidity security check that needs no compiler."""
+
+__version__ = "0.1.0"

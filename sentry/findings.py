@@ -1,0 +1,87 @@
+"""What an audit produces. Every report is a rendering of these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Severity(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Tier(StrEnum):
+    ALERT = "alert"
+    LEAD = "lead"
+
+
+class Location(NamedTuple):
+    """Lines and columns start at 1. Columns count code points, and the end column is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Step(NamedTuple):
+    location: Location
+    label: str
+
+
+class Site(NamedTuple):
+    """One faulty statement. The fingerprint leaves out the path, positions, layout, comments and local names."""
+
+    location: Location
+    fingerprint: str
+
+
+class Subject(NamedTuple):
+    """The function that holds a finding. A finding outside any function has an empty `function`."""
+
+    contract: str
+    function: str
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str  # class/kind
+    severity: Severity
+    tier: Tier
+    rank: float  # 0 to 100, comparable across the run; alerts rank above leads
+    message: str
+    label: str  # what happens at the primary location
+    sites: tuple[Site, ...]  # the first is primary
+    evidence: tuple[Step, ...]  # in the order of execution; may include the primary location
+    fix: str
+    subject: Subject
+    entry: Subject | None = None  # the entry point that reaches it, named with the contract that is deployed
+    related: tuple[Subject, ...] = ()  # modifiers and callees that the verdict depends on
+    facts: Mapping[str, str] = field(default_factory=dict)  # names that a proof needs; not part of any report
+    origin: str = "static"
+    rejected: str | None = None
+
+    @property
+    def location(self) -> Location:
+        return self.sites[0].location
+
+    @property
+    def fingerprint(self) -> str:
+        return self.sites[0].fingerprint
+
+    @property
+    def class_name(self) -> str:
+        return self.rule.partition("/")[0]
+
+
+class Problem(NamedTuple):
+    """Something that kept part of the code from being audited."""
+
+    kind: str  # syntax (a warning), unreadable (exit 2) or internal (a fault in a rule)
+    path: str
+    line: int | None
+    message: str

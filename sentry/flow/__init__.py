@@ -1,0 +1,1 @@
+"""Control flow, effects in order, guards and where values come from."""

@@ -1,0 +1,1 @@
+"""Imports, inheritance, names and types, with models of well-known libraries."""

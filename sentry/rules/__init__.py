@@ -1,0 +1,1 @@
+"""One module per class: questions to flow/, and wording."""
