@@ -1,0 +1,15 @@
+"""How large and how deep a file may be. Each limit is well above the largest flattened contracts."""
+
+import sys
+
+MAX_BYTES = 8 * 1024 * 1024
+MAX_IMPORTS = 2_000
+# Operators chained in one expression, branches of one `else if` chain, or brackets inside one another.
+MAX_NESTING = 2_500
+
+_FRAMES_PER_LEVEL = 40
+
+
+def allow_deep_trees() -> None:
+    """Let recursive code walk any tree that the limits admit."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
