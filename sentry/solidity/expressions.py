@@ -1,0 +1,230 @@
+"""Expressions and type names, grouped as the compiler groups them.
+
+The tree-sitter grammar finds where an expression starts and ends, but groups its inside wrongly: it reads
+`a + b.c * d` as `((a + b).c) * d`. So the tokens of that stretch are grouped again here, by precedence.
+"""
+
+from sentry.solidity import nodes as n
+from sentry.solidity.literals import ELEMENTARY, UNITS, is_string, number_value, string_value
+from sentry.solidity.tokens import MalformedError, Tokens, is_name
+
+_LOOSEST_FIRST = ("||", "&&", "== !=", "< > <= >=", "|", "^", "&", "<< >> >>>", "+ -", "* / %", "**")
+_PRECEDENCE = {operator: level for level, row in enumerate(_LOOSEST_FIRST, 1) for operator in row.split()}
+_ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>=", ">>>="))
+_PREFIXES = frozenset(("!", "-", "+", "~", "++", "--", "delete"))
+_SUFFIXES = frozenset((".", "(", "[", "{", "++", "--"))
+_LOCATIONS = frozenset(("memory", "storage", "calldata"))
+_FUNCTION_ATTRIBUTES = frozenset(("internal", "external", "pure", "view", "payable", "constant"))
+
+
+class Expressions(Tokens):
+    __slots__ = ("power_groups_right",)
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.power_groups_right = True
+
+    def expression_at(self, start: int, end: int) -> n.Expression:
+        self.load(start, end)
+        try:
+            expression = self.expression()
+            self.accept(";")
+            self.expect("")
+        except MalformedError:
+            return n.Unparsed(start, end)
+        return expression
+
+    def expression(self) -> n.Expression:
+        first = self.at
+        left = self._binary(1)
+        word = self.words[self.at]
+        if word in _ASSIGNMENTS:
+            self.at += 1
+            value = self.expression()
+            return n.Assignment(self.matches[first].start(1), self.end(), word, left, value)
+        if word == "?":
+            self.at += 1
+            then = self.expression()
+            self.expect(":")
+            otherwise = self.expression()
+            return n.Conditional(self.matches[first].start(1), self.end(), left, then, otherwise)
+        return left
+
+    def _binary(self, loosest: int) -> n.Expression:
+        first, words = self.at, self.words
+        left = self._operand()
+        while (level := _PRECEDENCE.get(operator := words[self.at], 0)) >= loosest:
+            self.at += 1
+            right = self._binary(level if operator == "**" and self.power_groups_right else level + 1)
+            left = n.Binary(self.matches[first].start(1), self.end(), operator, left, right)
+        return left
+
+    def _operand(self) -> n.Expression:
+        words = self.words
+        word = words[self.at]
+        start, end = self.matches[self.at].span(1)
+        self.at += 1
+        if word in _PREFIXES:
+            operand = self._operand()
+            return n.Unary(start, self.end(), word, operand, True)
+        operand = self._primary(word, start, end)
+        while (word := words[self.at]) in _SUFFIXES:
+            self.at += 1
+            if word == ".":
+                name = self.name()
+                operand = n.Member(start, self.end(), operand, name)
+            elif word == "(":
+                names, arguments = self.arguments()
+                operand = n.Call(start, self.end(), operand, arguments, names, {})
+            elif word == "[":
+                operand = self._subscript(start, operand)
+            elif word == "{":
+                operand = self._call_with_options(start, operand)
+            else:
+                operand = n.Unary(start, self.end(), word, operand, False)
+        return operand
+
+    def _primary(self, word: str, start: int, end: int) -> n.Expression:
+        if is_name(word):
+            if word in ELEMENTARY or word == "payable":
+                if word == "address" and self.accept("payable"):
+                    end = self.end()
+                return n.TypeExpression(start, end, n.ElementaryType(start, end, ELEMENTARY.get(word, "address")))
+            if word in ("true", "false"):
+                return n.Boolean(start, end, word == "true")
+            if word == "new":
+                created = self.type_name()
+                return n.New(start, created.end, created)
+            return n.Identifier(start, end, word)
+        if word == "(":
+            items = self._items(")")
+            if len(items) == 1 and items[0] is not None:
+                return items[0]
+            return n.Tuple(start, self.end(), items)
+        if word == "[":
+            elements = [item for item in self._items("]") if item is not None]
+            return n.ArrayLiteral(start, self.end(), elements)
+        if is_string(word):
+            value = string_value(word)
+            while is_string(self.words[self.at]):
+                value += string_value(self.words[self.at])
+                self.at += 1
+            return n.String(start, self.end(), value)
+        if word.removeprefix(".")[:1].isdigit():
+            if unit := UNITS.get(self.words[self.at]):
+                self.at += 1
+            return n.Number(start, self.end(), number_value(word, unit or 1))
+        raise MalformedError
+
+    def _items(self, closer: str) -> list[n.Expression | None]:
+        items: list[n.Expression | None] = []
+        if self.accept(closer):
+            return items
+        while True:
+            items.append(None if self.words[self.at] in (",", closer) else self.expression())
+            if not self.accept(","):
+                self.expect(closer)
+                return items
+
+    def _subscript(self, start: int, base: n.Expression) -> n.Expression:
+        low = None if self.words[self.at] in (":", "]") else self.expression()
+        if self.accept("]"):
+            return n.Index(start, self.end(), base, low)
+        self.expect(":")
+        high = None if self.words[self.at] == "]" else self.expression()
+        self.expect("]")
+        return n.Slice(start, self.end(), base, low, high)
+
+    def _call_with_options(self, start: int, callee: n.Expression) -> n.Expression:
+        options = dict(zip(*self._named(), strict=True))
+        while self.accept("{"):
+            options.update(zip(*self._named(), strict=True))
+        if not self.accept("("):
+            return callee  # options with no call do nothing
+        names, arguments = self.arguments()
+        return n.Call(start, self.end(), callee, arguments, names, options)
+
+    def arguments(self) -> tuple[list[str], list[n.Expression]]:
+        """The names and values that follow a call's opening parenthesis."""
+        if self.accept("{"):
+            named = self._named()
+            self.expect(")")
+            return named
+        values = []
+        while self.words[self.at] != ")":
+            values.append(self.expression())
+            if not self.accept(","):
+                break
+        self.expect(")")
+        return [], values
+
+    def _named(self) -> tuple[list[str], list[n.Expression]]:
+        names, values = [], []
+        while self.words[self.at] != "}":
+            names.append(self.name())
+            self.expect(":")
+            values.append(self.expression())
+            if not self.accept(","):
+                break
+        self.expect("}")
+        return names, values
+
+    def type_name(self) -> n.TypeName:
+        start = self.start()
+        result = self._base_type(start)
+        while self.accept("["):
+            length = None if self.words[self.at] == "]" else self.expression()
+            self.expect("]")
+            result = n.ArrayType(start, self.end(), result, length)
+        return result
+
+    def _base_type(self, start: int) -> n.TypeName:
+        if name := ELEMENTARY.get(self.words[self.at]):
+            self.at += 1
+            if name == "address":
+                self.accept("payable")
+            return n.ElementaryType(start, self.end(), name)
+        if self.accept("mapping"):
+            self.expect("(")
+            key = self.type_name()
+            self._optional_name()
+            self.expect("=>")
+            value = self.type_name()
+            self._optional_name()
+            self.expect(")")
+            return n.MappingType(start, self.end(), key, value)
+        if self.accept("function"):
+            self.parameters()
+            while self.words[self.at] in _FUNCTION_ATTRIBUTES:
+                self.at += 1
+            if self.accept("returns"):
+                self.parameters()
+            return n.FunctionType(start, self.end())
+        path = self.path()
+        return n.NamedType(start, self.end(), path)
+
+    def _optional_name(self) -> str:
+        return self.name() if is_name(self.words[self.at]) else ""
+
+    def variable(self) -> n.Variable:
+        start = self.start()
+        declared = None if self.accept("var") else self.type_name()
+        location = self.name() if self.words[self.at] in _LOCATIONS else ""
+        name = self._optional_name()
+        return n.Variable(start, self.end(), name, declared, location)
+
+    def parameters(self) -> list[n.Variable]:
+        self.expect("(")
+        variables = []
+        while self.words[self.at] != ")":
+            variables.append(self.variable())
+            if not self.accept(","):
+                break
+        self.expect(")")
+        return variables
+
+    def invocation(self) -> n.Invocation:
+        start = self.start()
+        path = self.path()
+        arguments = self.arguments()[1] if self.accept("(") else []
+        return n.Invocation(start, self.end(), path, arguments)
