@@ -13,7 +13,7 @@ from sentry.solidity.literals import is_string, string_value
 from sentry.solidity.statements import convert_body
 from sentry.solidity.tokens import MalformedError
 
-CONTRACT_KINDS = ("contract_declaration", "interface_declaration", "library_declaration")
+_CONTRACT_KINDS = ("contract_declaration", "interface_declaration", "library_declaration")
 _VISIBILITIES = frozenset(("public", "external", "internal", "private"))
 _MUTABILITIES = {"pure": "pure", "view": "view", "constant": "view", "payable": "payable"}
 _VARIABLE_MUTABILITIES = frozenset(("constant", "immutable", "transient"))
@@ -22,7 +22,7 @@ _VARIABLE_MUTABILITIES = frozenset(("constant", "immutable", "transient"))
 def add_to_unit(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
     kind = node.type
     with suppress(MalformedError):
-        if kind in CONTRACT_KINDS:
+        if kind in _CONTRACT_KINDS:
             _add_contract(reader, unit, node)
         elif kind == "import_directive":
             unit.imports.append(_import(reader, node))
@@ -40,13 +40,9 @@ def add_member(reader: Expressions, owner: n.Definitions, node: Node) -> None:
 
 
 def _pragma(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
-    read_pragma(reader, unit, node.start_byte, node.end_byte)
-
-
-def read_pragma(reader: Expressions, unit: n.SourceUnit, start: int, end: int) -> None:
-    reader.load(start, end)
+    reader.load(node.start_byte, node.end_byte)
     if reader.words[1] == "solidity" and not unit.version:
-        unit.version = reader.source[reader.matches[1].end() : end].rstrip(";").strip()
+        unit.version = reader.source[reader.matches[1].end() : node.end_byte].rstrip(";").strip()
         reader.power_groups_right = _admits_0_8(unit.version)
 
 
@@ -179,7 +175,7 @@ def _read_variable(reader: Expressions, owner: n.Definitions, start: int, end: i
             mutability = word
         else:
             break
-    value = reader.expression_at(reader.end(), end) if reader.accept("=") else None
+    value = reader.remainder() if reader.accept("=") else None
     owner.variables.append(n.StateVariable(start, end, word, declared, visibility, mutability, value))
 
 

@@ -26,12 +26,17 @@ class Expressions(Tokens):
 
     def expression_at(self, start: int, end: int) -> n.Expression:
         self.load(start, end)
+        return self.remainder()
+
+    def remainder(self) -> n.Expression:
+        """All the tokens that are left, but for a closing semicolon, as one expression."""
+        first = self.at
         try:
             expression = self.expression()
             self.accept(";")
             self.expect("")
         except MalformedError:
-            return n.Unparsed(start, end)
+            return n.Unparsed(self.matches[first].start(1), self.matches[-1].end())
         return expression
 
     def expression(self) -> n.Expression:

@@ -1,5 +1,7 @@
 """The values of literals, and the canonical names of elementary types."""
 
+from functools import lru_cache
+
 _UNITS_OF_VALUE = {"wei": 1, "gwei": 10**9, "szabo": 10**12, "finney": 10**15, "ether": 10**18}
 _UNITS_OF_TIME = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_536_000}
 UNITS = _UNITS_OF_VALUE | _UNITS_OF_TIME
@@ -12,6 +14,7 @@ ELEMENTARY |= {"int": "int256", "uint": "uint256", "byte": "bytes1"}
 _MAX_DIGITS = 400
 
 
+@lru_cache(maxsize=4096)
 def number_value(word: str, unit: int = 1) -> int | None:
     """None for a fraction, or a number too large for any type."""
     word = word.replace("_", "").lower()

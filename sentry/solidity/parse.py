@@ -1,26 +1,38 @@
 """From text to a syntax tree."""
 
-import tree_sitter_solidity
-from tree_sitter import Language, Node, Parser
-
 from sentry.solidity import nodes as n
 from sentry.solidity.declarations import add_to_unit
 from sentry.solidity.expressions import Expressions
-from sentry.solidity.limits import MAX_IMPORTS, allow_deep_trees
+from sentry.solidity.grammar import concrete_tree, deeper_than, first_error
+from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, allow_deep_trees
+from sentry.solidity.nesting import TOO_DEEP, TOO_MANY_IMPORTS, refuse_early
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
 
-_LANGUAGE = Language(tree_sitter_solidity.language())
+_LARGE_FILE = 100_000
+_MAX_DEPTH = 2 * MAX_NESTING  # the grammar wraps each expression and statement in a second node
 
 
 def parse(text: Text) -> n.SourceUnit:
     """Raises `UnreadableError` past a limit. A syntax error costs only the part of the file that holds it."""
+    data = text.data
     allow_deep_trees()
-    root = Parser(_LANGUAGE).parse(text.data).root_node
-    reader = Expressions(text.data.decode("latin-1"))
-    unit = n.SourceUnit(0, len(text.data), [], [], [], [], [], [], [], "", [], [], [])
+    if len(data) > _LARGE_FILE:
+        refuse_early(data)
+    root = concrete_tree(data)
+    if deep := next(deeper_than(root, _MAX_DEPTH), None):
+        raise UnreadableError(f"{TOO_DEEP} at line {text.position(deep.start_byte)[0]}")
+    reader = Expressions(data.decode("latin-1"))
+    unit = n.SourceUnit(0, len(data), [], [], [], [], [], [], [], "", [], [], [])
     if root.has_error:
-        unit.syntax_errors.append(0)
-    for node in root.named_children:
-        add_to_unit(reader, unit, node)
+        from sentry.solidity.recovery import recover
+
+        refuse_early(data)  # a broken tree can be flat where the code is deep
+        recover(data, reader, unit)
+        unit.syntax_errors = sorted(set(unit.syntax_errors)) or [first_error(root)]
+    else:
+        for node in root.named_children:
+            add_to_unit(reader, unit, node)
+    if len(unit.imports) > MAX_IMPORTS:
+        raise UnreadableError(TOO_MANY_IMPORTS)
     return unit

@@ -21,7 +21,7 @@ def unparsed(start: int, end: int) -> n.Statement:
 
 def _statement(reader: Expressions, node: Node) -> n.Statement:
     if node.type == "statement":
-        node = node.named_child(0) or node
+        node = node.child(0) or node
     try:
         return _CONVERTERS.get(node.type, _expression_statement)(reader, node)
     except (MalformedError, RecursionError):
@@ -74,10 +74,9 @@ def _declaration(reader: Expressions, node: Node) -> n.Statement:
         reader.expect(")")
     else:
         variables.append(reader.variable())
-    value = reader.expression_at(reader.end(), end) if node.has_error and reader.accept("=") else None
-    if value is None and reader.accept("="):
-        value = reader.expression()
-    return n.Declaration(start, end, variables, value)
+    if reader.words[reader.at] not in ("=", ";", ""):
+        raise MalformedError
+    return n.Declaration(start, end, variables, reader.remainder() if reader.accept("=") else None)
 
 
 def _tuple_place(reader: Expressions, untyped: bool) -> n.Variable | None:
@@ -91,10 +90,9 @@ def _tuple_place(reader: Expressions, untyped: bool) -> n.Variable | None:
 
 def _condition(reader: Expressions, node: Node) -> n.Expression:
     """All that stands in the parentheses, so that a part lost to a syntax error is not silently dropped."""
-    condition = _field(node, "condition")
-    if node.has_error and any(child.is_error for child in node.children):
-        return n.Unparsed(condition.start_byte, condition.end_byte)
-    return _expression(reader, condition)
+    if node.has_error and len(marks := [child for child in node.children if child.type in ("(", ")")]) == 2:
+        return reader.expression_at(marks[0].end_byte, marks[1].start_byte)
+    return _expression(reader, _field(node, "condition"))
 
 
 def _if(reader: Expressions, node: Node) -> n.Statement:
@@ -126,8 +124,8 @@ def _while(reader: Expressions, node: Node) -> n.Statement:
 
 def _return(reader: Expressions, node: Node) -> n.Statement:
     start, end = node.start_byte, node.end_byte
-    value = reader.expression_at(start + len("return"), end)
-    return n.Return(start, end, None if reader.words[0] in (";", "") else value)
+    reader.load(start + len("return"), end)
+    return n.Return(start, end, None if reader.words[0] in (";", "") else reader.remainder())
 
 
 def _emit(reader: Expressions, node: Node) -> n.Statement:
