@@ -1,0 +1,195 @@
+"""The pipeline: select, detect, compare, screen."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import count
+
+from sentry.findings import Finding, Problem, Tier
+from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
+from sentry.rule_names import chosen_rules
+from sentry.screen.base import Base
+from sentry.screen.baseline import Entry, apply_baseline
+from sentry.screen.compare import compare, fixed_alerts
+from sentry.screen.ignores import apply_ignores, read_ignores
+from sentry.settings import Settings
+from sentry.sources import Sources
+from sentry.terminal import Warn
+from sentry.workspace.changes import steers_imports
+from sentry.workspace.disk import Disk
+from sentry.workspace.layout import Layout
+from sentry.workspace.select import Selection, select
+from sentry.workspace.tree import Tree, is_contract, is_within
+
+Progress = Callable[[int, int], None]  # files done, files in all
+
+
+@dataclass(frozen=True)
+class Request:
+    disk: Disk
+    tree: Tree  # what is audited: the disk, the index or a commit
+    paths: Sequence[str]
+    settings: Settings
+    warn: Warn
+    baseline: Sequence[Entry] = ()
+    base: Base | None = None
+    trusted: Sources | None = None  # where the project's layout is read from, if not from `tree`
+    whole: bool = False  # with a base: audit the files that the change cannot have touched too
+    reach_outside: bool = False  # with a base: audit affected files that lie outside `paths` too
+    find_fixed: bool = True  # without it, a clean result spares the audit of the base
+    progress: Progress | None = None
+
+
+def audit(request: Request) -> Report:
+    """Every lead is in the report; `with_lead_limit` trims them."""
+    tree, base, settings = request.tree, request.base, request.settings
+    rules = chosen_rules(settings.classes, settings.ignore)
+    warn = cache(request.warn)  # the same foundry.toml is met more than once
+    selection = select(
+        request.disk, tree, request.paths, lambda top: _layout(request, tree, warn, top), settings.force_exclude
+    )
+    targets, affected = selection.targets, set()
+    if base:
+        affected = _affected(request, base, selection)
+        if request.reach_outside:
+            targets = sorted(affected & selection.project)
+        elif not request.whole:
+            targets = [path for path in targets if path in affected]
+    findings, problems = _detect(tree, targets, selection.project, rules, request.progress)
+    results = [Result(f, None if f.rejected is None else Suppression("rejected", f.rejected)) for f in findings]
+    problems = sorted({*selection.problems, *problems}, key=lambda p: (p.path, p.line or 0, p.message))
+    report = Report(tree, targets, rules, results, settings.fail_on, problems)
+    if base:
+        report = _compared(request, base, replace(report, base=base.name, affected=affected), selection)
+    report = _with_ignores(request, report)
+    results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
+    return replace(report, results=sorted(results, key=_order))
+
+
+def with_lead_limit(report: Report, settings: Settings) -> Report:
+    """Keep the first `limit` leads of each class and file, if leads are wanted at all."""
+    seen: Counter[tuple[str, str]] = Counter()
+    shown = []
+    for result in report.results:
+        if result.is_lead:
+            seen[group := (result.path, result.finding.class_name)] += 1
+            if settings.leads and not 0 < settings.limit < seen[group]:
+                shown.append(result)
+        elif settings.leads or result.is_rejected or result.finding.tier is Tier.ALERT:
+            shown.append(result)
+    return replace(report, results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
+
+
+def _layout(request: Request, tree: Tree, warn: Warn, top: str = "") -> Layout:
+    settings = request.settings
+    return Layout(
+        tree,
+        warn,
+        exclude=settings.exclude,
+        include=settings.include,
+        home=settings.home,
+        top=top,
+        trusted=request.trusted,
+    )
+
+
+def _detect(
+    tree: Tree, targets: Sequence[str], project: Collection[str], rules: Sequence[str], progress: Progress | None
+) -> tuple[list[Finding], list[Problem]]:
+    if not targets:
+        return [], []
+    # Imported here so that a commit with no contract does not load the engine.
+    from sentry.detect import detect
+
+    done = count(1)
+    return detect(tree, targets, project, rules, progress and (lambda _: progress(next(done), len(targets))))
+
+
+def _affected(request: Request, base: Base, selection: Selection) -> set[str]:
+    changed = {path for path in base.changed if is_contract(path)}
+    if base.tree is None:
+        return changed
+    if any(steers_imports(path) for path in base.changed):
+        return changed | selection.project
+    if not changed:
+        return changed
+    from sentry.program.index import ProjectIndex
+
+    affected = changed | ProjectIndex(request.tree, selection.project).affected_by(changed)
+    # What a deleted file was tied to shows only in the base.
+    if deleted := changed.difference(request.tree.files):
+        affected |= ProjectIndex(base.tree, _base_project(request, base.tree, selection)).affected_by(deleted)
+    return affected
+
+
+def _base_project(request: Request, tree: Tree, selection: Selection) -> set[str]:
+    layout = _layout(request, tree, _silent)
+    return {p for p in tree.files if is_contract(p) and (p in selection.project or not layout.skipped_as(p))}
+
+
+def _compared(request: Request, base: Base, report: Report, selection: Selection) -> Report:
+    before: list[Finding] = []
+    shown = any(r.is_alert or (r.is_lead and request.settings.leads) for r in report.results)
+    if base.tree and (request.find_fixed or shown):
+        project = _base_project(request, base.tree, selection)
+        before = _detect(base.tree, sorted(project.intersection(report.affected)), project, report.rules, None)[0]
+    # A finding is fixed only if its file was audited in full, or is gone.
+    audited = set(report.files) - {problem.path for problem in report.problems}
+    gone = {
+        path
+        for path in base.changed
+        if path not in request.tree.files and any(is_within(path, named) for named in request.paths)
+    }
+    fixed = fixed_alerts(before, [result.finding for result in report.results])
+    return replace(
+        report,
+        results=compare(report.results, before, report.affected),
+        fixed=[finding for finding in fixed if finding.location.path in audited | gone],
+        skipped={path: cause for path, cause in sorted(selection.skipped.items()) if path in base.changed},
+    )
+
+
+def _with_ignores(request: Request, report: Report) -> Report:
+    ignores = [ignore for path in report.files for ignore in read_ignores(request.tree, path, request.warn)]
+    if not ignores:
+        return report
+    results, used = apply_ignores(report.results, ignores)
+    troubled = {problem.path for problem in report.problems}
+    unused = [
+        ignore
+        for ignore in ignores
+        if ignore.tool == "sol-sentry" and ignore not in used and ignore.path not in troubled
+        if all(_ran_in_full(name, report.rules) for name in ignore.names)
+    ]
+    added = _added_ignores(request.base, ignores, used) if request.base else []
+    return replace(report, results=results, unused_ignores=unused, added_ignores=added)
+
+
+def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
+    return set(chosen_rules([name], [])).issubset(rules)
+
+
+def _added_ignores(base: Base, ignores: Sequence[Ignore], used: dict[Ignore, bool]) -> list[Ignore]:
+    """An old comment that now silences something new counts as added."""
+    old: Counter[object] = Counter()
+    if base.tree:
+        for path in filter(is_contract, base.changed):
+            old.update((i.names, i.reason, i.scope) for i in read_ignores(base.tree, path, _silent))
+    added = []
+    for ignore in ignores:
+        changed = ignore.path in base.changed
+        old[key := (ignore.names, ignore.reason, ignore.scope)] -= changed
+        if used.get(ignore) or (changed and old[key] < 0):
+            added.append(ignore)
+    return added
+
+
+def _order(result: Result) -> tuple[object, ...]:
+    finding = result.finding
+    weight = WEIGHT[finding.severity] if finding.tier is Tier.ALERT else 0
+    return result.suppression is not None, -weight, -finding.rank, finding.location, finding.rule, finding.fingerprint
+
+
+def _silent(message: str) -> None:
+    """What is wrong with the base is not this change's concern."""

@@ -1,0 +1,94 @@
+"""Audit Solidity files. Exit status: 0 passed, 1 alerts at or above --fail-on, 2 bad usage or an unreadable file."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import replace
+from typing import get_args
+
+from sentry.audit import Request, audit, with_lead_limit
+from sentry.cli.options import add_selection_options, print_problems, settings_for, whole_number
+from sentry.cli.progress import progress_bar
+from sentry.errors import UsageError
+from sentry.git import Git
+from sentry.output import write_file
+from sentry.reports import render
+from sentry.screen.base import Base, base_at
+from sentry.screen.baseline import find_baseline
+from sentry.settings import FailOn, Format, Mode
+from sentry.terminal import wants_colour, warn
+from sentry.workspace.locate import Workspace, locate
+from sentry.workspace.snapshot import Snapshot
+from sentry.workspace.tree import Tree, is_contract
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_selection_options(parser)
+    add = parser.add_argument
+    add("--format", choices=get_args(Format), help="default: text")
+    add("--out", metavar="FILE", help="write the report here, not to standard output")
+    add("--leads", action=BooleanOptionalAction, help="also show what is only worth a look")
+    add("--limit", type=whole_number, metavar="N", help="at most N leads per class and file; 0 for all (default: 9)")
+    add("--fail-on", choices=get_args(FailOn), help="the lowest severity that fails (default: high)")
+    add("--mode", choices=get_args(Mode), help="default: auto")
+    add("--no-baseline", action="store_true", help="judge the alerts in the baseline too")
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--changed-since", metavar="REF", help="judge only what is new since the merge base with REF")
+    change.add_argument("--staged", action="store_true", help="judge only what the next commit adds, as the hook does")
+
+
+def run(args: Namespace) -> int:
+    workspace = locate(args.paths)
+    disk = workspace.disk
+    settings = settings_for(workspace, args)
+    if args.out and args.out.lower().endswith(".sol"):
+        raise UsageError(f"--out {args.out} would overwrite a contract")
+    baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
+    request = Request(disk, disk, workspace.paths, settings, warn, baseline)
+    if args.changed_since is not None:
+        git = _git_for("--changed-since", workspace)
+        request = replace(
+            request, base=base_at(git, git.merge_base(args.changed_since), args.changed_since, disk, disk)
+        )
+    elif args.staged:
+        request = _for_commit(request, _git_for("--staged", workspace), workspace)
+    with progress_bar() as progress:
+        report = with_lead_limit(audit(replace(request, progress=progress)), settings)
+    print_problems(report)
+    if args.out and args.out != "-":
+        write_file(args.out, render(report, settings.format, root=disk.root))
+    else:
+        if settings.format != "text" and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.write(render(report, settings.format, colour=wants_colour(sys.stdout), root=disk.root))
+    return report.exit_status
+
+
+def _git_for(option: str, workspace: Workspace) -> Git:
+    if workspace.git is None:
+        raise UsageError(f"{option} needs a git repository")
+    return workspace.git
+
+
+def _for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
+    """With nothing staged and no range from pre-commit there is no base, and every alert is judged."""
+    disk = workspace.disk
+    tree: Tree = disk
+    files_named = not any(disk.is_folder(path) for path in workspace.paths)
+    if since := os.environ.get("PRE_COMMIT_FROM_REF"):
+        commit = git.merge_base(since, os.environ.get("PRE_COMMIT_TO_REF") or "HEAD")
+        base = base_at(git, commit, commit[:7] if since == commit else since, disk, disk)
+    else:
+        staged = git.staged()
+        if not any(is_contract(path) or not files_named for path in staged):
+            return request
+        base = Base("HEAD", Snapshot(git, "HEAD", disk), set(staged))
+        if not os.environ.get("PRE_COMMIT"):  # which has already set unstaged edits aside
+            tree = Snapshot(git, None, disk)
+    if files_named:
+        # pre-commit leaves out what its own `exclude` matches, and never names a deleted file.
+        unnamed = {path for path in base.changed - set(workspace.paths) if is_contract(path) and path in tree.files}
+        base = base._replace(changed=base.changed - unnamed)
+    text = request.settings.format == "text"
+    return replace(request, tree=tree, base=base, reach_outside=files_named, find_fixed=not text)

@@ -1,0 +1,22 @@
+"""List every class and kind, with its usual severity and tier."""
+
+from argparse import ArgumentParser, Namespace
+
+from sentry.rules.catalogue import KINDS
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(args: Namespace) -> int:
+    if args.format == "json":
+        import json
+
+        print(json.dumps({"version": 1, "kinds": [kind._asdict() for kind in KINDS.values()]}, indent=2))
+        return 0
+    width = max(map(len, KINDS))
+    for kind in KINDS.values():
+        note = "" if kind.default_on else " (off by default)"
+        print(f"{kind.id:{width}}  {kind.severity:6}  {kind.tier:5}  {kind.title}{note}")
+    return 0

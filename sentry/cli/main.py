@@ -1,0 +1,79 @@
+"""Pick the command, and turn every error into one line and an exit status."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from sentry import __version__
+from sentry.errors import UsageError, nearest
+from sentry.terminal import printable
+
+# Each is a module in this package with `configure(parser)` and `run(args) -> int`, imported only when it is used.
+COMMANDS = {
+    "audit": "audit files or folders",
+    "baseline": "accept today's alerts, so that only later ones fail",
+    "classes": "list the classes and kinds of finding",
+    "explain": "show what a class or kind means, and how to fix it",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: --"):
+            message += f"; did you mean {nearest(message.split()[2], self._option_string_actions)}?"
+        raise UsageError(f"{message} (see `{self.prog} --help`)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        return status
+    except UsageError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("SOL_SENTRY_DEBUG"):
+            raise
+        cause = str(error) if isinstance(error, OSError) else f"internal error: {error!r}"
+        print(f"error: {printable(cause)} (SOL_SENTRY_DEBUG=1 shows where)", file=sys.stderr)
+    return 2
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    name = argv[0] if argv else ""
+    if name in ("-V", "--version"):
+        print(f"sol-sentry {__version__}")
+        return 0
+    if name in ("", "-h", "--help"):
+        print(_overview(), file=sys.stdout if name else sys.stderr)
+        return 0 if name else 2
+    if name not in COMMANDS:
+        guess = f"audit {name}" if os.path.exists(name) else nearest(name, COMMANDS)
+        raise UsageError(f"unknown command '{name}'; did you mean `sol-sentry {guess}`?")
+    command = import_module(f"sentry.cli.{name}")
+    parser = _Parser(prog=f"sol-sentry {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+    return status
+
+
+def _overview() -> str:
+    rows = "".join(f"  {name:10}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: sol-sentry COMMAND [OPTION...]\n\nA Solidity security check that needs no compiler.\n\n"
+        f"{rows}\n`sol-sentry COMMAND --help` shows a command's options; `--version` shows the version."
+    )

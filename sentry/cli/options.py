@@ -1,0 +1,52 @@
+"""What the commands that audit have in common."""
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from sentry.reports.wording import problem_line, unused_text
+from sentry.results import Report
+from sentry.settings import KEYS, Settings, load_settings, split_list
+from sentry.terminal import printable, warn
+from sentry.workspace.locate import Workspace
+
+
+def add_selection_options(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: the current folder)")
+    for flag, field, name, text in (
+        ("--class", "classes", "RULE", "run only this class or class/kind"),
+        ("--ignore", "ignore", "RULE", "leave out this class or class/kind"),
+        ("--exclude", "exclude", "PATTERN", "skip paths that match"),
+        ("--include", "include", "PATTERN", "audit paths that match, even tests and dependencies"),
+    ):
+        parser.add_argument(
+            flag,
+            dest=field,
+            metavar=name,
+            action="extend",
+            type=split_list,
+            help=f"{text}; repeatable, comma-separated",
+        )
+    parser.add_argument(
+        "--force-exclude", action="store_true", default=None, help="apply excludes to files that are named too"
+    )
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"expected a whole number, not '{text}'")
+    return int(text)
+
+
+def settings_for(workspace: Workspace, args: Namespace) -> Settings:
+    given = {name: value for name, value in vars(args).items() if name in KEYS.values()}
+    flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    return load_settings(workspace.disk, workspace.folder, os.environ, flags)
+
+
+def print_problems(report: Report) -> None:
+    for problem in report.problems:
+        level = "error" if problem.kind == "unreadable" else "warning"
+        print(f"{level}: {printable(problem_line(problem))}", file=sys.stderr)
+    for ignore in report.unused_ignores:
+        warn(f"{ignore.path}:{ignore.line}: {unused_text(ignore)}")

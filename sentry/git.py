@@ -1,0 +1,92 @@
+"""Run git's plumbing. Nothing here touches the work tree through git, so no filter, hook or helper is started."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+
+from sentry.errors import UsageError
+
+_HARDENING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "--no-replace-objects")
+
+
+class GitError(UsageError):
+    pass
+
+
+def find_root(folder: str) -> str | None:
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == (parent := os.path.dirname(folder)):
+            return None
+        folder = parent
+    return folder
+
+
+class Git:
+    def __init__(self, folder: str, *options: str, env: Mapping[str, str] | None = None) -> None:
+        self._folder = folder
+        self._command = ["git", *_HARDENING, *options]
+        self._env = {**(os.environ if env is None else env), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+
+    def start(self, *args: str, own_group: bool = False) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(
+                [*self._command, *args],
+                cwd=self._folder,
+                env=self._env,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=own_group,
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}") from error
+
+    def run(self, *args: str, timeout: float | None = None) -> str:
+        with self.start(*args, own_group=timeout is not None) as process:
+            try:
+                out, err = process.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                # The transport is a child of git, and would keep the pipes open.
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                raise GitError(f"git {args[0]} got no answer in {timeout:.0f} seconds") from None
+        if process.returncode:
+            lines = err.decode(errors="replace").splitlines() or [f"exit status {process.returncode}"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+            raise GitError(f"git {args[0]}: {cause.removeprefix('fatal: ')}")
+        return os.fsdecode(out)
+
+    def records(self, command: str, *args: str) -> list[str]:
+        return self.run(command, "-z", *args).split("\0")[:-1]
+
+    def commit(self, ref: str) -> str | None:
+        try:
+            return self.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}").strip()
+        except GitError:
+            return None
+
+    def parents(self, commit: str) -> list[str]:
+        """Read from the commit itself, because a shallow clone hides them from every other command."""
+        header = self.run("cat-file", "commit", commit).partition("\n\n")[0]
+        return [line.removeprefix("parent ") for line in header.split("\n") if line.startswith("parent ")]
+
+    def merge_base(self, ref: str, other: str = "HEAD") -> str:
+        commits = []
+        for name in (ref, other):
+            if (commit := self.commit(name)) is None:
+                raise GitError(f"'{name}' is not a commit in this repository; in a shallow clone, fetch it first")
+            commits.append(commit)
+        try:
+            return self.run("merge-base", *commits).strip()
+        except GitError:
+            raise GitError(f"'{ref}' shares no history with {other}; run `git fetch --unshallow` if shallow") from None
+
+    def staged(self) -> list[str]:
+        """Paths that differ between the index and HEAD. Before the first commit, every path in the index."""
+        try:
+            return self.records("diff-index", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--")
+        except GitError:
+            return self.records("ls-files")

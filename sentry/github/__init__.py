@@ -1,0 +1,1 @@
+"""The GitHub Action. The only importer of PyGithub."""

@@ -1,0 +1,61 @@
+"""GitHub's workflow commands, which put findings on the lines of a diff."""
+
+from collections.abc import Mapping
+
+from sentry.findings import Severity
+from sentry.reports.wording import problem_text, unused_text
+from sentry.results import Report, Result
+from sentry.terminal import printable
+
+_LEVELS = {Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "notice"}
+_SHOWN_PER_LEVEL = 10
+_MAX_LENGTH = 4000
+
+
+def command(level: str, *lines: str, properties: Mapping[str, object] | None = None) -> str:
+    message = "\n".join(map(printable, lines))[:_MAX_LENGTH]
+    pairs = ",".join(
+        f"{name}={_escape(printable(str(value))).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in (properties or {}).items()
+        if value is not None
+    )
+    return f"::{level}{' ' if pairs else ''}{pairs}::{_escape(message)}\n"
+
+
+def render_annotations(report: Report) -> str:
+    return problem_annotations(report) + finding_annotations(report)
+
+
+def finding_annotations(report: Report) -> str:
+    by_level: dict[str, list[Result]] = {level: [] for level in _LEVELS.values()}
+    for result in report.results:
+        if result.suppression is None and result.state != "existing":
+            by_level["notice" if result.is_lead else _LEVELS[result.finding.severity]].append(result)
+    lines = [_annotation(level, result) for level, own in by_level.items() for result in own[:_SHOWN_PER_LEVEL]]
+    if left_out := sum(len(own[_SHOWN_PER_LEVEL:]) for own in by_level.values()):
+        lines.append(f"{left_out} more findings have no annotation: GitHub shows {_SHOWN_PER_LEVEL} of each level.\n")
+    return "".join(lines)
+
+
+def problem_annotations(report: Report) -> str:
+    notes = [("error" if p.kind == "unreadable" else "warning", p, problem_text(p)) for p in report.problems]
+    lines = [command(level, text, properties={"file": p.path, "line": p.line}) for level, p, text in notes]
+    lines += [
+        command("notice", unused_text(i), properties={"file": i.path, "line": i.line}) for i in report.unused_ignores
+    ]
+    return "".join(lines)
+
+
+def _annotation(level: str, result: Result) -> str:
+    finding = result.finding
+    place = (result.new_sites or finding.sites)[0].location
+    properties = {"file": place.path, "line": place.line, "endLine": place.end_line}
+    if place.line == place.end_line:
+        properties |= {"col": place.column, "endColumn": place.end_column}
+    properties["title"] = f"{'lead' if result.is_lead else finding.severity} {finding.rule}"
+    evidence = [f"{step.location.path}:{step.location.line}: {step.label}" for step in finding.evidence]
+    return command(level, finding.message, *evidence, f"Fix: {finding.fix}", properties=properties)
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\n", "%0A")

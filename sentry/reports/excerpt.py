@@ -1,0 +1,107 @@
+"""Source lines with a finding's evidence marked under them."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import NamedTuple
+from unicodedata import combining, east_asian_width
+
+from sentry.findings import Location
+from sentry.results import Report, Result
+from sentry.solidity.text import Text
+from sentry.sources import UnreadableError
+from sentry.terminal import printable
+
+Paint = Callable[[str, str], str]  # style, text
+
+_MAX_WIDTH = 160
+_MAX_MARKS = 12
+
+
+class _Mark(NamedTuple):
+    location: Location
+    label: str
+    primary: bool
+
+
+def unpainted(style: str, text: str) -> str:
+    return text
+
+
+class Excerpts:
+    def __init__(self, report: Report, paint: Paint = unpainted, show_path: Callable[[str], str] = str) -> None:
+        self._sources = report.sources
+        self._paint = paint
+        self._show_path = show_path
+        self._files: dict[str, list[str]] = {}
+        # A report is copied to logs and comments, which must not spread a key any further.
+        self._secrets = [
+            site.location for r in report.results if r.finding.class_name == "secrets" for site in r.finding.sites
+        ]
+
+    def render(self, result: Result) -> list[str]:
+        """The first line names the primary location. Other files follow, each under its own name."""
+        marks = _marks(result)
+        left_out = len(marks) - _MAX_MARKS
+        marks = marks[:_MAX_MARKS]
+        paths = list(dict.fromkeys(mark.location.path for mark in marks))
+        gutter = len(str(max(mark.location.line for mark in marks)))
+        rows = []
+        for path in paths:
+            own = [mark for mark in marks if mark.location.path == path]
+            arrow = self._paint("frame", "-->" if path == paths[0] else ":::")
+            place = own[0].location
+            rows.append(f"{'':{gutter}}{arrow} {printable(self._show_path(path))}:{place.line}:{place.column}")
+            own.sort(key=lambda mark: mark.location)
+            for number, group in groupby(own, lambda mark: mark.location.line):
+                rows += self._rows(path, number, list(group), gutter, result.finding.severity)
+        return rows + [f"{'':{gutter}} ... and {left_out} more places"] * (left_out > 0)
+
+    def _rows(self, path: str, number: int, marks: list[_Mark], gutter: int, style: str) -> list[str]:
+        line = self._line(path, number)
+        start = 0 if len(line) <= _MAX_WIDTH else max(0, marks[0].location.column - 20)
+        shown = line[start : start + _MAX_WIDTH]
+        before, after = "..." * bool(start), "..." * (len(line) > start + _MAX_WIDTH)
+        rows = [f"{self._paint('frame', f'{number:>{gutter}} |')} {before}{_display(shown)}{after}".rstrip()]
+        for location, label, primary in marks:
+            first = max(0, location.column - 1 - start)
+            last = location.end_column - 1 - start if location.end_line == number else len(shown.rstrip())
+            indent = len(before) + _width(shown[:first])
+            underline = ("^" if primary else "-") * max(1, _width(shown[first:last]))
+            note = self._paint(style if primary else "frame", f"{underline} {printable(label)}".rstrip())
+            rows.append(f"{'':{gutter}} {self._paint('frame', '|')} {'':{indent}}{note}")
+        return rows
+
+    def _line(self, path: str, number: int) -> str:
+        if path not in self._files:
+            try:
+                self._files[path] = Text.decode(self._sources.read(path)).lines
+            except UnreadableError:
+                self._files[path] = []
+        line = "".join(self._files[path][number - 1 : number])
+        for secret in self._secrets:
+            if secret.path == path and secret.line <= number <= secret.end_line:
+                first = secret.column - 1 if secret.line == number else 0
+                last = secret.end_column - 1 if secret.end_line == number else len(line)
+                line = line[:first] + "*" * len(line[first:last]) + line[last:]
+        return line
+
+
+def _marks(result: Result) -> list[_Mark]:
+    finding = result.finding
+    marks = {finding.location: _Mark(finding.location, finding.label, True)}
+    partly_new = len(result.new_sites) < len(finding.sites)
+    for site in result.new_sites if partly_new else ():
+        marks[site.location] = _Mark(site.location, f"new: {finding.label}", True)
+    for step in finding.evidence:
+        marks.setdefault(step.location, _Mark(step.location, step.label, False))
+    for site in finding.sites:
+        marks.setdefault(site.location, _Mark(site.location, "and here", True))
+    return list(marks.values())
+
+
+def _display(text: str) -> str:
+    return printable(text.replace("\t", "    "))
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in _display(text))

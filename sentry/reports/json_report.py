@@ -1,0 +1,59 @@
+"""The JSON report. docs/report.schema.json describes it."""
+
+import json
+
+from sentry import __version__
+from sentry.findings import Finding, Location
+from sentry.results import Ignore, Report, Result
+
+VERSION = 1
+
+
+def render_json(report: Report) -> str:
+    document = {
+        "version": VERSION,
+        "tool": {"name": "sol-sentry", "version": __version__},
+        "mode": report.mode,
+        "base": report.base,
+        "files": report.files,
+        "findings": [_result(result) for result in report.results],
+        "fixed": [_finding(finding) for finding in report.fixed],
+        "hidden_leads": report.hidden_leads,
+        "problems": [problem._asdict() for problem in report.problems],
+        "unused_ignores": [_ignore(ignore) for ignore in report.unused_ignores],
+        "added_ignores": [_ignore(ignore) for ignore in report.added_ignores],
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _result(result: Result) -> dict[str, object]:
+    suppression = result.suppression and result.suppression._asdict()
+    return _finding(result.finding) | {"state": result.state, "suppression": suppression}
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "tier": finding.tier,
+        "rank": finding.rank,
+        "message": finding.message,
+        "contract": finding.subject.contract,
+        "function": finding.subject.function,
+        "location": _location(finding.location),
+        "label": finding.label,
+        "fingerprint": finding.fingerprint,
+        "sites": [{"location": _location(site.location), "fingerprint": site.fingerprint} for site in finding.sites],
+        "evidence": [{"location": _location(step.location), "label": step.label} for step in finding.evidence],
+        "fix": finding.fix,
+        "origin": finding.origin,
+        "rejected": finding.rejected,
+    }
+
+
+def _location(location: Location) -> dict[str, object]:
+    return location._asdict()
+
+
+def _ignore(ignore: Ignore) -> dict[str, object]:
+    return {"path": ignore.path, "line": ignore.line, "rules": ignore.names, "reason": ignore.reason}

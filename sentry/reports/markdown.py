@@ -1,0 +1,155 @@
+"""The summary for a pull request or a workflow run."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sentry import __version__
+from sentry.findings import Finding, Severity
+from sentry.reports.excerpt import Excerpts
+from sentry.reports.markup import code, fenced, prose
+from sentry.reports.wording import headline, problem_text
+from sentry.results import Ignore, Report, Result
+from sentry.terminal import plural
+
+_DOTS = {Severity.HIGH: "🔴", Severity.MEDIUM: "🟠", Severity.LOW: "🟡"}
+_IN_FULL = 20  # further new alerts get one line each
+_FRAME = 250  # room for a section's title and its note on what was left out
+
+
+class Page(NamedTuple):
+    """`head_url` and `base_url` end just before the path, as in https://github.com/o/r/blob/COMMIT/."""
+
+    head_url: str | None = None
+    base_url: str | None = None
+    scope: str = ""
+    notes: Sequence[str] = ()
+    max_bytes: int = 1_000_000
+
+
+class _Section(NamedTuple):
+    title: str
+    items: list[str]
+    folded: bool = True
+    separator: str = "\n"
+
+
+def render_markdown(report: Report, page: Page | None = None) -> str:
+    page = page or Page()
+    top = [_verdict(report, page), *(f"> {prose(note)}" for note in page.notes[:10])]
+    footer = _footer(report)
+    sections = [section for section in _sections(report, page) if section.items]
+    room = page.max_bytes - _size("\n\n".join([*top, footer])) - _FRAME * len(sections)
+    blocks = []
+    for index, section in enumerate(sections):
+        # A long list must not crowd out the ones after it.
+        later = min(room // 2, sum(min(2000, _size("\n".join(other.items))) for other in sections[index + 1 :]))
+        kept = list(_fitting(section.items, room - later))
+        room -= sum(_size(item) + 2 for item in kept)
+        blocks.append(_render_section(section, kept))
+    return "\n\n".join([*top, *blocks, footer]) + "\n"
+
+
+def has_news(report: Report) -> bool:
+    """Whether the summary would tell a pull request's author anything about their change."""
+    new_leads = any(result.is_lead and result.state != "existing" for result in report.results)
+    return bool(report.new_alerts or report.fixed or report.added_ignores or report.unreadable or new_leads)
+
+
+def _verdict(report: Report, page: Page) -> str:
+    text = headline(report)
+    if report.unreadable:
+        text += f", but {plural(len(report.unreadable), 'file')} could not be read"
+    if report.fixed:
+        text += f", {len(report.fixed):,} fixed"
+    if report.added_ignores:
+        text += f", {plural(len(report.added_ignores), 'ignore comment')} added"
+    if report.new_alerts and not report.exit_status:
+        text += ", not blocking"
+    sign = "❌" if report.exit_status else "⚠️" if report.new_alerts else "✅"
+    return f"### {sign} sol-sentry{f' ({prose(page.scope)})' if page.scope else ''}: {text}"
+
+
+def _sections(report: Report, page: Page) -> list[_Section]:
+    def place(path: str, line: int | None, url: str | None = page.head_url) -> str:
+        name = code(f"{path}:{line}" if line else path)
+        return f"[{name}]({url}{quote(os.fsencode(path))}{f'#L{line}' if line else ''})" if url else name
+
+    def row(finding: Finding, why: str = "", url: str | None = page.head_url) -> str:
+        link = place(*finding.location[:2], url)
+        head = f"- {_DOTS[finding.severity]} {finding.severity} {code(finding.rule)} at {link}"
+        return f"{head}: {prose(finding.message)}{f'<br>{why}' if why else ''}"
+
+    def rows(wanted: Callable[[Result], object]) -> list[str]:
+        return [row(r.finding, _why(r)) for r in report.results if wanted(r)]
+
+    def ignore_row(ignore: Ignore) -> str:
+        names = ", ".join(map(code, ignore.names))
+        return f"- {place(ignore.path, ignore.line)} ignores {names} for this {ignore.scope}: {prose(ignore.reason)}"
+
+    excerpts, new = Excerpts(report), report.new_alerts
+    full = [_alert(r, place(*(r.new_sites or r.finding.sites)[0].location[:2]), excerpts) for r in new[:_IN_FULL]]
+    problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
+    return [
+        _Section("", full, folded=False, separator="\n\n"),
+        _Section("More alerts", [row(result.finding) for result in new[_IN_FULL:]], folded=False),
+        _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
+        _Section("Not fully audited", problems, folded=not report.unreadable),
+        _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
+        _Section("Existing alerts", rows(lambda r: r.is_alert and r.state == "existing")),
+        _Section("Leads: worth a look, never blocking", rows(lambda r: r.is_lead)),
+        _Section("Ignored, dismissed or in the baseline", rows(lambda r: r.suppression and not r.is_rejected)),
+        _Section("Rejected: near misses that are protected", rows(lambda r: r.is_rejected)),
+        _Section("Unused ignore comments", [ignore_row(ignore) for ignore in report.unused_ignores]),
+        _Section("Changed, but not audited", [f"- {place(p, None)}: {why}" for p, why in report.skipped.items()]),
+    ]
+
+
+def _why(result: Result) -> str:
+    if result.suppression is None:
+        return ""
+    kind, reason = result.suppression
+    return f"**{'Ignored' if kind == 'ignore' else kind.capitalize()}:** {prose(reason)}"
+
+
+def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
+    finding = result.finding
+    origin = "" if finding.origin == "static" else f" · origin: {prose(finding.origin)}"
+    parts = [
+        f"#### {_DOTS[finding.severity]} {prose(finding.message)}",
+        f"**{finding.severity.capitalize()}** · {code(finding.rule)} · {link}{origin}",
+        fenced(excerpts.render(result)[1:]),
+        finding.fix and f"**Fix:** {prose(finding.fix)}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _fitting(items: Iterable[str], room: int) -> Iterable[str]:
+    for item in items:
+        room -= _size(item) + 2
+        if room < 0:
+            return
+        yield item
+
+
+def _render_section(section: _Section, kept: list[str]) -> str:
+    body = section.separator.join(kept)
+    if left_out := len(section.items) - len(kept):
+        body += f"\n\n_{left_out:,} more left out to fit GitHub's size limit. The SARIF file has every finding._"
+    title = f"{section.title} ({len(section.items):,})"
+    if section.folded:
+        return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
+    return f"#### {title}\n\n{body}" if section.title else body
+
+
+def _footer(report: Report) -> str:
+    audited = f"{plural(len(report.files), 'file')} audited" + (f" against {prose(report.base)}" if report.base else "")
+    policy = "never fails" if report.fail_on == "never" else f"fails on {report.fail_on}"
+    parts = [audited, f"{report.mode} mode, {prose(report.spent)}", policy, f"sol-sentry {__version__}"]
+    hint = "Not a bug? Put `// sol-sentry: ignore[rule] reason` above the line.<br>" if report.new_alerts else ""
+    return f"<sub>{hint}{' · '.join(parts)}</sub>"
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

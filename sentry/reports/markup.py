@@ -1,0 +1,37 @@
+"""Put text into GitHub's Markdown so that it stays text."""
+
+import re
+from collections.abc import Sequence
+
+from sentry.terminal import printable
+
+_MAX_LENGTH = 600
+_PUNCTUATION = re.compile(r"([\\`*_\[\]|~$!#])")
+# GitHub finds mentions, issue numbers, emoji and addresses after it has parsed the Markdown, so escapes do not stop it.
+_LINKED_LATER = re.compile(r"[@#:](?=\S)|\bwww(?=\.)|\bGH(?=-\d)", re.I)
+
+
+def prose(text: str) -> str:
+    text = _LINKED_LATER.sub("\\g<0>\u2060", _shortened(text))
+    return _PUNCTUATION.sub(r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def code(text: str) -> str:
+    text = _shortened(text)
+    ticks = "`" * (_longest_run(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def fenced(lines: Sequence[str]) -> str:
+    body = "\n".join(lines)
+    fence = "`" * max(3, _longest_run(body) + 1)
+    return f"{fence}text\n{body}\n{fence}"
+
+
+def _shortened(text: str) -> str:
+    text = printable(text)
+    return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…"
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,0 +1,154 @@
+"""SARIF 2.1.0, shaped for GitHub's code scanning."""
+
+import json
+import os
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+import attr
+import sarif_om as om
+
+from sentry import __version__
+from sentry.findings import Location, Severity, Tier
+from sentry.reports.wording import problem_text, unused_text
+from sentry.results import Report, Result
+from sentry.rules.catalogue import KINDS
+from sentry.skills import description_of, skill_of
+from sentry.terminal import printable
+
+TOOL = "sol-sentry"
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_LEVELS = {Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "note"}
+_SCORES = {Severity.HIGH: "8.0", Severity.MEDIUM: "5.5", Severity.LOW: "2.0"}
+_STATES = {"new": "new", "existing": "unchanged", None: None}
+_MAX_DESCRIPTION = 1000
+_MAX_PLACES = 100
+
+
+def render_sarif(report: Report, category: str | None = None) -> str:
+    rules = sorted({*report.rules, *(result.finding.rule for result in report.results)})
+    occurrences: Counter[tuple[str, str, str]] = Counter()
+    numbered = {}
+    # Twins are numbered in the order of the file, which a change of rank does not disturb.
+    for result in sorted(report.results, key=lambda result: result.finding.location):
+        occurrences[key := (result.path, result.finding.rule, result.finding.fingerprint)] += 1
+        numbered[id(result)] = occurrences[key]
+    run = om.Run(
+        tool=om.Tool(om.ToolComponent(TOOL, semantic_version=__version__, rules=[_rule(rule) for rule in rules])),
+        automation_details=category and om.RunAutomationDetails(id=category.rstrip("/") + "/"),
+        column_kind="unicodeCodePoints",
+        invocations=[_invocation(report)],
+        results=[_result(r, rules.index(r.finding.rule), numbered[id(r)]) for r in report.results],
+        properties={"mode": report.mode},
+    )
+    return json.dumps(_plain(om.SarifLog([run], "2.1.0", schema_uri=_SCHEMA)), indent=1) + "\n"
+
+
+def for_code_scanning(report: Report) -> Report:
+    """Code scanning opens an alert for every result, suppressed or not; and leads would come and go."""
+    return replace(report, results=[r for r in report.alerts if r.finding.origin == "static"])
+
+
+def message_of(result: Result) -> str:
+    """The first line of a result's message. Brackets are escaped, because SARIF uses them for links."""
+    return _escape(result.finding.message)
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"([\\\[\]])", r"\\\1", printable(text))
+
+
+def _rule(rule: str) -> Any:
+    kind = KINDS[rule]
+    return om.ReportingDescriptor(
+        id=rule,
+        name=rule.replace("/", "_").title().replace("_", ""),
+        short_description=om.MultiformatMessageString(kind.title),
+        full_description=om.MultiformatMessageString(description_of(rule)[:_MAX_DESCRIPTION]),
+        help=om.MultiformatMessageString(skill_of(rule), markdown=skill_of(rule)),
+        default_configuration=om.ReportingConfiguration(level=_LEVELS[kind.severity]),
+        properties={
+            "tags": ["security", rule.partition("/")[0]],
+            "precision": "high" if kind.tier is Tier.ALERT else "medium",
+            "security-severity": _SCORES[kind.severity],
+        },
+    )
+
+
+def _result(result: Result, rule_index: int, occurrence: int) -> Any:
+    finding = result.finding
+    steps = [(step.location, step.label) for step in finding.evidence[:_MAX_PLACES]]
+    others = [(site.location, "and here") for site in finding.sites[1:_MAX_PLACES]]
+    related = [(place, label) for place, label in dict.fromkeys([*steps, *others]) if place != finding.location]
+    links = ", ".join(f"[{_escape(label)}]({number})" for number, (_, label) in enumerate(related, 1))
+    parts = [message_of(result), links and f"Evidence: {links}.", finding.fix and f"Fix: {_escape(finding.fix)}"]
+    flow = om.ThreadFlow([om.ThreadFlowLocation(location=_location(place, label)) for place, label in steps])
+    name = ".".join(filter(None, finding.subject[:2]))
+    primary = _location(finding.location, finding.label)
+    primary.logical_locations = [om.LogicalLocation(fully_qualified_name=name)] if name else None
+    return om.Result(
+        rule_id=finding.rule,
+        rule_index=rule_index,
+        level="note" if finding.tier is Tier.LEAD else _LEVELS[finding.severity],
+        rank=finding.rank,
+        message=om.Message(text="\n\n".join(filter(None, parts))),
+        locations=[primary],
+        related_locations=[_location(place, label, n) for n, (place, label) in enumerate(related, 1)] or None,
+        code_flows=[om.CodeFlow([flow])] if steps else None,
+        partial_fingerprints={
+            "primaryLocationLineHash": f"{finding.fingerprint}:{occurrence}",
+            "solSentry/v1": finding.fingerprint,
+        },
+        baseline_state=_STATES[result.state],
+        suppressions=result.suppression and [_suppression(*result.suppression)],
+        properties={"severity": finding.severity, "tier": finding.tier, "origin": finding.origin},
+    )
+
+
+def _suppression(kind: str, reason: str) -> Any:
+    return om.Suppression("inSource" if kind == "ignore" else "external", justification=reason, properties={"by": kind})
+
+
+def _location(place: Location, label: str, number: int = -1) -> Any:
+    region = om.Region(
+        start_line=place.line, start_column=place.column, end_line=place.end_line, end_column=place.end_column
+    )
+    message = om.Message(text=_escape(label)) if label else None
+    return om.Location(id=number, physical_location=_physical(place.path, region), message=message)
+
+
+def _physical(path: str, region: Any) -> Any:
+    return om.PhysicalLocation(artifact_location=om.ArtifactLocation(uri=quote(os.fsencode(path))), region=region)
+
+
+def _invocation(report: Report) -> Any:
+    notes = [(p.kind, p.path, p.line, problem_text(p)) for p in report.problems]
+    notes += [("unused-ignore", i.path, i.line, unused_text(i)) for i in report.unused_ignores]
+    notifications = [
+        om.Notification(
+            om.Message(text=_escape(text)),
+            descriptor=om.ReportingDescriptorReference(id=kind),
+            level="error" if kind in ("unreadable", "internal") else "warning",
+            locations=[om.Location(physical_location=_physical(path, om.Region(start_line=line) if line else None))],
+        )
+        for kind, path, line, text in notes
+    ]
+    return om.Invocation(execution_successful=not report.unreadable, tool_execution_notifications=notifications)
+
+
+def _plain(value: Any) -> Any:
+    """sarif-om has no serialiser. Defaults are left out, but a level is always stated."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if not attr.has(type(value)):
+        return value
+    members = {}
+    for field in attr.fields(type(value)):
+        member = getattr(value, field.name)
+        default = field.default.factory() if hasattr(field.default, "factory") else field.default
+        if member is not None and (member != default or field.name == "level"):
+            members[field.metadata["schema_property_name"]] = _plain(member)
+    return members

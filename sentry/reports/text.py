@@ -1,0 +1,64 @@
+"""The report for a terminal."""
+
+import os
+from collections import Counter
+
+from sentry.reports.excerpt import Excerpts, Paint, unpainted
+from sentry.reports.wording import headline
+from sentry.results import Report, Result
+from sentry.terminal import plural, printable
+
+_STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}
+_SUPPRESSED = {"ignore": "ignored", "baseline": "in the baseline", "dismissed": "dismissed", "withdrawn": "withdrawn"}
+
+
+def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str:
+    paint = _ansi if colour else unpainted
+    excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
+    shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
+    blocks = ["\n".join([_title(r, paint), *excerpts.render(r), *_fix(r, paint)]) for r in shown]
+    return "\n\n".join([*blocks, paint("bold", printable(_total(report)))]) + "\n"
+
+
+def _from_here(path: str) -> str:
+    try:
+        return min(os.path.relpath(path), os.path.abspath(path), key=len)
+    except ValueError:  # another drive
+        return path
+
+
+def _ansi(style: str, text: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+
+
+def _title(result: Result, paint: Paint) -> str:
+    finding = result.finding
+    level = "lead" if result.is_lead else finding.severity
+    origin = "" if finding.origin == "static" else f" (origin: {finding.origin})"
+    return f"{paint(level, f'{level} {finding.rule}')}{origin}: {paint('bold', printable(finding.message))}"
+
+
+def _fix(result: Result, paint: Paint) -> list[str]:
+    return [f"  {paint('fix', 'fix:')} {printable(result.finding.fix)}"] if result.finding.fix else []
+
+
+def _total(report: Report) -> str:
+    unreadable = {problem.path for problem in report.unreadable}
+    if not report.files and not unreadable and not report.fixed:
+        return f"No contracts changed since {report.base}." if report.base else "No contracts to audit."
+    first = f"{headline(report)} in {plural(len(set(report.files) - unreadable), 'file')}"
+    parts = [first[0].upper() + first[1:] + (f" since {report.base}" if report.base else "")]
+    if unreadable:
+        parts.append(f"{plural(len(unreadable), 'file')} could not be read")
+    if internal := sum(problem.kind == "internal" for problem in report.problems):
+        parts.append(plural(internal, "internal error"))
+    suppressed = Counter(result.suppression.kind for result in report.results if result.suppression)
+    counts = {"fixed": len(report.fixed), "existing": len(report.alerts) - len(report.new_alerts)}
+    counts |= {_SUPPRESSED[kind]: number for kind, number in sorted(suppressed.items()) if kind in _SUPPRESSED}
+    parts += [f"{number:,} {what}" for what, number in counts.items() if number]
+    leads = [result for result in report.results if result.is_lead]
+    if new_leads := sum(result.state != "existing" for result in leads):
+        parts.append(plural(new_leads, "lead"))
+    if report.hidden_leads and not report.base:
+        parts.append(f"{plural(report.hidden_leads, 'lead')} not shown ({'--limit' if leads else '--leads'})")
+    return "; ".join(parts) + "."

@@ -1,0 +1,34 @@
+"""Sentences that more than one format uses."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sentry.findings import Problem, Severity
+from sentry.results import Ignore, Report, Result
+from sentry.terminal import plural
+
+
+def alert_count(alerts: Sequence[Result], noun: str) -> str:
+    """For example `3 new alerts (1 high, 2 medium)`."""
+    if not alerts:
+        return f"no {noun}s"
+    counts = Counter(result.finding.severity for result in alerts)
+    parts = [f"{counts[severity]:,} {severity}" for severity in Severity if counts[severity]]
+    return f"{plural(len(alerts), noun)} ({', '.join(parts)})"
+
+
+def headline(report: Report) -> str:
+    return alert_count(report.new_alerts, "new alert" if report.base else "alert")
+
+
+def problem_text(problem: Problem) -> str:
+    lead_in = {"unreadable": "not audited: ", "internal": "internal error: "}.get(problem.kind, "")
+    return problem.message if problem.message.startswith(lead_in[:-2]) else lead_in + problem.message
+
+
+def problem_line(problem: Problem) -> str:
+    return f"{problem.path}{f':{problem.line}' if problem.line else ''}: {problem_text(problem)}"
+
+
+def unused_text(ignore: Ignore) -> str:
+    return f"unused ignore[{', '.join(ignore.names)}]: nothing is reported here, so the comment can go"

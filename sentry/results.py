@@ -1,0 +1,107 @@
+"""Findings after screening: what every report renders."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from sentry.findings import Finding, Problem, Severity, Site, Tier
+from sentry.sources import Sources
+
+WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
+
+
+class Suppression(NamedTuple):
+    kind: Literal["rejected", "ignore", "baseline", "dismissed", "withdrawn"]
+    reason: str
+
+
+class Ignore(NamedTuple):
+    """An ignore comment."""
+
+    path: str
+    line: int
+    names: tuple[str, ...]  # classes and kinds
+    reason: str
+    scope: Literal["line", "range", "function", "contract", "file"]
+    lines: range
+    contract: str = ""
+    tool: Literal["sol-sentry", "slither"] = "sol-sentry"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    finding: Finding
+    suppression: Suppression | None = None
+    state: Literal["new", "existing"] | None = None  # None when there is no base
+    new_sites: tuple[Site, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return self.finding.location.path
+
+    @property
+    def is_alert(self) -> bool:
+        return self.suppression is None and self.finding.tier is Tier.ALERT
+
+    @property
+    def is_lead(self) -> bool:
+        return self.suppression is None and self.finding.tier is Tier.LEAD
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.suppression is not None and self.suppression.kind == "rejected"
+
+
+@dataclass(frozen=True)
+class Report:
+    sources: Sources
+    files: list[str]
+    rules: list[str]
+    results: list[Result]
+    fail_on: str = "high"
+    problems: list[Problem] = field(default_factory=list)
+    base: str | None = None  # what the results were compared with, for people
+    affected: Collection[str] = ()  # with a base: changed files and those that depend on them
+    fixed: list[Finding] = field(default_factory=list)  # located in the base
+    unused_ignores: list[Ignore] = field(default_factory=list)
+    added_ignores: list[Ignore] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # changed contracts that were left out, with the cause
+    hidden_leads: int = 0
+    mode: str = "static"
+    spent: str = "no model calls"
+
+    @property
+    def alerts(self) -> list[Result]:
+        return [result for result in self.results if result.is_alert]
+
+    @property
+    def new_alerts(self) -> list[Result]:
+        """Without a base, every alert."""
+        return [result for result in self.alerts if result.state != "existing"]
+
+    @property
+    def failing(self) -> list[Result]:
+        if self.fail_on == "never":
+            return []
+        least = WEIGHT[Severity(self.fail_on)]
+        return [r for r in self.new_alerts if WEIGHT[r.finding.severity] >= least and r.finding.origin == "static"]
+
+    @property
+    def unreadable(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.kind == "unreadable"]
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if self.unreadable else int(bool(self.failing))
+
+    def narrowed(self) -> "Report":
+        """Only what the change can have touched."""
+        if self.base is None:
+            return self
+        return replace(
+            self,
+            files=[path for path in self.files if path in self.affected],
+            results=[result for result in self.results if result.path in self.affected],
+            problems=[problem for problem in self.problems if problem.path in self.affected],
+            unused_ignores=[ignore for ignore in self.unused_ignores if ignore.path in self.affected],
+        )

@@ -1,0 +1,22 @@
+"""What an audit is compared with."""
+
+from typing import NamedTuple
+
+from sentry.git import Git
+from sentry.workspace.changes import changed_files
+from sentry.workspace.disk import Disk
+from sentry.workspace.snapshot import Snapshot
+from sentry.workspace.tree import Tree
+
+
+class Base(NamedTuple):
+    """With no `tree`, only the changed paths are known, and every alert in them is new."""
+
+    name: str
+    tree: Snapshot | None
+    changed: set[str]
+
+
+def base_at(git: Git, commit: str, name: str, disk: Disk, head: Tree) -> Base:
+    tree = Snapshot(git, commit, disk)
+    return Base(name, tree, changed_files(tree, head))

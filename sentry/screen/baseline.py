@@ -1,0 +1,90 @@
+"""The baseline: alerts that a team has accepted for now."""
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sentry.errors import UsageError
+from sentry.findings import Finding, Severity
+from sentry.results import WEIGHT, Result, Suppression
+from sentry.screen.matching import Known, match_sites
+from sentry.sources import Sources
+from sentry.workspace.tree import find_upwards, join, read_text, relative_to
+
+FILE_NAME = "sol-sentry-baseline.json"
+VERSION = 1
+DEFAULT_REASON = "accepted in the baseline"
+
+
+class Entry(NamedTuple):
+    path: str  # relative to the root here, and to the baseline's folder in the file
+    rule: str
+    function: str
+    severity: Severity
+    sites: tuple[str, ...]
+    reason: str
+
+
+def entry_for(finding: Finding, reason: str) -> Entry:
+    function = ".".join(filter(None, finding.subject[:2]))
+    sites = tuple(sorted(site.fingerprint for site in finding.sites))
+    return Entry(finding.location.path, finding.rule, function, finding.severity, sites, reason)
+
+
+def find_baseline(sources: Sources, folder: str) -> list[Entry]:
+    path = find_upwards(sources, folder, FILE_NAME)
+    return read_baseline(sources, path) if path else []
+
+
+def read_baseline(sources: Sources, path: str) -> list[Entry]:
+    import json
+
+    folder = posixpath.dirname(path)
+    try:
+        document = json.loads(read_text(sources, path))
+        if (version := document["version"]) != VERSION:
+            raise UsageError(f"{path}: version is {version!r}, and this sol-sentry reads version {VERSION}")
+        return [
+            Entry(
+                join(folder, row["path"]),
+                str(row["rule"]),
+                str(row.get("function", "")),
+                Severity(row["severity"]),
+                tuple(map(str, row["sites"])),
+                str(row.get("reason") or DEFAULT_REASON),
+            )
+            for row in document["findings"]
+        ]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        cause = f"'{error.args[0]}' is missing" if isinstance(error, KeyError) else error
+        raise UsageError(f"{path}: not a valid baseline ({cause}); mend it, or delete it and write it again") from None
+
+
+def render_baseline(entries: Iterable[Entry], path: str) -> str:
+    """One entry a line, so that merges rarely conflict."""
+    import json
+
+    folder = posixpath.dirname(path)
+    rows = [
+        json.dumps(entry._replace(path=relative_to(entry.path, folder))._asdict(), ensure_ascii=False)
+        for entry in sorted(entries)
+    ]
+    body = "".join(f"\n    {row}," for row in rows).removesuffix(",")
+    return f'{{\n  "version": {VERSION},\n  "findings": [{body}\n  ]\n}}\n'
+
+
+def apply_baseline(results: Sequence[Result], entries: Sequence[Entry], head: Sources) -> list[Result]:
+    """An entry follows its code to another file only when its own file is gone, so a copy is not covered."""
+    known = [
+        Known(entry.path, entry.rule, site, WEIGHT[entry.severity], index, not head.is_file(entry.path))
+        for index, entry in enumerate(entries)
+        for site in entry.sites
+    ]
+    screened = list(results)
+    alerts = [index for index, result in enumerate(results) if result.is_alert]
+    findings = [results[index].finding for index in alerts]
+    for index, matches in zip(alerts, match_sites(findings, known, lambda f: WEIGHT[f.severity]), strict=True):
+        if all(matches) and (first := matches[0]):
+            screened[index] = replace(results[index], suppression=Suppression("baseline", entries[first.owner].reason))
+    return screened

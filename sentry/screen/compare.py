@@ -1,0 +1,52 @@
+"""Sort findings into new, existing and fixed."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from sentry.findings import Finding, Site, Tier
+from sentry.results import WEIGHT, Result
+from sentry.screen.matching import Known, match_sites
+
+
+def compare(results: Sequence[Result], before: Sequence[Finding], affected: Collection[str]) -> list[Result]:
+    """`before` holds the base's findings in the affected files; a finding in any other file is existing."""
+    touched = [result for result in results if result.path in affected]
+    matches = iter(match_sites([result.finding for result in touched], _known(before), _strength))
+    compared = []
+    for result in results:
+        new: tuple[Site, ...] = ()
+        if result.path in affected:
+            new = tuple(site for site, old in zip(result.finding.sites, next(matches), strict=True) if not old)
+        compared.append(replace(result, state="new" if new else "existing", new_sites=new))
+    return compared
+
+
+def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:
+    """Alerts of the base whose function has no alert of that kind left, here or where it moved."""
+    alerts = [finding for finding in after if _is_alert(finding)]
+    remaining = {(f.location.path, f.rule, *f.subject[:2]) for f in alerts}
+    old = [finding for finding in before if _is_alert(finding)]
+    return [
+        finding
+        for finding, matches in zip(old, match_sites(old, _known(alerts), lambda _: 0), strict=True)
+        if not any(matches) and (finding.location.path, finding.rule, *finding.subject[:2]) not in remaining
+    ]
+
+
+def _is_alert(finding: Finding) -> bool:
+    return finding.tier is Tier.ALERT and finding.rejected is None
+
+
+def _strength(finding: Finding) -> int:
+    """A near miss that lost its protection, a lead that became an alert and a risen severity are all new."""
+    if finding.rejected is not None:
+        return 0
+    return 1 + WEIGHT[finding.severity] if finding.tier is Tier.ALERT else 1
+
+
+def _known(findings: Sequence[Finding]) -> list[Known]:
+    return [
+        Known(finding.location.path, finding.rule, site.fingerprint, _strength(finding), index, True)
+        for index, finding in enumerate(findings)
+        for site in finding.sites
+    ]

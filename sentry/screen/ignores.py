@@ -1,0 +1,136 @@
+"""Ignore comments: ours, and Slither's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from sentry.errors import UsageError
+from sentry.findings import Finding, Site
+from sentry.results import Ignore, Result, Suppression
+from sentry.rule_names import check_name, covers
+from sentry.screen.slither import CLASS_OF
+from sentry.solidity.text import COMMENT_OR_STRING, Text
+from sentry.sources import Sources, UnreadableError
+from sentry.terminal import Warn
+
+VERSION = 1
+NO_REASON = "no reason given"
+EVERYTHING = "all"
+
+_OURS = re.compile(r"sol-sentry(?:@(\d+))?:\s*(.*)", re.S)
+_DIRECTIVE = re.compile(r"ignore(-file)?\s*\[([^\]]*)\][\s:-]*(.*)", re.S)
+_SLITHER = re.compile(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
+_CONTRACT = re.compile(r"\s*(?:abstract\s+)?(?:contract|library|interface)\s+([\w$]+)")
+_FUNCTION = re.compile(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
+
+
+def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
+    try:
+        text = Text.decode(sources.read(path))
+    except UnreadableError:
+        return []  # the audit of this file reports it
+    if b"sol-sentry" not in text.data and b"slither-disable" not in text.data:
+        return []
+    return _Reader(text, path, warn).read()
+
+
+def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple[list[Result], dict[Ignore, bool]]:
+    """Also gives each comment that was used, and whether it silenced something new."""
+    by_path: dict[str, list[Ignore]] = {}
+    for ignore in ignores:
+        by_path.setdefault(ignore.path, []).append(ignore)
+    used: dict[Ignore, bool] = {}
+    screened = []
+    for result in results:
+        finding = result.finding
+        nearby = [] if result.suppression else by_path.get(result.path, [])
+        silenced = {site: hits for site in finding.sites if (hits := [i for i in nearby if _hits(i, finding, site)])}
+        for site, hits in silenced.items():
+            for ignore in hits:
+                used[ignore] = used.get(ignore, False) or site in result.new_sites
+        standing = tuple(site for site in finding.sites if site not in silenced)
+        if not standing:
+            result = replace(result, suppression=Suppression("ignore", silenced[finding.sites[0]][0].reason))
+        elif silenced:
+            new = tuple(site for site in result.new_sites if site in standing)
+            state: Literal["new", "existing"] | None = result.state and ("new" if new else "existing")
+            result = replace(result, finding=replace(finding, sites=standing), new_sites=new, state=state)
+        screened.append(result)
+    return screened, used
+
+
+def _hits(ignore: Ignore, finding: Finding, site: Site) -> bool:
+    if not any(name == EVERYTHING or covers(name, finding.rule) for name in ignore.names):
+        return False
+    if ignore.scope == "contract":
+        return ignore.contract == finding.subject.contract
+    if ignore.scope == "function" and finding.subject.location.line in ignore.lines:
+        return True
+    return site.location.line < ignore.lines.stop and site.location.end_line >= ignore.lines.start
+
+
+class _Reader:
+    def __init__(self, text: Text, path: str, warn: Warn) -> None:
+        self._text = text
+        self._path = path
+        self._warn = warn
+        blanked = COMMENT_OR_STRING.sub(lambda found: re.sub(rb"[^\n]", b" ", found[0]), text.data)
+        self._code = ["", *blanked.decode(errors="replace").split("\n")]  # by line number
+        self._open: dict[str, Ignore] = {}  # Slither's ranges, by detector
+
+    def read(self) -> list[Ignore]:
+        ignores: list[Ignore] = []
+        for start, end in self._text.comments():
+            body = self._text.slice(start, end).removesuffix("*/").lstrip("/*! \t\n").rstrip()
+            line = self._text.position(start)[0]
+            if found := _OURS.match(body):
+                try:
+                    ignores.append(self._ours(line, found[1], found[2]))
+                except UsageError as error:
+                    self._warn(f"{self._path}:{line}: this comment ignores nothing: {error}")
+            elif found := _SLITHER.search(body):
+                ignores += self._slither(line, found[1], re.split(r"\s*,\s*", found[2]))
+        return sorted([*ignores, *self._open.values()], key=lambda ignore: ignore.line)
+
+    def _ours(self, line: int, version: str | None, directive: str) -> Ignore:
+        if version not in (None, str(VERSION)):
+            raise UsageError(f"it has version {version}, and this sol-sentry reads version {VERSION}")
+        found = _DIRECTIVE.match(directive)
+        if not found or not (names := tuple(found[2].replace(",", " ").split())):
+            raise UsageError("write `sol-sentry: ignore[rule] reason`")
+        for name in names:
+            check_name(name)
+        reason = " ".join(found[3].split()) or NO_REASON
+        target = self._next_code(line)
+        if found[1] or self._code[target].lstrip().startswith("pragma "):
+            return Ignore(self._path, line, names, reason, "file", range(1, len(self._code)))
+        return self._at(target, Ignore(self._path, line, names, reason, "line", range(target, target + 1)))
+
+    def _slither(self, line: int, form: str, detectors: list[str]) -> Iterator[Ignore]:
+        for detector in detectors:
+            if not (name := EVERYTHING if detector == EVERYTHING else CLASS_OF.get(detector)):
+                continue
+            reason = f"slither-disable {detector}"
+            ignore = Ignore(self._path, line, (name,), reason, "range", range(line, len(self._code)), tool="slither")
+            if form == "start":
+                self._open.setdefault(detector, ignore)
+            elif form == "end":
+                for key in [key for key in self._open if detector in (key, EVERYTHING)]:
+                    opened = self._open.pop(key)
+                    yield opened._replace(lines=range(opened.line, line + 1))
+            else:
+                yield self._at(line if form == "line" else self._next_code(line + 1), ignore)
+
+    def _at(self, target: int, ignore: Ignore) -> Ignore:
+        """Cover what starts on a line: a contract, a function or one statement."""
+        code = self._code
+        if contract := _CONTRACT.match(code[target]):
+            return ignore._replace(scope="contract", contract=contract[1])
+        last = next((n for n in range(target, len(code)) if re.search("[;{}]", code[n])), target)
+        scope: Literal["function", "line"] = "function" if _FUNCTION.match(code[target]) else "line"
+        return ignore._replace(scope=scope, lines=range(target, last + 1))
+
+    def _next_code(self, line: int) -> int:
+        last = len(self._code) - 1
+        return next((n for n in range(line, last + 1) if self._code[n].strip()), last)

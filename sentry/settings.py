@@ -1,0 +1,107 @@
+"""Settings: flags, then SOL_SENTRY_* variables, then sol-sentry.toml."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from sentry.errors import UsageError, nearest
+from sentry.rule_names import check_name
+from sentry.sources import Sources
+from sentry.workspace.tree import find_upwards, read_text
+
+FILE_NAME = "sol-sentry.toml"
+VERSION = 1
+_PREFIX = "SOL_SENTRY_"
+
+Format = Literal["text", "json", "sarif", "markdown", "github"]
+FailOn = Literal["high", "medium", "low", "never"]
+Mode = Literal["auto", "static"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    classes: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    leads: bool = False
+    limit: int = 9
+    fail_on: FailOn = "high"
+    mode: Mode = "auto"
+    format: Format = "text"
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    force_exclude: bool = False
+    home: str = ""  # the folder of the settings file, to which its patterns are relative
+
+
+# The name that users write, to the field.
+KEYS = {"class" if f.name == "classes" else f.name.replace("_", "-"): f.name for f in fields(Settings)}
+del KEYS["home"]
+
+
+def load_settings(sources: Sources, folder: str, env: Mapping[str, str], flags: Mapping[str, Any]) -> Settings:
+    """`flags` holds values by field, already of the right type; None means not given."""
+    path = find_upwards(sources, folder, FILE_NAME)
+    values = _from_file(sources, path) if path else {}
+    values |= _from_environment(env)
+    values |= {name: value for name, value in flags.items() if value is not None}
+    settings = Settings(**values, home=posixpath.dirname(path) if path else folder)
+    for name in (*settings.classes, *settings.ignore):
+        if name != "default":
+            check_name(name)
+    return settings
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    return tuple(item.strip() for item in text.replace("\n", ",").split(",") if item.strip())
+
+
+def validate(key: str, value: object, origin: str) -> dict[str, Any]:
+    """One setting by its written name, as a mapping from its field to the typed value."""
+    from pydantic import NonNegativeInt, TypeAdapter, ValidationError
+
+    field = KEYS[key]
+    expected = NonNegativeInt if field == "limit" else Settings.__annotations__[field]
+    if isinstance(value, str):
+        value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
+    try:
+        return {field: TypeAdapter(expected).validate_python(value)}
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Input ").replace("valid tuple", "list")
+        raise UsageError(f"{origin} {cause}, not {value!r}") from None
+
+
+def _from_file(sources: Sources, path: str) -> dict[str, Any]:
+    import tomllib
+
+    text = read_text(sources, path)
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "; write paths with / or in single quotes" if "\\" in text else ""
+        raise UsageError(f"{path}: not valid TOML: {error}{hint}") from None
+    if (version := table.pop("version", VERSION)) != VERSION:
+        raise UsageError(f"{path}: version is {version!r}, and this sol-sentry reads version {VERSION}")
+    values: dict[str, Any] = {}
+    for written, value in table.items():
+        key = written.replace("_", "-")
+        if key not in KEYS and isinstance(value, dict):
+            raise UsageError(f"{path}: unknown table [{written}]; settings go at the top of the file")
+        if key not in KEYS:
+            raise UsageError(f"{path}: unknown setting '{written}'; did you mean '{nearest(key.lower(), KEYS)}'?")
+        values |= validate(key, value, f"{path}: {written}")
+    return values
+
+
+def _from_environment(env: Mapping[str, str]) -> dict[str, Any]:
+    variables = {_PREFIX + key.upper().replace("-", "_"): key for key in KEYS}
+    values: dict[str, Any] = {}
+    for name in sorted(name for name in env if name.startswith(_PREFIX) and env[name].strip()):
+        if name in variables:
+            values |= validate(variables[name], env[name], name)
+            continue
+        # Scripts keep their own SOL_SENTRY_VERSION and the like, so only a near miss is a mistake.
+        guess = nearest(name.removeprefix(_PREFIX), (known.removeprefix(_PREFIX) for known in variables), 0.8)
+        if guess and name != f"{_PREFIX}MODEL":
+            raise UsageError(f"unknown variable {name}; did you mean {_PREFIX}{guess}?")
+    return values

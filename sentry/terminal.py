@@ -1,0 +1,31 @@
+"""Write to a terminal or a log without letting source text control it."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import TextIO
+
+Warn = Callable[[str], None]
+
+# Control characters, line separators, bidirectional overrides, and the surrogates of undecodable file names.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line with no escape sequence. GitHub's runner obeys `##[` anywhere in a line, so that is broken too."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text).replace("##[", "## [")
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def wants_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def warn(message: str) -> None:
+    print(f"warning: {printable(message)}", file=sys.stderr)

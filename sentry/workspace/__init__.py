@@ -1,0 +1,1 @@
+"""Where files come from, and which of them are the project's own."""

@@ -1,0 +1,40 @@
+"""Which contracts differ from a commit."""
+
+import hashlib
+
+from sentry.sources import UnreadableError
+from sentry.workspace.snapshot import Snapshot
+from sentry.workspace.tree import Tree, is_contract
+
+
+def steers_imports(path: str) -> bool:
+    return path.rpartition("/")[2] in ("foundry.toml", "remappings.txt")
+
+
+def changed_files(base: Snapshot, head: Tree) -> set[str]:
+    """Added, edited and deleted. Hashed here, because `git diff` would run the checkout's filters."""
+    paths = {path for path in (*base.files, *head.files) if is_contract(path) or steers_imports(path)}
+    return {path for path in paths if not _same(base, head, path)}
+
+
+def _same(base: Snapshot, head: Tree, path: str) -> bool:
+    blob = base.blob(path)
+    if blob is None or path not in head.files:
+        return False
+    if isinstance(head, Snapshot):
+        return head.blob(path) == blob
+    data = _content(head, path)
+    if data is not None:
+        algorithm = "sha1" if len(blob) == 40 else "sha256"
+        if hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest() == blob:
+            return True
+    # Links, and line ends that git converts on checkout.
+    return data == _content(base, path)
+
+
+def _content(tree: Tree, path: str) -> bytes | None:
+    try:
+        data = tree.read(path)
+    except UnreadableError:
+        return None
+    return data.replace(b"\r\n", b"\n")

@@ -1,0 +1,114 @@
+"""Files on disk."""
+
+import os
+import stat
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import islice
+
+from sentry.git import Git, GitError
+from sentry.solidity.limits import MAX_BYTES
+from sentry.sources import UnreadableError
+from sentry.workspace.tree import TOO_LARGE, is_contract, join
+
+# Without git, a file that is named in a home folder must not start a search of everything in it.
+_MAX_FOLDERS_SEARCHED = 5000
+
+
+class Disk:
+    """With `confined`, symbolic links cannot reach outside the root or into `.git`."""
+
+    def __init__(self, root: str, git: Git | None = None, *, confined: bool = False) -> None:
+        self.root = os.path.realpath(root)
+        self._git = git
+        self._confined = confined
+        self.closed_folders: dict[str, str] = {}  # path to cause, as `walk` meets them
+
+    def read(self, path: str) -> bytes:
+        if not self.reaches(path):
+            raise UnreadableError("a symbolic link that leaves the repository")
+        try:
+            status = os.stat(self._full(path))
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError("not a regular file")
+            if status.st_size > MAX_BYTES:
+                raise UnreadableError(TOO_LARGE)
+            with open(self._full(path), "rb") as stream:
+                return stream.read()
+        except OSError as error:
+            raise UnreadableError(_cause(error)) from error
+        except ValueError as error:
+            raise UnreadableError("not a valid file name") from error
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(self._full(path)) and self.reaches(path)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self._full(path))
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self._full(path))
+
+    def list_folder(self, path: str) -> list[str]:
+        try:
+            return sorted(os.listdir(self._full(path))) if self.reaches(path) else []
+        except (OSError, ValueError):
+            return []
+
+    def reaches(self, path: str) -> bool:
+        if not self._confined or "\0" in path:
+            return True
+        parts = os.path.relpath(os.path.realpath(self._full(path)), self.root).split(os.sep)
+        return parts[0] != ".." and ".git" not in parts
+
+    def link_target(self, path: str) -> str | None:
+        full = self._full(path)
+        if not os.path.islink(full):
+            return None
+        return os.path.relpath(os.path.realpath(full), self.root).replace(os.sep, "/")
+
+    @cached_property
+    def listed_by_git(self) -> list[str] | None:
+        """Includes tracked files that are not on disk: deleted, or outside a sparse checkout."""
+        if self._git is None:
+            return None
+        try:
+            return self._git.records("ls-files", "--cached", "--others", "--exclude-standard", "--exclude=node_modules")
+        except GitError:
+            return None
+
+    @cached_property
+    def files(self) -> Collection[str]:
+        if self.listed_by_git is None:
+            return {path for paths in islice(self._walk(""), _MAX_FOLDERS_SEARCHED) for path in paths}
+        return {p for p in self.listed_by_git if not is_contract(p) or (self.exists(p) and not self.is_folder(p))}
+
+    def walk(self, folder: str) -> list[str]:
+        """Every file below a folder, whatever git ignores."""
+        return [path for paths in self._walk(folder) for path in paths]
+
+    def _walk(self, start: str) -> Iterator[list[str]]:
+        """Breadth first. Links to folders are not followed, so no loop is possible."""
+        folders = [start]
+        for folder in folders:
+            try:
+                with os.scandir(self._full(folder)) as scan:
+                    entries = sorted(scan, key=lambda entry: entry.name)
+            except OSError as error:
+                self.closed_folders[folder] = _cause(error)
+                continue
+            paths = []
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.name != "node_modules" and not entry.name.startswith("."):
+                        folders.append(join(folder, entry.name))
+                elif not (entry.is_symlink() and os.path.isdir(entry.path)):
+                    paths.append(join(folder, entry.name))
+            yield paths
+
+    def _full(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or "cannot be read").lower()

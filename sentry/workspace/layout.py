@@ -1,0 +1,158 @@
+"""Tell a project's production contracts from its dependencies, tests, scripts and build output."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sentry.errors import UsageError
+from sentry.sources import Sources
+from sentry.terminal import Warn
+from sentry.workspace.tree import is_within, join, read_text, relative_to, upwards
+
+_CONFIGS = frozenset(
+    {"foundry.toml", "truffle-config.js", "truffle.js", "brownie-config.yaml", "ape-config.yaml"}
+    | {f"hardhat.config.{ending}" for ending in ("js", "ts", "cjs", "mjs", "cts", "mts")}
+)
+_BUILD_FOLDERS = ("out", "cache", "artifacts", "build", "broadcast", "cache_forge", "typechain", "typechain-types")
+_PACKAGE_MARKS = _CONFIGS | {"package.json", ".git", "src", "contracts"}
+_TEST_FOLDERS = frozenset({"test", "tests", "mock", "mocks", "echidna", "certora"})
+_TEST_FILE = re.compile(r"(?i:\.t\.sol)$|^Mock[A-Z0-9_.]|Mock(?i:\.sol)$")
+
+DEPENDENCY, TEST, SCRIPT, BUILD, EXCLUDED = "dependency", "test or mock", "script", "build output", "excluded"
+
+
+class _Project(NamedTuple):
+    """Paths are relative to the root of the audit."""
+
+    source: str | None
+    skipped: dict[str, str]  # folder to role
+
+
+class Layout:
+    """`exclude` and `include` are patterns relative to `home`. Folders above `top` say nothing about a file.
+
+    Where `trusted` has a foundry.toml, it is used in place of the one in `sources`.
+    """
+
+    def __init__(
+        self,
+        sources: Sources,
+        warn: Warn,
+        *,
+        exclude: Sequence[str] = (),
+        include: Sequence[str] = (),
+        home: str = "",
+        top: str = "",
+        trusted: Sources | None = None,
+    ) -> None:
+        self._sources = sources
+        self._warn = warn
+        self._exclude = [_compile(pattern) for pattern in exclude]
+        self._include = [_compile(pattern) for pattern in include]
+        self._home = home
+        self._top = top
+        self._trusted = trusted
+        self._projects: dict[str, _Project] = {}
+        self._folder_roles: dict[str, str | None] = {}
+
+    def skipped_as(self, path: str) -> str | None:
+        """Why a scan leaves this file out, or None for a production contract."""
+        if self.is_excluded(path):
+            return EXCLUDED
+        if self._matches(self._include, path):
+            return None
+        folder, _, name = path.rpartition("/")
+        if role := self.folder_skipped_as(folder):
+            return role
+        if _TEST_FILE.search(name):
+            return TEST
+        return SCRIPT if name.lower().endswith(".s.sol") else None
+
+    def is_excluded(self, path: str) -> bool:
+        return self._matches(self._exclude, path)
+
+    def folder_skipped_as(self, folder: str) -> str | None:
+        if folder not in self._folder_roles:
+            self._folder_roles[folder] = self._find_role(folder)
+        return self._folder_roles[folder]
+
+    def _matches(self, patterns: list[re.Pattern[str]], path: str) -> bool:
+        return any(pattern.match(relative_to(path, self._home)) for pattern in patterns)
+
+    def _find_role(self, folder: str) -> str | None:
+        chain = [parent for parent in upwards(folder) if is_within(parent, self._top)]
+        source = None
+        for parent in reversed(chain):
+            name = posixpath.basename(parent)
+            # The way to a configured source folder is never skipped, whatever it is called.
+            if parent != self._top and not (source and is_within(source, parent)):
+                if name == "node_modules" or name.startswith("."):
+                    return DEPENDENCY
+                if name.lower() in _TEST_FOLDERS:
+                    return TEST
+            project = self._project(parent)
+            source = project.source or source
+            for skipped, role in project.skipped.items():
+                if is_within(folder, skipped) and not (
+                    source and is_within(source, skipped) and is_within(folder, source)
+                ):
+                    return role
+        return None
+
+    def _project(self, folder: str) -> _Project:
+        if folder not in self._projects:
+            self._projects[folder] = self._read_project(folder)
+        return self._projects[folder]
+
+    def _read_project(self, folder: str) -> _Project:
+        configs = _CONFIGS.intersection(self._sources.list_folder(folder))
+        if not configs and folder != self._top:
+            return _Project(None, {})
+        roles = dict.fromkeys(_BUILD_FOLDERS, BUILD) | {"script": SCRIPT, "scripts": SCRIPT}
+        source = None
+        if "foundry.toml" in configs:
+            profile = self._foundry_profile(join(folder, "foundry.toml"))
+            source = next((join(folder, name) for name in _folders(profile.get("src", "src"))), None)
+            for key, role in (("test", TEST), ("script", SCRIPT), ("out", BUILD), ("cache_path", BUILD)):
+                roles |= dict.fromkeys(_folders(profile.get(key)), role)
+            roles |= dict.fromkeys([*_folders(profile.get("libs", "lib")), "dependencies"], DEPENDENCY)
+        else:
+            for name in self._sources.list_folder(join(folder, "lib")):
+                if _PACKAGE_MARKS.intersection(self._sources.list_folder(join(folder, f"lib/{name}"))):
+                    roles[f"lib/{name}"] = DEPENDENCY
+        skipped = {join(folder, name): role for name, role in roles.items()}
+        skipped.pop(folder, None)
+        return _Project(source, skipped)
+
+    def _foundry_profile(self, path: str) -> dict[str, object]:
+        import tomllib
+
+        sources = self._trusted if self._trusted and self._trusted.is_file(path) else self._sources
+        try:
+            config = tomllib.loads(read_text(sources, path))
+        except (tomllib.TOMLDecodeError, UsageError, RecursionError) as error:
+            self._warn(f"{path}: {str(error).removeprefix(path + ': ')}; assuming Foundry's default folders")
+            return {}
+        profiles = config.get("profile", config)
+        default = profiles.get("default") if isinstance(profiles, dict) else None
+        return default if isinstance(default, dict) else {}
+
+
+def marks_project(name: str) -> bool:
+    return name in _CONFIGS
+
+
+def _folders(value: object) -> list[str]:
+    return [
+        name.replace("\\", "/") for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)
+    ]
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    """As in .gitignore: a pattern with no inner slash matches at any depth, and a folder covers all below it."""
+    pattern = pattern.replace("\\", "/").rstrip("/")
+    anywhere = "" if "/" in pattern else "(?:.*/)?"
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").removeprefix("/"))
+    return re.compile(anywhere + "".join(wildcards.get(part) or re.escape(part) for part in parts) + "(?:/|$)", re.S)

@@ -1,0 +1,56 @@
+"""One version of a project's files."""
+
+import posixpath
+from collections.abc import Collection, Iterator
+from typing import Protocol
+
+from sentry.errors import UsageError
+from sentry.solidity.limits import MAX_BYTES
+from sentry.solidity.text import Text
+from sentry.sources import Sources, UnreadableError
+
+# Checked before reading, to keep a huge file out of memory.
+TOO_LARGE = f"the file is larger than the limit of {MAX_BYTES >> 20} MB"
+
+
+class Tree(Sources, Protocol):
+    @property
+    def files(self) -> Collection[str]:
+        """What git tracks or would track. Ignored files and submodules can still be read."""
+
+
+def is_contract(path: str) -> bool:
+    return path[-4:].lower() == ".sol"
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def relative_to(path: str, folder: str) -> str:
+    return posixpath.relpath("/" + path, "/" + folder) if folder else path
+
+
+def join(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    return "" if joined == "." else joined
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder, then its parents, ending with the root."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""
+
+
+def find_upwards(sources: Sources, folder: str, name: str) -> str | None:
+    return next((path for parent in upwards(folder) if sources.is_file(path := join(parent, name))), None)
+
+
+def read_text(sources: Sources, path: str) -> str:
+    """A settings file in any encoding that a Windows editor saves."""
+    try:
+        return Text.decode(sources.read(path)).data.decode()
+    except UnreadableError as error:
+        raise UsageError(f"{path}: {error}") from error
