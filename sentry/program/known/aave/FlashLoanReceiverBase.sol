@@ -1,0 +1,16 @@
+import "./IFlashLoanReceiver.sol";
+import "./ILendingPool.sol";
+import "./IPool.sol";
+import "./IPoolAddressesProvider.sol";
+
+abstract contract FlashLoanReceiverBase is IFlashLoanReceiver {
+    IPoolAddressesProvider public immutable ADDRESSES_PROVIDER;
+    IPool public immutable POOL;
+    ILendingPool public immutable LENDING_POOL;
+
+    constructor(IPoolAddressesProvider provider) {
+        ADDRESSES_PROVIDER = provider;
+        POOL = IPool(provider.getPool());
+        LENDING_POOL = ILendingPool(provider.getPool());
+    }
+}

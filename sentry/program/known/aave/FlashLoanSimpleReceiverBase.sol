@@ -1,0 +1,13 @@
+import "./IFlashLoanSimpleReceiver.sol";
+import "./IPool.sol";
+import "./IPoolAddressesProvider.sol";
+
+abstract contract FlashLoanSimpleReceiverBase is IFlashLoanSimpleReceiver {
+    IPoolAddressesProvider public immutable ADDRESSES_PROVIDER;
+    IPool public immutable POOL;
+
+    constructor(IPoolAddressesProvider provider) {
+        ADDRESSES_PROVIDER = provider;
+        POOL = IPool(provider.getPool());
+    }
+}

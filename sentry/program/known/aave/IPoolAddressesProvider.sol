@@ -1,0 +1,4 @@
+interface IPoolAddressesProvider {
+    function getPool() external view returns (address);
+    function getPriceOracle() external view returns (address);
+}

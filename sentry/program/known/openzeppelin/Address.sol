@@ -1,0 +1,68 @@
+library Address {
+    function isContract(address account) internal view returns (bool) {
+        return account.code.length > 0;
+    }
+
+    function sendValue(address payable recipient, uint256 amount) internal {
+        (bool ok,) = recipient.call{value: amount}("");
+        require(ok);
+    }
+
+    function functionCall(address target, bytes memory data) internal returns (bytes memory) {
+        (bool ok, bytes memory result) = target.call(data);
+        require(ok);
+        return result;
+    }
+
+    function functionCall(address target, bytes memory data, string memory) internal returns (bytes memory) {
+        return functionCall(target, data);
+    }
+
+    function functionDelegateCall(address target, bytes memory data) internal returns (bytes memory) {
+        (bool ok, bytes memory result) = target.delegatecall(data);
+        require(ok);
+        return result;
+    }
+
+    function functionDelegateCall(address target, bytes memory data, string memory) internal returns (bytes memory) {
+        return functionDelegateCall(target, data);
+    }
+
+    function functionStaticCall(address target, bytes memory data) internal view returns (bytes memory) {
+        (bool ok, bytes memory result) = target.staticcall(data);
+        require(ok);
+        return result;
+    }
+
+    function functionStaticCall(address target, bytes memory data, string memory) internal view returns (bytes memory) {
+        return functionStaticCall(target, data);
+    }
+
+    function functionCallWithValue(address target, bytes memory data, uint256 value) internal returns (bytes memory) {
+        (bool ok, bytes memory result) = target.call{value: value}(data);
+        require(ok);
+        return result;
+    }
+
+    function functionCallWithValue(address target, bytes memory data, uint256 value, string memory)
+        internal
+        returns (bytes memory)
+    {
+        return functionCallWithValue(target, data, value);
+    }
+
+    function verifyCallResult(bool ok, bytes memory result) internal pure returns (bytes memory) {
+        require(ok);
+        return result;
+    }
+
+    function verifyCallResult(bool ok, bytes memory result, string memory) internal pure returns (bytes memory) {
+        require(ok);
+        return result;
+    }
+
+    function verifyCallResultFromTarget(address, bool ok, bytes memory result) internal view returns (bytes memory) {
+        require(ok);
+        return result;
+    }
+}

@@ -1,0 +1,3 @@
+interface IBeacon {
+    function implementation() external view returns (address);
+}

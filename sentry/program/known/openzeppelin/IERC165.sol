@@ -1,0 +1,3 @@
+interface IERC165 {
+    function supportsInterface(bytes4 interfaceId) external view returns (bool);
+}

@@ -1,0 +1,4 @@
+import "./Ownable.sol";
+import "./TransparentUpgradeableProxy.sol";
+
+contract ProxyAdmin is Ownable {}

@@ -1,0 +1,13 @@
+library Strings {
+    function toString(uint256 value) internal pure returns (string memory) {
+        return string(abi.encode(value));
+    }
+
+    function toHexString(uint256 value) internal pure returns (string memory) {
+        return string(abi.encode(value));
+    }
+
+    function toHexString(uint256 value, uint256 length) internal pure returns (string memory) {
+        return string(abi.encode(value, length));
+    }
+}

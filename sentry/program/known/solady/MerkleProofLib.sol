@@ -1,0 +1,9 @@
+library MerkleProofLib {
+    function verify(bytes32[] memory proof, bytes32 root, bytes32 leaf) internal pure returns (bool) {
+        return keccak256(abi.encode(proof, leaf)) == root;
+    }
+
+    function verifyCalldata(bytes32[] calldata proof, bytes32 root, bytes32 leaf) internal pure returns (bool) {
+        return keccak256(abi.encode(proof, leaf)) == root;
+    }
+}

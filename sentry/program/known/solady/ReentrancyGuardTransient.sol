@@ -1,0 +1,13 @@
+abstract contract ReentrancyGuardTransient {
+    bool private _entered;
+    modifier nonReentrant() virtual {
+        require(!_entered);
+        _entered = true;
+        _;
+        _entered = false;
+    }
+    modifier nonReadReentrant() virtual {
+        require(!_entered);
+        _;
+    }
+}

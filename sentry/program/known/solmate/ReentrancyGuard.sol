@@ -1,0 +1,9 @@
+abstract contract ReentrancyGuard {
+    bool private locked;
+    modifier nonReentrant() virtual {
+        require(!locked);
+        locked = true;
+        _;
+        locked = false;
+    }
+}

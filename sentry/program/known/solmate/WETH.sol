@@ -1,0 +1,17 @@
+import "./ERC20.sol";
+import "./SafeTransferLib.sol";
+
+contract WETH is ERC20 {
+    receive() external payable virtual {
+        deposit();
+    }
+
+    function deposit() public payable virtual {
+        _mint(msg.sender, msg.value);
+    }
+
+    function withdraw(uint256 amount) public virtual {
+        _burn(msg.sender, amount);
+        SafeTransferLib.safeTransferETH(msg.sender, amount);
+    }
+}

@@ -1,0 +1,72 @@
+"""What a folder's remappings.txt and foundry.toml say about imports."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from sentry.findings import Problem
+from sentry.solidity.text import Text
+from sentry.sources import Sources, UnreadableError
+
+
+class Remapping(NamedTuple):
+    context: str  # applies to importers under this path, relative to the project
+    prefix: str
+    target: str
+
+
+class Layout(NamedTuple):
+    remappings: list[Remapping]  # the most specific first
+    library_folders: list[str]
+
+
+def read_layout(sources: Sources, folder: str, problems: list[Problem]) -> Layout:
+    lines = _read(sources, posixpath.join(folder, "remappings.txt"), problems).splitlines()
+    profile = _foundry_profile(sources, posixpath.join(folder, "foundry.toml"), problems)
+    lines += _strings(profile.get("remappings"))
+    remappings = [remapping for line in lines if (remapping := _remapping(line.strip()))]
+    remappings.sort(key=lambda remapping: (-len(remapping.context), -len(remapping.prefix)))
+    return Layout(remappings, _strings(profile.get("libs")) or ["lib"])
+
+
+def _remapping(line: str) -> Remapping | None:
+    left, equals, target = line.partition("=")
+    context, _, prefix = left.strip().rpartition(":")
+    if not equals or not prefix or line.startswith("#"):
+        return None
+    target = target.strip().replace("\\", "/")
+    # Foundry forgives a missing slash.
+    if prefix.endswith("/") and target and not target.endswith("/"):
+        target += "/"
+    return Remapping(context.removeprefix("./"), prefix, target)
+
+
+def _read(sources: Sources, path: str, problems: list[Problem]) -> str:
+    if not sources.is_file(path):
+        return ""
+    try:
+        return Text.decode(sources.read(path)).data.decode()
+    except UnreadableError as error:
+        problems.append(Problem("syntax", path, None, f"{error}; its remappings are not used"))
+        return ""
+
+
+def _foundry_profile(sources: Sources, path: str, problems: list[Problem]) -> dict[str, object]:
+    if not (text := _read(sources, path, problems)):
+        return {}
+    import tomllib
+
+    try:
+        settings = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        message = f"not valid TOML: {error}; its remappings are not used"
+        problems.append(Problem("syntax", path, int(line[1]) if line else None, message))
+        return {}
+    profiles = settings.get("profile", settings)  # early versions had [default] at the top
+    profile = profiles.get("default") if isinstance(profiles, dict) else None
+    return profile if isinstance(profile, dict) else {}
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
