@@ -92,7 +92,10 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        return 2 if self.unreadable else int(bool(self.failing))
+        """A file that a change did not touch was just as unreadable before, and does not fail it."""
+        if any(self.base is None or problem.path in self.affected for problem in self.unreadable):
+            return 2
+        return int(bool(self.failing))
 
     def narrowed(self) -> "Report":
         """Only what the change can have touched."""

@@ -67,7 +67,7 @@ def _verdict(report: Report, page: Page) -> str:
         text += f", {plural(len(report.added_ignores), 'ignore comment')} added"
     if report.new_alerts and not report.exit_status:
         text += ", not blocking"
-    sign = "❌" if report.exit_status else "⚠️" if report.new_alerts else "✅"
+    sign = "❌" if report.exit_status else "⚠️" if report.new_alerts or report.unreadable else "✅"
     return f"### {sign} sol-sentry{f' ({prose(page.scope)})' if page.scope else ''}: {text}"
 
 

@@ -25,7 +25,7 @@ def select(
     named: set[str] = set()
     problems = []
     for path in paths:
-        if path in roles or (tree is disk and not disk.is_folder(path)):
+        if path in roles or (tree is disk and disk.exists(path) and not disk.is_folder(path)):
             if force_exclude:
                 chosen[path] = layout.skipped_as(path) if is_contract(path) else "not a contract"
             else:
@@ -33,7 +33,7 @@ def select(
             continue
         found = [file for file in roles if is_within(file, path)]
         # A folder that git ignores, or a submodule, is searched only when it is asked for by name.
-        if tree is disk and (disk.listed_by_git is None or (path and not found)):
+        if tree is disk and disk.is_folder(path) and (disk.listed_by_git is None or (path and not found)):
             found = [file for file in disk.walk(path) if is_contract(file)]
         asked_for = path and not force_exclude and layout.folder_skipped_as(path)
         judge = layout_below(path) if asked_for else layout

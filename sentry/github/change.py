@@ -1,0 +1,109 @@
+"""Work out what an event asks to have audited, and against what."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from sentry.errors import UsageError
+from sentry.git import Git, GitError
+from sentry.github.api import Api, ApiError
+from sentry.github.commits import Commits
+from sentry.github.event import Event, as_commit
+from sentry.github.runner import Runner
+from sentry.screen.base import Base, base_at
+from sentry.workspace.disk import Disk
+from sentry.workspace.snapshot import Snapshot
+from sentry.workspace.tree import Tree
+
+# Where GitHub's lists of changed files end.
+_MAX_PULL_FILES, _MAX_COMPARED_FILES = 3000, 300
+
+
+class Change(NamedTuple):
+    tree: Tree
+    commit: str
+    ref: str  # what an upload is filed under
+    base: Base | None
+    base_commit: str | None
+
+
+class ChangeFinder:
+    def __init__(self, event: Event, disk: Disk, git: Git | None, commits: Commits, api: Api, runner: Runner) -> None:
+        self._event = event
+        self._disk = disk
+        self._git = git
+        self._commits = commits
+        self._api = api
+        self._runner = runner
+
+    def find(self) -> Change:
+        event = self._event
+        checked_out = self._git.commit("HEAD") if self._git else None
+        change = Change(self._disk, checked_out or event.sha, event.ref, None, event.base)
+        if event.number is not None:
+            change = self._for_pull_request(change, self._git.parents(checked_out) if self._git and checked_out else [])
+        if change.base_commit is None:
+            return change
+        return change._replace(base=self._base(change.base_commit, change.tree))
+
+    def _for_pull_request(self, change: Change, parents: list[str]) -> Change:
+        event = self._event
+        pull = f"refs/pull/{event.number}"
+        if change.commit == event.head:
+            return change._replace(ref=f"{pull}/head", base_commit=self._merge_base())
+        if len(parents) == 2 and parents[1] == event.head:
+            # The event's base can be older than the one that this merge was made with.
+            return change._replace(ref=f"{pull}/merge", base_commit=parents[0])
+        if event.name == "pull_request":
+            return change._replace(commit=event.sha or change.commit)
+        # pull_request_target checks out the base. The proposed code is read from git, and never put on disk.
+        try:
+            if event.head is None:
+                raise GitError("the event names no commit")
+            tree = Snapshot(self._commits.holder_of(event.head), event.head, self._disk)
+        except GitError as error:
+            raise UsageError(f"cannot get the pull request's code, so nothing was audited: {error}") from error
+        return Change(tree, event.head, f"{pull}/head", None, self._merge_base())
+
+    def _merge_base(self) -> str | None:
+        base, head = self._event.base, self._event.head
+        if self._git and base and head:
+            try:
+                return self._git.merge_base(base, head)
+            except GitError:
+                pass  # a shallow checkout; GitHub knows
+        try:
+            return as_commit(self._compare(base, head, per_page=1)["merge_base_commit"]["sha"]) or base
+        except (ApiError, LookupError, TypeError) as error:
+            self._runner.warn(f"Could not find the merge base, so the base branch's tip is used: {error}.")
+            return base
+
+    def _base(self, commit: str, tree: Tree) -> Base | None:
+        try:
+            return base_at(self._commits.holder_of(commit), commit, commit[:7], self._disk, tree)
+        except GitError as error:
+            cause = f"Could not fetch the base {commit[:7]} ({error}). The job needs `contents: read`"
+        try:
+            changed = self._listed_changes(commit)
+        except (ApiError, LookupError, TypeError) as error:
+            cause += f". Could not list the changed files either: {error}"
+            if not self._event.is_proposal:
+                self._runner.warn(f"{cause}. This run has no base.")
+                return None
+            changed = None
+        self._runner.warn(f"{cause}. Every alert {'' if changed is None else 'in a changed file '}counts as new.")
+        return Base(commit[:7], None, set(tree.files) if changed is None else changed)
+
+    def _listed_changes(self, base: str) -> set[str] | None:
+        """None when the list is cut short."""
+        if self._event.number is not None:
+            files = list(self._api.step("pull-requests: read").pages(f"pulls/{self._event.number}/files"))
+            return _names(files) if len(files) < _MAX_PULL_FILES else None
+        files = self._compare(base, self._event.sha)["files"]
+        return _names(files) if len(files) < _MAX_COMPARED_FILES else None
+
+    def _compare(self, base: str | None, head: str | None, **query: int) -> Any:
+        return self._api.step("contents: read").request("GET", f"compare/{base}...{head}", query)
+
+
+def _names(files: Iterable[Any]) -> set[str]:
+    return {name for file in files for name in (file["filename"], file.get("previous_filename")) if name}

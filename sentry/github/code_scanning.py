@@ -1,0 +1,90 @@
+"""Upload to code scanning, and learn what was dismissed there."""
+
+import base64
+import gzip
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from sentry.github.api import Api, ApiError
+from sentry.reports.sarif import TOOL, message_of
+from sentry.results import Report, Result, Suppression
+
+MAX_GZIPPED_BYTES = 10_000_000
+MAX_RESULTS = 25_000
+_MAX_PAUSE = 5
+
+
+class CodeScanning:
+    def __init__(self, api: Api, category: str, ref: str, commit: str) -> None:
+        self._api = api
+        self._category = category
+        self._ref = ref
+        self._commit = commit
+
+    def upload(self, sarif: str, results: int) -> None:
+        """Returns once GitHub has processed it. Raises `ApiError`."""
+        packed = gzip.compress(sarif.encode(), mtime=0)
+        if len(packed) > MAX_GZIPPED_BYTES or results > MAX_RESULTS:
+            raise ApiError("the report is larger than code scanning accepts; split it with `paths`")
+        step = self._api.step("security-events: write")
+        body = {"commit_sha": self._commit, "ref": self._ref, "tool_name": TOOL}
+        receipt = step.request("POST", "code-scanning/sarifs", body=body | {"sarif": base64.b64encode(packed).decode()})
+        pause = 0.25
+        while True:
+            try:
+                status = step.request("GET", f"code-scanning/sarifs/{quote(str(receipt['id']), safe='')}")
+            except ApiError as error:
+                if error.status != 404:  # which a new upload answers for a moment
+                    raise
+                status = {}
+            if status.get("processing_status") == "complete":
+                return
+            if status.get("processing_status") == "failed":
+                raise ApiError(f"processing failed: {'; '.join(status.get('errors') or ['no reason given'])}")
+            if not step.wait(pause):
+                raise ApiError(f"it was still being processed after {self._api.seconds} seconds")
+            pause = min(_MAX_PAUSE, pause * 2)
+
+    def would_close(self, report: Report, unseen: Collection[str]) -> list[str]:
+        """Files that were not audited in full, and have an open alert that this report lacks."""
+        alerts = [alert for alert in self._alerts("open") if _path(alert) in unseen]
+        return sorted({_path(alert) for alert in alerts if not any(self._is(alert, r) for r in report.alerts)})
+
+    def with_dismissals(self, report: Report) -> Report:
+        dismissed = self._alerts("dismissed")
+        results = []
+        for result in report.results:
+            if alert := next((a for a in dismissed if result.is_alert and self._is(a, result)), None):
+                dismissed.remove(alert)
+                why = ": ".join(filter(None, (alert.get("dismissed_reason"), alert.get("dismissed_comment"))))
+                result = replace(result, suppression=Suppression("dismissed", f"in code scanning, as {why}"))
+            results.append(result)
+        return replace(report, results=results)
+
+    def _alerts(self, state: str) -> list[Any]:
+        query = {"tool_name": TOOL, "state": state, "ref": self._ref}
+        try:
+            alerts = list(self._api.step("security-events: read").pages("code-scanning/alerts", query))
+        except ApiError as error:
+            if error.status == 404 and "no analysis found" in str(error).lower():
+                return []
+            raise
+        return [
+            a for a in alerts if a["most_recent_instance"].get("category", self._category).rstrip("/") == self._category
+        ]
+
+    def _is(self, alert: Any, result: Result) -> bool:
+        """The API gives no fingerprint. On this commit the line is exact; on an older one only the sentence is."""
+        instance = alert["most_recent_instance"]
+        if (alert["rule"]["id"], _path(alert)) != (result.finding.rule, result.path):
+            return False
+        if instance.get("commit_sha") == self._commit:
+            return bool(instance["location"]["start_line"] == result.finding.location.line)
+        sentence = instance.get("message", {}).get("text", "").partition("\n")[0].replace("\\", "")
+        return bool(sentence == message_of(result).replace("\\", ""))
+
+
+def _path(alert: Any) -> str:
+    return str(alert["most_recent_instance"]["location"]["path"])

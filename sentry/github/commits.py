@@ -1,0 +1,70 @@
+"""Get commits that a shallow checkout lacks."""
+
+import os
+import time
+from contextlib import suppress
+
+from sentry.git import Git, GitError
+from sentry.github.runner import Runner
+
+
+def checkout_git(root: str, runner: Runner) -> Git:
+    """The container runs as root in another user's folder. With no protocol allowed, git starts no transport."""
+    return Git(root, "-c", f"safe.directory={root}", env={**_environment(runner), "GIT_ALLOW_PROTOCOL": "none"})
+
+
+class Commits:
+    """Fetches into a scratch repository: the checkout's configuration has no say, and root leaves no file in it."""
+
+    def __init__(self, checkout: Git | None, scratch: str, runner: Runner, seconds: int) -> None:
+        self._checkout = checkout
+        self._scratch = scratch
+        self._runner = runner
+        self._seconds = seconds
+
+    def holder_of(self, commit: str) -> Git:
+        """A repository with the commit and its files. Raises `GitError`."""
+        if self._checkout and not self._config(r"\.promisor$") and self._checkout.commit(commit):
+            return self._checkout
+        env = {**_environment(self._runner), "GIT_ALLOW_PROTOCOL": "https:http:file"}
+        if self._runner.token:
+            # In the environment, not on the command line or on disk; and for GitHub's address only.
+            env |= {
+                "GIT_CONFIG_COUNT": "1",
+                "GIT_CONFIG_KEY_0": f"http.{self._runner.server_url}/.extraheader",
+                "GIT_CONFIG_VALUE_0": f"AUTHORIZATION: basic {self._runner.basic_credential}",
+            }
+        git = Git(self._scratch, "-c", "credential.helper=", env=env)
+        git.run(
+            "init", "--bare", "--quiet", "--template=", f"--object-format={'sha1' if len(commit) == 40 else 'sha256'}"
+        )
+        deadline = time.monotonic() + self._seconds
+        *mirrors, github = self._urls()
+        for url in mirrors:
+            with suppress(GitError):
+                return _fetch(git, url, commit, deadline)
+        return _fetch(git, github, commit, deadline)
+
+    def _urls(self) -> list[str]:
+        """A self-hosted runner may have cloned from a mirror on its own disk."""
+        origin = self._config(r"^remote\.origin\.url$").partition(" ")[2]
+        mirror = [origin] if origin.startswith(("/", "file://")) else []
+        return [*mirror, f"{self._runner.server_url}/{self._runner.repository}"]
+
+    def _config(self, pattern: str) -> str:
+        try:
+            return self._checkout.run("config", "--get-regexp", pattern).strip() if self._checkout else ""
+        except GitError:
+            return ""
+
+
+def _fetch(git: Git, url: str, commit: str, deadline: float) -> Git:
+    options = ("--quiet", "--depth=1", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
+    git.run("fetch", *options, "--", url, commit, timeout=max(1, deadline - time.monotonic()))
+    return git
+
+
+def _environment(runner: Runner) -> dict[str, str]:
+    """Certificates and proxies carry over; other git settings and the Action's inputs do not."""
+    env = {k: v for k, v in runner.env.items() if k.startswith("GIT_SSL_") or not k.startswith(("GIT_", "INPUT_"))}
+    return env | {"GIT_CONFIG_GLOBAL": os.devnull}

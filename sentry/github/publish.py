@@ -1,0 +1,94 @@
+"""Hand a report to GitHub. The files come first, and each later step can fail by itself."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sentry.github import comment
+from sentry.github.api import Api, ApiError
+from sentry.github.change import Change
+from sentry.github.code_scanning import CodeScanning
+from sentry.github.event import Event
+from sentry.github.inputs import DEFAULT_CATEGORY, Inputs
+from sentry.github.runner import Runner
+from sentry.output import write_file
+from sentry.reports.annotations import finding_annotations, problem_annotations
+from sentry.reports.markdown import Page, has_news, render_markdown
+from sentry.reports.sarif import for_code_scanning, render_sarif
+from sentry.reports.text import render_text
+from sentry.results import Report
+
+_MAX_STEP_SUMMARY_BYTES = 1_000_000
+
+
+class Publisher:
+    def __init__(self, runner: Runner, inputs: Inputs, event: Event, change: Change, api: Api) -> None:
+        self._runner = runner
+        self._inputs = inputs
+        self._event = event
+        self._change = change
+        self._api = api
+        self._scanning = CodeScanning(api, inputs.category, change.ref, change.commit)
+
+    def publish(self, whole: Report, absent: Sequence[str], notes: Sequence[str]) -> int:
+        """`absent` are tracked contracts that are not on disk. Returns the exit status."""
+        runner, inputs = self._runner, self._inputs
+        report = whole.narrowed() if self._event.is_proposal else whole
+        self._write_sarif(inputs.sarif_file, report)
+        uploaded = self._upload(whole, absent)
+        if report.new_alerts and (inputs.upload or report.failing):
+            # Where uploading was refused or is switched off, this may well be refused too.
+            with self._attempt("Could not read dismissed alerts", quiet=not uploaded):
+                report = self._scanning.with_dismissals(report)
+                self._write_sarif(inputs.sarif_file, report)
+        runner.log(render_text(report))
+        runner.log(problem_annotations(report) + ("" if uploaded else finding_annotations(report)))
+        if inputs.comment and self._event.number is not None:
+            with self._attempt("Could not comment on the pull request"):
+                summary = self._summary(report, notes, comment.MAX_BYTES)
+                author = inputs.comment_author
+                comment.post_comment(self._api, self._event.number, inputs.category, author, summary, has_news(report))
+        runner.add_summary(self._summary(report, notes, _MAX_STEP_SUMMARY_BYTES))
+        runner.set_outputs(
+            {
+                "sarif-file": inputs.sarif_file,
+                "alerts": len(report.alerts),
+                "new-alerts": len(report.new_alerts) if report.base else 0,
+                "mode": report.mode,
+            }
+        )
+        return report.exit_status
+
+    def _upload(self, whole: Report, absent: Sequence[str]) -> bool:
+        copy = for_code_scanning(whole)
+        sarif = self._write_sarif(self._inputs.code_scanning_file, copy)
+        with self._attempt("Did not upload to code scanning"):
+            unseen = {*absent, *(problem.path for problem in whole.problems)}
+            if unseen and self._event.number is None and (paths := self._scanning.would_close(copy, unseen)):
+                raise ApiError(f"it would close alerts in files that were not audited in full: {', '.join(paths[:5])}")
+            self._runner.set_outputs({"code-scanning-file": self._inputs.code_scanning_file})
+            if self._inputs.upload:
+                self._scanning.upload(sarif, len(copy.results))
+                return True
+        return False
+
+    def _write_sarif(self, name: str, report: Report) -> str:
+        sarif = self._runner.redact(render_sarif(report, self._inputs.category))
+        write_file(self._inputs.output_path(name), sarif)
+        return sarif
+
+    def _summary(self, report: Report, notes: Sequence[str], max_bytes: int) -> str:
+        runner, change, category = self._runner, self._change, self._inputs.category
+        blob = f"{runner.server_url}/{runner.repository}/blob"
+        scope = "" if category == DEFAULT_CATEGORY else category.removeprefix(f"{DEFAULT_CATEGORY}/")
+        urls = f"{blob}/{change.commit}/", f"{blob}/{change.base_commit}/"
+        return runner.redact(render_markdown(report, Page(*urls, scope, [*notes, *runner.warnings], max_bytes)))
+
+    @contextmanager
+    def _attempt(self, failure: str, quiet: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except ApiError as error:
+            if not (quiet and error.status in (401, 403, 404)):
+                self._runner.warn(f"{failure}: {error}.")
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            self._runner.warn(f"{failure}: GitHub's answer has an unexpected shape ({error!r}).")

@@ -1,0 +1,85 @@
+"""One run of the Action."""
+
+import io
+import os
+import sys
+import time
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+
+from sentry.audit import Request, audit, with_lead_limit
+from sentry.errors import UsageError
+from sentry.git import find_root
+from sentry.github.api import Api
+from sentry.github.change import Change, ChangeFinder
+from sentry.github.commits import Commits, checkout_git
+from sentry.github.event import read_event
+from sentry.github.inputs import Inputs, read_inputs
+from sentry.github.policy import find_policy
+from sentry.github.publish import Publisher
+from sentry.github.runner import Runner
+from sentry.reports.markup import prose
+from sentry.workspace.disk import Disk
+from sentry.workspace.locate import relative
+from sentry.workspace.tree import is_contract, is_within, join
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    runner = Runner(os.environ)
+    try:
+        with TemporaryDirectory(prefix="sol-sentry-") as scratch:
+            return _run(runner, scratch)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        message = runner.redact(str(error) if isinstance(error, UsageError) else f"internal error: {error!r}")
+        if runner.env.get("RUNNER_DEBUG"):
+            import traceback
+
+            runner.log(traceback.format_exc())
+        runner.error(message)
+        runner.add_summary(f"### ❌ sol-sentry could not finish\n\nError: {prose(message)}\n")
+        return 2
+
+
+def _run(runner: Runner, scratch: str) -> int:
+    started = time.monotonic()
+    inputs, event = read_inputs(runner), read_event(runner)
+    root = find_root(inputs.folder)
+    root = root if root and is_within(root, inputs.workspace) else None
+    git = checkout_git(root, runner) if root else None
+    disk = Disk(root or inputs.workspace, git, confined=True)
+    if not disk.list_folder("") and event.name != "pull_request_target":
+        # An upload from here would close every alert.
+        raise UsageError("the workspace is empty; run actions/checkout first")
+    api = Api(runner, inputs.timeout, event.from_fork and event.name == "pull_request")
+    change = ChangeFinder(event, disk, git, Commits(git, scratch, runner, inputs.timeout), api, runner).find()
+    folder = relative(inputs.folder, disk.root)
+    paths = _paths(inputs, folder, change)
+    settings, baseline, trusted, notes = find_policy(change, event.is_proposal, folder, inputs, runner)
+    if change.base is None and not event.is_proposal and "fail_on" not in inputs.settings:
+        settings = replace(settings, fail_on="never")
+        notes.append("There is no base to compare with, so nothing counts as new. Set fail-on to fail such a run.")
+    request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
+    report = with_lead_limit(audit(request), settings)
+    report = replace(report, spent=f"{report.spent}, {time.monotonic() - started:.1f} s")
+    tracked = (disk.listed_by_git or []) if change.tree is disk else []
+    absent = [path for path in tracked if is_contract(path) and path not in disk.files]
+    return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
+
+
+def _paths(inputs: Inputs, folder: str, change: Change) -> list[str]:
+    """A path that this change deletes is no mistake; it has nothing left to audit."""
+    head, base = change.tree, change.base
+    paths = []
+    for given in inputs.paths or (".",):
+        path = join(folder, given)
+        if path.startswith(("/", "../")) or path == "..":
+            raise UsageError(f"paths: '{given}' is outside the repository")
+        deleted = base and any(is_within(changed, path) for changed in base.changed)
+        if not (head.is_file(path) or head.list_folder(path) or deleted):
+            raise UsageError(f"{path or '.'}: no such file or folder in the repository")
+        paths.append(path)
+    return paths
