@@ -65,7 +65,8 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     if isinstance(value, str):
         value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
     try:
-        return {field: TypeAdapter(expected).validate_python(value)}
+        # Only text is converted: `limit = true` is a mistake, and SOL_SENTRY_LIMIT=3 is not.
+        return {field: TypeAdapter(expected).validate_python(value, strict=isinstance(value, bool))}
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Input ").replace("valid tuple", "list")
         raise UsageError(f"{origin} {cause}, not {value!r}") from None

@@ -1,6 +1,6 @@
 """Work out what an event asks to have audited, and against what."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from sentry.errors import UsageError
@@ -24,6 +24,7 @@ class Change(NamedTuple):
     ref: str  # what an upload is filed under
     base: Base | None
     base_commit: str | None
+    fetch_head: Callable[[], Tree] | None = None  # when `tree` is a merge: the pull request's own last commit
 
 
 class ChangeFinder:
@@ -52,17 +53,20 @@ class ChangeFinder:
             return change._replace(ref=f"{pull}/head", base_commit=self._merge_base())
         if len(parents) == 2 and parents[1] == event.head:
             # The event's base can be older than the one that this merge was made with.
-            return change._replace(ref=f"{pull}/merge", base_commit=parents[0])
+            return change._replace(ref=f"{pull}/merge", base_commit=parents[0], fetch_head=self._head)
         if event.name == "pull_request":
             return change._replace(commit=event.sha or change.commit)
         # pull_request_target checks out the base. The proposed code is read from git, and never put on disk.
         try:
-            if event.head is None:
-                raise GitError("the event names no commit")
-            tree = Snapshot(self._commits.holder_of(event.head), event.head, self._disk)
+            tree = self._head()
         except GitError as error:
             raise UsageError(f"cannot get the pull request's code, so nothing was audited: {error}") from error
-        return Change(tree, event.head, f"{pull}/head", None, self._merge_base())
+        return Change(tree, str(event.head), f"{pull}/head", None, self._merge_base())
+
+    def _head(self) -> Tree:
+        if self._event.head is None:
+            raise GitError("the event names no commit")
+        return Snapshot(self._commits.holder_of(self._event.head), self._event.head, self._disk)
 
     def _merge_base(self) -> str | None:
         base, head = self._event.base, self._event.head

@@ -1,6 +1,7 @@
 """Whose settings and baseline judge a run. A proposed change must not be able to loosen its own check."""
 
 import posixpath
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sentry.errors import UsageError
@@ -20,7 +21,8 @@ class Policy(NamedTuple):
     notes: list[str]
 
 
-class _Unchanged(NamedTuple):
+@dataclass(frozen=True)
+class _Unchanged:
     """Stands in for a base that could not be fetched: the files that the change leaves alone."""
 
     tree: Tree

@@ -1,14 +1,16 @@
 """Hand a report to GitHub. The files come first, and each later step can fail by itself."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from sentry.git import GitError
 from sentry.github import comment
 from sentry.github.api import Api, ApiError
 from sentry.github.change import Change
 from sentry.github.code_scanning import CodeScanning
 from sentry.github.event import Event
 from sentry.github.inputs import DEFAULT_CATEGORY, Inputs
+from sentry.github.lines import with_lines_of
 from sentry.github.runner import Runner
 from sentry.output import write_file
 from sentry.reports.annotations import finding_annotations, problem_annotations
@@ -41,7 +43,7 @@ class Publisher:
                 report = self._scanning.with_dismissals(report)
                 self._write_sarif(inputs.sarif_file, report)
         runner.log(render_text(report))
-        runner.log(problem_annotations(report) + ("" if uploaded else finding_annotations(report)))
+        runner.log(problem_annotations(report) + ("" if uploaded else self._annotations(report)))
         if inputs.comment and self._event.number is not None:
             with self._attempt("Could not comment on the pull request"):
                 summary = self._summary(report, notes, comment.MAX_BYTES)
@@ -70,6 +72,14 @@ class Publisher:
                 self._scanning.upload(sarif, len(copy.results))
                 return True
         return False
+
+    def _annotations(self, report: Report) -> str:
+        fetch_head, base = self._change.fetch_head, self._change.base
+        # Where the base could not be fetched, the head cannot either.
+        if fetch_head and base and base.tree and report.new_alerts:
+            with suppress(GitError):
+                report = with_lines_of(fetch_head(), report)
+        return finding_annotations(report)
 
     def _write_sarif(self, name: str, report: Report) -> str:
         sarif = self._runner.redact(render_sarif(report, self._inputs.category))

@@ -19,6 +19,7 @@ from sentry.github.policy import find_policy
 from sentry.github.publish import Publisher
 from sentry.github.runner import Runner
 from sentry.reports.markup import prose
+from sentry.terminal import plural
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
 from sentry.workspace.tree import is_contract, is_within, join
@@ -58,6 +59,13 @@ def _run(runner: Runner, scratch: str) -> int:
     change = ChangeFinder(event, disk, git, Commits(git, scratch, runner, inputs.timeout), api, runner).find()
     folder = relative(inputs.folder, disk.root)
     paths = _paths(inputs, folder, change)
+    # A sparse checkout lacks files that the commit has. They are neither deleted nor audited.
+    tracked = (disk.listed_by_git or []) if change.tree is disk else []
+    absent = [path for path in tracked if is_contract(path) and not disk.exists(path)]
+    if change.base:
+        change.base.changed.difference_update(absent)
+    if missed := [path for path in absent if any(is_within(path, named) for named in paths)]:
+        runner.warn(f"Not in the checkout, so not audited: {plural(len(missed), 'contract')}, such as {missed[0]}.")
     settings, baseline, trusted, notes = find_policy(change, event.is_proposal, folder, inputs, runner)
     if change.base is None and not event.is_proposal and "fail_on" not in inputs.settings:
         settings = replace(settings, fail_on="never")
@@ -65,8 +73,6 @@ def _run(runner: Runner, scratch: str) -> int:
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
     report = with_lead_limit(audit(request), settings)
     report = replace(report, spent=f"{report.spent}, {time.monotonic() - started:.1f} s")
-    tracked = (disk.listed_by_git or []) if change.tree is disk else []
-    absent = [path for path in tracked if is_contract(path) and path not in disk.files]
     return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
 
 

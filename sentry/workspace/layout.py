@@ -32,7 +32,7 @@ class _Project(NamedTuple):
 class Layout:
     """`exclude` and `include` are patterns relative to `home`. Folders above `top` say nothing about a file.
 
-    Where `trusted` has a foundry.toml, it is used in place of the one in `sources`.
+    Given `trusted`, only its foundry.toml files count.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class Layout:
         self._include = [_compile(pattern) for pattern in include]
         self._home = home
         self._top = top
-        self._trusted = trusted
+        self._trusted = trusted or sources
         self._projects: dict[str, _Project] = {}
         self._folder_roles: dict[str, str | None] = {}
 
@@ -106,13 +106,13 @@ class Layout:
         return self._projects[folder]
 
     def _read_project(self, folder: str) -> _Project:
-        configs = _CONFIGS.intersection(self._sources.list_folder(folder))
-        if not configs and folder != self._top:
+        is_foundry = self._trusted.is_file(config := join(folder, "foundry.toml"))
+        if not is_foundry and folder != self._top and _CONFIGS.isdisjoint(self._sources.list_folder(folder)):
             return _Project(None, {})
         roles = dict.fromkeys(_BUILD_FOLDERS, BUILD) | {"script": SCRIPT, "scripts": SCRIPT}
         source = None
-        if "foundry.toml" in configs:
-            profile = self._foundry_profile(join(folder, "foundry.toml"))
+        if is_foundry:
+            profile = self._foundry_profile(config)
             source = next((join(folder, name) for name in _folders(profile.get("src", "src"))), None)
             for key, role in (("test", TEST), ("script", SCRIPT), ("out", BUILD), ("cache_path", BUILD)):
                 roles |= dict.fromkeys(_folders(profile.get(key)), role)
@@ -128,9 +128,8 @@ class Layout:
     def _foundry_profile(self, path: str) -> dict[str, object]:
         import tomllib
 
-        sources = self._trusted if self._trusted and self._trusted.is_file(path) else self._sources
         try:
-            config = tomllib.loads(read_text(sources, path))
+            config = tomllib.loads(read_text(self._trusted, path))
         except (tomllib.TOMLDecodeError, UsageError, RecursionError) as error:
             self._warn(f"{path}: {str(error).removeprefix(path + ': ')}; assuming Foundry's default folders")
             return {}
