@@ -77,6 +77,7 @@ class Git:
         commits = []
         for name in (ref, other):
             if (commit := self.commit(name)) is None:
+                self.run("rev-parse", "--git-dir")  # raises the cause if git refuses the whole repository
                 raise GitError(f"'{name}' is not a commit in this repository; in a shallow clone, fetch it first")
             commits.append(commit)
         try:

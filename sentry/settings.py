@@ -81,7 +81,7 @@ def _from_file(sources: Sources, path: str) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = "; write paths with / or in single quotes" if "\\" in text else ""
         raise UsageError(f"{path}: not valid TOML: {error}{hint}") from None
-    if (version := table.pop("version", VERSION)) != VERSION:
+    if str(version := table.pop("version", VERSION)) != str(VERSION):
         raise UsageError(f"{path}: version is {version!r}, and this sol-sentry reads version {VERSION}")
     values: dict[str, Any] = {}
     for written, value in table.items():

@@ -91,7 +91,8 @@ class Publisher:
         blob = f"{runner.server_url}/{runner.repository}/blob"
         scope = "" if category == DEFAULT_CATEGORY else category.removeprefix(f"{DEFAULT_CATEGORY}/")
         urls = f"{blob}/{change.commit}/", f"{blob}/{change.base_commit}/"
-        return runner.redact(render_markdown(report, Page(*urls, scope, [*notes, *runner.warnings], max_bytes)))
+        page = Page(*urls, scope, [*notes, *runner.warnings], max_bytes, self._event.head or change.commit)
+        return runner.redact(render_markdown(report, page))
 
     @contextmanager
     def _attempt(self, failure: str, quiet: bool = False) -> Iterator[None]:

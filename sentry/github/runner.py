@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from sentry.errors import UsageError
 from sentry.reports.annotations import command
 
+_MIN_SECRET_LENGTH = 8  # a shorter value is a placeholder, and removing it would damage the reports
+
 
 class Runner:
     """All that leaves the Action passes through `redact`."""
@@ -16,7 +18,7 @@ class Runner:
         self.env = env
         self.token = self.input("github-token")
         self.warnings: list[str] = []
-        self._secrets = [self.token, self.basic_credential] if self.token else []
+        self._secrets = [self.token, self.basic_credential] if len(self.token) >= _MIN_SECRET_LENGTH else []
 
     @property
     def basic_credential(self) -> str:
@@ -24,7 +26,8 @@ class Runner:
 
     @property
     def server_url(self) -> str:
-        return self.required("GITHUB_SERVER_URL").rstrip("/")
+        url = self.env.get("GITHUB_SERVER_URL") or self.required("GITHUB_API_URL").replace("://api.", "://", 1)
+        return url.rstrip("/").removesuffix("/api/v3")
 
     @property
     def repository(self) -> str:

@@ -26,6 +26,7 @@ class Page(NamedTuple):
     scope: str = ""
     notes: Sequence[str] = ()
     max_bytes: int = 1_000_000
+    commit: str = ""
 
 
 class _Section(NamedTuple):
@@ -38,7 +39,7 @@ class _Section(NamedTuple):
 def render_markdown(report: Report, page: Page | None = None) -> str:
     page = page or Page()
     top = [_verdict(report, page), *(f"> {prose(note)}" for note in page.notes[:10])]
-    footer = _footer(report)
+    footer = _footer(report, page)
     sections = [section for section in _sections(report, page) if section.items]
     room = page.max_bytes - _size("\n\n".join([*top, footer])) - _FRAME * len(sections)
     blocks = []
@@ -143,8 +144,9 @@ def _render_section(section: _Section, kept: list[str]) -> str:
     return f"#### {title}\n\n{body}" if section.title else body
 
 
-def _footer(report: Report) -> str:
-    audited = f"{plural(len(report.files), 'file')} audited" + (f" against {prose(report.base)}" if report.base else "")
+def _footer(report: Report, page: Page) -> str:
+    audited = f"{plural(len(report.files), 'file')} audited" + (f" at {page.commit[:7]}" if page.commit else "")
+    audited += f" against {prose(report.base)}" if report.base else ""
     policy = "never fails" if report.fail_on == "never" else f"fails on {report.fail_on}"
     parts = [audited, f"{report.mode} mode, {prose(report.spent)}", policy, f"sol-sentry {__version__}"]
     hint = "Not a bug? Put `// sol-sentry: ignore[rule] reason` above the line.<br>" if report.new_alerts else ""

@@ -47,7 +47,14 @@ class Disk:
         return os.path.isdir(self._full(path))
 
     def exists(self, path: str) -> bool:
-        return os.path.lexists(self._full(path))
+        """Also true where that cannot be told, so that reading it reports the cause."""
+        try:
+            os.lstat(self._full(path))
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return False
+        except OSError:
+            pass
+        return True
 
     def list_folder(self, path: str) -> list[str]:
         try:
