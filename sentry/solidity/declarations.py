@@ -161,7 +161,6 @@ def _variable(reader: Expressions, owner: n.Definitions, node: Node) -> None:
 
 def _read_variable(reader: Expressions, owner: n.Definitions, start: int, end: int) -> None:
     reader.load(start, end)
-    words = reader.words
     declared = reader.type_name()
     visibility, mutability = "internal", ""
     while True:
@@ -171,7 +170,7 @@ def _read_variable(reader: Expressions, owner: n.Definitions, start: int, end: i
         elif word == "override":
             if reader.accept("("):
                 reader.arguments()
-        elif word in _VARIABLE_MUTABILITIES and words[reader.at] not in ("=", ";"):
+        elif word in _VARIABLE_MUTABILITIES:
             mutability = word
         else:
             break
