@@ -1,23 +1,33 @@
 """Every kind of finding, by rule id."""
 
-from typing import NamedTuple
+from importlib import import_module
 
-from sentry.findings import Severity, Tier
+from sentry.rules.claims import DECLARED, Kind
 
+CLASSES = (
+    "reentrancy",
+    "access_control",
+    "unchecked_external_call",
+    "arithmetic_rounding",
+    "integer_overflow",
+    "denial_of_service",
+    "oracle_integrity",
+    "slippage",
+    "flashloan_manipulation",
+    "insecure_randomness",
+    "tx_origin",
+    "selfdestruct",
+    "delegatecall",
+    "timestamp_dependence",
+    "front_running",
+    "uninitialized_storage",
+    "signature_replay",
+    "token_handling",
+)
 
-class Kind(NamedTuple):
-    id: str  # class/kind
-    title: str
-    severity: Severity  # the usual one; each finding has its own
-    tier: Tier  # the usual one
-    default_on: bool = True
+for _name in CLASSES:
+    import_module(f"sentry.rules.{_name}")
 
+KINDS: dict[str, Kind] = {kind.id: kind for name in CLASSES for kind in DECLARED if kind.id.startswith(name + "/")}
 
-KINDS: dict[str, Kind] = {
-    kind.id: kind
-    for kind in (
-        Kind("reentrancy/state_after_call", "State is written after an external call", Severity.HIGH, Tier.ALERT),
-        Kind("access_control/missing_check", "Anyone can change privileged state", Severity.HIGH, Tier.ALERT),
-        Kind("unchecked_external_call/erc20_return", "A token's result is ignored", Severity.MEDIUM, Tier.ALERT),
-    )
-}
+__all__ = ["KINDS", "Kind"]

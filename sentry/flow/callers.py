@@ -1,0 +1,269 @@
+"""Who can reach an event: what the conditions on its paths demand of the caller."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from sentry.flow.events import Call, Event, Opaque
+from sentry.flow.places import Place, loaded_from
+from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.values import (
+    ARGUMENT,
+    CALLVALUE,
+    COMPARISONS,
+    HASHED,
+    ORIGIN,
+    RESULT,
+    SENDER,
+    SIGNED,
+    STORAGE,
+    THIS,
+    UNKNOWN,
+    Value,
+    negation,
+)
+from sentry.program import behaviour
+
+CALLER = SENDER | ORIGIN
+
+
+class Access(IntEnum):
+    ANYONE = 0
+    HOLDER = 1  # of a record, a membership or an approval that anyone can come to have
+    SIGNED = 2  # a signature or a proof authorises it
+    UNSURE = 3  # code that is not on disk may check the caller
+    PRIVILEGED = 4
+    NOBODY = 5
+
+
+def access(trace: Trace, event: Event) -> Access:
+    if not trace.is_entry:
+        return Access.PRIVILEGED if trace.is_constructor else Access.UNSURE
+    mask = 0
+    for level in (Access.PRIVILEGED, Access.UNSURE, Access.SIGNED, Access.HOLDER):
+        if found := _masks(trace).get(level):
+            mask |= found
+            if trace.always_with(event, mask):
+                return level
+    return Access.ANYONE
+
+
+def is_open(trace: Trace, event: Event) -> bool:
+    """Whether a caller with no privilege can get here."""
+    return access(trace, event) <= Access.SIGNED
+
+
+@remembered
+def guards(trace: Trace) -> dict[Event, Access]:
+    """The events that restrict the caller."""
+    judge = _Judge(trace)
+    found: dict[Event, Access] = {}
+    for check in trace.checks:
+        if check.deps & (CALLER | SIGNED | UNKNOWN | HASHED | RESULT):
+            found[check] = min(judge.level(check.condition, True), Access.PRIVILEGED)
+    for opaque in trace.opaque:
+        if _may_guard(trace, opaque):
+            found[opaque] = Access.UNSURE
+    for call in trace.calls:
+        found[call] = _delegated_check(trace, call)
+    return {event: level for event, level in found.items() if level}
+
+
+@remembered
+def _masks(trace: Trace) -> dict[Access, int]:
+    masks: dict[Access, int] = {}
+    for event, level in guards(trace).items():
+        masks[level] = masks.get(level, 0) | event.bit
+    return masks
+
+
+def _may_guard(trace: Trace, opaque: Opaque) -> bool:
+    if behaviour.NOT_A_GUARD_NAME.search(opaque.name) or behaviour.INITIALIZER_NAME.match(opaque.name):
+        return False
+    return opaque.is_modifier or not opaque.bit & trace.used
+
+
+def _delegated_check(trace: Trace, call: Call) -> Access:
+    """Another contract is shown the caller and answers only by reverting."""
+    if call.how != "function" or call.target.origins & (ARGUMENT | SENDER) or call.bit & trace.used:
+        return Access.ANYONE
+    if not any(argument.op == "sender" for argument in call.arguments):
+        return Access.SIGNED if call.name.startswith("verify") else Access.ANYONE
+    asks = call.message.is_view or call.name.lstrip("_").startswith(("require", "check", "only", "assert", "validate"))
+    return Access.UNSURE if asks else Access.ANYONE
+
+
+def is_caller(value: Value) -> bool:
+    """The caller's address, perhaps masked, shifted or hashed."""
+    return bool(value.origins & CALLER) and not value.origins & ~(CALLER | HASHED)
+
+
+class _Judge:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.known: dict[tuple[Value, bool], Access] = {}
+
+    def level(self, condition: Value, holds: bool) -> Access:
+        if (condition, holds) not in self.known:
+            self.known[condition, holds] = self._compound(condition, holds)
+        return self.known[condition, holds]
+
+    def _compound(self, condition: Value, holds: bool) -> Access:
+        op, args = condition.op, condition.args
+        if condition.number is not None:
+            return Access.ANYONE if bool(condition.number) == holds else Access.NOBODY
+        if op == "!":
+            return self.level(args[0], not holds)
+        if op in ("&&", "||") or (op == "|" and holds):
+            levels = [self.level(arg, holds) for arg in args]
+            return max(levels) if (op == "&&") == holds else min(levels)
+        if op == "either":
+            return min(self.level(arg, holds) for arg in args)
+        if op == "select":
+            first = max(self.level(args[2], True), self.level(args[0], holds))
+            return min(first, max(self.level(args[2], False), self.level(args[1], holds)))
+        if op == "carried":
+            return self.level(args[0], holds)
+        return self._atom(condition if holds else negation(condition))
+
+    def _atom(self, condition: Value) -> Access:
+        op, args = condition.op, condition.args
+        if op == "==":
+            for one, other in (args, args[::-1]):
+                if is_caller(one):
+                    return _named_caller(other)
+        if condition.deps & SIGNED and op not in ("!", "!="):
+            return Access.SIGNED
+        if op == "==" and any(a.origins & HASHED and a.deps & ARGUMENT for a in args) and condition.origins & STORAGE:
+            return Access.SIGNED  # the arguments must match a stored commitment
+        subject = _demanded(condition)
+        return self._standing(subject) if subject else Access.ANYONE
+
+    def _standing(self, subject: Value) -> Access:
+        """What it takes for this value to be set."""
+        if subject.op == "&":
+            return max(self._standing(arg) for arg in subject.args)
+        if place := loaded_from(subject):
+            return self._listed(place)
+        whole = subject.args[0] if subject.op in ("item", "field") else subject
+        source = whole.event
+        if isinstance(source, Call) and source.how in ("function", "staticcall"):
+            if behaviour.VERIFIERS.fullmatch(source.name) or source.name.startswith("verify"):
+                return Access.SIGNED
+            if source.name in ("balanceOf", "allowance", "transfer", "transferFrom") or not source.deps & CALLER:
+                return Access.ANYONE
+            if not source.message.is_view or source.target.origins & SENDER:
+                return Access.ANYONE
+            return Access.HOLDER if source.deps & ARGUMENT else Access.PRIVILEGED
+        unread = isinstance(source, Opaque) and (whole.deps & CALLER or not source.arguments)
+        computed = whole.op == "pure" and whole.deps & CALLER and whole.deps & (STORAGE | UNKNOWN)
+        return Access.UNSURE if unread or computed else Access.ANYONE
+
+    def _listed(self, place: Place) -> Access:
+        if not any(key.deps & CALLER for key in place.keys):
+            proof = any(key.op == "hash" and key.deps & ARGUMENT for key in place.keys)
+            return Access.HOLDER if proof else Access.ANYONE
+        if is_ledger(self.trace, place):
+            return Access.ANYONE
+        if any(key.origins & ARGUMENT for key in place.keys) or _anyone_joins(self.trace, place):
+            return Access.HOLDER
+        return Access.PRIVILEGED
+
+
+def _named_caller(expected: Value) -> Access:
+    if is_caller(expected):
+        return Access.ANYONE  # tx.origin == msg.sender only keeps contracts out
+    if expected.origins & SIGNED:
+        return Access.SIGNED
+    if expected.origins & HASHED and expected.origins & (STORAGE | THIS):
+        return Access.PRIVILEGED  # an address derived from a factory's
+    return Access.HOLDER if expected.deps & ARGUMENT else Access.PRIVILEGED
+
+
+def _demanded(condition: Value) -> Value | None:
+    """The value that a condition wants to be set: `x`, `x != 0`, `x == 2` or `x > 0`."""
+    if condition.op == "!":
+        return None
+    if condition.op not in COMPARISONS:
+        return condition
+    left, right = condition.args
+    if condition.op == "==":
+        return left if right.is_constant and right.number != 0 else None
+    if condition.op == "!=":
+        return left if right.number == 0 else None
+    return right if left.is_constant else None
+
+
+def is_ledger(trace: Trace, place: Place) -> bool:
+    """Whether a variable holds amounts: something is added to it, taken from it or paid into it."""
+    return any(
+        write.value.origins & CALLVALUE
+        or (write.value.op in ("+", "-") and any(arg.key == write.place.key for arg in write.value.args))
+        for _, write in trace.deployment.writes_to(place)
+        if len(write.place.slot) >= len(place.slot)
+    )
+
+
+def _anyone_joins(trace: Trace, place: Place) -> bool:
+    """Callers enter themselves in this list, and do more there than take the role."""
+    return any(
+        writer.is_entry
+        and write.place.is_callers
+        and write.value.number != 0
+        and (len(writer.writes) > 2 or writer.actions or (writer.used & CALLVALUE))
+        and not any(check.deps & CALLER and check.condition.op == "==" for check in writer.requirements)
+        and not runs_once(writer)
+        for writer, write in trace.deployment.writes_to(place)
+    )
+
+
+@remembered
+def runs_once(trace: Trace) -> bool:
+    """An initializer: it demands that something is unset, and leaves it set."""
+    names = [frame.function.name for frame in trace.frames if frame.is_modifier] + [o.name for o in trace.opaque]
+    if any(behaviour.INITIALIZER_NAME.match(name) for name in names):
+        return True
+    for check in trace.checks:
+        for place in demanded_unset(check.condition):
+            writes = [write for write in trace.writes if write.place.key == place.key]
+            cleared = any(write.value.number == 0 for _, write in trace.deployment.writes_to(place))
+            guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
+            if writes and guarded and not cleared and all(key.is_constant for key in place.keys):
+                return True
+    return False
+
+
+def demanded_unset(condition: Value) -> list[Place]:
+    if condition.op in ("&&", "||"):
+        return [place for arg in condition.args for place in demanded_unset(arg)]
+    unset = condition.op == "!" or (condition.op == "==" and condition.args[1].number == 0)
+    if not unset:
+        return []
+    subject = condition.args[0]
+    place = loaded_from(subject) or (loaded_from(subject.args[0]) if subject.data == "length" else None)
+    return [place] if place else []
+
+
+def consents(trace: Trace, event: Event, account: Value) -> bool:
+    """Whether every path ties the account to the caller, or to a signature."""
+    sources = account.deps & bits(trace.inputs)
+    ties = [check for check in trace.checks if check.deps & sources and _ties(check.condition, account)]
+    approvals = [
+        write
+        for write in trace.writes
+        if write.place.is_callers and any(key.key == account.key for key in write.place.keys)
+    ]
+    asked = [
+        call
+        for call in trace.calls
+        if not call.target.origins & ARGUMENT
+        and call is not event
+        and (call.name == "permit" or (call.message.is_view and call.deps & SENDER and call.deps & sources))
+    ]
+    return trace.always_with(event, bits([*ties, *approvals, *asked]))
+
+
+def _ties(condition: Value, account: Value) -> bool:
+    if condition.op in ("==", "!=") and is_caller(condition.args[0]) != is_caller(condition.args[1]):
+        return condition.op == "=="
+    return bool(condition.deps & (CALLER | SIGNED))

@@ -1,0 +1,134 @@
+"""A contract as it is deployed: the traces of its entry points and of its construction."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cached_property
+
+from sentry.flow.events import Call, Read, Write
+from sentry.flow.expand import Expander
+from sentry.flow.ir import Body
+from sentry.flow.lower import lower
+from sentry.flow.places import Place
+from sentry.flow.trace import Trace
+from sentry.program import binding
+from sentry.program.project import Program
+from sentry.program.symbols import Contract, Function
+from sentry.solidity import nodes
+
+
+class Flow:
+    """Lowers each function once, and summarises it once for each deployed contract."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._bodies: dict[Function, Body] = {}
+        self._deployments: dict[Contract | None, Deployment] = {}
+
+    def body(self, function: Function) -> Body:
+        if function not in self._bodies:
+            self._bodies[function] = lower(function)
+        return self._bodies[function]
+
+    def deployment(self, contract: Contract | None) -> Deployment:
+        """None holds the free functions."""
+        if contract not in self._deployments:
+            self._deployments[contract] = Deployment(self, contract)
+        return self._deployments[contract]
+
+    def forget_traces(self) -> None:
+        self._deployments.clear()
+
+    def behind(self, call: Call) -> Deployment | None:
+        """The project's contract that a call reaches, where its type has one implementation."""
+        declared = call.message.receiver.contract
+        contract = self.program.implementation(declared) if declared and call.how == "function" else None
+        return self.deployment(contract) if contract else None
+
+    def follow(self, call: Call) -> tuple[Deployment, Trace] | None:
+        other = self.behind(call)
+        overloads = other.contract.member(call.name) if other and other.contract else None
+        if not other or not isinstance(overloads, list):
+            return None
+        declared = call.message.declaration
+        if declared:
+            function = binding.best_overload(overloads, declared.parameter_types)
+        else:
+            function = next((f for f in overloads if len(f.node.parameters) == len(call.arguments)), None)
+        return (other, other.trace(function)) if function and function.has_body else None
+
+
+class Deployment:
+    def __init__(self, flow: Flow, contract: Contract | None) -> None:
+        self.flow, self.contract = flow, contract
+        self._traces: dict[Function, Trace] = {}
+
+    def trace(self, function: Function) -> Trace:
+        if function not in self._traces:
+            self._traces[function] = Expander(self).trace(function)
+        return self._traces[function]
+
+    @cached_property
+    def entries(self) -> list[Trace]:
+        # Sorted, so that the order of functions in a file changes no result.
+        functions = sorted(self.contract.entries if self.contract else [], key=lambda function: function.signature)
+        return [self.trace(function) for function in functions]
+
+    @cached_property
+    def transactions(self) -> list[Trace]:
+        return [trace for trace in self.entries if trace.changes_state]
+
+    @cached_property
+    def construction(self) -> list[Trace]:
+        traces: list[Trace] = []
+        for contract in self.contract.order if self.contract else ():
+            called = {frame.function for trace in traces for frame in trace.frames} if contract.constructor else ()
+            if contract.constructor and contract.constructor.has_body and contract.constructor not in called:
+                traces.append(self.trace(contract.constructor))
+            if initialiser := _initialiser(contract):
+                traces.append(self.trace(initialiser))
+        return traces
+
+    @cached_property
+    def _writes(self) -> dict[Hashable, list[tuple[Trace, Write]]]:
+        table = defaultdict(list)
+        for trace in (*self.entries, *self.construction):
+            for write in trace.writes:
+                table[write.place.slot[0]].append((trace, write))
+        return table
+
+    @cached_property
+    def _reads(self) -> dict[Hashable, list[tuple[Trace, Read]]]:
+        table = defaultdict(list)
+        for trace in self.entries:
+            for read in trace.reads:
+                table[read.place.slot[0]].append((trace, read))
+        return table
+
+    def writes_to(self, place: Place) -> list[tuple[Trace, Write]]:
+        return [(trace, write) for trace, write in self._writes.get(place.slot[0], ()) if write.place.overlaps(place)]
+
+    def reads_of(self, place: Place) -> list[tuple[Trace, Read]]:
+        return [(trace, read) for trace, read in self._reads.get(place.slot[0], ()) if read.place.overlaps(place)]
+
+    def has_function(self, *names: str) -> bool:
+        return bool(self.contract and self.contract.has_function(*names))
+
+
+def _initialiser(contract: Contract) -> Function | None:
+    """The state variables' initial values, as one more constructor."""
+    statements: list[nodes.Statement] = []
+    for variable in contract.node.variables:
+        if variable.value and variable.mutability != "constant":
+            span = variable.start, variable.end
+            assignment = nodes.Assignment(*span, "=", nodes.Identifier(*span, variable.name), variable.value)
+            statements.append(nodes.ExpressionStatement(*span, assignment))
+    if not statements:
+        return None
+    start, end = statements[0].start, statements[-1].end
+    block = nodes.Block(start, end, statements, False)
+    node = nodes.Function(
+        start, end, "constructor", "constructor", [], [], "internal", "", False, False, [], start, lambda: block
+    )
+    return Function(node, contract)

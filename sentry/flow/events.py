@@ -1,0 +1,173 @@
+"""What happens during one call of a function, with its modifiers and internal calls expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from sentry.flow.values import FIRST_EVENT, Value
+
+if TYPE_CHECKING:
+    from sentry.flow.ir import Body, Computation, Message
+    from sentry.flow.places import Place
+    from sentry.program.symbols import Function
+    from sentry.program.types import Type
+    from sentry.solidity import nodes
+
+
+class Frame:
+    """One activation of a function or modifier. A modifier's parent is the function that it wraps."""
+
+    __slots__ = ("arguments", "body", "depth", "foreign", "function", "node", "parent", "results", "span")
+
+    def __init__(
+        self, function: Function, body: Body, parent: Frame | None, node: nodes.Node, arguments: tuple[Value, ...]
+    ) -> None:
+        self.function, self.body, self.parent, self.arguments = function, body, parent, arguments
+        self.node = node  # the call, in the parent's code
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.foreign: bool = bool(parent and parent.foreign)  # inside the constructor of another contract
+        self.results: tuple[Value, ...] = ()
+        self.span = 0  # the bits of its events
+
+    def stack(self) -> Iterator[Frame]:
+        frame: Frame | None = self
+        while frame:
+            yield frame
+            frame = frame.parent
+
+    @property
+    def is_modifier(self) -> bool:
+        return self.function.node.kind == "modifier"
+
+
+class Event:
+    """`past` has the bits of the events that can come before it, and `dominators` of those that always do."""
+
+    __slots__ = ("bit", "deps", "dominators", "frame", "index", "live", "loop", "node", "past", "predecessors")
+
+    def __init__(
+        self, index: int, predecessors: tuple[Event, ...], frame: Frame, node: nodes.Node, loop: Loop | None
+    ) -> None:
+        self.index, self.predecessors, self.frame, self.node, self.loop = index, predecessors, frame, node, loop
+        self.bit = 1 << (index + FIRST_EVENT)
+        self.deps = 0  # of its operands
+        self.live = False  # on a path that does not revert
+        past, dominators = 0, -1 if predecessors else 0
+        for before in predecessors:
+            past |= before.past | before.bit
+            dominators &= before.dominators | before.bit
+        self.past: int = past
+        self.dominators: int = dominators
+
+    def loops(self) -> Iterator[Loop]:
+        loop = self.loop
+        while loop:
+            yield loop
+            loop = loop.loop
+
+    def precedes(self, other: Event) -> bool:
+        """On some path, within one round of any loop."""
+        return bool(other.past & self.bit)
+
+    def shares_path(self, other: Event) -> bool:
+        return self is other or bool(other.past & self.bit or self.past & other.bit)
+
+    def feeds(self, other: Event | Value) -> bool:
+        return bool(other.deps & self.bit)
+
+
+class Input(Event):
+    __slots__ = ("name", "position", "type", "value")
+    name: str
+    position: int
+    type: Type
+    value: Value
+
+
+class Check(Event):
+    """A condition that holds from here on: a requirement, or one side of a branch."""
+
+    __slots__ = ("condition", "other")
+    condition: Value
+    other: Check | None
+
+    @property
+    def enforced(self) -> bool:
+        """The call reverts unless it holds."""
+        return self.other is None or not self.other.live
+
+
+class Read(Event):
+    __slots__ = ("place", "type", "value")
+    place: Place
+    type: Type
+    value: Value
+
+
+class Write(Event):
+    __slots__ = ("how", "place", "target", "value")
+    place: Place
+    value: Value
+    how: str  # an assignment operator, push, pop or delete
+    target: nodes.Node
+
+
+class Compute(Event):
+    __slots__ = ("detail", "left", "operator", "right", "value")
+    detail: Computation
+    operator: str
+    left: Value
+    right: Value  # a cast's is its operand again
+    value: Value
+
+
+class Call(Event):
+    """An external call. A low-level call with a known selector has that function's name and arguments."""
+
+    __slots__ = ("arguments", "how", "message", "name", "payload", "sent", "target", "value")
+    message: Message
+    how: str
+    name: str
+    target: Value
+    sent: Value
+    arguments: tuple[Value, ...]
+    payload: Value | None  # a low-level call's data
+    value: Value
+
+    @property
+    def sends_ether(self) -> bool:
+        return self.sent.number != 0
+
+    @property
+    def is_low_level(self) -> bool:
+        return self.how in ("call", "staticcall", "delegatecall", "send")
+
+
+class Opaque(Event):
+    """A function or modifier that is not on disk, or that lies past the limits of expansion."""
+
+    __slots__ = ("arguments", "is_modifier", "name", "value")
+    name: str
+    arguments: tuple[Value, ...]
+    is_modifier: bool
+    value: Value
+
+
+class Emit(Event):
+    __slots__ = ()
+
+
+class Loop(Event):
+    __slots__ = ("condition",)
+    condition: Value | None
+
+
+class Note(Event):
+    """hash, ecrecover, recover, verify_signature, verify_proof, balance, returndata, packed_dynamic, memory_write,
+    unset_pointer, unused_comparison or call_not_made."""
+
+    __slots__ = ("name", "operands", "value")
+    name: str
+    operands: tuple[Value, ...]
+    value: Value

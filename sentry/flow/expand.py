@@ -1,0 +1,369 @@
+"""Bind bodies to their arguments, in one deployed contract, to give a function's trace.
+
+Each instruction is visited once per activation, in graph order, so the cost follows the code's size and not the
+number of paths. Limits on depth and size keep call graphs that fan out from growing without bound.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from sentry.flow import values
+from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
+from sentry.flow.ir import Computation, Instruction, Invocation, Message, Op, Term
+from sentry.flow.places import place_of
+from sentry.flow.trace import Trace
+from sentry.flow.values import ABSENT, FIRST_EVENT, Value
+from sentry.program import behaviour
+from sentry.program.symbols import Contract, Function
+from sentry.solidity import nodes
+
+if TYPE_CHECKING:
+    from sentry.flow.deployment import Deployment
+
+MAX_DEPTH = 24
+MAX_SIZE_FOR_VIEWS = 2500  # events and activations, past which views with results are no longer expanded
+MAX_SIZE = 8000
+_LONG_PURE_BYTES = 2500
+_SIGNS = re.compile(rb"recover")
+_NOTE_VALUES = {
+    "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
+    "verify_proof": "verified", "balance": "balance",
+}  # fmt: skip
+_SENDER, _THIS = Value("sender"), Value("this")
+
+E = TypeVar("E", bound=Event)
+Continuation = Callable[[Event], Event | None]
+
+
+class _Activation:
+    """A frame while it runs."""
+
+    __slots__ = ("bound", "contract", "environment", "frame")
+
+    def __init__(self, frame: Frame, contract: Contract | None, environment: dict[str, Value]) -> None:
+        self.frame, self.contract, self.environment = frame, contract, environment
+        self.bound: dict[Term, Value] = dict(zip(frame.body.parameters, frame.arguments, strict=False))
+
+    def bind(self, term: Term) -> Value:
+        value = self.bound.get(term)
+        if value is None:
+            op = term.op
+            if op == "result":
+                return ABSENT
+            if op == "select" and (known := self.bind(term.args[2]).number) is not None:
+                value = self.bind(term.args[0 if known else 1])
+            elif term.args:
+                value = values.make(op, tuple([self.bind(arg) for arg in term.args]), term.data)
+            else:
+                value = self.environment.get(op) or Value(op, (), term.data)
+            self.bound[term] = value
+        return value
+
+
+class Expander:
+    def __init__(self, deployment: Deployment) -> None:
+        self.deployment, self.contract, self.body_of = deployment, deployment.contract, deployment.flow.body
+        self.events: list[Event] = []
+        self.frames: list[Frame] = []
+        self.exits: list[Event] = []
+        self.loop: Loop | None = None
+        self.latest_write: dict[object, Write] = {}
+
+    def trace(self, function: Function) -> Trace:
+        frame = Frame(function, self.body_of(function), None, function.node, ())
+        at = Event(0, (), frame, function.node, None)
+        self.events.append(at)
+        arguments = []
+        for position, parameter in enumerate(function.node.parameters):
+            at = given = self._add(Input, at, frame, parameter, ())
+            given.name, given.position, given.type = parameter.name, position, function.parameter_types[position]
+            given.value = _produced(given, Value("input", (), parameter.name or str(position)))
+            arguments.append(given.value)
+        frame.arguments = tuple(arguments)
+        if end := self._enter(_Activation(frame, self.contract, {}), at):
+            self.exits.append(end)
+        return Trace(self.deployment, frame, self.events, self.frames, self.exits)
+
+    def _add(self, kind: type[E], at: Event, frame: Frame, node: nodes.Node, operands: Sequence[Value]) -> E:
+        event = kind(len(self.events), (at,), frame, node, self.loop)
+        for operand in operands:
+            event.deps |= operand.deps
+        self.events.append(event)
+        return event
+
+    def _enter(self, active: _Activation, at: Event) -> Event | None:
+        frame, first = active.frame, len(self.events)
+        self.frames.append(frame)
+        body = frame.body
+        prepared = self._run(active, at, 0, body.start, None) if body.start > 1 else at
+        end = self._wrapped(active, prepared, 0) if prepared else None
+        frame.span = ((1 << (len(self.events) - first)) - 1) << (first + FIRST_EVENT)
+        return end
+
+    def _wrapped(self, active: _Activation, at: Event, position: int) -> Event | None:
+        """The function from its modifier at `position` inwards."""
+        frame = active.frame
+        body = frame.body
+        if position == len(body.modifiers):
+            inner = active
+            if body.modifiers:  # a modifier may run the body more than once
+                inner = _Activation(frame, active.contract, active.environment)
+                inner.bound = dict(active.bound)
+            end = self._run(inner, at, body.start, len(body.instructions), None)
+            frame.results = tuple([inner.bind(term) for term in body.returns])
+            return end
+        use = body.modifiers[position]
+        arguments = tuple([active.bind(term) for term in use.arguments])
+        modifier = use.modifier and self._dispatch(active, Invocation(use.modifier, "virtual"))
+        if not modifier or self._size > MAX_SIZE:
+            at = self._opaque(at, frame, use.node, use.node.path[-1], arguments, is_modifier=True)
+            return self._wrapped(active, at, position + 1) if self._size <= 2 * MAX_SIZE else at
+        wrapper = Frame(modifier, self.body_of(modifier), frame, use.node, arguments)
+        self.frames.append(wrapper)
+        running = _Activation(wrapper, active.contract, active.environment)
+        size = len(wrapper.body.instructions)
+        return self._run(running, at, 0, size, lambda here: self._wrapped(active, here, position + 1))
+
+    @property
+    def _size(self) -> int:
+        return len(self.events) + len(self.frames)
+
+    def _run(self, active: _Activation, entry: Event, start: int, end: int, rest: Continuation | None) -> Event | None:
+        instructions, frame = active.frame.body.instructions, active.frame
+        reached: dict[int, Event | None] = {start: entry}
+        loops: dict[int, Loop | None] = {-1: self.loop}
+        at: Event | None = entry
+        for index in range(start + 1, end):
+            instruction = instructions[index]
+            self.loop = loops.get(instruction.loop, loops[-1])
+            if len(instruction.predecessors) == 1:
+                at = reached.get(instruction.predecessors[0])
+            else:
+                live = tuple(dict.fromkeys(e for before in instruction.predecessors if (e := reached.get(before))))
+                at = live[0] if live else None
+                if len(live) > 1:
+                    at = Event(len(self.events), live, frame, instruction.node, self.loop)
+                    self.events.append(at)
+            op = instruction.op
+            if at is None or op is Op.JOIN:
+                pass
+            elif op is Op.ASSUME:
+                at = self._assume(active, instruction, at, reached)
+            elif op is Op.PLACEHOLDER:
+                at = rest(at) if rest else at
+            elif op is Op.LOOP:
+                at = loops[index] = loop = self._add(Loop, at, frame, instruction.node, ())
+                loop.condition = None
+            else:
+                at = _STEPS[op](self, active, instruction, tuple([active.bind(t) for t in instruction.operands]), at)
+            reached[index] = at
+        self.loop = loops[-1]
+        return at
+
+    def _assume(
+        self, active: _Activation, instruction: Instruction, at: Event, reached: dict[int, Event | None]
+    ) -> Event | None:
+        condition = active.bind(instruction.operands[0])
+        if condition.number is not None:
+            return at if condition.number else None
+        check = self._add(Check, at, active.frame, instruction.node, (condition,))
+        check.condition, check.other = condition, None
+        other = reached.get(instruction.detail) if instruction.detail is not None else None
+        if isinstance(other, Check):
+            check.other, other.other = other, check
+        return check
+
+    def _read(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        if active.frame.foreign:
+            active.bound[instruction.result] = values.UNKNOWN_VALUE
+            return at
+        read = self._add(Read, at, active.frame, instruction.node, operands)
+        place = read.place = place_of(operands[0])
+        read.type = instruction.detail
+        write = self.latest_write.get(place.slot)
+        fresh = write is not None and write.place.key == place.key and read.dominators & write.bit
+        read.value = _produced(read, Value("load", (write.value,) if write and fresh else (), place.key))
+        read.value.key = place.key
+        active.bound[instruction.result] = read.value
+        return read
+
+    def _write(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        if active.frame.foreign:
+            return at
+        write = self._add(Write, at, active.frame, instruction.node, operands)
+        write.place, write.value = place_of(operands[0]), operands[1]
+        write.how, write.target = instruction.detail
+        self.latest_write[write.place.slot] = write
+        return write
+
+    def _compute(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        detail: Computation = instruction.detail
+        is_cast = detail.operator == "cast"
+        if is_cast and operands[0].number is not None:
+            active.bound[instruction.result] = values.constant(operands[0].number % (1 << detail.type.bits))
+            return at
+        value = active.bound[instruction.result] = values.make(detail.operator, operands)
+        if value.op == "constant":
+            return at
+        compute = self._add(Compute, at, active.frame, instruction.node, operands)
+        compute.detail, compute.operator, compute.left, compute.right = (
+            detail,
+            detail.operator,
+            operands[0],
+            operands[-1],
+        )
+        compute.value = _produced(compute, value)
+        if is_cast:
+            value.key = operands[0].key
+        return compute
+
+    def _dispatch(self, active: _Activation, invocation: Invocation) -> Function | None:
+        function, contract = invocation.function, active.contract
+        if invocation.dispatch == "static" or not contract or function.contract not in contract.order:
+            return function if function.has_body else None
+        caller = active.frame.function.contract
+        return contract.dispatch(function, after=caller if invocation.dispatch == "super" else None)
+
+    def _invoke(
+        self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+    ) -> Event | None:
+        frame, declared = active.frame, instruction.detail.function
+        function = self._dispatch(active, instruction.detail)
+        if function and self._only_computes(function, frame):
+            result = active.bound[instruction.result] = Value("pure", operands, function.name)
+            if function.node.mutability != "pure":
+                result.origins |= values.UNKNOWN
+                result.deps |= values.UNKNOWN
+            return at
+        if not function or frame.depth >= MAX_DEPTH or self._size > MAX_SIZE:
+            opaque = self._opaque(at, frame, instruction.node, declared.name, operands)
+            active.bound[instruction.result] = opaque.value
+            return opaque
+        callee = Frame(function, self.body_of(function), frame, instruction.node, operands)
+        end = self._enter(_Activation(callee, active.contract, active.environment), at)
+        results = callee.results
+        result = results[0] if len(results) == 1 else Value("tuple", results)
+        if not operands and result.op in ("select", "either") and any(c.op == "sender" for c in result.choices()):
+            result = _SENDER  # a forwarder's stand-in for the caller
+        active.bound[instruction.result] = result
+        return end
+
+    def _only_computes(self, function: Function, caller: Frame) -> bool:
+        """Whether to take a call as a plain function of its arguments. Its own code is then judged apart."""
+        node = function.node
+        if any(frame.function is function for frame in caller.stack()):
+            return True
+        if not function.is_view or not node.returns or node.returns[0].location == "storage":
+            return False
+        if self._size > MAX_SIZE_FOR_VIEWS:
+            return True
+        if node.mutability != "pure":
+            return False
+        code = function.file.text.data[node.start : node.end]
+        bulky = function.file.is_dependency or len(code) > _LONG_PURE_BYTES or b"assembly" in code
+        return bulky and not _SIGNS.search(code)
+
+    def _call(
+        self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+    ) -> Event | None:
+        message: Message = instruction.detail
+        call = self._add(Call, at, active.frame, instruction.node, operands)
+        call.message, call.how, call.name = message, message.how, message.name
+        call.target, call.sent, call.arguments, call.payload = operands[0], operands[1], operands[2:], None
+        if call.is_low_level and call.arguments:
+            call.payload = call.arguments[0]
+            call.name, call.arguments = _decoded(call.arguments)
+        identity = hash((call.name, *[operand.key for operand in operands])) if message.is_view else call.index
+        call.value = active.bound[instruction.result] = _produced(call, Value("result", (), identity))
+        created = message.receiver.contract if message.how == "create" else None
+        if not created or not created.constructor or active.frame.depth >= MAX_DEPTH or active.frame.foreign:
+            return call
+        frame = Frame(
+            created.constructor, self.body_of(created.constructor), active.frame, instruction.node, call.arguments
+        )
+        frame.foreign = True
+        environment = {"sender": _THIS, "this": call.value, "callvalue": call.sent}
+        return self._enter(_Activation(frame, created, environment), call) or call
+
+    def _opaque(
+        self,
+        at: Event,
+        frame: Frame,
+        node: nodes.Node,
+        name: str,
+        arguments: tuple[Value, ...],
+        is_modifier: bool = False,
+    ) -> Opaque:
+        opaque = self._add(Opaque, at, frame, node, arguments)
+        opaque.name, opaque.arguments, opaque.is_modifier = name, arguments, is_modifier
+        opaque.value = _produced(opaque, Value("unknown", (), hash((name, *[a.key for a in arguments]))))
+        return opaque
+
+    def _missing(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        opaque = self._opaque(at, active.frame, instruction.node, instruction.detail, operands)
+        active.bound[instruction.result] = opaque.value
+        return opaque
+
+    def _note(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        note = self._add(Note, at, active.frame, instruction.node, operands)
+        note.name, note.operands = instruction.detail, operands
+        if note.name == "memory_write":
+            note.value = active.bound[instruction.result] = operands[1].copy()
+            note.value.deps |= note.bit
+            return note
+        value = Value(_NOTE_VALUES.get(note.name, "unknown"), operands)
+        if value.op not in ("hash", "unknown"):
+            value.origins = Value(value.op).origins
+        note.value = active.bound[instruction.result] = _produced(note, value)
+        return note
+
+    def _emit(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        return self._add(Emit, at, active.frame, instruction.node, operands)
+
+    def _test(self, _: _Activation, __: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        if self.loop:
+            self.loop.condition = operands[0]
+        return at
+
+    def _halt(self, _: _Activation, __: Instruction, ___: tuple[Value, ...], at: Event) -> None:
+        self.exits.append(at)
+
+
+_STEPS: dict[Op, Callable[[Expander, _Activation, Instruction, tuple[Value, ...], Event], Event | None]] = {
+    Op.READ: Expander._read,
+    Op.WRITE: Expander._write,
+    Op.COMPUTE: Expander._compute,
+    Op.INVOKE: Expander._invoke,
+    Op.CALL: Expander._call,
+    Op.OPAQUE: Expander._missing,
+    Op.NOTE: Expander._note,
+    Op.EMIT: Expander._emit,
+    Op.LOOP_TEST: Expander._test,
+    Op.HALT: Expander._halt,
+}
+
+
+def _produced(event: Event, value: Value) -> Value:
+    value.event = event
+    value.deps |= event.bit | event.deps
+    return value
+
+
+def _decoded(given: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
+    """The function and arguments in a low-level call's data. Before 0.5 the call itself took them."""
+    first = given[0]
+    if first.op == "encode" and first.data == "assembly":
+        return "", ()
+    head, *arguments = first.args if first.op == "encode" and first.args else given
+    if head.op == "selector":
+        return head.data, tuple(arguments)
+    if head.number is not None:
+        return behaviour.SELECTORS.get(head.number, "?"), tuple(arguments)
+    if head.is_constant:
+        texts = [part.data for part in head.parts() if part.op == "constant" and isinstance(part.data, str)]
+        if texts and "(" in texts[0]:
+            return texts[0].partition("(")[0], tuple(arguments)
+    return "", ()

@@ -1,0 +1,79 @@
+"""What bounds a loop, and who can make it longer."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sentry.flow.bounds import atoms, facts
+from sentry.flow.events import Call, Event, Loop, Write
+from sentry.flow.places import Place, loaded_from
+from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import Writer, writer_of
+from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, TIME, Value
+
+
+class Bound(NamedTuple):
+    source: str  # storage, call or time
+    place: Place | None = None
+    grower: Writer = Writer.NOBODY
+    growth: tuple[Trace, Write] | None = None
+    capped: bool = False
+
+
+@remembered
+def loop_bounds(trace: Trace) -> dict[Loop, Bound]:
+    """The loops whose length the caller does not choose."""
+    return {loop: bound for loop in trace.loops if loop.condition and (bound := _bound(trace, loop.condition))}
+
+
+def _bound(trace: Trace, condition: Value) -> Bound | None:
+    limits = [side for atom, _ in atoms(condition) for side in atom.args if atom.op in ("<", "<=", "!=")]
+    limits = [limit.args[0] if limit.op == "carried" else limit for limit in limits]
+    if (
+        any(limit.op in ("/", ">>") for limit in limits if not limit.origins & TIME)
+        or sum(bool(s.origins & CARRIED) for atom, _ in atoms(condition) for s in atom.args) > 1
+    ):
+        return None  # a search that halves its range
+    for limit in limits:
+        while limit.op in ("+", "-", "cast") and (limit.op == "cast" or limit.args[1].is_constant):
+            limit = limit.args[0]
+        if limit.op == "min" or (limit.origins & ARGUMENT and not loaded_from(limit)):
+            return None
+        if place := loaded_from(limit):
+            if bound := _growth(trace, place):
+                return bound
+        elif limit.origins & (TIME | NUMBER):
+            return Bound("time")
+        elif any(isinstance(part.event, Call) for part in (limit, *limit.args[:1])):
+            return Bound("call")
+    return None
+
+
+def _growth(trace: Trace, place: Place) -> Bound | None:
+    is_length = place.slot[-1] == "length"
+    growth = [
+        (writer_of(other, write), other, write)
+        for other, write in trace.deployment.writes_to(place)
+        if (is_length and write.how == "push" and write.place.slot == place.slot[:-1])
+        or (write.place.slot == place.slot and write.value.op == "+" and write.value.args[1].number == 1)
+    ]
+    if not growth:
+        return Bound("storage", place, Writer.PRIVILEGED) if is_length and trace.deployment.writes_to(place) else None
+    grower, other, write = max(growth, key=lambda entry: (entry[0], not entry[2].place.is_callers))
+    return Bound("storage", place, grower, (other, write), _is_capped(other, place))
+
+
+def _is_capped(trace: Trace, size: Place) -> bool:
+    for fact in facts(trace):
+        sides = (fact.left, fact.right)
+        for one, other in (sides, sides[::-1]):
+            read = loaded_from(one) or (loaded_from(one.args[0]) if one.op == "+" else None)
+            fixed = not other.origins & (ARGUMENT | CARRIED) and other.number not in (0, 1)
+            if read and read.slot == size.slot and fixed:
+                return True
+    return False
+
+
+def work_in(trace: Trace, loop: Loop) -> list[Event]:
+    """The writes and external calls of each round."""
+    return [event for event in (*trace.calls, *trace.writes) if loop in event.loops()]

@@ -1,0 +1,239 @@
+"""Statements to instructions."""
+
+from __future__ import annotations
+
+from sentry.flow.builder import DEAD, Builder, Local, Path
+from sentry.flow.expressions import Expressions
+from sentry.flow.ir import NOTHING, ZERO, Body, Instruction, Invocation, ModifierUse, Op, Operand, Term
+from sentry.program import types
+from sentry.program.symbols import Contract, Function
+from sentry.solidity import nodes
+
+
+def lower(function: Function) -> Body:
+    return _Statements(function).body()
+
+
+class _Statements:
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.out = Builder(function.scope, function.node)
+        self.expressions = Expressions(self.out, function)
+        self.results: list[Local] = []
+        self.exits: list[Path] = []
+        self.breaks: list[Path] = []
+        self.continues: list[Path] = []
+
+    def body(self) -> Body:
+        out, node = self.out, self.function.node
+        out.in_assembly = out.uses_assembly = self.function.in_assembly
+        parameters = tuple(Term("parameter") for _ in node.parameters)
+        for variable, declared, term in zip(node.parameters, self.function.parameter_types, parameters, strict=True):
+            out.declare(variable.name, declared, term, variable.location == "storage")
+        for variable, declared in zip(node.returns, self.function.return_types, strict=True):
+            self.results.append(
+                out.declare(variable.name, declared, _default(declared), variable.location == "storage")
+            )
+        modifiers = [use for invocation in node.modifiers if (use := self._modifier(invocation))]
+        start = len(out.instructions)
+        out.emit(Op.JOIN, node)
+        if node.body:
+            self.statement(node.body)
+        exits = [path for path in (*self.exits, out.leave()) if path.frontier]
+        out.instructions.append(Instruction(Op.JOIN, node, (), None, _frontier(exits), -1))
+        returns = tuple(_returned(local, exits) for local in self.results)
+        return Body(
+            out.instructions, start, parameters, returns, modifiers, frozenset(out.local_names), out.uses_assembly
+        )
+
+    def _modifier(self, node: nodes.Invocation) -> ModifierUse | None:
+        symbol = self.function.scope.follow(node.path)
+        callee = symbol.constructor if isinstance(symbol, Contract) else symbol[0] if isinstance(symbol, list) else None
+        arguments = self.expressions.calls.passed(callee, node.arguments)
+        if not isinstance(symbol, Contract):
+            return ModifierUse(node, callee, arguments)
+        if callee and len(arguments) == len(callee.node.parameters):
+            self.out.emit(Op.INVOKE, node, arguments, Invocation(callee, "static"))
+        return None
+
+    def statement(self, node: nodes.Statement) -> None:
+        out = self.out
+        if not out.frontier:
+            return
+        match node:
+            case nodes.ExpressionStatement():
+                self.expressions.discard(node.expression)
+            case nodes.Declaration():
+                self._declaration(node)
+            case nodes.Block():
+                checked = out.checked
+                out.checked = checked and not node.unchecked
+                with out.block():
+                    for statement in node.statements:
+                        self.statement(statement)
+                out.checked = checked
+            case nodes.If():
+                self._if(node)
+            case nodes.Return():
+                self._return(node)
+            case nodes.Revert():
+                out.leave()
+            case nodes.Emit():
+                arguments = node.event.arguments if isinstance(node.event, nodes.Call) else []
+                out.emit(Op.EMIT, node, tuple(self.expressions.value(argument).term for argument in arguments))
+            case nodes.Loop():
+                with out.block():
+                    self._loop(node)
+            case nodes.Assembly():
+                self._assembly(node)
+            case nodes.Placeholder():
+                out.emit(Op.PLACEHOLDER, node)
+            case nodes.Break():
+                self.breaks.append(out.leave())
+            case nodes.Continue():
+                self.continues.append(out.leave())
+            case nodes.Switch():
+                self._switch(node)
+            case nodes.Try():
+                self._try(node)
+
+    def _declaration(self, node: nodes.Declaration) -> None:
+        if node.value is None:
+            for variable in filter(None, node.variables):
+                declared = self.function.scope.type_of(variable.type)
+                stored = self._is_pointer(variable, declared)
+                if stored and self.function.file.version < (0, 5):
+                    initial = self.out.emit(Op.NOTE, node, (), "unset_pointer")
+                else:
+                    initial = _default(declared)
+                self.out.declare(variable.name, declared, initial, stored)
+            return
+        values = self.expressions.unpack(node.value, len(node.variables))
+        for variable, value in zip(node.variables, values, strict=True):
+            if variable:
+                self._bind(variable, value, node)
+
+    def _is_pointer(self, variable: nodes.Variable, declared: types.Type) -> bool:
+        old_default = not variable.location and declared.is_reference and self.function.file.version < (0, 5)
+        return variable.location == "storage" or old_default
+
+    def _bind(self, variable: nodes.Variable, value: Operand, node: nodes.Node) -> None:
+        declared = self.function.scope.type_of(variable.type) if variable.type else value.type
+        if declared is types.LITERAL or self.out.in_assembly:
+            declared = types.UINT
+        stored = self._is_pointer(variable, declared) and (value.stored or variable.location == "storage")
+        term = value.term if stored else self.out.load(value, node).term
+        self.out.declare(variable.name, declared, term, stored)
+
+    def _if(self, node: nodes.If) -> None:
+        out = self.out
+        condition, outer = self.expressions.value(node.condition).term, out.condition
+        otherwise = out.branch(condition, node.condition)
+        self.statement(node.then)
+        then = out.leave()
+        out.resume(otherwise)
+        if node.otherwise:
+            self.statement(node.otherwise)
+        otherwise = out.leave()
+        out.merge([then, otherwise], node, condition)
+        if then.frontier and otherwise.frontier:
+            out.condition = outer
+
+    def _return(self, node: nodes.Return) -> None:
+        if node.value:
+            values = self.expressions.unpack(node.value, len(self.results))
+            for local, value in zip(self.results, values, strict=True):
+                self.out.values[local] = value.term if local.stored else self.out.load(value, node.value).term
+        self.exits.append(self.out.leave())
+
+    def _loop(self, node: nodes.Loop) -> None:
+        out = self.out
+        initial = node.initial.statements if isinstance(node.initial, nodes.Block) else [node.initial]
+        for statement in filter(None, initial):
+            self.statement(statement)
+        if not out.frontier:
+            return
+        outer, condition = (out.loop, self.breaks, self.continues), out.condition
+        out.emit(Op.LOOP, node)
+        out.loop, self.breaks, self.continues = len(out.instructions) - 1, [], []
+        carried = {local: Term("same", (term,)) for local, term in out.values.items()}
+        out.values = dict(carried)
+        skipped = self._loop_test(node) if node.tests_first else DEAD
+        self.statement(node.body)
+        out.merge([out.leave(), *self.continues], node)
+        if node.step:
+            self.statement(node.step)
+        if not node.tests_first:
+            skipped = self._loop_test(node)
+        again = out.leave()
+        for local, term in carried.items():
+            if again.values.get(local, term) is not term:
+                term.op, term.data = "carried", (node.start, local.name)
+        # The end of a round leads out as well: that stands for the last round.
+        exits = [skipped, again, *self.breaks]
+        out.loop, self.breaks, self.continues = outer
+        out.merge(exits, node)
+        out.condition = condition
+        for local, term in carried.items():
+            if out.values.get(local) is term and term.op == "same":
+                out.values[local] = term.args[0]
+
+    def _loop_test(self, node: nodes.Loop) -> Path:
+        if node.condition is None:
+            return DEAD
+        condition = self.expressions.value(node.condition).term
+        self.out.emit(Op.LOOP_TEST, node.condition, (condition,))
+        return self.out.branch(condition, node.condition)
+
+    def _switch(self, node: nodes.Switch) -> None:
+        out, ends = self.out, []
+        subject = self.expressions.value(node.subject).term
+        for label, block in node.cases:
+            rest = out.branch(Term("==", (subject, self.expressions.value(label).term)), label) if label else DEAD
+            self.statement(block)
+            ends.append(out.leave())
+            out.resume(rest)
+        out.merge([*ends, out.leave()], node)
+
+    def _try(self, node: nodes.Try) -> None:
+        out, ends = self.out, []
+        self.expressions.calls.tried = node.call
+        results = self.expressions.unpack(node.call, len(node.success.parameters))
+        called = out.leave()
+        for clause in (node.success, *node.catches):
+            out.resume(called)
+            with out.block():
+                for position, variable in enumerate(clause.parameters):
+                    self._bind(variable, results[position] if clause is node.success else NOTHING, node)
+                self.statement(clause.body)
+            ends.append(out.leave())
+        out.merge(ends, node)
+
+    def _assembly(self, node: nodes.Assembly) -> None:
+        out = self.out
+        out.in_assembly = out.uses_assembly = True
+        out.scratch = {}
+        out.assembly_functions = {f.name: Function(f, self.function.scope, in_assembly=True) for f in node.functions}
+        self.statement(node.body)
+        out.in_assembly = False
+
+
+def _default(declared: types.Type) -> Term:
+    return Term("blank") if declared.is_reference else ZERO
+
+
+def _frontier(paths: list[Path]) -> tuple[int, ...]:
+    return tuple(index for path in paths for index in path.frontier)
+
+
+def _returned(local: Local, exits: list[Path]) -> Term:
+    if not exits:
+        return NOTHING.term
+    result = exits[-1].values[local]
+    for path in reversed(exits[:-1]):
+        early = path.values[local]
+        if early is not result:
+            result = (
+                Term("select", (early, result, path.condition)) if path.condition else Term("either", (early, result))
+            )
+    return result

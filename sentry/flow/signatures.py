@@ -1,0 +1,86 @@
+"""Signatures that a function checks, and what they cover."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sentry.flow.bounds import facts, facts_about, is_nonzero
+from sentry.flow.events import Event, Input, Note
+from sentry.flow.places import loaded_from
+from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.values import ARGUMENT, CHAIN, RESULT, STORAGE, THIS, UNKNOWN, Value
+
+_HALF_ORDER_BITS = 255
+
+
+class Signature(NamedTuple):
+    event: Note
+    digest: Value
+    parts: tuple[Value, ...]  # v, r and s, or the bytes
+    raw: bool  # ecrecover itself, with no library around it
+
+
+@remembered
+def signatures(trace: Trace) -> list[Signature]:
+    found = []
+    for note in trace.noted("ecrecover", "recover", "verify_signature"):
+        operands = note.operands[note.name == "verify_signature" :]
+        if len(operands) >= 2:
+            found.append(Signature(note, operands[0], operands[1:], note.name == "ecrecover"))
+    return found
+
+
+def is_spent(trace: Trace, signature: Signature) -> bool:
+    """Whether the function changes something that the digest covers or that a check on the signed fields reads."""
+    signed = signature.event.deps & bits(trace.inputs) | signature.event.bit
+    for write in trace.writes:
+        reads = [read for read in trace.reads if read.place.overlaps(write.place)]
+        if any(read.feeds(signature.digest) for read in reads):
+            return True
+        if any(read.feeds(check) and check.deps & signed for read in reads for check in trace.checks):
+            return True
+        if any(
+            read.bit & trace.tested and (read.place.is_callers or not read.place.keys)
+            for read in reads
+            if write.value.is_constant and write.place.keys
+        ):
+            return True
+    unread: list[Event] = [*trace.opaque, *trace.actions]
+    return any(
+        event.feeds(signature.digest) or signature.digest.deps & event.deps & bits(trace.noted("hash"))
+        for event in unread
+    )
+
+
+def names_domain(trace: Trace, signature: Signature) -> bool:
+    digest = signature.digest
+    if digest.deps & (THIS | CHAIN | UNKNOWN | RESULT) or digest.op != "hash":
+        return True
+    separators = [part for part in digest.parts(STORAGE) if part.op == "load" and part.event.type.kind == "word"]
+    return bool(separators) or any(part.op == "pure" for part in digest.parts())
+
+
+def may_match_zero(trace: Trace, signature: Signature) -> Value | None:
+    """What a failed recovery's zero address is compared with, if that can be zero as well."""
+    signer = signature.event.value
+    if is_nonzero(trace, signature.event, signer):
+        return None
+    for fact in facts_about(trace, signer):
+        expected = fact.right if fact.left.key == signer.key else fact.left
+        place = loaded_from(expected)
+        unset = expected.origins & ARGUMENT or (place and place.keys)
+        if fact.op == "==" and unset and not is_nonzero(trace, signature.event, expected):
+            return expected
+    return None
+
+
+def bounds_s(trace: Trace) -> bool:
+    return any(
+        (side.number or 0).bit_length() == _HALF_ORDER_BITS for fact in facts(trace) for side in (fact.left, fact.right)
+    )
+
+
+def keyed_by_signature(trace: Trace, signature: Signature) -> Event | None:
+    own = signature.parts[-1].deps & ~signature.digest.deps & bits(trace.among(signature.event.deps, Input))
+    keyed = (w for w in trace.writes if any(key.deps & own and not signature.event.feeds(key) for key in w.place.keys))
+    return next(keyed, None)

@@ -1,0 +1,138 @@
+"""What is at stake in a write or a payment that anyone can make."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sentry.flow.callers import CALLER, Access, access, consents, is_ledger
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Event, Write
+from sentry.flow.handoffs import mutexes
+from sentry.flow.places import Place, loaded_from
+from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
+from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import Writer, from_caller, guarding_places, is_input, payments_in, writer_of
+from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, Value
+
+
+class Stake(NamedTuple):
+    what: str  # guard, destination, guarded_elsewhere, setting, mint or debit
+    witness: Event | None  # the other place in the code that shows why it matters
+    where: Trace | None
+
+
+def stake_in(trace: Trace, write: Write) -> Stake | None:
+    deployment, place = trace.deployment, write.place
+    if place.slot in mutexes(trace):
+        return None
+    chosen = write.value.origins & (ARGUMENT | CALLER) and not write.value.origins & (STORAGE | RESULT | CALLVALUE)
+    keyed_by_input = any(key.origins & ARGUMENT for key in place.keys)
+    free = not payments_in(trace)
+    if free and (guard := _guard_on(deployment, place)) and (chosen or (write.value.is_constant and place.keys)):
+        resigns = place.is_callers and write.value.number == 0
+        return None if resigns else Stake("guard", guard[1], guard[0])
+    if place.is_callers or write.how in ("push", "pop"):
+        return None
+    if stake := _in_account(trace, write, free):
+        return stake
+    if not free or is_ledger(trace, place) or _fresh_entry(trace, write):
+        return None
+    direct = is_input(write.value) or write.value.op == "sender"
+    if direct and not place.keys and (paid := _destinations(deployment).get(place.slot)):
+        return Stake("destination", paid[1], paid[0])
+    if direct or (write.value.is_constant and keyed_by_input):
+        others = [(t, w) for t, w in deployment.writes_to(place) if t is not trace and t.is_entry]
+        guarded = [(t, w) for t, w in others if writer_of(t, w) is Writer.PRIVILEGED]
+        if guarded and not any(writer_of(t, w) is Writer.ANYONE for t, w in others):
+            return Stake("guarded_elsewhere", guarded[0][1], guarded[0][0])
+        for reader, read in deployment.reads_of(place):
+            if reader is not trace and reader.changes_state and read.bit & (reader.tested | reader.acted_on):
+                return Stake("setting", read, reader)
+    return None
+
+
+def _guard_on(deployment: Deployment, place: Place) -> tuple[Trace, Event, Place] | None:
+    return next((guard for guard in guarding_places(deployment).values() if guard[2].overlaps(place)), None)
+
+
+def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
+    """A named account's balance rises or falls by an amount that the caller picks."""
+    value, place = write.value, write.place
+    if value.op not in ("+", "-") or value.args[0].key != place.key or not is_input(value.args[1]):
+        return None
+    if not place.keys or not is_input(account := place.keys[-1]) or not _spent_by_holders(trace.deployment, place):
+        return None
+    if value.op == "+":
+        balanced = any(other.value.op == "-" for other in trace.writes) or trace.actions or trace.tested & RESULT
+        return Stake("mint", None, None) if free and not balanced else None
+    repaid = any(transfer.recipient.key == account.key or transfer.is_incoming for transfer in transfers(trace))
+    gives_up = any(w.place.is_callers and w.value.op == "-" for w in trace.writes) or trace.used & CALLVALUE
+    return (
+        None if repaid or gives_up or trace.actions or consents(trace, write, account) else Stake("debit", None, None)
+    )
+
+
+def _spent_by_holders(deployment: Deployment, place: Place) -> bool:
+    return any(write.place.is_callers for _, write in deployment.writes_to(place))
+
+
+def _fresh_entry(trace: Trace, write: Write) -> bool:
+    """A new record: under a counter or a hash, or where the function demands that there is none yet."""
+    keys = write.place.keys
+    if any(not is_input(key) and not key.is_constant for key in keys):
+        return True
+    tested = [read for read in trace.reads if read.bit & trace.tested and read.place.slot[0] == write.place.slot[0]]
+    return bool(keys and tested)
+
+
+@remembered
+def _destinations(deployment: Deployment) -> dict[object, tuple[Trace, Event]]:
+    """By slot, the variables that say where value goes or which code runs."""
+    found: dict[object, tuple[Trace, Event]] = {}
+    for trace in deployment.transactions:
+        ends = [(t.call, t.recipient) for t in transfers(trace)] + [(call, call.target) for call in trace.calls]
+        for call, address in ends:
+            if place := loaded_from(address):
+                found.setdefault(place.slot, (trace, call))
+    return found
+
+
+def giveaways(trace: Trace) -> Iterator[Transfer]:
+    """Payments to whoever asks, of any amount or of everything, that no account is charged for."""
+    if payments_in(trace) or any(write.place.slot not in mutexes(trace) for write in trace.writes):
+        return
+    for transfer in transfers(trace):
+        call = transfer.call
+        others = [
+            other for other in trace.actions if other.precedes(call) and other not in [t.call for t in transfers(trace)]
+        ]
+        if transfer.is_outgoing and not others and from_caller(trace, transfer.recipient):
+            if _unlimited(trace, transfer.amount) and not any(check.deps & CALLER for check in trace.checks):
+                yield transfer
+
+
+def _unlimited(trace: Trace, amount: Value) -> bool:
+    return is_input(amount) or bool(amount.event and amount.event.bit & own_balances(trace))
+
+
+@remembered
+def holds_funds(deployment: Deployment) -> bool:
+    """Whether the contract keeps value between transactions, as a router does not."""
+    for trace in deployment.transactions:
+        takes = trace.used & CALLVALUE or any(transfer.is_incoming for transfer in transfers(trace))
+        if takes and any(write.place.slot not in mutexes(trace) for write in trace.writes):
+            return True
+        pays = [t for t in transfers(trace) if t.is_outgoing and t.amount.origins & STORAGE]
+        if pays or any(access(trace, t.call) is Access.PRIVILEGED for t in transfers(trace) if t.standard == "ether"):
+            return True
+    return False
+
+
+@remembered
+def holds_approvals(deployment: Deployment) -> bool:
+    return any(
+        not transfer.is_outgoing and transfer.source.op == "sender" and token_of(trace, transfer.call) is not Token.OWN
+        for trace in deployment.transactions
+        for transfer in transfers(trace)
+    )

@@ -1,0 +1,152 @@
+"""Value that moves: Ether, fungible tokens and NFTs, and how much is known about each token."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Call, Event
+from sentry.flow.places import loaded_from
+from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trust import users_choose
+from sentry.flow.values import ARGUMENT, Value
+from sentry.program import behaviour
+
+_THIS = Value("this")
+
+
+class Transfer(NamedTuple):
+    call: Call
+    standard: str  # ether, erc20 or nft
+    source: Value
+    recipient: Value
+    amount: Value
+
+    @property
+    def is_outgoing(self) -> bool:
+        return self.source.op == "this"
+
+    @property
+    def is_incoming(self) -> bool:
+        return self.recipient.op == "this" and not self.is_outgoing
+
+
+class Token(IntEnum):
+    OWN = 0  # the project's own
+    PLAIN = 1  # a well-known one, or a fixed address
+    FIXED = 2  # one token, chosen at deployment or by the owner
+    LISTED = 3  # one of many that the owner admits
+    ANY = 4  # whatever a user names
+
+
+@remembered
+def transfers(trace: Trace) -> list[Transfer]:
+    found = []
+    for call in trace.actions:
+        given = call.arguments
+        if call.sends_ether and call.how != "delegatecall":
+            found.append(Transfer(call, "ether", _THIS, call.target, call.sent))
+        elif call.name == "transfer" and len(given) == 2:
+            found.append(Transfer(call, "nft" if is_nft(call) else "erc20", _THIS, given[0], given[1]))
+        elif call.name == "transferFrom" and len(given) == 3:
+            found.append(Transfer(call, "nft" if is_nft(call) else "erc20", given[0], given[1], given[2]))
+        elif call.name in ("safeTransferFrom", "safeBatchTransferFrom") and len(given) >= 3:
+            found.append(Transfer(call, "nft", given[0], given[1], given[2]))
+    return found
+
+
+def is_nft(call: Call) -> bool:
+    receiver, declaration = call.message.receiver, call.message.declaration
+    if call.message.wrapper:
+        return False
+    if receiver.contract and receiver.contract.has_function("ownerOf", "setApprovalForAll"):
+        return True
+    if declaration and not declaration.node.returns and declaration.node.parameters:
+        return declaration.node.parameters[-1].name.lower().endswith("id")
+    return not declaration and bool(behaviour.NFT_TYPE.search(receiver.name))
+
+
+def name_of(token: Value) -> str:
+    if place := loaded_from(token):
+        return place.name.rpartition(".")[2]
+    if isinstance(token.event, Call):
+        return token.event.name
+    return token.label or (token.data if token.op == "input" else "")
+
+
+def token_of(trace: Trace, call: Call) -> Token:
+    """How much is known about the contract that a token call goes to."""
+    target = call.target
+    if trace.deployment.flow.behind(call):
+        return Token.OWN
+    return max(_token(trace, call, choice) for choice in target.choices())
+
+
+def _token(trace: Trace, call: Call, token: Value) -> Token:
+    name = name_of(token)
+    if token.op == "this" or token.key in _own_tokens(trace.deployment):
+        return Token.OWN
+    if isinstance(token.event, Call) and token.event.how == "create":
+        return Token.OWN
+    if token.is_constant or any(behaviour.PLAIN_TOKEN_NAME.match(n) for n in (name, call.message.receiver.name)):
+        return Token.PLAIN
+    if users_choose(trace, token):
+        return Token.ANY if trace.is_entry else Token.LISTED
+    place = loaded_from(token)
+    if token.deps & ARGUMENT or (place and place.keys) or token.op in ("index", "field", "item"):
+        return Token.LISTED
+    return Token.OWN if _names_own_contract(trace.deployment, name) else Token.FIXED
+
+
+@remembered
+def _own_tokens(deployment: Deployment) -> set[int]:
+    """Tokens that this contract mints, burns or creates."""
+    own = set()
+    for trace in (*deployment.transactions, *deployment.construction):
+        own |= {
+            c.target.key for c in trace.actions if c.name in ("mint", "burn", "burnFrom") and not c.bit & trace.used
+        }
+        own |= {w.place.key for w in trace.writes if isinstance(w.value.event, Call) and w.value.event.how == "create"}
+    return own
+
+
+def _names_own_contract(deployment: Deployment, name: str) -> bool:
+    """A variable called `acme` or `acmeToken` beside the project's token contract Acme."""
+    program, stem = deployment.flow.program, name.strip("_").lower().removesuffix("token").removesuffix("address")
+    for defined in program.index.definers if len(stem) > 2 else ():
+        if defined.lower().removesuffix("token").removesuffix("erc20") == stem:
+            contract = program.only_contract_named(defined)
+            if contract and contract.node.kind == "contract" and contract.has_function("transferFrom"):
+                return True
+    return False
+
+
+class Holding(NamedTuple):
+    """A reading of someone's balance. `token` is None for Ether."""
+
+    event: Event
+    value: Value
+    token: Value | None
+    holder: Value
+
+
+@remembered
+def holdings(trace: Trace) -> list[Holding]:
+    found = [
+        Holding(c, c.value, c.target, c.arguments[0]) for c in trace.calls if c.name == "balanceOf" and c.arguments
+    ]
+    found += [Holding(note, note.value, None, note.operands[0]) for note in trace.noted("balance")]
+    return sorted(found, key=lambda holding: holding.event.index)
+
+
+@remembered
+def own_balances(trace: Trace) -> int:
+    """The bits of the readings of this contract's balances, which anyone can raise with a gift."""
+    return bits(holding.event for holding in holdings(trace) if holding.holder.op == "this")
+
+
+def measured_around(trace: Trace, event: Event) -> list[tuple[Holding, Holding]]:
+    """Readings of one balance before and after the event."""
+    before = {h.value.key: h for h in holdings(trace) if h.event.precedes(event)}
+    return [(before[h.value.key], h) for h in holdings(trace) if h.value.key in before and event.precedes(h.event)]

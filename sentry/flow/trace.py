@@ -1,0 +1,159 @@
+"""A function's summary: its effects in order, symbolic in its parameters, for one deployed contract."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
+from sentry.flow.values import FIRST_EVENT
+
+if TYPE_CHECKING:
+    from sentry.flow.deployment import Deployment
+
+E = TypeVar("E", bound=Event)
+T = TypeVar("T")
+Owner = TypeVar("Owner")
+
+
+def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
+    """Keep a question's answer on the trace or deployment that it is about."""
+    name = f"{question.__module__}.{question.__name__}"
+
+    @wraps(question)
+    def ask(owner: Owner) -> T:
+        answers: dict[str, T] = owner.__dict__
+        if name not in answers:
+            answers[name] = question(owner)
+        return answers[name]
+
+    return ask
+
+
+def bits(events: Iterable[Event]) -> int:
+    mask = 0
+    for event in events:
+        mask |= event.bit
+    return mask
+
+
+class Trace:
+    """The lists hold only events on paths that can finish without reverting."""
+
+    def __init__(
+        self, deployment: Deployment, root: Frame, events: list[Event], frames: list[Frame], exits: list[Event]
+    ) -> None:
+        self.deployment, self.root, self.function = deployment, root, root.function
+        self.is_entry = root.function.is_entry
+        self.is_constructor = root.function.node.kind == "constructor"
+        self.events, self.frames, self.exits = events, frames, exits
+        for event in exits:
+            event.live = True
+        live: dict[type, list[Any]] = {
+            kind: [] for kind in (Event, Input, Check, Read, Write, Compute, Call, Opaque, Emit, Loop, Note)
+        }
+        for event in reversed(events):
+            if event.live:
+                live[type(event)].append(event)
+                for before in event.predecessors:
+                    before.live = True
+        self.inputs: list[Input] = live[Input][::-1]
+        self.checks: list[Check] = live[Check][::-1]
+        self.reads: list[Read] = live[Read][::-1]
+        self.writes: list[Write] = live[Write][::-1]
+        self.computations: list[Compute] = live[Compute][::-1]
+        self.calls: list[Call] = live[Call][::-1]
+        self.opaque: list[Opaque] = live[Opaque][::-1]
+        self.emits: list[Emit] = live[Emit][::-1]
+        self.loops: list[Loop] = live[Loop][::-1]
+        self.notes: list[Note] = live[Note][::-1]
+        self._reached: dict[int, list[bool]] = {}
+        self._finishing: dict[int, list[bool]] = {}
+
+    def noted(self, *names: str) -> list[Note]:
+        return [note for note in self.notes if note.name in names]
+
+    def among(self, mask: int, kind: type[E]) -> Iterator[E]:
+        """The events of one kind whose bits are in a mask, such as a value's `deps`."""
+        mask >>= FIRST_EVENT
+        while mask:
+            lowest = mask & -mask
+            event = self.events[lowest.bit_length() - 1]
+            if isinstance(event, kind):
+                yield event
+            mask ^= lowest
+
+    def always_after(self, event: Event, mask: int) -> bool:
+        """Whether every path to the event has passed one of the masked events."""
+        if event.dominators & mask:
+            return True
+        return (event.past & mask).bit_count() > 1 and not self._reach(mask)[event.index]
+
+    def always_before(self, event: Event, mask: int) -> bool:
+        """Whether every path that goes on from the event without reverting passes one of the masked events."""
+        return bool(mask >> (event.index + FIRST_EVENT + 1)) and not self._finish(mask)[event.index]
+
+    def always_with(self, event: Event, mask: int) -> bool:
+        """A later check protects as well as an earlier one, since a revert undoes everything."""
+        return bool(mask) and (self.always_after(event, mask) or self.always_before(event, mask))
+
+    def _reach(self, avoided: int) -> list[bool]:
+        if avoided not in self._reached:
+            reached = [True]
+            for event in self.events[1:]:
+                reached.append(any(reached[e.index] and not e.bit & avoided for e in event.predecessors))
+            self._reached[avoided] = reached
+        return self._reached[avoided]
+
+    def _finish(self, avoided: int) -> list[bool]:
+        if avoided not in self._finishing:
+            finishes = [False] * len(self.events)
+            for event in self.exits:
+                finishes[event.index] = True
+            for event in reversed(self.events):
+                if finishes[event.index] and not event.bit & avoided:
+                    for before in event.predecessors:
+                        finishes[before.index] = True
+            self._finishing[avoided] = finishes
+        return self._finishing[avoided]
+
+    @cached_property
+    def requirements(self) -> list[Check]:
+        return [check for check in self.checks if check.enforced]
+
+    @cached_property
+    def actions(self) -> list[Call]:
+        """The external calls that can change something."""
+        return [call for call in self.calls if not call.message.is_view]
+
+    @cached_property
+    def changes_state(self) -> bool:
+        return not self.function.is_view and bool(self.writes or self.actions or self.opaque)
+
+    @cached_property
+    def tested(self) -> int:
+        """The bits of everything that a condition depends on. The three below are alike."""
+        return _deps(self.checks)
+
+    @cached_property
+    def returned(self) -> int:
+        mask = 0
+        for result in self.root.results:
+            mask |= result.deps
+        return mask
+
+    @cached_property
+    def acted_on(self) -> int:
+        return _deps(self.writes) | _deps(self.actions) | _deps(self.opaque)
+
+    @cached_property
+    def used(self) -> int:
+        return self.tested | self.returned | self.acted_on | _deps(self.emits) | _deps(self.calls)
+
+
+def _deps(events: Iterable[Event]) -> int:
+    mask = 0
+    for event in events:
+        mask |= event.deps
+    return mask

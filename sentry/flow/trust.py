@@ -1,0 +1,178 @@
+"""Who can write a variable, and who chooses a value."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from sentry.flow import values
+from sentry.flow.callers import CALLER, Access, guards, is_open, runs_once
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Call, Event, Input, Read, Write
+from sentry.flow.places import Place, loaded_from
+from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.values import ARGUMENT, CALLVALUE, SENDER, Value
+
+
+class Writer(IntEnum):
+    NOBODY = 0
+    CONSTRUCTOR = 1  # or an initializer
+    PRIVILEGED = 2
+    ANYONE = 3
+
+
+def writer_of(trace: Trace, write: Write) -> Writer:
+    if trace.is_constructor or runs_once(trace):
+        return Writer.CONSTRUCTOR
+    return Writer.ANYONE if is_open(trace, write) else Writer.PRIVILEGED
+
+
+def who_writes(deployment: Deployment, place: Place) -> Writer:
+    return max((writer_of(trace, write) for trace, write in deployment.writes_to(place)), default=Writer.NOBODY)
+
+
+def written_value(write: Write, place: Place) -> Value:
+    """What a write, perhaps of a whole struct, puts in one field."""
+    value = write.value
+    for name in place.slot[len(write.place.slot) :]:
+        value = values.make("field", (value,), name)
+    return value
+
+
+def is_input(value: Value) -> bool:
+    """Taken from the arguments as it is."""
+    return value.origins & ~values.CARRIED == ARGUMENT and value.op in (
+        "input",
+        "field",
+        "index",
+        "item",
+        "decode",
+        "cast",
+    )
+
+
+def from_caller(trace: Trace, value: Value) -> bool:
+    """The caller's address or an argument, with no list that it must be on."""
+    return any(
+        choice.origins & CALLER
+        or (choice.origins & ARGUMENT and not choice.origins & values.HASHED and not is_vetted(trace, choice))
+        for choice in value.choices()
+    )
+
+
+def users_choose(trace: Trace, value: Value) -> bool:
+    """Whether someone with no privilege picks this address: now, or earlier through storage."""
+    return from_caller(trace, value) or any(_chosen_earlier(trace, choice) for choice in value.choices())
+
+
+def _chosen_earlier(trace: Trace, value: Value) -> bool:
+    if place := loaded_from(value):
+        return users_fill(trace.deployment, place)
+    source = (value.args[0] if value.op in ("item", "field") else value).event
+    if isinstance(source, Call) and source.how == "function":
+        return source.name == "ownerOf" or from_caller(trace, source.target)
+    return False
+
+
+def users_fill(deployment: Deployment, place: Place) -> bool:
+    known = _filled(deployment)
+    if place.slot not in known:
+        known[place.slot] = any(
+            writer_of(trace, write) is Writer.ANYONE and from_caller(trace, written_value(write, place))
+            for trace, write in deployment.writes_to(place)
+        )
+    return known[place.slot]
+
+
+@remembered
+def _filled(_: Deployment) -> dict[object, bool]:
+    return {}
+
+
+def is_vetted(trace: Trace, value: Value) -> bool:
+    return value.key in _vetted(trace)
+
+
+@remembered
+def _vetted(trace: Trace) -> set[int]:
+    """Arguments that must be on a list that users cannot extend, or equal to something that they do not pick."""
+    found: set[int] = set()
+    required = 0
+    for check in trace.requirements:
+        if not check.deps & ARGUMENT or check.condition.op == "!":
+            continue
+        required |= check.deps
+        for part in check.condition.parts(ARGUMENT):
+            if part.op == "==":
+                pairs = (part.args, part.args[::-1])
+                found |= {a.key for a, b in pairs if b.number != 0 and not b.origins & (ARGUMENT | CALLER)}
+    for read in trace.among(required, Read):
+        if read.place.keys and who_writes(trace.deployment, read.place) is not Writer.ANYONE:
+            found |= {key.key for key in read.place.keys}
+    for call in trace.calls:
+        asks = call.message.is_view and (call.bit & required or not call.bit & trace.used)
+        if asks and not call.target.origins & ARGUMENT and call.name not in ("balanceOf", "allowance"):
+            found |= {argument.key for argument in call.arguments}
+    for opaque in trace.opaque:
+        if opaque in guards(trace):
+            found |= {argument.key for argument in opaque.arguments}
+    return found
+
+
+def inputs_of(trace: Trace, value: Value) -> list[Input]:
+    """The arguments that a value is made of."""
+    if not value.origins & ARGUMENT:
+        return []
+    return [given for given in trace.among(value.deps, Input) if _made_of(value, given.value)]
+
+
+def _made_of(value: Value, given: Value) -> bool:
+    return any(part.key == given.key and part.op == "input" for part in value.parts(ARGUMENT))
+
+
+@remembered
+def payments_in(trace: Trace) -> int:
+    """The bits of the events by which the caller gives something up."""
+    paid: list[Event] = [
+        check for check in trace.checks if check.deps & CALLVALUE and not _wants_no_value(check.condition)
+    ]
+    paid += [
+        write for write in trace.writes if write.value.deps & CALLVALUE or (write.place.is_callers and _lowers(write))
+    ]
+    for call in trace.actions:
+        pulls = (
+            call.arguments and call.arguments[0].origins & SENDER and call.name not in ("transfer", "mint", "approve")
+        )
+        if pulls or call.sent.deps & CALLVALUE:
+            paid.append(call)
+    return bits(paid)
+
+
+def _wants_no_value(condition: Value) -> bool:
+    return condition.op == "==" and condition.args[0].op == "callvalue" and condition.args[1].number == 0
+
+
+def _lowers(write: Write) -> bool:
+    return write.value.op == "-" or write.value.number == 0
+
+
+@remembered
+def guarding_places(deployment: Deployment) -> dict[object, tuple[Trace, Event, Place]]:
+    """By slot, the variables that decide who is privileged, each with one check that relies on it."""
+    found: dict[object, tuple[Trace, Event, Place]] = {}
+    for trace in deployment.transactions:
+        for event, level in guards(trace).items():
+            if level is Access.PRIVILEGED:
+                for place in _identities(event):
+                    found.setdefault(place.slot, (trace, event, place))
+    return found
+
+
+def _identities(event: Event) -> list[Place]:
+    condition: Value | None = getattr(event, "condition", None)
+    if condition is None:
+        return []
+    parts = [*condition.parts(CALLER)]
+    parts += [part.args[2] for part in parts if part.op == "select"]
+    compared = [arg for part in parts if part.op in ("==", "!=") and part.origins & CALLER for arg in part.args]
+    listed = [part for part in parts if part.op == "load"]
+    return [place for value in (*compared, *listed) if (place := loaded_from(value))]

@@ -1,0 +1,208 @@
+"""Values, and where they come from.
+
+Besides Solidity's operators, `op` is one of: constant, input, sender, origin, this, callvalue, calldata, timestamp,
+number, chainid, entropy, environment, symbol, selector, unknown, blank (fresh memory), load, result, balance, cast,
+signer, verified, hash, encode, decode, code, min, max, pure, field, index, item, with (a changed copy), struct, tuple,
+select, either, carried (changed by a loop), and the storage roots variable, slot and slot_of.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+# Origins. They share one integer with the events' bits, which start at FIRST_EVENT.
+ARGUMENT, SENDER, ORIGIN, CALLVALUE, TIME, NUMBER, ENTROPY, STORAGE = (1 << bit for bit in range(8))
+RESULT, THIS, BALANCE, UNKNOWN, SIGNED, CHAIN, CARRIED, HASHED = (1 << bit for bit in range(8, 16))
+FIRST_EVENT = 16
+VARYING = (1 << FIRST_EVENT) - 1 - HASHED
+
+_OWN_ORIGIN = {
+    "input": ARGUMENT, "calldata": ARGUMENT, "sender": SENDER, "origin": ORIGIN, "callvalue": CALLVALUE,
+    "timestamp": TIME, "number": NUMBER, "entropy": ENTROPY, "load": STORAGE, "result": RESULT, "this": THIS,
+    "balance": BALANCE, "unknown": UNKNOWN, "blank": UNKNOWN, "environment": UNKNOWN, "signer": SIGNED,
+    "verified": SIGNED, "chainid": CHAIN, "carried": CARRIED, "hash": HASHED,
+}  # fmt: skip
+COMPARISONS = {"==", "!=", "<", "<="}
+_BOOLEAN = COMPARISONS | {"&&", "||", "!"}
+_FOLD: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
+    "**": operator.pow, "<<": operator.lshift, ">>": operator.rshift, "&": operator.and_, "|": operator.or_,
+    "^": operator.xor, "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
+}  # fmt: skip
+
+
+class Value:
+    """`origins` says what the value is made of. `deps` adds what only steers it (keys, a call's arguments,
+    conditions) and has a bit for each event on the way. Equal `key`s mean the same expression."""
+
+    __slots__ = ("args", "data", "deps", "event", "key", "label", "op", "origins")
+
+    def __init__(self, op: str, args: tuple[Value, ...] = (), data: Any = None) -> None:
+        self.op, self.args, self.data = op, args, data
+        self.event: Any = None  # the event that produced it
+        self.label = ""  # a constant's name
+        origins = deps = _OWN_ORIGIN.get(op, 0)
+        key = hash((op, data))
+        for arg in args:
+            origins |= arg.origins
+            deps |= arg.deps
+            key = hash((key, arg.key))
+        if op == "select":
+            origins = args[0].origins | args[1].origins
+        elif op == "index":
+            origins = args[0].origins
+        self.origins, self.deps, self.key = origins, deps, key
+
+    def copy(self) -> Value:
+        twin = Value(self.op, self.args, self.data)
+        twin.origins, twin.deps, twin.key, twin.event, twin.label = (
+            self.origins,
+            self.deps,
+            self.key,
+            self.event,
+            self.label,
+        )
+        return twin
+
+    @property
+    def number(self) -> int | None:
+        return self.data if self.op == "constant" and isinstance(self.data, int) else None
+
+    @property
+    def is_constant(self) -> bool:
+        return not self.deps & VARYING
+
+    def parts(self, wanted: int = -1) -> Iterator[Value]:
+        """This value and what it is made of, once each, skipping what has none of the `wanted` bits."""
+        pending, seen = [self], set()
+        while pending:
+            value = pending.pop()
+            if id(value) not in seen and (wanted == -1 or value.deps & wanted):
+                seen.add(id(value))
+                yield value
+                pending += value.args[:2] if value.op == "select" else value.args
+
+    def choices(self) -> list[Value]:
+        """What it is on the different paths."""
+        if self.op not in ("select", "either"):
+            return [self]
+        found, pending, seen = [], [self], set()
+        while pending:
+            value = pending.pop()
+            if id(value) not in seen:
+                seen.add(id(value))
+                if value.op in ("select", "either"):
+                    pending += value.args[1::-1]
+                else:
+                    found.append(value)
+        return found
+
+    def holds(self, part: Value) -> bool:
+        """Whether the same expression occurs inside."""
+        return any(value.key == part.key for value in self.parts(part.origins or -1))
+
+
+def constant(value: int | str | None) -> Value:
+    return Value("constant", (), value)
+
+
+ZERO, TRUE, FALSE = constant(0), constant(True), constant(False)
+UNKNOWN_VALUE = Value("unknown")
+ABSENT = Value("unknown", (), "absent")  # computed on a branch that this call cannot take
+
+
+def make(op: str, args: tuple[Value, ...], data: Any = None) -> Value:
+    """A value in normal form: constants folded, `>` turned round, negations pushed in, fields of literals picked."""
+    simplify = _SIMPLIFIERS.get(op)
+    return simplify(op, args, data) if simplify else Value(op, args, data)
+
+
+def _binary(op: str, args: tuple[Value, ...], _: Any) -> Value:
+    left, right = args
+    if op in (">", ">="):
+        op, left, right = op.replace(">", "<"), right, left
+    a, b = left.number, right.number
+    if a is not None and b is not None:
+        impossible = (op in "/%" and not b) or (op in ("**", "<<", ">>") and not 0 <= b <= 256)
+        if not impossible and abs(a).bit_length() <= 512:
+            return constant(_FOLD[op](a, b))
+    elif op in ("==", "!="):
+        if left.op == "constant":
+            left, right = right, left
+        if isinstance(right.data, bool) or (right.number == 0 and left.op in _BOOLEAN):
+            return left if bool(right.data) == (op == "==") else negation(left)
+        if left.key == right.key and left.op in ("sender", "this", "input"):
+            return constant(op == "==")
+    elif op in "&|" and left.op in _BOOLEAN and right.op in _BOOLEAN:
+        return _logic(op * 2, args, None)
+    return Value(op, (left, right))
+
+
+def _logic(op: str, args: tuple[Value, ...], _: Any) -> Value:
+    for one, other in (args, args[::-1]):
+        if one.number is not None:
+            return other if bool(one.number) == (op == "&&") else one
+    return Value(op, args)
+
+
+def negation(value: Value) -> Value:
+    op, args = value.op, value.args
+    if value.number is not None:
+        return constant(not value.number)
+    if op == "!":
+        return args[0]
+    if op in ("==", "!="):
+        return Value("!=" if op == "==" else "==", args)
+    if op in ("<", "<="):
+        return Value("<=" if op == "<" else "<", args[::-1])
+    return Value("!", (value,))
+
+
+def _choice(op: str, args: tuple[Value, ...], _: Any) -> Value:
+    first, second = args[:2]
+    if first is ABSENT or second is ABSENT or first is second:
+        return second if first is ABSENT else first
+    return first if first.op == "constant" and first.key == second.key else Value(op, args)
+
+
+def _part(op: str, args: tuple[Value, ...], data: Any) -> Value:
+    """A field, an element or a tuple's item."""
+    whole = args[0]
+    while whole.op == "with" and op == "field":
+        if whole.data == data:
+            return whole.args[1]
+        whole = whole.args[0]
+    if whole.op == "struct" and op == "field" and data in whole.data[: len(whole.args)]:
+        return whole.args[whole.data.index(data)]  # type: ignore[no-any-return]
+    if whole.op == "tuple" and op == "item" and data < len(whole.args):
+        return whole.args[data]  # type: ignore[no-any-return]
+    if whole.op == "blank" and data == "length" and whole.args:
+        return whole.args[0]
+    part = Value(op, (whole, *args[1:]), data)
+    if whole.op == "load" or (whole.op in ("field", "index") and whole.event):
+        part.event = whole.event  # part of a copy of storage
+    return part
+
+
+def _named(_: str, args: tuple[Value, ...], name: str) -> Value:
+    named = args[0].copy()
+    named.label = name
+    return named
+
+
+_SIMPLIFIERS: dict[str, Callable[[str, tuple[Value, ...], Any], Value]] = {
+    **dict.fromkeys((*_FOLD, ">", ">="), _binary),
+    "&&": _logic,
+    "||": _logic,
+    "!": lambda _, args, __: negation(args[0]),
+    "negate": lambda op, args, _: constant(-args[0].number) if args[0].number is not None else Value(op, args),
+    "same": lambda _, args, __: args[0],
+    "select": _choice,
+    "either": _choice,
+    "field": _part,
+    "index": _part,
+    "item": _part,
+    "named": _named,
+}

@@ -1,0 +1,101 @@
+"""A project's files, loaded as they are reached."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
+
+from sentry.program import behaviour
+from sentry.program.imports import ImportResolver
+from sentry.program.index import ProjectIndex
+from sentry.program.symbols import Contract, File, Scope
+from sentry.solidity import nodes
+from sentry.solidity.parse import parse
+from sentry.solidity.text import Text
+from sentry.sources import Sources, UnreadableError
+
+# A standard's interface stands for anyone's contract, even when the project has one of its own.
+_STANDARD = re.compile(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
+
+
+class Program:
+    def __init__(self, sources: Sources, own_files: Collection[str]) -> None:
+        self._sources = sources
+        self.own_files = frozenset(own_files)
+        self.resolver = ImportResolver(sources)
+        self.index = ProjectIndex(sources, self.own_files, self.resolver)
+        self.unreadable: dict[str, str] = {}
+        self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
+        self._files: dict[str, File | None] = {}
+        self._heirs: dict[Contract, list[Contract]] = {}
+        self._leaves: dict[Contract, list[Contract]] = {}
+
+    def file(self, path: str) -> File | None:
+        """None when it cannot be read; `unreadable` then has the cause."""
+        if path not in self._files:
+            self._files[path] = self._load(path)
+        return self._files[path]
+
+    def _load(self, path: str) -> File | None:
+        try:
+            text = Text.decode(self.resolver.read(path))
+            file = File(self, path, text, parse(text))
+        except UnreadableError as error:
+            self.unreadable[path] = str(error)
+            return None
+        for using in file.unit.usings:
+            if using.is_global and isinstance(using.target, nodes.NamedType):
+                self.global_usings.setdefault(using.target.path[-1], []).append((file, using))
+        return file
+
+    @cached_property
+    def deploys_to_rollup(self) -> bool:
+        """Whether the build settings name a rollup among their networks."""
+        for path in ("foundry.toml", "hardhat.config.ts", "hardhat.config.js"):
+            with suppress(UnreadableError):
+                if self._sources.is_file(path) and behaviour.ROLLUP_MARKS.search(self._sources.read(path)):
+                    return True
+        return False
+
+    def imported(self, importer: File, spec: str) -> File | None:
+        path = self.resolver.resolve(importer.path, spec)
+        return self.file(path) if path else None
+
+    def _contracts_in(self, paths: Collection[str]) -> list[Contract]:
+        return [contract for path in paths if (file := self.file(path)) for contract in file.contracts]
+
+    def only_contract_named(self, name: str) -> Contract | None:
+        found = [c for c in self._contracts_in(self.index.definers.get(name, ())) if c.name == name]
+        return found[0] if len(found) == 1 else None
+
+    def heirs(self, base: Contract) -> list[Contract]:
+        if base not in self._heirs:
+            nearby = self._contracts_in(self.index.heirs.get(base.name, ()))
+            self._heirs[base] = [contract for contract in nearby if base in contract.bases]
+        return self._heirs[base]
+
+    def leaves(self, base: Contract) -> list[Contract]:
+        """The most derived of the project's contracts that hold this one; itself when nothing inherits it."""
+        if base not in self._leaves:
+            self._leaves[base] = []  # what a cycle sees
+            below = (leaf for heir in self.heirs(base) for leaf in self.leaves(heir))
+            self._leaves[base] = list(dict.fromkeys(below)) or [base]
+        return self._leaves[base]
+
+    def users(self, file: File) -> list[Contract]:
+        """The contracts that can call this file's libraries and free functions directly."""
+        nearby = self._contracts_in([file.path, *self.index.importers.get(file.path, ())])
+        return [contract for contract in nearby if contract.node.kind == "contract"]
+
+    def implementation(self, declared: Contract) -> Contract | None:
+        """The project's one contract behind a type, if there is exactly one."""
+        if declared.file.is_dependency or _STANDARD.search(declared.name):
+            return None
+        found = [leaf for leaf in self.leaves(declared) if leaf.is_deployable]
+        if not found and declared.node.kind == "interface" and declared.name[0] in "Ii":
+            # Many projects keep IVault beside Vault without inheriting it.
+            names = {declared.name[1:], declared.name[1:].capitalize()}
+            twins = [twin for name in sorted(names) if (twin := self.only_contract_named(name))]
+            wanted = [function.name for function in declared.functions]
+            found = [t for t in twins if t.is_deployable and 2 * sum(map(t.has_function, wanted)) > len(wanted)]
+        return found[0] if len(found) == 1 else None

@@ -1,0 +1,295 @@
+"""A caller with no privilege can do what only some should."""
+
+import re
+from collections.abc import Iterator
+
+from sentry.findings import Severity
+from sentry.flow.bounds import atoms
+from sentry.flow.callers import CALLER, Access, access, consents, guards, is_caller, runs_once
+from sentry.flow.events import Call, Event, Opaque, Write
+from sentry.flow.handoffs import mutexes
+from sentry.flow.stakes import Stake, giveaways, holds_approvals, holds_funds, stake_in
+from sentry.flow.tokens import Token, token_of, transfers
+from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import from_caller, is_input, payments_in
+from sentry.flow.values import ARGUMENT, SENDER, STORAGE
+from sentry.program import behaviour
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+_INITIALIZER = re.compile(r"(?i)_*(?:init|setup|construct)")
+_WHY = {
+    "guard": "which decides who may call {}",
+    "destination": "which decides where {} sends value or calls",
+    "guarded_elsewhere": "which {} changes only for a privileged caller",
+    "setting": "which {} relies on",
+}
+
+
+def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
+    """The claim when anyone gets there; a near miss when only a signature or unread code may stop them."""
+    level = access(trace, claim.at)
+    if level is Access.ANYONE:
+        yield claim
+    elif trace.is_entry and not claim.lead and level is Access.SIGNED:
+        yield claim._replace(rejected="a signature or a proof authorises it")
+    elif trace.is_entry and not claim.lead and level is Access.UNSURE:
+        for unread in [event for event in guards(trace) if isinstance(event, Opaque)][:1]:
+            yield claim._replace(rejected=f"{unread.name} could not be read and may check the caller")
+
+
+@kind(
+    "access_control/missing_check", "Anyone can call a privileged function", Severity.HIGH, "restrict who may call it"
+)
+def missing_check(trace: Trace) -> Iterator[Claim]:
+    if not _broken_check(trace) and not _meant_to_run_once(trace):
+        yield from _exposures(trace)
+        yield from _open_upkeep(trace)
+
+
+@kind(
+    "access_control/wrong_check",
+    "A check on the caller stops nobody",
+    Severity.HIGH,
+    "revert unless the caller is the privileged account",
+)
+def wrong_check(trace: Trace) -> Iterator[Claim]:
+    if broken := _broken_check(trace):
+        event, fault = broken
+        for claim in _exposures(trace) or _any_effect(trace):
+            yield claim._replace(
+                says=f"{claim.says}: its check {fault}", steps=[(event, fault), *claim.steps], lead=False
+            )
+    elif trace.is_entry and trace.changes_state:
+        skippable = [
+            e for e, level in guards(trace).items() if level is Access.PRIVILEGED and getattr(e, "enforced", False)
+        ]
+        for claim in _any_effect(trace) if skippable and not payments_in(trace) else ():
+            says = "checks its caller on only some of its paths"
+            yield claim._replace(says=says, steps=[(skippable[0], "not always reached")], lead=True)
+
+
+@kind(
+    "access_control/unprotected_initializer",
+    "Anyone can run the set-up again",
+    Severity.HIGH,
+    "make it the constructor, or let it run only once",
+)
+def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
+    if _meant_to_run_once(trace) and not _broken_check(trace):
+        for claim in _exposures(trace):
+            yield claim._replace(says=f"is no constructor and can run again, so it {claim.says}")
+
+
+@kind(
+    "access_control/arbitrary_from",
+    "Anyone can spend another account's approval",
+    Severity.HIGH,
+    "take the tokens from msg.sender, or require the owner's signature",
+)
+def arbitrary_from(trace: Trace) -> Iterator[Claim]:
+    pulls = [(t.call, t.source, t.recipient) for t in transfers(trace) if t.recipient.key != t.source.key]
+    pulls += [(c, c.arguments[0], c.target) for c in trace.actions if c.name == "burnFrom" and len(c.arguments) == 2]
+    for call, source, recipient in pulls if trace.is_entry else ():
+        if not is_input(source) or not from_caller(trace, source) or call.name.startswith("safeBatch"):
+            continue
+        says = f"takes tokens from {wording.named(trace, source)}, whom the caller names freely"
+        claim = Claim(
+            call,
+            says,
+            "spends whatever that account has approved",
+            frame=trace.root,
+            facts={"from": wording.named(trace, source)},
+        )
+        if access(trace, call) <= Access.HOLDER and not consents(trace, call, source):
+            credited = any(key.key == source.key for write in trace.writes for key in write.place.keys)
+            forced = credited and recipient.op == "this"
+            yield claim._replace(
+                severity=Severity.MEDIUM if forced else Severity.HIGH, lead=access(trace, call) is Access.HOLDER
+            )
+        elif access(trace, call) in (Access.SIGNED, Access.UNSURE):
+            yield from unless_protected(trace, claim)
+
+
+@kind(
+    "access_control/arbitrary_call",
+    "Anyone can make the contract call anything",
+    Severity.HIGH,
+    "allow only listed targets and functions",
+)
+def arbitrary_call(trace: Trace) -> Iterator[Claim]:
+    for call in trace.actions:
+        if call.how != "call" or call.name or not call.payload or not call.payload.origins & ARGUMENT:
+            continue
+        if call.target.op in ("this", "sender") or access(trace, call) > Access.HOLDER:
+            continue
+        anywhere = from_caller(trace, call.target)
+        valuable = holds_approvals(trace.deployment) or holds_funds(trace.deployment)
+        says = f"sends data that the caller writes to {wording.named(trace, call.target)}"
+        yield Claim(
+            call,
+            says + (", which the caller also picks" if anywhere else ""),
+            "runs with this contract's balances and approvals",
+            lead=not (anywhere and valuable and access(trace, call) is Access.ANYONE),
+            signals=signals(anywhere=anywhere, valuable=valuable),
+        )
+
+
+@kind(
+    "access_control/unverified_callback",
+    "A callback acts without checking who started it",
+    Severity.HIGH,
+    "require that msg.sender is the pool and that this contract started the operation",
+)
+def unverified_callback(trace: Trace) -> Iterator[Claim]:
+    name = trace.function.name
+    known = name in behaviour.CALLBACKS
+    if not trace.is_entry or not trace.actions or not (known or name.endswith(("Callback", "CallBack"))):
+        return
+    action = next((transfer.call for transfer in transfers(trace)), trace.actions[0])
+    level = access(trace, action)
+    if level is Access.ANYONE and not _started_here(trace):
+        says = "is a callback that anyone can call, and it acts on what it is told"
+        yield Claim(action, says, "runs for any caller", frame=trace.root, lead=not transfers(trace))
+        return
+    position = behaviour.CALLBACKS.get(name)
+    initiator = next((given for given in trace.inputs if given.position == position and given.type.is_account), None)
+    if initiator and not initiator.bit & trace.tested and not _started_here(trace) and level is not Access.UNSURE:
+        says = "never checks who started the loan, so anyone can have the lender call it with their own data"
+        yield Claim(action, says, "runs for a stranger's loan", [(initiator, "never checked")], frame=trace.root)
+
+
+def _started_here(trace: Trace) -> bool:
+    """The callback demands a flag or a hash that another function sets around an external call."""
+    return any(
+        read.bit & trace.tested and other is not trace and write.place.slot not in mutexes(trace)
+        for read in trace.reads
+        for other, write in trace.deployment.writes_to(read.place)
+        if not read.place.keys and any(write.precedes(call) for call in other.actions) and not runs_once(other)
+        if other.is_entry
+    )
+
+
+@remembered
+def _exposures(trace: Trace) -> list[Claim]:
+    if not trace.is_entry or not trace.changes_state or runs_once(trace):
+        return []
+    claims = []
+    for write in trace.writes:
+        if access(trace, write) is not Access.PRIVILEGED and (stake := stake_in(trace, write)):
+            claims.append(_changed(trace, write, stake))
+    for transfer in giveaways(trace):
+        says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
+        lead = not holds_funds(trace.deployment)
+        claims.append(
+            Claim(
+                transfer.call,
+                says,
+                "no account is charged",
+                frame=trace.root,
+                lead=lead,
+                signals=["giveaway"],
+                facts={"stake": "funds"},
+            )
+        )
+    for call in trace.actions:
+        if _mints_freely(trace, call):
+            says = f"lets anyone mint any amount of {wording.callee(call)}"
+            claims.append(
+                Claim(call, says, "nothing is paid for it", frame=trace.root, signals=["mint"], facts={"stake": "mint"})
+            )
+    return [verdict for claim in claims for verdict in unless_protected(trace, claim)]
+
+
+def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
+    name = write.place.name
+    if stake.where:
+        says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
+    else:
+        says = f"lets anyone {'raise' if stake.what == 'mint' else 'lower'} any account's {name}"
+    only_sets = not trace.actions and len({w.place.slot[0] for w in trace.writes}) <= 2
+    conditional = any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
+    weak = stake.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)
+    return Claim(
+        write,
+        says,
+        "no check on the caller comes with this",
+        [(stake.witness, "relied on here" if stake.what != "guarded_elsewhere" else "guarded here")]
+        if stake.witness
+        else [],
+        lead=weak or (stake.what == "mint" and conditional),
+        severity=Severity.MEDIUM if stake.what == "setting" else Severity.HIGH,
+        frame=trace.root,
+        signals=[stake.what],
+        facts={
+            "variable": name,
+            "stake": stake.what,
+            "relied_on_by": stake.where.function.signature if stake.where else "",
+        },
+    )
+
+
+def _mints_freely(trace: Trace, call: Call) -> bool:
+    alone = (
+        len(trace.calls) == 1
+        and not trace.writes
+        and not payments_in(trace)
+        and not call.deps & STORAGE & ~call.target.deps
+    )
+    return (
+        alone
+        and call.name == "mint"
+        and len(call.arguments) == 2
+        and is_input(call.arguments[1])
+        and token_of(trace, call) is Token.OWN
+        and not call.target.origins & ARGUMENT
+    )
+
+
+def _any_effect(trace: Trace) -> list[Claim]:
+    effects: list[Event] = [write for write in trace.writes if write.place.slot not in mutexes(trace)]
+    effects = [event for event in (*effects, *trace.actions) if access(trace, event) is Access.ANYONE]
+    return [Claim(event, "is open to anyone", "runs for any caller", frame=trace.root) for event in effects[:1]]
+
+
+def _open_upkeep(trace: Trace) -> Iterator[Claim]:
+    """Shared state changes for a caller who pays nothing and is never looked at."""
+    if not trace.is_entry or _exposures(trace) or runs_once(trace) or payments_in(trace):
+        return
+    if any(write.place.is_callers for write in trace.writes) or trace.tested & SENDER:
+        return
+    for claim in _any_effect(trace):
+        steered = any(event.deps & ARGUMENT for event in (*trace.writes, *trace.actions))
+        yield claim._replace(
+            says="changes shared state for any caller",
+            lead=True,
+            severity=Severity.MEDIUM,
+            signals=signals(upkeep=True, steered=steered, writes=trace.writes, unconditional=not trace.requirements),
+        )
+
+
+@remembered
+def _broken_check(trace: Trace) -> tuple[Event, str] | None:
+    if not trace.is_entry or not trace.changes_state or Access.PRIVILEGED in guards(trace).values():
+        return None
+    for note in trace.noted("unused_comparison"):
+        if note.deps & CALLER:
+            return note, "compares the caller and drops the result"
+    for check in trace.requirements:
+        for atom, _ in atoms(check.condition):
+            excluded = atom.op == "!=" and [side for side in atom.args if not is_caller(side)]
+            if excluded and len(excluded) == 1 and excluded[0].op == "load" and not excluded[0].event.place.keys:
+                if any(claim.facts.get("stake") == "guard" and not claim.lead for claim in _exposures(trace)):
+                    return check, "lets in everyone but the privileged account"
+    return None
+
+
+def _meant_to_run_once(trace: Trace) -> bool:
+    function = trace.function
+    if not trace.is_entry or not function.contract:
+        return False
+    if _INITIALIZER.match(function.name) or function.name.lower() == function.contract.name.lower():
+        return True
+    # Before 0.5 a constructor was a function with the contract's name, and a rename left it public.
+    takes_over = any(write.value.op == "sender" for write in trace.writes) and function.name[:1].isupper()
+    return function.file.version < (0, 5) and not function.contract.constructor and takes_over

@@ -1,0 +1,210 @@
+"""Integer division loses more than it should, or in the wrong party's favour."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.bounds import is_nonzero
+from sentry.flow.callers import is_open
+from sentry.flow.events import Call, Compute
+from sentry.flow.markets import factors, ratios
+from sentry.flow.shares import can_be_empty, seeding, share_issues
+from sentry.flow.tokens import own_balances, transfers
+from sentry.flow.trace import Trace
+from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+_SCALE = 10**6  # a factor this large is there to keep precision
+_MUST_ROUND_UP = {"previewMint", "previewWithdraw"}  # ERC-4626
+
+
+def _matters(trace: Trace, compute: Compute) -> bool:
+    return bool(compute.bit & (trace.acted_on | trace.returned))
+
+
+@kind(
+    "arithmetic_rounding/divide_before_multiply",
+    "A quotient is multiplied",
+    Severity.MEDIUM,
+    "multiply first and divide last",
+)
+def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
+    for product in trace.computations:
+        if product.operator != "*" or not _matters(trace, product):
+            continue
+        for quotient, factor in ((product.left, product.right), (product.right, product.left)):
+            division = quotient.event
+            if quotient.op != "/" or not isinstance(division, Compute) or _is_exact(trace, division, factor):
+                continue
+            dividend, divisor = division.left, division.right
+            claim = Claim(
+                product,
+                f"multiplies the rounded result of {wording.text(division)}",
+                "multiplies what was lost as well",
+                [(division, "rounds down here")],
+                within=[division],
+                lead=dividend.op == "*"
+                or bool(dividend.origins & (TIME | NUMBER))
+                or divisor.op == "**"
+                or (divisor.number or 9) <= 4,
+                signals=signals(
+                    chained=dividend.op == "*", fixed_divisor=divisor.is_constant, unit=(divisor.number or 0) >= _SCALE
+                ),
+            )
+            if divisor.key in [part.key for part in factors(factor)]:
+                if not claim.lead:
+                    yield claim._replace(rejected="it rounds to a multiple of the divisor")
+            elif not _is_scaled(dividend):
+                yield claim
+
+
+def _is_scaled(dividend: Value) -> bool:
+    return any((part.number or 0) >= _SCALE or part.op in ("**", "<<") for part in factors(dividend))
+
+
+def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
+    """Constants, rounding up, or a division whose remainder is dealt with."""
+    if division.detail.rounds_up or factor.number == 1 or division.value.origins & CARRIED:
+        return True
+    operands = division.left.key, division.right.key
+    if division.left.op in ("+", "-") and division.left.holds(division.right):
+        return True  # (a + b - 1) / b
+    return any(c.operator == "%" and (c.left.key, c.right.key) == operands for c in trace.computations)
+
+
+@kind(
+    "arithmetic_rounding/share_inflation",
+    "The first depositor can inflate the price of a share",
+    Severity.HIGH,
+    "add virtual shares and assets, or lock dead shares in the first deposit",
+)
+def share_inflation(trace: Trace) -> Iterator[Claim]:
+    for issue in share_issues(trace):
+        ratio = issue.ratio
+        steps = [(issue.first_deposit.check, "the first deposit sets the price")]
+        claim = Claim(
+            ratio,
+            f"divides by {wording.named(trace, ratio.right)} to issue shares, so a first depositor's gift can round later deposits down to nothing",
+            "rounds down to zero once a share is dear",
+            [
+                *steps,
+                *([(issue.assets, "a gift raises this")] if issue.assets else []),
+                (issue.mint, "shares are issued here"),
+            ],
+            lead=not issue.assets or not trace.is_entry,
+            severity=Severity.HIGH if is_open(trace, ratio) else Severity.MEDIUM,
+            within=[issue.mint, *([issue.assets] if issue.assets else [])],
+            signals=signals(donatable=issue.assets),
+            facts={"supply": wording.named(trace, issue.supply), "ratio": f"{ratio.node.start}:{ratio.node.end}"},
+        )
+        reason = seeding(trace, issue)
+        if not (reason and claim.lead):
+            yield claim._replace(rejected=reason)
+
+
+@kind(
+    "arithmetic_rounding/rounding_direction",
+    "Rounding favours the user",
+    Severity.MEDIUM,
+    "round up what the user pays or gives up",
+    Tier.LEAD,
+)
+def rounding_direction(trace: Trace) -> Iterator[Claim]:
+    charged = [t.amount for t in transfers(trace) if t.is_incoming]
+    charged += [
+        w.value.args[1]
+        for w in trace.writes
+        if w.place.is_callers
+        and w.value.op == "-"
+        and any(t.is_outgoing and t.amount.op == "input" for t in transfers(trace))
+    ]
+    standard = trace.function.name in _MUST_ROUND_UP
+    for amount in [*charged, *(trace.root.results if standard else ())]:
+        for choice in amount.choices():
+            division = choice.event
+            if (
+                choice.op == "/"
+                and isinstance(division, Compute)
+                and not division.right.is_constant
+                and division.deps & ARGUMENT
+            ):
+                if not _is_exact(trace, division, division.right):
+                    says = "rounds down what the user has to give"
+                    yield Claim(
+                        division,
+                        says,
+                        "rounds in the user's favour",
+                        lead=True,
+                        frame=trace.root if standard else None,
+                        signals=signals(standard=standard),
+                    )
+
+
+@kind(
+    "arithmetic_rounding/rounds_to_zero",
+    "A quotient can round to zero",
+    Severity.MEDIUM,
+    "scale the dividend up first",
+    Tier.LEAD,
+)
+def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
+    for ratio in ratios(trace):
+        stored = any(
+            write.value.key == ratio.value.key or (write.value.op == "+" and ratio.value in write.value.args)
+            for write in trace.writes
+        )
+        if stored and ratio.left.op != "*" and not ratio.left.is_constant and not ratio.left.origins & (TIME | NUMBER):
+            yield Claim(
+                ratio, f"stores {wording.text(ratio)} with no scale", "is zero when the divisor is larger", lead=True
+            )
+
+
+@kind(
+    "arithmetic_rounding/decimals_mismatch",
+    "A token's decimals are assumed",
+    Severity.MEDIUM,
+    "scale by the token's decimals()",
+    Tier.LEAD,
+)
+def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
+    for compute in trace.computations:
+        if compute.operator not in ("*", "/") or not _matters(trace, compute):
+            continue
+        for one, other in ((compute.left, compute.right), (compute.right, compute.left)):
+            if (
+                isinstance(one.event, Call)
+                and one.op == "result"
+                and one.event.name == "decimals"
+                and not other.is_constant
+            ):
+                says = "scales by decimals() itself, not by ten to that power"
+                yield Claim(compute, says, "this is 18, not 1e18", signals=["no_power"])
+            elif one.number == 10**18 and other.origins & RESULT and not any(c.name == "decimals" for c in trace.calls):
+                sources = [call.name.lower() for call in trace.among(other.deps, Call)]
+                priced = any("price" in name or "rate" in name for name in sources)
+                if priced or other.deps & own_balances(trace):
+                    yield Claim(
+                        compute,
+                        "takes another contract's amount to have 18 decimals",
+                        "a fixed scale",
+                        lead=True,
+                        signals=signals(priced=priced),
+                    )
+
+
+@kind(
+    "arithmetic_rounding/division_by_zero",
+    "A divisor can be zero",
+    Severity.MEDIUM,
+    "handle the case where it is zero",
+    Tier.LEAD,
+)
+def division_by_zero(trace: Trace) -> Iterator[Claim]:
+    for ratio in ratios(trace) if trace.changes_state else ():
+        if can_be_empty(trace, ratio.right) and not is_nonzero(trace, ratio, ratio.right):
+            yield Claim(
+                ratio,
+                f"divides by {wording.named(trace, ratio.right)}, which can fall to zero",
+                "reverts when it is empty",
+                lead=True,
+            )

@@ -1,0 +1,53 @@
+"""What a rule says, and how a rule declares itself."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from sentry.findings import Severity, Tier
+from sentry.flow.events import Event, Frame
+from sentry.flow.trace import Trace
+
+
+class Claim(NamedTuple):
+    """A rule's verdict on one event. The finding's sentence is the name of its function followed by `says`."""
+
+    at: Event
+    says: str
+    label: str
+    steps: Sequence[tuple[Event, str]] = ()
+    lead: bool = False
+    rejected: str | None = None  # the one protection that keeps this from being an alert
+    severity: Severity | None = None
+    within: Sequence[Event] = ()  # the rest of the fault: the finding sits in the deepest function that holds it all
+    frame: Frame | None = None  # where it sits, when the rule knows better
+    signals: Iterable[str] = ()  # what the ranking may weigh
+    fix: str | None = None
+    facts: Mapping[str, str] = {}
+
+
+Check = Callable[[Trace], Iterable[Claim]]
+
+
+class Kind(NamedTuple):
+    id: str  # class/kind
+    title: str
+    severity: Severity  # the usual one; each finding has its own
+    tier: Tier  # the usual one
+    default_on: bool = True
+    fix: str = ""
+    check: Check | None = None
+
+
+DECLARED: list[Kind] = []
+
+
+def kind(rule: str, title: str, severity: Severity, fix: str, tier: Tier = Tier.ALERT) -> Callable[[Check], Check]:
+    def declare(check: Check) -> Check:
+        DECLARED.append(Kind(rule, title, severity, tier, fix=fix, check=check))
+        return check
+
+    return declare
+
+
+def signals(**present: object) -> list[str]:
+    return [name for name, value in present.items() if value]

@@ -1,0 +1,113 @@
+"""Other code runs with this contract's storage, balance and msg.value."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity
+from sentry.flow.callers import is_open, runs_once
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Event
+from sentry.flow.places import loaded_from
+from sentry.flow.trace import Trace
+from sentry.flow.trust import users_choose
+from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED
+from sentry.program.symbols import Contract, Variable
+from sentry.rules import wording
+from sentry.rules.access_control import unless_protected
+from sentry.rules.claims import Claim, kind
+
+
+@kind(
+    "delegatecall/untrusted_target",
+    "Anyone picks the code that is delegated to",
+    Severity.HIGH,
+    "delegate only to a fixed or owner-set address",
+)
+def untrusted_target(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        if call.how == "delegatecall" and users_choose(trace, call.target) and not runs_once(trace):
+            says = f"runs the code at {wording.named(trace, call.target)}, which anyone can choose, on its own storage"
+            # A simulation reverts afterwards, so it is never on a live path.
+            yield from unless_protected(
+                trace, Claim(call, says, "that code can do anything this contract can", frame=trace.root)
+            )
+
+
+@kind(
+    "delegatecall/msg_value_reuse",
+    "One msg.value is counted many times",
+    Severity.HIGH,
+    "count msg.value once, outside the loop, or make the batch not payable",
+)
+def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
+    if trace.function.node.mutability != "payable":
+        return
+    for call in trace.calls:
+        if call.how == "delegatecall" and call.loop and call.target.op == "this" and is_open(trace, call):
+            for user in trace.deployment.transactions:
+                if user is not trace and (credit := _counts_value(user)) and not trace.tested & CALLVALUE:
+                    says = f"repeats one msg.value for every call in the batch, and {wording.function(user)} counts it"
+                    yield Claim(call, says, "each round sees the whole msg.value", [(credit, "counted here")])
+                    break
+    for write in trace.writes:
+        value = write.value
+        if write.loop and value.op == "+" and value.args[1].op == "callvalue" and is_open(trace, write):
+            yield Claim(
+                write,
+                f"adds the whole msg.value to {write.place.name} in every round of a loop",
+                "counted again each round",
+                within=[write.loop],
+            )
+    for check in trace.requirements:
+        priced = check.loop and check.condition.op in ("==", "<=") and check.condition.origins & CALLVALUE
+        if (
+            priced
+            and not check.condition.origins & CARRIED
+            and not any(arg.number == 0 for arg in check.condition.args)
+        ):
+            says = "accepts the same msg.value as payment in every round of a loop"
+            yield Claim(
+                check, says, "passes again with no more Ether", within=[*check.loops()], lead=not is_open(trace, check)
+            )
+
+
+def _counts_value(trace: Trace) -> Event | None:
+    return next((write for write in trace.writes if write.deps & CALLVALUE), None) or next(
+        (c for c in trace.requirements if c.deps & CALLVALUE and trace.writes and c.condition.op in ("==", "<=")), None
+    )
+
+
+@kind(
+    "delegatecall/storage_collision",
+    "A proxy and its implementation use the same slot",
+    Severity.HIGH,
+    "keep the proxy's own state in EIP-1967 slots, or share one layout",
+)
+def storage_collision(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        place = loaded_from(call.target) if call.how == "delegatecall" else None
+        if not place or not place.variable or place.variable.node.mutability or not is_open(trace, call):
+            continue
+        clash = _clash(trace.deployment, place.variable)
+        if clash:
+            says = f"delegates to code that keeps {clash[1].name} in the slot of its own {clash[0].name}"
+            yield Claim(call, says, "the two layouts differ")
+        elif not place.keys and call.payload and call.payload.origins & ARGUMENT and not call.name:
+            says = f"forwards any call to {place.name} and keeps that address in an ordinary slot"
+            yield Claim(call, says, "the implementation can overwrite this contract's variables", lead=True)
+
+
+def _clash(deployment: Deployment, holder: Variable) -> tuple[Variable, Variable] | None:
+    declared = holder.type.contract
+    implementation = deployment.flow.program.implementation(declared) if declared else None
+    if not implementation or not deployment.contract:
+        return None
+    pairs = zip(_layout(deployment.contract), _layout(implementation), strict=False)
+    return next(
+        ((a, b) for a, b in pairs if (a.name.strip("_"), a.type.name) != (b.name.strip("_"), b.type.name)), None
+    )
+
+
+def _layout(contract: Contract) -> list[Variable]:
+    return [
+        variable for base in reversed(contract.order) for variable in base.variables if not variable.node.mutability
+    ]

@@ -1,0 +1,194 @@
+"""A function can be made to fail for everyone, or funds cannot get out."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.bounds import facts
+from sentry.flow.callers import Access, access, demanded_unset
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Call
+from sentry.flow.growth import loop_bounds, work_in
+from sentry.flow.places import loaded_from
+from sentry.flow.tokens import measured_around, own_balances, transfers
+from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import Writer, users_fill
+from sentry.flow.values import CALLVALUE, STORAGE, TIME
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+_PULL = "record what each account is owed, and let it withdraw for itself"
+
+
+@kind(
+    "denial_of_service/unbounded_loop",
+    "A loop can grow past the gas limit",
+    Severity.MEDIUM,
+    "cap the list, or work through it in pages",
+)
+def unbounded_loop(trace: Trace) -> Iterator[Claim]:
+    for loop, bound in loop_bounds(trace).items() if not trace.is_constructor else ():
+        work = work_in(trace, loop)
+        over = (
+            bound.place.name.removesuffix(".length")
+            if bound.place
+            else {"time": "the time that has passed", "call": "another contract's list"}[bound.source]
+        )
+        own_list = bool(bound.growth and bound.growth[1].place.is_callers)
+        anyone = bound.grower is Writer.ANYONE and not own_list
+        claim = Claim(
+            loop,
+            f"loops over {over}, which {'anyone can make longer' if anyone else 'has no upper limit'}",
+            "each round costs gas",
+            [(bound.growth[1], f"{wording.function(bound.growth[0])} adds to it")] if bound.growth else [],
+            lead=not (anyone and trace.changes_state and trace.is_entry),
+            signals=[
+                bound.source,
+                *signals(
+                    anyone=anyone,
+                    own_list=own_list,
+                    grows=bound.growth,
+                    calls=any(isinstance(e, Call) for e in work),
+                    transaction=trace.changes_state,
+                ),
+            ],
+        )
+        if not bound.capped:
+            yield claim
+        elif not claim.lead:
+            yield claim._replace(rejected=f"the length of {over} is capped")
+
+
+def _must_succeed(trace: Trace, call: Call) -> bool:
+    if call.is_low_level and not call.message.wrapper:
+        return any(call.feeds(check) for check in trace.requirements)
+    return not call.message.caught
+
+
+@kind("denial_of_service/revert_in_loop", "One failing recipient blocks all the others", Severity.MEDIUM, _PULL)
+def revert_in_loop(trace: Trace) -> Iterator[Claim]:
+    for transfer in transfers(trace):
+        call, place = transfer.call, loaded_from(transfer.recipient)
+        if call.loop and place and place.keys and transfer.is_outgoing and _must_succeed(trace, call):
+            by_users = users_fill(trace.deployment, place)
+            certain = by_users and transfer.standard != "erc20"
+            yield Claim(
+                call,
+                f"pays each of {place.name} in one loop, so one recipient that reverts blocks them all",
+                "a revert here undoes every round",
+                lead=not certain,
+                severity=Severity.HIGH if certain else Severity.MEDIUM,
+                within=[call.loop],
+                signals=[transfer.standard, *signals(by_users=by_users)],
+            )
+
+
+@kind("denial_of_service/push_payment", "A recipient can block a function by refusing Ether", Severity.HIGH, _PULL)
+def push_payment(trace: Trace) -> Iterator[Claim]:
+    for transfer in transfers(trace):
+        call, place = transfer.call, loaded_from(transfer.recipient)
+        if transfer.standard != "ether" or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
+            continue
+        if users_fill(trace.deployment, place):
+            replaces = any(write.place.same_entry(place) and write.value.op == "sender" for write in trace.writes)
+            says = f"must pay {place.name} to go on, and that account can refuse Ether for good"
+            yield Claim(
+                call,
+                says,
+                "reverts when the recipient does",
+                lead=not replaces,
+                severity=Severity.HIGH if replaces else Severity.MEDIUM,
+            )
+
+
+@kind(
+    "denial_of_service/strict_balance",
+    "A gift breaks an exact balance check",
+    Severity.MEDIUM,
+    "compare with >=, or keep your own count",
+)
+def strict_balance(trace: Trace) -> Iterator[Claim]:
+    for fact in facts(trace) if trace.changes_state and not trace.is_constructor else ():
+        readings = fact.left.deps & own_balances(trace), fact.right.deps & own_balances(trace)
+        if (
+            fact.op != "=="
+            or not fact.check.enforced
+            or not fact.certain
+            or (readings[0] | readings[1]).bit_count() != 1
+        ):
+            continue
+        side = fact.left if readings[0] else fact.right
+        if side.op in ("result", "balance", "+", "-") and not measured_around(trace, fact.check):
+            says = "demands an exact balance, which anyone can spoil by sending a little more"
+            yield Claim(fact.check, says, "fails after any gift")
+
+
+@remembered
+def _ether_can_leave(deployment: Deployment) -> bool:
+    contract = deployment.contract
+    if (
+        not contract
+        or not contract.is_deployable
+        or contract.has_missing_base
+        or deployment.has_function("upgradeTo", "upgradeToAndCall", "initialize")
+    ):
+        return True
+    return any(
+        trace.opaque or any(call.sends_ether or call.how in ("delegatecall", "selfdestruct") for call in trace.calls)
+        for trace in deployment.entries
+    )
+
+
+@kind(
+    "denial_of_service/locked_ether",
+    "Ether can come in and never go out",
+    Severity.MEDIUM,
+    "add a way to withdraw it, or remove payable",
+)
+def locked_ether(trace: Trace) -> Iterator[Claim]:
+    node = trace.function.node
+    if not trace.is_entry or node.mutability != "payable" or not trace.exits or _ether_can_leave(trace.deployment):
+        return
+    refuses = any(fact.left.op == "callvalue" and fact.right.number == 0 and fact.op == "==" for fact in facts(trace))
+    invited = node.kind in ("receive", "fallback") or trace.used & CALLVALUE
+    if not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
+        says = "accepts Ether, and no function of the contract can send any out"
+        yield Claim(trace.events[0], says, "payable", frame=trace.root, lead=not invited)
+
+
+@kind(
+    "denial_of_service/gas_stipend",
+    "Ether is sent with 2,300 gas",
+    Severity.LOW,
+    "send it with call, after updating state",
+)
+def gas_stipend(trace: Trace) -> Iterator[Claim]:
+    for transfer in transfers(trace):
+        call = transfer.call
+        if call.how == "transfer" and not transfer.recipient.is_constant:
+            # Until the gas costs changed in 2019, `transfer` was the advised way.
+            old = call.frame.function.file.version < (0, 6)
+            says = f"pays {wording.callee(call)} with transfer(), so a wallet contract that needs more than 2,300 gas cannot be paid"
+            yield Claim(
+                call, says, "forwards 2,300 gas", lead=old, signals=signals(to_caller=transfer.recipient.op == "sender")
+            )
+
+
+@kind(
+    "denial_of_service/dust_griefing",
+    "A tiny action on someone's behalf can block them",
+    Severity.MEDIUM,
+    "let only the account itself do this, or set a minimum",
+    Tier.LEAD,
+)
+def dust_griefing(trace: Trace) -> Iterator[Claim]:
+    unset = [place for check in trace.requirements for place in demanded_unset(check.condition)]
+    for write in trace.writes:
+        named = [key for key in write.place.keys if key.op == "input" and key.event.type.kind == "address"]
+        if not named or write.place.is_callers or access(trace, write) is not Access.ANYONE:
+            continue
+        restarts = write.value.origins & TIME and not write.value.origins & STORAGE
+        if restarts or any(place.same_entry(write.place) for place in unset):
+            says = f"lets anyone {'restart' if restarts else 'use up'} another account's {write.place.name}"
+            yield Claim(
+                write, says, "the account has no say", lead=True, frame=trace.root, signals=signals(restarts=restarts)
+            )

@@ -1,0 +1,116 @@
+"""A decision rests on a number that one transaction can move and move back."""
+
+import re
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.callers import Access, access, is_open
+from sentry.flow.events import Call, Event
+from sentry.flow.markets import independent_prices, ratios, spot_reads, trades
+from sentry.flow.tokens import own_balances, transfers
+from sentry.flow.trace import Trace, bits
+from sentry.flow.values import ARGUMENT, SENDER, TIME
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+_VALUATION = re.compile(r"(?i)price|value|assets|worth|power|votes|^balanceOf$|^latest|^peek$")
+
+
+@kind(
+    "flashloan_manipulation/spot_price",
+    "A pool's present price decides a value",
+    Severity.HIGH,
+    "use a time-weighted price or an independent feed",
+)
+def spot_price(trace: Trace) -> Iterator[Claim]:
+    for quote in spot_reads(trace):
+        uses = _decisions(trace, quote)
+        published = not trace.changes_state and quote.bit & trace.returned
+        if not (uses or published) or _only_trades(trace, quote):
+            continue
+        # A view that is named as a valuation is an oracle: other contracts' transactions rely on it.
+        oracle = published and trace.is_entry and _VALUATION.search(trace.function.name)
+        claim = Claim(
+            quote,
+            f"values something by {wording.called(quote)}, which a flash loan can move within one transaction",
+            "the pool's price at this instant",
+            [(quote, "the pool's price at this instant"), *((use, "decided by it") for use in uses[:1])],
+            lead=not ((uses and is_open(trace, uses[0])) or oracle),
+            severity=Severity.HIGH if uses and is_open(trace, uses[0]) else Severity.MEDIUM,
+            signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
+        )
+        if not any(quote.feeds(check) and check.deps & independent_prices(trace) for check in trace.checks):
+            yield claim
+        elif not claim.lead:
+            yield claim._replace(rejected="it is checked against an average or a feed")
+
+
+def _decisions(trace: Trace, quote: Call) -> list[Event]:
+    if not trace.changes_state:
+        return []
+    writes = [write for write in trace.writes if quote.feeds(write.value) and not write.value.deps & TIME]
+    payments = [t.call for t in transfers(trace) if quote.feeds(t.amount) and t.recipient.key != quote.target.key]
+    mints = [
+        call
+        for call in trace.actions
+        if call.name in ("mint", "burn") and quote.feeds(call) and len(call.arguments) == 2
+    ]
+    limits = [
+        c for c in trace.requirements if quote.feeds(c) and any(c.deps & r.bit for r in trace.reads if r.place.keys)
+    ]
+    return [*writes, *payments, *mints, *limits]
+
+
+def _only_trades(trace: Trace, quote: Call) -> bool:
+    """Sizing a trade with the same market is that market's own arithmetic; slippage covers it."""
+    with_pool = [call for call in trace.actions if call.target.key == quote.target.key]
+    return bool(with_pool) or any(quote.feeds(trade.call) for trade in trades(trace))
+
+
+@kind(
+    "flashloan_manipulation/balance_as_price",
+    "A ratio of balances serves as a price",
+    Severity.MEDIUM,
+    "use a time-weighted price or your own count",
+    Tier.LEAD,
+)
+def balance_as_price(trace: Trace) -> Iterator[Claim]:
+    balances = bits(call for call in trace.calls if call.name == "balanceOf" and not call.deps & SENDER) | own_balances(
+        trace
+    )
+    for ratio in ratios(trace):
+        both = ratio.left.deps & balances and ratio.right.deps & balances & ~ratio.left.deps
+        quoted = not trace.changes_state and ratio.deps & balances and _VALUATION.search(trace.function.name)
+        if (both or quoted) and ratio.bit & (trace.returned | trace.acted_on):
+            says = "prices by token balances, which a transfer in the same transaction can change"
+            yield Claim(ratio, says, "moves with a gift or a loan", lead=True, signals=signals(both=both))
+
+
+@kind(
+    "flashloan_manipulation/instant_weight",
+    "A vote or reward is weighed by a balance at this instant",
+    Severity.MEDIUM,
+    "use a snapshot from an earlier block",
+    Tier.LEAD,
+)
+def instant_weight(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        if not call.message.is_view or [argument.op for argument in call.arguments] != ["sender"]:
+            continue
+        for write in trace.writes:
+            tallied = write.value.op == "+" and write.value.args[1].key == call.value.key and not write.place.is_callers
+            if (
+                tallied
+                and any(key.origins & ARGUMENT for key in write.place.keys)
+                and access(trace, write) <= Access.HOLDER
+                and not transfers(trace)
+            ):
+                says = f"adds the caller's present {call.name} to {write.place.name}, so borrowed tokens count"
+                yield Claim(
+                    call,
+                    says,
+                    "can be borrowed for one transaction",
+                    [(write, "counted here")],
+                    lead=True,
+                    within=[write],
+                )

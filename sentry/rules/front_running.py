@@ -1,0 +1,126 @@
+"""Someone who sees a transaction can get in first and spoil or steal it."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.bounds import facts
+from sentry.flow.callers import Access, access, is_open, runs_once
+from sentry.flow.tokens import transfers
+from sentry.flow.trace import Trace
+from sentry.flow.trust import guarding_places, is_input
+from sentry.flow.values import ARGUMENT, SENDER
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+
+@kind(
+    "front_running/permit_griefing",
+    "A copied permit makes the transaction fail",
+    Severity.LOW,
+    "wrap permit in try, and go on if the allowance is enough",
+)
+def permit_griefing(trace: Trace) -> Iterator[Claim]:
+    for call in trace.actions:
+        if call.name != "permit" or len(call.arguments) < 5 or not is_open(trace, call):
+            continue
+        if any(call.precedes(other) for other in (*trace.actions, *trace.writes)):
+            says = f"reverts when someone has already submitted the signature for {wording.called(call)}"
+            skippable = any(other.name == "allowance" and other.bit & trace.tested for other in trace.calls)
+            reason = (
+                "the permit is inside try"
+                if call.message.caught
+                else "the allowance is checked first"
+                if skippable
+                else None
+            )
+            yield Claim(call, says, "anyone can send this permit first", rejected=reason)
+
+
+@kind(
+    "front_running/claim_race",
+    "A secret in calldata can be copied",
+    Severity.HIGH,
+    "commit to a hash that includes the sender, and reveal later",
+    Tier.LEAD,
+)
+def claim_race(trace: Trace) -> Iterator[Claim]:
+    prizes = [
+        t
+        for t in transfers(trace)
+        if t.is_outgoing and t.recipient.op == "sender" and access(trace, t.call) <= Access.SIGNED
+    ]
+    if not prizes or any(check.deps & SENDER for check in trace.checks):
+        return
+    for fact in facts(trace):
+        answers = [side for side in (fact.left, fact.right) if side.op == "hash" and side.origins & ARGUMENT]
+        if fact.op == "==" and answers and prizes[0].call.dominators & fact.check.bit:
+            says = "pays whoever sends the right answer, and the answer is public while it waits in the mempool"
+            yield Claim(
+                fact.check,
+                says,
+                "the answer is not tied to the sender",
+                [(prizes[0].call, "paid here")],
+                frame=trace.root,
+            )
+            return
+    if not trace.writes or not any(write.place.is_callers for write in trace.writes):
+        for check in [check for check in trace.requirements if check.deps & ARGUMENT][:1]:
+            yield Claim(
+                check,
+                "pays the first caller who passes its check",
+                "a copy of the transaction passes too",
+                lead=True,
+                frame=trace.root,
+            )
+
+
+@kind(
+    "front_running/open_initializer",
+    "Whoever calls the initializer first owns the contract",
+    Severity.MEDIUM,
+    "initialise in the deploying transaction, or restrict the caller",
+    Tier.LEAD,
+)
+def open_initializer(trace: Trace) -> Iterator[Claim]:
+    if not trace.is_entry or not runs_once(trace):
+        return
+    chosen = [w for w in trace.writes if w.value.origins & (ARGUMENT | SENDER) and access(trace, w) is Access.ANYONE]
+    guarding = [
+        w for w in chosen if any(place.overlaps(w.place) for _, _, place in guarding_places(trace.deployment).values())
+    ]
+    for write in (guarding or chosen)[:1]:
+        proxied = any(frame.is_modifier for frame in trace.frames) or bool(trace.opaque)
+        contract = trace.deployment.contract
+        yield Claim(
+            write,
+            f"lets the first caller set {write.place.name}",
+            "anyone can get in before the deployer",
+            lead=True,
+            frame=trace.root,
+            signals=signals(takes_control=guarding, proxied=proxied, constructed=contract and contract.constructor),
+            facts={"variable": write.place.name, "stake": "guard" if guarding else "setting"},
+        )
+
+
+@kind(
+    "front_running/approve_race",
+    "A spender can use both the old and the new allowance",
+    Severity.LOW,
+    "offer increaseAllowance and decreaseAllowance",
+    Tier.LEAD,
+)
+def approve_race(trace: Trace) -> Iterator[Claim]:
+    if trace.function.signature != "approve(address,uint256)" or trace.deployment.has_function(
+        "increaseAllowance", "increaseApproval"
+    ):
+        return
+    for write in trace.writes:
+        replaces = write.place.is_callers and len(write.place.keys) == 2 and is_input(write.value)
+        if replaces and not any(read.place.key == write.place.key for read in trace.reads):
+            yield Claim(
+                write,
+                "replaces an allowance that the spender can use up first",
+                "the old amount is not considered",
+                lead=True,
+                frame=trace.root,
+            )

@@ -1,0 +1,213 @@
+"""A number leaves the range of its type."""
+
+import re
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.bounds import facts_about, is_capped, is_ordered, is_small, is_verified
+from sentry.flow.callers import Access, access, is_open
+from sentry.flow.events import Call, Compute
+from sentry.flow.places import loaded_from
+from sentry.flow.tokens import transfers
+from sentry.flow.trace import Trace
+from sentry.flow.trust import is_input
+from sentry.flow.values import ARGUMENT, NUMBER, RESULT, STORAGE, TIME, Value
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+# Uniswap's accumulators are meant to wrap.
+_ACCUMULATOR = re.compile(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")
+
+
+@kind(
+    "integer_overflow/wraps",
+    "Unchecked arithmetic can wrap",
+    Severity.HIGH,
+    "use checked arithmetic, or bound the operands first",
+)
+def wraps(trace: Trace) -> Iterator[Claim]:
+    for compute in trace.computations:
+        if compute.detail.checked or compute.operator not in ("+", "-", "*") or not compute.detail.type.is_integer:
+            continue
+        if not compute.bit & (trace.acted_on | trace.tested | trace.returned) or _cannot_wrap(trace, compute):
+            continue
+        free = [
+            value for value in (compute.left, compute.right) if is_input(value) and not is_capped(trace, compute, value)
+        ]
+        unconditional = (
+            compute.operator == "-"
+            and compute.left.number == 0
+            and compute.detail.type.kind == "uint"
+            and compute.bit & trace.acted_on
+        )
+        opted_out = compute.frame.function.file.version >= (0, 8)
+        # Whoever writes `unchecked` has usually reasoned about it, so only a bare subtraction is an alert there.
+        reasoned = opted_out and (compute.operator != "-" or any(facts_about(trace, value) for value in free))
+        effect = compute.bit & trace.acted_on or (
+            compute.bit & trace.tested and trace.changes_state and compute.operator != "-"
+        )
+        certain = (
+            free
+            and effect
+            and not reasoned
+            and access(trace, compute) <= Access.HOLDER
+            and compute.detail.type.kind == "uint"
+        )
+        what = "below zero" if compute.operator == "-" else "past its type's maximum"
+        yield Claim(
+            compute,
+            f"can wrap {wording.text(compute)} {what}",
+            f"{wording.named(trace, free[0])} has no bound" if free else "not checked",
+            lead=not (certain or (unconditional and opted_out and not compute.frame.function.is_view)),
+            severity=Severity.HIGH if is_open(trace, compute) else Severity.MEDIUM,
+            signals=[
+                compute.operator,
+                *signals(
+                    free=free,
+                    opted_out=opted_out,
+                    acted_on=compute.bit & trace.acted_on,
+                    narrow=compute.detail.type.bits < 256,
+                ),
+            ],
+        )
+
+
+def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
+    left, right = compute.left, compute.right
+    if is_verified(trace, compute):
+        return True
+    if compute.operator == "-":
+        elapsed = left.op in ("timestamp", "number") and not right.origins & ARGUMENT
+        mirrored = any(
+            c is not compute
+            and c.operator == "-"
+            and c.right.key == right.key
+            and (c.detail.checked or is_ordered(trace, c, right, c.left))
+            for c in trace.computations
+        )
+        return (
+            elapsed
+            or mirrored
+            or (right.is_constant and is_small(left))
+            or (left.number or 0) >= 2**96 - 1
+            or is_ordered(trace, compute, right, left)
+        )
+    if compute.detail.type.bits < 256 and not (left.is_constant or right.is_constant):
+        return False
+    if compute.operator == "+" and any(
+        c.operator in "+-" and c.detail.checked and c.right.key == right.key for c in trace.computations
+    ):
+        return True  # the same amount enters a checked total
+    return all(
+        not value.origins & ARGUMENT or is_small(value) or is_capped(trace, compute, value) for value in (left, right)
+    )
+
+
+@kind(
+    "integer_overflow/unsafe_cast",
+    "A cast can cut a number short",
+    Severity.MEDIUM,
+    "use a checked cast, or bound the value first",
+)
+def unsafe_cast(trace: Trace) -> Iterator[Claim]:
+    for cast in trace.computations:
+        if cast.operator != "cast" or not cast.bit & (trace.acted_on | trace.returned) or _fits(trace, cast):
+            continue
+        value, wanted, source = cast.left, cast.detail.type, cast.detail.source
+        narrows = wanted.bits < source.bits
+        paid_in_full = narrows and any(t.amount.key == value.key and not cast.feeds(t.amount) for t in transfers(trace))
+        flips = (
+            wanted.kind == "int"
+            and source.kind == "uint"
+            and wanted.bits <= source.bits
+            and is_input(value)
+            and _is_negated(trace, cast)
+        )
+        recorded = any(cast.feeds(write.value) for write in trace.writes)
+        yield Claim(
+            cast,
+            f"casts {wording.named(trace, value)} to {wanted.name} with no check that it fits",
+            "the sign can flip" if not narrows else "the high bits are dropped",
+            lead=not ((paid_in_full and recorded and wanted.bits <= 128) or flips) or not is_open(trace, cast),
+            signals=signals(
+                narrows=narrows,
+                recorded=recorded,
+                given=is_input(value),
+                paid_in_full=paid_in_full,
+                computed=value.op in ("*", "/", "+", "-", "pure"),
+            ),
+        )
+
+
+def _fits(trace: Trace, cast: Compute) -> bool:
+    value, wanted, source = cast.left, cast.detail.type, cast.detail.source
+    if (
+        all(is_small(choice) and choice.op not in ("callvalue", "balance") for choice in value.choices())
+        or value.op == "hash"
+    ):
+        return True
+    if value.origins & (TIME | NUMBER) and value.op in ("+", "-", "/") and wanted.bits >= 32:
+        return True
+    if source.kind == "int" and wanted.bits >= source.bits:
+        return (
+            value.op == "negate"
+            or bool(value.origins & RESULT)
+            or bool(facts_about(trace, value))
+            or not value.origins & (ARGUMENT | STORAGE)
+        )
+    if (
+        wanted.bits > source.bits
+        or (wanted.bits == 256 and not is_input(value))
+        or wanted.bits <= 8
+        or wanted.bits == 160
+    ):
+        return True
+    compared = any(cast.feeds(fact.check) and fact.op == "==" for fact in facts_about(trace, value))
+    return compared or is_capped(trace, cast, value) or (value.op == "cast" and bool(facts_about(trace, value)))
+
+
+def _is_negated(trace: Trace, cast: Compute) -> bool:
+    values = [write.value for write in trace.writes] + [a for frame in trace.frames for a in frame.arguments]
+    return any(part.op == "negate" and part.args[0] is cast.value for value in values for part in value.parts(cast.bit))
+
+
+@kind(
+    "integer_overflow/needs_unchecked",
+    "Arithmetic that must wrap reverts",
+    Severity.MEDIUM,
+    "do this subtraction in an unchecked block",
+)
+def needs_unchecked(trace: Trace) -> Iterator[Claim]:
+    for compute in trace.computations:
+        if compute.operator != "-" or not compute.detail.checked or compute.frame.function.file.version < (0, 8):
+            continue
+        if _ACCUMULATOR.search(wording.text(compute)) or (_accumulates(compute.left) and _accumulates(compute.right)):
+            says = "subtracts accumulators that are meant to wrap, with checked arithmetic"
+            yield Claim(compute, says, "reverts once the accumulator has wrapped")
+
+
+def _accumulates(value: Value) -> bool:
+    place = loaded_from(value)
+    return bool(_ACCUMULATOR.search(place.name if place else value.event.name if isinstance(value.event, Call) else ""))
+
+
+@kind(
+    "integer_overflow/reverts_on_underflow",
+    "Checked arithmetic can revert on honest values",
+    Severity.MEDIUM,
+    "handle the case where the result does not fit",
+    Tier.LEAD,
+)
+def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
+    for compute in trace.computations:
+        left, right = compute.left, compute.right
+        if compute.operator == "-" and not is_ordered(trace, compute, right, left):
+            if left.is_constant and isinstance(right.event, Call) and right.event.name == "decimals":
+                says = f"cannot handle a token with more than {left.number} decimals"
+                yield Claim(compute, says, "goes below zero", lead=True, signals=["decimals"])
+            elif compute.detail.checked and trace.changes_state and left.origins & RESULT and loaded_from(right):
+                says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
+                yield Claim(compute, says, "nothing keeps these in order", lead=True)
+        elif compute.operator == "*" and compute.detail.checked and 0 < compute.detail.type.bits < 256:
+            says = f"multiplies in {compute.detail.type.name}, where the product may not fit"
+            yield Claim(compute, says, "reverts before it is widened", lead=True, signals=["narrow"])

@@ -1,0 +1,212 @@
+"""A price feed's answer is used without the checks that it needs."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.bounds import Fact, facts
+from sentry.flow.events import Call
+from sentry.flow.markets import has_item
+from sentry.flow.tokens import name_of
+from sentry.flow.trace import Trace
+from sentry.flow.values import TIME
+from sentry.program import behaviour
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind
+
+_ANSWER, _STARTED_AT, _UPDATED_AT = 1, 2, 3
+_SHORTEST_TWAP_SECONDS = 600
+
+
+def _rounds(trace: Trace) -> list[Call]:
+    """Feed readings that this function uses itself. A wrapper that hands the time on leaves the checks to its caller."""
+    return [
+        call
+        for call in trace.calls
+        if call.name in behaviour.FEED_ROUNDS
+        and call.bit & trace.used
+        and not _is_sequencer(trace, call)
+        and not any(
+            result.key == call.value.key or has_item(result, call, _UPDATED_AT) for result in trace.root.results
+        )
+    ]
+
+
+def _is_sequencer(trace: Trace, call: Call) -> bool:
+    flags = [fact for fact in _about(trace, call, _ANSWER) if fact.op in ("==", "!=") and fact.right.number in (0, 1)]
+    return "sequencer" in name_of(call.target).lower() or bool(
+        flags and not call.bit & (trace.returned | trace.acted_on)
+    )
+
+
+def _about(trace: Trace, call: Call, position: int) -> list[Fact]:
+    return [
+        f
+        for f in facts(trace)
+        if call.feeds(f.check) and any(has_item(side, call, position) for side in (f.left, f.right))
+    ]
+
+
+def _age_is_checked(trace: Trace, call: Call) -> bool:
+    compared = [*(check.condition for check in trace.checks), *trace.root.results]
+    stored = any(has_item(write.value, call, _UPDATED_AT) for write in trace.writes)
+    handed_on = any(has_item(a, call, _UPDATED_AT) for other in (*trace.opaque, *trace.calls) for a in other.arguments)
+    times = (_UPDATED_AT, _STARTED_AT)
+    return stored or handed_on or any(v.deps & TIME and has_item(v, call, at) for v in compared for at in times)
+
+
+@kind(
+    "oracle_integrity/stale_price",
+    "A feed's price is used whatever its age",
+    Severity.MEDIUM,
+    "require that block.timestamp - updatedAt is within the feed's heartbeat",
+)
+def stale_price(trace: Trace) -> Iterator[Claim]:
+    unsafe = [
+        call
+        for call in trace.calls
+        if call.name in behaviour.UNCHECKED_AGE_CALLS and not (call.bit & trace.tested and trace.tested & TIME)
+    ]
+    for call in (*(call for call in _rounds(trace) if not _age_is_checked(trace, call)), *unsafe):
+        yield Claim(
+            call,
+            f"uses the price from {wording.called(call)} without comparing its age with the clock",
+            "may be hours or days old",
+        )
+
+
+@kind(
+    "oracle_integrity/unchecked_answer",
+    "A feed's price may be zero or negative",
+    Severity.MEDIUM,
+    "require that the answer is above zero",
+)
+def unchecked_answer(trace: Trace) -> Iterator[Claim]:
+    for call in _rounds(trace):
+        # Where the age is unchecked too, stale_price already points at this line.
+        strict = [fact for fact in _about(trace, call, _ANSWER) if not (fact.op == "<=" and fact.left.number == 0)]
+        if _age_is_checked(trace, call) and not any(
+            fact.check.enforced or fact.op != "<" or fact.right.number != 0 for fact in strict
+        ):
+            yield Claim(
+                call,
+                f"accepts a price of zero from {wording.called(call)}",
+                "the answer is never required to be positive",
+            )
+
+
+@kind(
+    "oracle_integrity/deprecated_api",
+    "A feed is read through a call that gives no age",
+    Severity.MEDIUM,
+    "use latestRoundData() and check its age",
+)
+def deprecated_api(trace: Trace) -> Iterator[Claim]:
+    timed = any(call.name in ("latestTimestamp", "getTimestamp") for call in trace.calls)
+    for call in trace.calls:
+        if call.name in behaviour.DEPRECATED_FEED_CALLS and call.bit & trace.used:
+            claim = Claim(
+                call,
+                f"reads {wording.called(call)}, which is deprecated and cannot show a stale price",
+                "comes with no time",
+            )
+            if call.frame.function.name != call.name:
+                yield claim._replace(rejected="the round's time is read separately") if timed else claim
+
+
+@kind(
+    "oracle_integrity/sequencer",
+    "A feed on a rollup is read while the sequencer may be down",
+    Severity.MEDIUM,
+    "check the sequencer uptime feed and its grace period first",
+    Tier.LEAD,
+)
+def sequencer(trace: Trace) -> Iterator[Claim]:
+    if any(call.name in behaviour.FEED_ROUNDS and _is_sequencer(trace, call) for call in trace.calls):
+        return
+    for call in _rounds(trace):
+        if _age_is_checked(trace, call):
+            says = "does not check that the sequencer is up before it trusts the feed"
+            yield Claim(
+                call, says, "stops updating during an outage", lead=not trace.deployment.flow.program.deploys_to_rollup
+            )
+
+
+@kind(
+    "oracle_integrity/price_bounds",
+    "A feed's circuit breaker goes unnoticed",
+    Severity.LOW,
+    "require that the answer lies between the feed's minAnswer and maxAnswer",
+    Tier.LEAD,
+)
+def price_bounds(trace: Trace) -> Iterator[Claim]:
+    for call in _rounds(trace):
+        bounded = any(
+            fact.left.number not in (0, 1) and fact.right.number not in (0, 1) for fact in _about(trace, call, _ANSWER)
+        )
+        if _age_is_checked(trace, call) and not bounded:
+            yield Claim(
+                call,
+                "accepts a price that is stuck at the feed's floor or ceiling",
+                "no upper or lower bound",
+                lead=True,
+            )
+
+
+@kind(
+    "oracle_integrity/assumed_decimals",
+    "A feed's decimals are assumed",
+    Severity.LOW,
+    "scale by the feed's decimals()",
+    Tier.LEAD,
+)
+def assumed_decimals(trace: Trace) -> Iterator[Claim]:
+    feeds = [call for call in trace.calls if call.name in behaviour.FEED_ROUNDS | behaviour.DEPRECATED_FEED_CALLS]
+    for call in feeds if not any(call.name == "decimals" for call in trace.calls) else ():
+        for compute in trace.computations:
+            if call.feeds(compute) and compute.right.number in (10**8, 10**10) and not call.target.is_constant:
+                yield Claim(
+                    compute,
+                    f"takes {wording.callee(call)} to have 8 decimals",
+                    "a fixed scale",
+                    lead=True,
+                    within=[call],
+                )
+
+
+@kind(
+    "oracle_integrity/assumed_peg",
+    "A pegged token is priced as a constant",
+    Severity.LOW,
+    "read the token's own feed",
+    Tier.LEAD,
+)
+def assumed_peg(trace: Trace) -> Iterator[Claim]:
+    feeds = [call for call in trace.calls if call.name in behaviour.INDEPENDENT_PRICES and call.bit & trace.returned]
+    for result in trace.root.results if feeds else ():
+        if any(choice.number in (10**6, 10**8, 10**18) for choice in result.choices()):
+            yield Claim(
+                feeds[0],
+                "gives a fixed price for some tokens and reads a feed for the others",
+                "skipped for a pegged token",
+                lead=True,
+                frame=trace.root,
+            )
+
+
+@kind(
+    "oracle_integrity/short_twap",
+    "An average price covers too short a time",
+    Severity.MEDIUM,
+    "average over 30 minutes or more",
+    Tier.LEAD,
+)
+def short_twap(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        windows = (
+            [part.number for a in call.arguments for part in a.parts() if part.number] if call.name == "observe" else []
+        )
+        longest = max(windows, default=0)
+        if 2 < longest < _SHORTEST_TWAP_SECONDS:
+            yield Claim(
+                call, f"averages the price over only {longest} seconds", "a few blocks can move this", lead=True
+            )

@@ -1,0 +1,42 @@
+"""How likely a finding is to be a real bug: a logistic model over named signals, with its weights in weights.json."""
+
+import json
+import math
+from functools import cache
+from pathlib import Path
+
+from sentry.findings import Severity, Tier
+from sentry.flow.callers import access
+from sentry.flow.events import Frame
+from sentry.flow.tokens import transfers
+from sentry.flow.trace import Trace
+from sentry.rules.claims import Claim, Kind, signals
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())["weights"]
+    return weights
+
+
+def features(kind: Kind, trace: Trace, claim: Claim, frame: Frame) -> list[str]:
+    shared = signals(
+        alert=not claim.lead,
+        high=(claim.severity or kind.severity) is Severity.HIGH,
+        moves_value=any(transfer.call.bit & frame.span for transfer in transfers(trace)),
+        view=frame.function.is_view,
+        in_library=frame.function.in_library,
+        long=len(frame.body.instructions) > 30,
+        short=len(frame.body.instructions) < 8,
+    )
+    caller = "caller:" + access(trace, claim.at).name.lower()
+    return ["bias", kind.id, caller, *shared, *(f"{kind.id}:{signal}" for signal in claim.signals)]
+
+
+def rank(tier: Tier, present: list[str]) -> float:
+    """Leads lie below 50 and alerts above."""
+    weights = _weights()
+    chance = 1 / (1 + math.exp(-sum(weights.get(feature, 0.0) for feature in present)))
+    return round(50 * chance + (50 if tier is Tier.ALERT else 0), 2)

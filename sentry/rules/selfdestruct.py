@@ -1,0 +1,23 @@
+"""Anyone can destroy the contract or take its Ether through selfdestruct."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity
+from sentry.flow.trace import Trace
+from sentry.flow.trust import from_caller
+from sentry.rules.access_control import unless_protected
+from sentry.rules.claims import Claim, kind
+
+
+@kind(
+    "selfdestruct/unprotected", "Anyone can reach selfdestruct", Severity.HIGH, "restrict who may call it, or remove it"
+)
+def unprotected(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        if call.how == "selfdestruct" and not call.frame.foreign:
+            # A contract that ends itself at a set time or state, and pays a fixed account, is meant to.
+            planned = any(call.dominators & check.bit for check in trace.checks) and not from_caller(trace, call.target)
+            says = "lets anyone destroy the contract and send its Ether away"
+            yield from unless_protected(
+                trace, Claim(call, says, "no check on the caller comes first", frame=trace.root, lead=planned)
+            )

@@ -1,0 +1,153 @@
+"""A signature is good for more than its signer meant."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.callers import is_open
+from sentry.flow.events import Note
+from sentry.flow.signatures import (
+    Signature,
+    bounds_s,
+    is_spent,
+    keyed_by_signature,
+    may_match_zero,
+    names_domain,
+    signatures,
+)
+from sentry.flow.trace import Trace
+from sentry.flow.values import ARGUMENT, CHAIN, TIME
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind
+
+
+def _authorising(trace: Trace) -> list[Signature]:
+    if not trace.is_entry or not trace.changes_state:
+        return []
+    return [s for s in signatures(trace) if s.event.bit & trace.used and is_open(trace, s.event)]
+
+
+@kind(
+    "signature_replay/no_nonce",
+    "A signature can be used again",
+    Severity.HIGH,
+    "sign a nonce and use it up, or mark the digest as used",
+)
+def no_nonce(trace: Trace) -> Iterator[Claim]:
+    for signature in _authorising(trace):
+        if not is_spent(trace, signature):
+            repeats = trace.actions or any(
+                write.value.op in ("+", "-") or write.how == "push" for write in trace.writes
+            )
+            expires = any(check.deps & TIME and check.deps & ARGUMENT for check in trace.requirements)
+            says = "acts on a signature and records nothing that stops a second use"
+            yield Claim(
+                signature.event,
+                says,
+                "passes every time",
+                frame=trace.root,
+                lead=not repeats or (expires and not trace.writes),
+            )
+
+
+@kind(
+    "signature_replay/no_domain",
+    "A signature is good on other chains and contracts",
+    Severity.MEDIUM,
+    "sign an EIP-712 digest with the chain id and this contract's address",
+)
+def no_domain(trace: Trace) -> Iterator[Claim]:
+    for signature in _authorising(trace):
+        if not names_domain(trace, signature):
+            says = "checks a digest that names neither the chain nor this contract"
+            yield Claim(
+                signature.event,
+                says,
+                "also passes on another deployment",
+                within=[signature.digest.event or signature.event],
+            )
+
+
+@kind(
+    "signature_replay/zero_signer",
+    "A bad signature passes as the zero address",
+    Severity.MEDIUM,
+    "reject a recovered address of zero",
+)
+def zero_signer(trace: Trace) -> Iterator[Claim]:
+    for signature in signatures(trace):
+        if not signature.raw:
+            continue
+        if expected := may_match_zero(trace, signature):
+            says = f"accepts any bad signature when {wording.named(trace, expected)} is the zero address"
+            yield Claim(signature.event, says, "returns zero on failure", lead=not trace.is_entry)
+        elif (
+            any(key.key == signature.event.value.key for read in trace.reads for key in read.place.keys)
+            or signature.event.bit & trace.returned
+        ):
+            if not any(signature.event.feeds(check) and check.condition.op == "!=" for check in trace.requirements):
+                yield Claim(
+                    signature.event,
+                    "does not always reject a recovered address of zero",
+                    "returns zero on failure",
+                    lead=True,
+                )
+
+
+@kind(
+    "signature_replay/packed_collision", "Different arguments pack to the same hash", Severity.MEDIUM, "use abi.encode"
+)
+def packed_collision(trace: Trace) -> Iterator[Claim]:
+    for note in trace.noted("packed_dynamic"):
+        packed, *dynamic = note.operands
+        chosen = {value.key for value in dynamic if value.origins == ARGUMENT}
+        adjacent = any(a.key in chosen and b.key in chosen for a, b in zip(packed.args, packed.args[1:], strict=False))
+        hashes: list[Note] = [h for h in trace.noted("hash") if h.operands and h.operands[0].key == packed.key]
+        if adjacent and hashes:
+            signed = any(hashes[0].feeds(signature.digest) for signature in signatures(trace))
+            says = "hashes two variable-length arguments side by side, so items can move from one to the other"
+            yield Claim(note, says, "the boundary between them is lost", lead=not signed)
+
+
+@kind(
+    "signature_replay/malleable",
+    "A signature has a second valid form",
+    Severity.HIGH,
+    "mark the digest as used, not the signature, and reject a high s",
+)
+def malleable(trace: Trace) -> Iterator[Claim]:
+    for signature in _authorising(trace):
+        if signature.raw and not bounds_s(trace):
+            marker = keyed_by_signature(trace, signature)
+            says = (
+                "marks a signature as used by its bytes, and anyone can compute its twin"
+                if marker
+                else "accepts both forms of a signature"
+            )
+            yield Claim(
+                signature.event,
+                says,
+                "s is not limited to the lower half",
+                [(marker, "marked here")] if marker else [],
+                lead=not marker,
+                severity=None if marker else Severity.LOW,
+            )
+
+
+@kind(
+    "signature_replay/cached_chain_id",
+    "A domain separator outlives a fork",
+    Severity.LOW,
+    "compute it again when block.chainid differs",
+    Tier.LEAD,
+)
+def cached_chain_id(trace: Trace) -> Iterator[Claim]:
+    for write in trace.writes:
+        if write.value.op == "hash" and write.value.origins & CHAIN:
+            users = [reader for reader, _ in trace.deployment.reads_of(write.place) if signatures(reader)]
+            if users and not any(user.used & CHAIN or any(note.deps & CHAIN for note in user.notes) for user in users):
+                yield Claim(
+                    write,
+                    f"fixes the chain id in {write.place.name} for good",
+                    "stays the same after a fork",
+                    lead=True,
+                )

@@ -1,0 +1,135 @@
+"""A trade accepts whatever price it gets."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.bounds import facts
+from sentry.flow.callers import is_open
+from sentry.flow.events import Event, Frame
+from sentry.flow.markets import (
+    accepts_anything,
+    independent_prices,
+    is_minimum_name,
+    outcome_checks,
+    ratios,
+    spot_reads,
+    trades,
+)
+from sentry.flow.tokens import own_balances, transfers
+from sentry.flow.trace import Trace, bits
+from sentry.flow.trust import payments_in
+from sentry.flow.values import ARGUMENT, RESULT, STORAGE, TIME, Value
+from sentry.program import behaviour
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+_FIX = "take the minimum from the caller, or from an independent oracle"
+
+
+def _supplier(event: Event, value: Value) -> Frame:
+    """The function that chose the value, above those that only pass it on."""
+    frame = event.frame
+    while frame.parent and any(argument is value for argument in frame.arguments):
+        frame = frame.parent
+    return frame
+
+
+@kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX)
+def zero_min_out(trace: Trace) -> Iterator[Claim]:
+    for call, minimums, _ in trades(trace):
+        if minimums and all(map(accepts_anything, minimums)):
+            checked = next(outcome_checks(trace, call), None)
+            yield Claim(
+                call,
+                f"trades through {wording.called(call)} with no minimum, so the trade can be sandwiched",
+                "accepts any output",
+                rejected="the output is checked afterwards" if checked else None,
+                severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
+                frame=_supplier(call, minimums[0]),
+            )
+
+
+@kind("slippage/onchain_min_out", "A trade's minimum comes from the market that it trades on", Severity.MEDIUM, _FIX)
+def onchain_min_out(trace: Trace) -> Iterator[Claim]:
+    for call, minimums, _ in trades(trace):
+        for minimum in minimums[:1]:
+            quotes = [quote for quote in spot_reads(trace) if quote.feeds(minimum)]
+            if minimum.deps & independent_prices(trace) or next(outcome_checks(trace, call), None):
+                continue
+            if quotes:
+                says = f"takes its minimum from {wording.called(quotes[0])}, which a sandwich has already moved"
+                yield Claim(
+                    call,
+                    says,
+                    "the minimum follows the attacker's price",
+                    [(quotes[0], "quoted here")],
+                    within=quotes[:1],
+                )
+            elif not minimum.is_constant and not minimum.origins & ARGUMENT and minimum.deps & own_balances(trace):
+                yield Claim(
+                    call,
+                    "derives its minimum from its own balance, not from a price",
+                    "no outside reference",
+                    lead=True,
+                )
+
+
+@kind("slippage/no_deadline", "A trade has no deadline", Severity.LOW, "take the deadline from the caller")
+def no_deadline(trace: Trace) -> Iterator[Claim]:
+    timed = any(fact.check.deps & TIME and fact.check.deps & ARGUMENT for fact in facts(trace))
+    for call, minimums, deadline in trades(trace):
+        never = (
+            deadline
+            and not deadline.origins & (ARGUMENT | RESULT)
+            and (deadline.origins & TIME or deadline.is_constant)
+        )
+        # With no minimum either, zero_min_out says the worse thing about the same line.
+        if deadline and never and not timed and not (minimums and all(map(accepts_anything, minimums))):
+            says = f"gives {wording.called(call)} a deadline that always passes, so the trade can be held back"
+            priced_by_caller = any(minimum.origins == ARGUMENT for minimum in minimums) and is_open(trace, call)
+            yield Claim(call, says, "never expires", lead=not priced_by_caller, frame=_supplier(call, deadline))
+    limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and g.bit & trace.tested]
+    if limits and trace.is_entry and transfers(trace) and ratios(trace) and not timed and not trades(trace):
+        yield Claim(limits[0], "takes a minimum but no deadline", "holds for ever", lead=True, signals=["own_market"])
+
+
+@kind(
+    "slippage/missing_min_out",
+    "The caller cannot limit the price",
+    Severity.MEDIUM,
+    "take a minimum from the caller and enforce it",
+    Tier.LEAD,
+)
+def missing_min_out(trace: Trace) -> Iterator[Claim]:
+    if not trace.is_entry or not trace.changes_state:
+        return
+    for given in trace.inputs:
+        if given.type.is_integer and not given.bit & trace.used and (transfers(trace) or trace.actions):
+            if is_minimum_name(given.name) or behaviour.DEADLINE_NAME.match(given.name):
+                yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
+            elif not given.name and behaviour.TRADE_NAME.search(trace.function.name):
+                yield Claim(
+                    given,
+                    "drops an argument where a limit usually stands",
+                    "has no name",
+                    lead=True,
+                    signals=["unnamed"],
+                )
+    if any(is_minimum_name(given.name) for given in trace.inputs) or not payments_in(trace):
+        return
+    for ratio in ratios(trace):
+        priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on
+        limited = any(ratio.feeds(f.check) and (f.left.op == "input" or f.right.op == "input") for f in facts(trace))
+        if priced and not limited and transfers(trace) and is_open(trace, ratio):
+            pool = ratio.right.deps & (bits(spot_reads(trace)) | own_balances(trace))
+            curve = bool(ratio.right.origins & ARGUMENT)
+            says = "sets what the caller gets by a ratio that can move first, and takes no minimum"
+            yield Claim(
+                ratio,
+                says,
+                "decided at execution",
+                lead=True,
+                frame=trace.root,
+                signals=signals(pool=pool, curve=curve),
+            )
+            return

@@ -1,0 +1,145 @@
+"""A call can fail and the function goes on as if it had not."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.events import Call, Frame
+from sentry.flow.tokens import Token, measured_around, token_of, transfers
+from sentry.flow.trace import Trace
+from sentry.program import behaviour
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+
+def _dropped_in(call: Call) -> Frame | None:
+    """A helper that returns the result has done its part: the fault is in the caller that drops it."""
+    frame = call.frame
+    while frame.parent and any(call.feeds(result) for result in frame.results):
+        frame = frame.parent
+    return frame if frame is not call.frame else None
+
+
+def _ignored(trace: Trace, call: Call) -> bool:
+    return not call.bit & trace.used and not call.message.wrapper
+
+
+@kind(
+    "unchecked_external_call/low_level_call",
+    "A low-level call's failure is ignored",
+    Severity.MEDIUM,
+    "require that the call succeeded",
+)
+def low_level_call(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        if call.is_low_level and call.how != "staticcall" and _ignored(trace, call):
+            loss = "the Ether is not sent" if call.sends_ether else "the call fails"
+            deliberate = call.frame.body.uses_assembly or (call.message.gas_limited and call.how != "send")
+            yield Claim(
+                call,
+                f"goes on when {loss}: it ignores the result of {wording.called(call)}",
+                "returns false and does not revert",
+                lead=deliberate,
+                frame=_dropped_in(call),
+                signals=signals(ether=call.sends_ether),
+            )
+    for note in trace.noted("call_not_made"):
+        yield Claim(note, "prepares a call and never makes it", "the argument list is missing")
+
+
+@kind(
+    "unchecked_external_call/erc20_return",
+    "A token transfer's result is ignored",
+    Severity.MEDIUM,
+    "use safeTransfer and safeTransferFrom",
+)
+def erc20_return(trace: Trace) -> Iterator[Claim]:
+    calls = [t.call for t in transfers(trace) if t.standard == "erc20"]
+    calls += [call for call in trace.actions if call.name == "approve" and call.message.returns]
+    for call in calls:
+        if call.how != "function" or call.message.returns == () or not _ignored(trace, call):
+            continue
+        if any(call.precedes(note) for note in trace.noted("returndata")):
+            continue
+        token = token_of(trace, call)
+        claim = Claim(
+            call,
+            f"ignores the result of {wording.called(call)}",
+            "some tokens return false and do not revert",
+            lead=call.name == "approve" or token is Token.PLAIN,
+            frame=_dropped_in(call),
+            signals=[token.name.lower(), call.name],
+        )
+        if token is Token.OWN and not _can_return_false(trace, call):
+            claim = claim._replace(rejected="the token is the project's own and reverts on failure")
+        elif any(after.event.bit & trace.used for _, after in measured_around(trace, call)):
+            claim = claim._replace(lead=True)
+        if not (claim.lead and claim.rejected):
+            yield claim
+
+
+def _can_return_false(trace: Trace, call: Call) -> bool:
+    followed = trace.deployment.flow.follow(call)
+    return bool(followed and any(c.number == 0 for result in followed[1].root.results for c in result.choices()))
+
+
+@kind(
+    "unchecked_external_call/error_code",
+    "A returned error code is ignored",
+    Severity.MEDIUM,
+    "require that the code means success",
+)
+def error_code(trace: Trace) -> Iterator[Claim]:
+    for call in trace.calls:
+        returns, declaration = call.message.returns, call.message.declaration
+        if call.how != "function" or returns == () or call.name in ("transfer", "transferFrom", "approve"):
+            continue
+        compound = (call.name, len(call.arguments)) in behaviour.ERROR_CODE_CALLS
+        if compound and behaviour.ERROR_CODE_TYPE.search(call.message.receiver.name) and _ignored(trace, call):
+            yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
+        elif declaration and returns and returns[0].kind == "bool" and not call.message.is_view:
+            flag_unused = _ignored(trace, call) or (len(returns) > 1 and not _first_used(trace, call))
+            if flag_unused and (_can_return_false(trace, call) or not trace.deployment.flow.follow(call)):
+                says = f"ignores whether {wording.called(call)} succeeded"
+                yield Claim(call, says, "returns a flag", lead=True, signals=signals(value_used=call.bit & trace.used))
+
+
+def _first_used(trace: Trace, call: Call) -> bool:
+    tested = [check.condition for check in trace.checks if call.feeds(check)]
+    parts = (part for value in (*tested, *trace.root.results) for part in value.parts(call.bit))
+    return any(part.op == "item" and part.data == 0 for part in parts)
+
+
+@kind(
+    "unchecked_external_call/no_code_check",
+    "A call to an address with no code counts as a success",
+    Severity.MEDIUM,
+    "require that the address has code",
+    Tier.LEAD,
+)
+def no_code_check(trace: Trace) -> Iterator[Claim]:
+    if any(part.op == "code" for check in trace.checks for part in check.condition.parts()):
+        return
+    for call in trace.actions:
+        solmate = call.message.wrapper and b"solmate" in call.frame.function.file.text.data
+        raw = (
+            call.how in ("call", "delegatecall")
+            and not call.message.wrapper
+            and call.payload
+            and call.payload.op not in ("constant", "blank")
+        )
+        if not (raw or (solmate and call.name.startswith("transfer"))) or call.target.op == "this":
+            continue
+        if not any(
+            other.how == "function" and not other.message.wrapper and other.target.key == call.target.key
+            for other in trace.calls
+        ):
+            token = token_of(trace, call)
+            if token > (Token.FIXED if solmate else Token.PLAIN):
+                says = f"takes a call to {wording.callee(call)} as done even if no contract is there"
+                yield Claim(
+                    call,
+                    says,
+                    "succeeds on an empty address",
+                    lead=True,
+                    signals=[token.name.lower(), *signals(token_call=call.name)],
+                )

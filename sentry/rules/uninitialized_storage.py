@@ -1,0 +1,162 @@
+"""State is read that was never set, or is set where nothing reads it."""
+
+from collections.abc import Iterator
+
+from sentry.findings import Severity, Tier
+from sentry.flow.callers import runs_once
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Read
+from sentry.flow.places import loaded_from
+from sentry.flow.trace import Trace, remembered
+from sentry.program.symbols import Contract
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+
+
+@kind(
+    "uninitialized_storage/storage_pointer",
+    "An unset storage pointer overwrites slot 0",
+    Severity.HIGH,
+    "declare it memory, or point it at storage",
+)
+def storage_pointer(trace: Trace) -> Iterator[Claim]:
+    for note in trace.noted("unset_pointer"):
+        for write in [write for write in trace.writes if write.place.slot[0] == note.value.key and note.feeds(write)][
+            :1
+        ]:
+            says = f"writes through {wording.text(note)}, which points at the contract's first variables"
+            yield Claim(note, says, "points at slot 0", [(note, "points at slot 0"), (write, "overwrites them")])
+
+
+@remembered
+def _is_fully_known(deployment: Deployment) -> bool:
+    """No code that we cannot read, and no computed slot, could write its variables."""
+    contract = deployment.contract
+    if not contract or not contract.is_deployable or contract.has_missing_base or contract.file.unit.syntax_errors:
+        return False
+    traces = [*deployment.entries, *deployment.construction]
+    return not any(
+        any(not opaque.is_modifier for opaque in trace.opaque)
+        or any(call.how == "delegatecall" for call in trace.calls)
+        or any(
+            write.place.variable is None
+            and write.frame.body.uses_assembly
+            and not write.frame.function.file.is_dependency
+            for write in trace.writes
+        )
+        for trace in traces
+    )
+
+
+def _never_set(trace: Trace, read: Read) -> bool:
+    variable, flow = read.place.variable, trace.deployment.flow
+    if not variable or not isinstance(variable.scope, Contract) or variable.scope.file.is_dependency:
+        return False
+    whole = read.place.whole()
+    if trace.deployment.writes_to(whole) or not _is_fully_known(trace.deployment):
+        return False
+    # Contracts that share a storage base may run behind one proxy.
+    return not any(
+        flow.deployment(leaf).writes_to(whole) or not _is_fully_known(flow.deployment(leaf))
+        for leaf in flow.program.leaves(variable.scope)[:12]
+    )
+
+
+@kind(
+    "uninitialized_storage/never_written",
+    "A variable is read and never set",
+    Severity.MEDIUM,
+    "set it, or make it a constant",
+)
+def never_written(trace: Trace) -> Iterator[Claim]:
+    for read in trace.reads if trace.is_entry else ():
+        if read.bit & (trace.tested | trace.acted_on | trace.returned) and _never_set(trace, read):
+            reported_only = any(result.key == read.value.key for result in trace.root.results)
+            harmless = reported_only or (not trace.changes_state and not read.bit & trace.tested)
+            says = f"relies on {read.place.name}, which nothing ever sets"
+            yield Claim(
+                read,
+                says,
+                "always zero",
+                lead=harmless,
+                signals=signals(keyed=read.place.keys),
+                facts={"variable": read.place.name},
+            )
+
+
+@kind(
+    "uninitialized_storage/memory_copy",
+    "A change to a copy in memory is never stored",
+    Severity.HIGH,
+    "declare the variable storage, or write the copy back",
+)
+def memory_copy(trace: Trace) -> Iterator[Claim]:
+    for note in trace.noted("memory_write") if not trace.function.is_view else ():
+        place = loaded_from(note.operands[0])
+        if (
+            not place
+            or note.bit & trace.used
+            or note.frame.function.is_view
+            or any(note.feeds(a) for f in trace.frames for a in (*f.arguments, *f.results))
+        ):
+            continue
+        is_parameter = any(argument.event is note.operands[0].event for argument in note.frame.arguments)
+        if not is_parameter and not any(write.place.overlaps(place) for write in trace.writes):
+            says = f"changes a memory copy of {place.name} and never stores it"
+            yield Claim(note, says, "lost when the function ends", [(note.operands[0].event, "copied here")])
+
+
+def _is_upgradeable(deployment: Deployment) -> bool:
+    return (
+        any(base.name.startswith("Initializable") for base in deployment.contract.order)
+        if deployment.contract
+        else False
+    )
+
+
+@kind(
+    "uninitialized_storage/constructor_in_proxy",
+    "A constructor sets state that a proxy will not have",
+    Severity.MEDIUM,
+    "set it in the initializer, or make it immutable",
+)
+def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
+    deployment = trace.deployment
+    if not trace.is_constructor or not _is_upgradeable(deployment) or not any(map(runs_once, deployment.entries)):
+        return
+    for write in trace.writes:
+        variable = write.place.variable
+        if not variable or variable.node.mutability or write.value.number == 0 or variable.scope.file.is_dependency:
+            continue
+        readers = [reader for reader, _ in deployment.reads_of(write.place) if not runs_once(reader)]
+        setters = [writer for writer, _ in deployment.writes_to(write.place) if writer.is_entry]
+        if readers and not any(map(runs_once, setters)):
+            says = f"sets {write.place.name} in the implementation only, so {wording.function(readers[0])} reads zero behind a proxy"
+            yield Claim(write, says, "not in the proxy's storage", lead=bool(setters))
+
+
+@kind(
+    "uninitialized_storage/missing_gap",
+    "An upgradeable base leaves no room for new variables",
+    Severity.LOW,
+    "add a __gap array, or use namespaced storage",
+    Tier.LEAD,
+)
+def missing_gap(trace: Trace) -> Iterator[Claim]:
+    contract = trace.deployment.contract
+    if not contract or not trace.is_entry or not runs_once(trace) or not _is_upgradeable(trace.deployment):
+        return
+    for write in trace.writes:
+        base = write.place.variable and write.place.variable.scope
+        if (
+            isinstance(base, Contract)
+            and base is not contract
+            and not base.file.is_dependency
+            and write.frame.function.contract is base
+        ):
+            if not any("gap" in variable.name.lower() for variable in base.variables):
+                says = (
+                    f"sets up {base.name}, which has no gap, so a variable added to it shifts those of {contract.name}"
+                )
+                yield Claim(write, says, "the last slots of this base", lead=True)
+                return

@@ -1,0 +1,58 @@
+"""The code's own words for an event."""
+
+import re
+
+from sentry.flow.events import Call, Event, Frame, Write
+from sentry.flow.places import loaded_from
+from sentry.flow.trace import Trace
+from sentry.flow.trust import inputs_of
+from sentry.flow.values import Value
+from sentry.solidity import nodes
+
+_LONGEST = 60
+_NOISE = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
+_SPACE = re.compile(r"\s+(?=[.,)\]])|(?<=[(\[.])\s+")
+_GLOBALS = {"sender": "msg.sender", "origin": "tx.origin", "this": "this", "callvalue": "msg.value"}
+
+
+def code(frame: Frame, node: nodes.Node) -> str:
+    source = _NOISE.sub(" ", frame.function.file.text.slice(node.start, min(node.end, node.start + 2000)))
+    text = " ".join(_SPACE.sub("", source).split()).removesuffix(";")
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+
+
+def text(event: Event) -> str:
+    return code(event.frame, event.node)
+
+
+def written(write: Write) -> str:
+    in_view = not write.frame.function.file.is_dependency and not isinstance(write.node, nodes.YulCall)
+    return code(write.frame, write.target) if in_view else write.place.name
+
+
+def callee(call: Call) -> str:
+    return code(call.frame, call.message.target) if call.message.target else call.name
+
+
+def called(call: Call) -> str:
+    return f"{callee(call)}.{call.message.wrapper or call.message.name or call.how}()"
+
+
+def named(trace: Trace, value: Value) -> str:
+    """A short name for where a value comes from."""
+    value = value.choices()[0]
+    if value.op in _GLOBALS:
+        return _GLOBALS[value.op]
+    if place := loaded_from(value):
+        return place.name
+    if value.op == "field":
+        return f"{named(trace, value.args[0])}.{value.data}"
+    if given := inputs_of(trace, value):
+        return given[0].name or "an argument"
+    if isinstance(value.event, Call):
+        return called(value.event)
+    return value.label or (text(value.event) if value.event else "a value")
+
+
+def function(trace: Trace) -> str:
+    return trace.function.name + "()"
