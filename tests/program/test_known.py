@@ -12,12 +12,34 @@ from sentry.solidity.text import Text
 
 PACKAGES = {"openzeppelin": "@openzeppelin", "solmate": "solmate/src", "solady": "solady/src"}
 # Names of earlier major versions, which the installed ones have dropped.
-RETIRED = set(
-    """isOwner _setupRole upgradeTo _getImplementation increaseAllowance decreaseAllowance _setupDecimals
-    _beforeTokenTransfer _afterTokenTransfer _registerInterface _setBaseURI _exists _requireMinted _isApprovedOrOwner
-    _beforeFallback ifAdmin _admin isContract safeApprove toEthSignedMessageHash toTypedDataHash setOwner
-    __UUPSUpgradeable_init __UUPSUpgradeable_init_unchained __ERC2771Context_init __ERC2771Context_init_unchained""".split()
-)
+RETIRED = {
+    "isOwner",
+    "_setupRole",
+    "upgradeTo",
+    "_getImplementation",
+    "increaseAllowance",
+    "decreaseAllowance",
+    "_setupDecimals",
+    "_beforeTokenTransfer",
+    "_afterTokenTransfer",
+    "_registerInterface",
+    "_setBaseURI",
+    "_exists",
+    "_requireMinted",
+    "_isApprovedOrOwner",
+    "_beforeFallback",
+    "ifAdmin",
+    "_admin",
+    "isContract",
+    "safeApprove",
+    "toEthSignedMessageHash",
+    "toTypedDataHash",
+    "setOwner",
+    "__UUPSUpgradeable_init",
+    "__UUPSUpgradeable_init_unchained",
+    "__ERC2771Context_init",
+    "__ERC2771Context_init_unchained",
+}
 
 
 @cache

@@ -1,0 +1,156 @@
+"""Calls to a model through dspy. One call is one HTTP request, and ends by its deadline."""
+
+import logging
+import os
+import re
+import threading
+import time
+import zlib
+from concurrent.futures import Future
+from typing import Any
+
+import dspy  # type: ignore[import-untyped, unused-ignore]
+from dspy import lm15
+
+from sentry.review.budget import LONGEST_CALL, Budget, Grant, estimate_tokens
+from sentry.review.messages import CallError, Prompt, Reply, Sampling, one_line
+from sentry.review.model import Model
+from sentry.review.providers import PROVIDERS
+
+# OpenAI's reasoning models refuse any temperature but their own.
+_FIXED_TEMPERATURE = re.compile(r"o\d|gpt-(?:[5-9]|\d\d)(?!.*-chat)")
+_DEFAULTS = Sampling()
+
+
+class Call:
+    """A request in flight."""
+
+    def __init__(self, budget: Budget, grant: Grant) -> None:
+        self.budget, self.grant = budget, grant
+        self.outcome: Future[Reply] = Future()
+
+    def reply(self) -> Reply:
+        """Waits. Raises `CallError`."""
+        try:
+            return self.outcome.result(max(0, self.grant.deadline - time.monotonic()))
+        except TimeoutError:
+            self.budget.abandon(self.grant)
+            raise CallError("no answer came in time", "passing") from None
+
+
+class _Engine:
+    """Sits below dspy's cache, so it sees exactly the requests that leave."""
+
+    def __init__(self, router: Any) -> None:
+        self.router, self.used = router, False
+
+    def complete(self, request: Any) -> Any:
+        self.used = True
+        return self.router.complete(request)
+
+
+class Client:
+    def __init__(self, model: Model) -> None:
+        # Otherwise dspy downloads a price list.
+        os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+        logging.getLogger("dspy").setLevel(logging.ERROR)
+        self.model = model
+        self._routers: dict[str, Any] = {}
+
+    def ask(self, prompt: Prompt, budget: Budget, sampling: Sampling = _DEFAULTS) -> Reply:
+        """Never retries. Raises `ExhaustedError` or `CallError`."""
+        return self.start(prompt, budget, sampling).reply()
+
+    def start(self, prompt: Prompt, budget: Budget, sampling: Sampling = _DEFAULTS) -> Call:
+        """Raises `ExhaustedError`, having sent nothing."""
+        call = Call(budget, budget.reserve(estimate_tokens(prompt.text), sampling.max_tokens or self.model.max_tokens))
+        # A socket's timeout starts again with each byte, so the wait is timed from outside. As a daemon, a thread
+        # that is still stuck does not hold up the end of the process.
+        threading.Thread(target=self._run, args=(call, prompt, sampling), daemon=True).start()
+        return call
+
+    def _run(self, call: Call, prompt: Prompt, sampling: Sampling) -> None:
+        budget, grant = call.budget, call.grant
+        engine = _Engine(None)
+        try:
+            name = (sampling.sub_model and self.model.sub_name) or self.model.name
+            route = self._route(name)
+            engine.router = self._router(route)
+            request = self._request(route, name, prompt, sampling, grant.max_tokens)
+            lm = dspy.LM(request.model, engine=engine, cache=sampling.cache, num_retries=0)
+            with dspy.context(disable_history=True):
+                # The address is no part of dspy's cache key.
+                response = lm(request, rollout_id=zlib.crc32((self.model.base_url or "").encode()))
+            text = "".join(part.text for part in response.message.parts if isinstance(part, lm15.TextPart))
+        except Exception as error:  # whatever a server does costs this call only
+            if not engine.used:
+                budget.refund(grant)
+            elif (getattr(error, "status", None) or 0) >= 400:
+                budget.settle(grant, 0, 0)
+            else:
+                budget.abandon(grant)
+            call.outcome.set_exception(self._failure(error))
+            return
+        if engine.used:
+            budget.settle(grant, *_usage(response), text)
+        else:
+            budget.refund(grant)
+        call.outcome.set_result(Reply(self.model.redact(text), response.finish_reason == "length"))
+
+    def _route(self, name: str) -> str:
+        model = self.model
+        if model.provider == "bedrock" and "anthropic." in name:
+            return "bedrock-anthropic"
+        if model.provider == "openai" and model.base_url and not _FIXED_TEMPERATURE.match(name):
+            return "vllm"  # plain chat completions, with the `max_tokens` that every compatible server obeys
+        return PROVIDERS[model.provider].route
+
+    def _router(self, route: str) -> Any:
+        if route not in self._routers:
+            model = self.model
+            signs = bool(model.aws) and not model.api_key
+            address = model.base_url
+            if address and route in ("ollama", "anthropic") and not address.endswith("/v1"):
+                address += "/v1"
+            config = lm15.RouterConfig(
+                env=dict(model.aws),  # not the process's: only `load_model` decides which key goes where
+                api_keys=None if signs else {route: model.api_key or "none"},
+                credentials={route: "environment"} if signs else None,  # never a cloud's metadata service
+                base_urls={route: address} if address else None,
+                timeouts=lm15.Timeouts(read=LONGEST_CALL),
+            )
+            self._routers[route] = lm15.LMRouter(config)
+        return self._routers[route]
+
+    def _request(self, route: str, name: str, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Any:
+        temperature = self.model.temperature if sampling.temperature is None else sampling.temperature
+        schema = prompt.schema and {"type": "json_schema", "name": "answer", "schema": dict(prompt.schema)}
+        config = lm15.Config(
+            max_tokens=max_tokens,
+            temperature=None if _FIXED_TEMPERATURE.match(name) else temperature,
+            top_p=sampling.top_p,
+            seed=sampling.seed,
+            response_format=schema,
+        )
+        messages = tuple(lm15.Message(turn.role, (lm15.TextPart(turn.text),)) for turn in prompt.turns)
+        return lm15.Request(f"{route}:{name}", messages, system=prompt.system or None, config=config)
+
+    def _failure(self, error: Exception) -> CallError:
+        status = getattr(error, "status", None)
+        cause = one_line(self.model.redact(str(error)).strip().partition("\n")[0]) or type(error).__name__
+        message = f"HTTP {status}: {cause}" if status and str(status) not in cause else cause
+        if isinstance(error, dspy.ContextWindowExceededError):
+            return CallError(message, "too long")
+        final = (dspy.LMAuthError, dspy.LMBillingError, dspy.LMConfigurationError, dspy.LMInvalidRequestError)
+        if isinstance(error, (*final, dspy.LMUnsupportedFeatureError)):
+            return CallError(message, "final")
+        return CallError(message, "passing", getattr(error, "retry_after", None))
+
+
+def _usage(response: Any) -> tuple[int | None, int | None]:
+    """Tokens read and written. Some servers put zero for a figure that they do not have."""
+    prompt = response.usage.input_tokens
+    # dspy gives no sum when a server that speaks Anthropic's protocol leaves out the cache counters.
+    if not prompt and isinstance(reported := (response.provider_data or {}).get("usage"), dict):
+        prompt = reported.get("input_tokens")
+    return prompt if isinstance(prompt, int) and prompt > 0 else None, response.usage.output_tokens or None
