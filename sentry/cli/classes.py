@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from sentry.rules.catalogue import KINDS
 
+_FIELDS = ("id", "title", "severity", "tier", "default_on")
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "json"), default="text")
@@ -13,7 +15,8 @@ def run(args: Namespace) -> int:
     if args.format == "json":
         import json
 
-        print(json.dumps({"version": 1, "kinds": [kind._asdict() for kind in KINDS.values()]}, indent=2))
+        kinds = [{name: getattr(kind, name) for name in _FIELDS} for kind in KINDS.values()]
+        print(json.dumps({"version": 1, "kinds": kinds}, indent=2))
         return 0
     width = max(map(len, KINDS))
     for kind in KINDS.values():

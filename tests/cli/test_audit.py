@@ -189,6 +189,7 @@ def test_a_long_run_shows_progress_and_erases_it(project, monkeypatch):
 
 def test_classes_lists_every_kind_and_explain_has_prose_for_it(project):
     assert [line.split()[0] for line in project.run("classes").out.splitlines()] == list(KINDS)
+    assert [kind["id"] for kind in json.loads(project.run("classes", "--format=json").out)["kinds"]] == list(KINDS)
     for rule in KINDS:
         run = project.run("explain", rule)
         assert run.out.startswith(f"# {rule}\n")

@@ -69,7 +69,8 @@ contract Treasury is Owned {
 
     function sweep() external {
         require(msg.sender == owner);
-        payable(owner).transfer(address(this).balance);
+        (bool ok,) = owner.call{value: address(this).balance}("");
+        require(ok);
     }
 }
 """
