@@ -8,6 +8,7 @@ are timed: 20 files picked with a fixed seed, and the 20 files that most others 
 """
 
 import argparse
+import json
 import os
 import random
 import subprocess
@@ -81,6 +82,8 @@ def main():
     ratios = []
     with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, IDENTITY):
         workflow = Workflow(Path(scratch)).merged(files)
+        # The schema check is the stand-in's own time, not the Action's.
+        workflow.github.read_sarif = lambda text: json.loads(text)["runs"][0]
         index = ProjectIndex(Disk(str(workflow.origin.folder)), files)
         picks = {
             "at random": random.Random(1).sample(sorted(files), CHANGED_FILES),

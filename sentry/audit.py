@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import count
 
+from sentry.background import in_background
 from sentry.findings import Finding, Problem, Tier
 from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
 from sentry.rule_names import chosen_rules
@@ -23,6 +24,8 @@ from sentry.workspace.select import Selection, select
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 Progress = Callable[[int, int], None]  # files done, files in all
+
+_FILES_WORTH_A_PROCESS = 8
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,16 @@ def audit(request: Request) -> Report:
             targets = sorted(affected & selection.project)
         elif not request.whole:
             targets = [path for path in targets if path in affected]
-    findings, problems = _detect(tree, targets, selection.project, rules, request.progress)
-    results = [Result(f, None if f.rejected is None else Suppression("rejected", f.rejected)) for f in findings]
+    audit_base = partial(_base_findings, request, selection, affected, rules)
+    with in_background(audit_base, worthwhile=len(affected) >= _FILES_WORTH_A_PROCESS) as base_findings:
+        findings, problems = _detect(tree, targets, selection.project, rules, request.progress)
+        results = [Result(f, None if f.rejected is None else Suppression("rejected", f.rejected)) for f in findings]
+        shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
+        before = base_findings() if request.find_fixed or shown else []
     problems = sorted({*selection.problems, *problems}, key=lambda p: (p.path, p.line or 0, p.message))
     report = Report(tree, targets, rules, results, settings.fail_on, problems)
     if base:
-        report = _compared(request, base, replace(report, base=base.name, affected=affected), selection)
+        report = _compared(request, base, replace(report, base=base.name, affected=affected), selection, before)
     report = _with_ignores(request, report)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     return replace(report, results=sorted(results, key=_order))
@@ -128,12 +135,14 @@ def _base_project(request: Request, tree: Tree, selection: Selection) -> set[str
     return {p for p in tree.files if is_contract(p) and (p in selection.project or not layout.skipped_as(p))}
 
 
-def _compared(request: Request, base: Base, report: Report, selection: Selection) -> Report:
-    before: list[Finding] = []
-    shown = any(r.is_alert or (r.is_lead and request.settings.leads) for r in report.results)
-    if base.tree and (request.find_fixed or shown):
-        project = _base_project(request, base.tree, selection)
-        before = _detect(base.tree, sorted(project.intersection(report.affected)), project, report.rules, None)[0]
+def _base_findings(request: Request, selection: Selection, affected: set[str], rules: list[str]) -> list[Finding]:
+    if not (affected and request.base and request.base.tree):
+        return []
+    project = _base_project(request, request.base.tree, selection)
+    return _detect(request.base.tree, sorted(project & affected), project, rules, None)[0]
+
+
+def _compared(request: Request, base: Base, report: Report, selection: Selection, before: list[Finding]) -> Report:
     # A finding is fixed only if its file was audited in full, or is gone.
     audited = set(report.files) - {problem.path for problem in report.problems}
     gone = {

@@ -1,7 +1,8 @@
 """The summary for a pull request or a workflow run."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -38,7 +39,7 @@ class _Section(NamedTuple):
 
 def render_markdown(report: Report, page: Page | None = None) -> str:
     page = page or Page()
-    top = [_verdict(report, page), *(f"> {prose(note)}" for note in page.notes[:10])]
+    top = [_verdict(report, page), *(f"> {_note(note)}" for note in page.notes[:10])]
     footer = _footer(report, page)
     sections = [section for section in _sections(report, page) if section.items]
     room = page.max_bytes - _size("\n\n".join([*top, footer])) - _FRAME * len(sections)
@@ -56,6 +57,12 @@ def has_news(report: Report) -> bool:
     """Whether the summary would tell a pull request's author anything about their change."""
     new_leads = any(result.is_lead and result.state != "existing" for result in report.results)
     return bool(report.new_alerts or report.fixed or report.added_ignores or report.unreadable or new_leads)
+
+
+def _note(text: str) -> str:
+    """Our warnings quote a permission or an input as `name: value`."""
+    parts = re.split(r"`([a-z-]+: [a-z]+)`", text)
+    return "".join(code(part) if index % 2 else prose(part) for index, part in enumerate(parts))
 
 
 def _verdict(report: Report, page: Page) -> str:
@@ -77,13 +84,12 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         name = code(f"{path}:{line}" if line else path)
         return f"[{name}]({url}{quote(os.fsencode(path))}{f'#L{line}' if line else ''})" if url else name
 
-    def row(finding: Finding, why: str = "", url: str | None = page.head_url) -> str:
+    def row(finding: Finding, url: str | None = page.head_url, mark: str = "") -> str:
         link = place(*finding.location[:2], url)
-        head = f"- {_DOTS[finding.severity]} {finding.severity} {code(finding.rule)} at {link}"
-        return f"{head}: {prose(finding.message)}{f'<br>{why}' if why else ''}"
+        return f"- {mark}{link} {prose(finding.message)} ({finding.severity}, {code(finding.rule)})"
 
-    def rows(wanted: Callable[[Result], object]) -> list[str]:
-        return [row(r.finding, _why(r)) for r in report.results if wanted(r)]
+    def rows(results: Iterable[Result]) -> list[str]:
+        return [row(r.finding, mark=f"{_DOTS[r.finding.severity]} " * r.is_alert) + _why(r) for r in results]
 
     def ignore_row(ignore: Ignore) -> str:
         names = ", ".join(map(code, ignore.names))
@@ -91,17 +97,18 @@ def _sections(report: Report, page: Page) -> list[_Section]:
 
     excerpts, new = Excerpts(report), report.new_alerts
     full = [_alert(r, place(*(r.new_sites or r.finding.sites)[0].location[:2]), excerpts) for r in new[:_IN_FULL]]
+    suppressed = [result for result in report.results if result.suppression]
     problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
     return [
         _Section("", full, folded=False, separator="\n\n"),
-        _Section("More alerts", [row(result.finding) for result in new[_IN_FULL:]], folded=False),
+        _Section("More alerts", rows(new[_IN_FULL:]), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
         _Section("Not fully audited", problems, folded=not report.unreadable),
         _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
-        _Section("Existing alerts", rows(lambda r: r.is_alert and r.state == "existing")),
-        _Section("Leads: worth a look, never blocking", rows(lambda r: r.is_lead)),
-        _Section("Ignored, dismissed or in the baseline", rows(lambda r: r.suppression and not r.is_rejected)),
-        _Section("Rejected: near misses that are protected", rows(lambda r: r.is_rejected)),
+        _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
+        _Section("Leads: worth a look, never blocking", rows(r for r in report.results if r.is_lead)),
+        _Section("Ignored, dismissed or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
+        _Section("Rejected: near misses that are protected", rows(r for r in suppressed if r.is_rejected)),
         _Section("Unused ignore comments", [ignore_row(ignore) for ignore in report.unused_ignores]),
         _Section("Changed, but not audited", [f"- {place(p, None)}: {why}" for p, why in report.skipped.items()]),
     ]
@@ -111,7 +118,7 @@ def _why(result: Result) -> str:
     if result.suppression is None:
         return ""
     kind, reason = result.suppression
-    return f"**{'Ignored' if kind == 'ignore' else kind.capitalize()}:** {prose(reason)}"
+    return f"<br>**{'Ignored' if kind == 'ignore' else kind.capitalize()}:** {prose(reason)}"
 
 
 def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
@@ -149,8 +156,8 @@ def _footer(report: Report, page: Page) -> str:
     audited += f" against {prose(report.base)}" if report.base else ""
     policy = "never fails" if report.fail_on == "never" else f"fails on {report.fail_on}"
     parts = [audited, f"{report.mode} mode, {prose(report.spent)}", policy, f"sol-sentry {__version__}"]
-    hint = "Not a bug? Put `// sol-sentry: ignore[rule] reason` above the line.<br>" if report.new_alerts else ""
-    return f"<sub>{hint}{' · '.join(parts)}</sub>"
+    hint = "Not a bug? Put `// sol-sentry: ignore[rule] reason` above the line.\n\n" if report.new_alerts else ""
+    return f"{hint}<sub>{' · '.join(parts)}</sub>"
 
 
 def _size(text: str) -> int:

@@ -88,3 +88,13 @@ def test_a_staged_file_that_pre_commit_left_out_is_not_audited(repo):
     repo.commit({})
     repo.stage({"src/Vault.sol": SAFE, "test/Attack.sol": REENTRANT, **OLD})
     assert repo.report(*HOOK, "src/Vault.sol", "test/Attack.sol")["files"] == ["src/Vault.sol"]
+
+
+def test_a_large_change_gives_the_same_answer_from_a_second_process(repo):
+    files = {f"src/V{n}.sol": renamed(REENTRANT, f"V{n}") for n in range(10)}
+    repo.commit(files)
+    repo.write({path: "\n" + text for path, text in files.items()} | {"src/V0.sol": SAFE, "src/Vault.sol": REENTRANT})
+    assert (
+        "1 new alert (1 high) in 11 files since HEAD; 1 fixed; 9 existing"
+        in repo.run("audit", "--changed-since=HEAD").out
+    )

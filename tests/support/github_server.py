@@ -32,6 +32,7 @@ class GitHub:
         self.dismissed = set()
         self.processing = ["pending", "complete"]
         self.changed_files = []
+        self.read_sarif = checked_sarif
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"github": self}))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -88,7 +89,7 @@ class GitHub:
         raise AssertionError(f"unexpected operation {operation}")
 
     def _accept(self, body):
-        run = checked_sarif(gzip.decompress(base64.b64decode(body["sarif"])))
+        run = self.read_sarif(gzip.decompress(base64.b64decode(body["sarif"])))
         self.uploads.append(body | {"sarif": run})
         alerts = self.alerts[body["ref"]] = {}
         for result in run["results"]:
