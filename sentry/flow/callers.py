@@ -61,6 +61,9 @@ def guards(trace: Trace) -> dict[Event, Access]:
     for check in trace.checks:
         if check.deps & (CALLER | SIGNED | UNKNOWN | HASHED | RESULT):
             found[check] = min(judge.level(check.condition, True), Access.PRIVILEGED)
+    for event, level in list(found.items()):
+        if level is Access.SIGNED and event.loop:
+            found[event.loop] = level  # a loop over the signatures that a threshold demands
     for opaque in trace.opaque:
         if _may_guard(trace, opaque):
             found[opaque] = Access.UNSURE
@@ -131,7 +134,7 @@ class _Judge:
         if op == "==":
             for one, other in (args, args[::-1]):
                 if is_caller(one):
-                    return _named_caller(other)
+                    return _named_caller(self.trace, other)
         if condition.deps & SIGNED and op not in ("!", "!="):
             return Access.SIGNED
         if op == "==" and any(a.origins & HASHED and a.deps & ARGUMENT for a in args) and condition.origins & STORAGE:
@@ -170,14 +173,15 @@ class _Judge:
         return Access.PRIVILEGED
 
 
-def _named_caller(expected: Value) -> Access:
+def _named_caller(trace: Trace, expected: Value) -> Access:
     if is_caller(expected):
         return Access.ANYONE  # tx.origin == msg.sender only keeps contracts out
     if expected.origins & SIGNED:
         return Access.SIGNED
     if expected.origins & HASHED and expected.origins & (STORAGE | THIS):
         return Access.PRIVILEGED  # an address derived from a factory's
-    return Access.HOLDER if expected.deps & ARGUMENT else Access.PRIVILEGED
+    place = loaded_from(expected)
+    return Access.HOLDER if expected.deps & ARGUMENT or (place and _anyone_buys(trace, place)) else Access.PRIVILEGED
 
 
 def _demanded(condition: Value) -> Value | None:
@@ -205,16 +209,16 @@ def is_ledger(trace: Trace, place: Place) -> bool:
 
 
 def _anyone_joins(trace: Trace, place: Place) -> bool:
-    """Callers enter themselves in this list, and do more there than take the role."""
-    return any(
-        writer.is_entry
-        and write.place.is_callers
-        and write.value.number != 0
-        and (len(writer.writes) > 2 or writer.actions or (writer.used & CALLVALUE))
-        and not any(check.deps & CALLER and check.condition.op == "==" for check in writer.requirements)
-        and not runs_once(writer)
-        for writer, write in trace.deployment.writes_to(place)
-    )
+    """Callers enter themselves in this list, and do more there than take a role."""
+    for writer, write in trace.deployment.writes_to(place):
+        if write.place.is_callers and write.value.number != 0 and _self_appointed(writer):
+            appoints = any(
+                other.place.slot == write.place.slot and not other.place.is_callers for other in writer.writes
+            )
+            busy = len(writer.writes) > 2 and not appoints
+            if busy or writer.actions or writer.used & CALLVALUE or not write.value.is_constant:
+                return True
+    return False
 
 
 @remembered
@@ -267,3 +271,32 @@ def _ties(condition: Value, account: Value) -> bool:
     if condition.op in ("==", "!=") and is_caller(condition.args[0]) != is_caller(condition.args[1]):
         return condition.op == "=="
     return bool(condition.deps & (CALLER | SIGNED))
+
+
+def _self_appointed(writer: Trace) -> bool:
+    asked = any(
+        part.op == "==" and part.origins & CALLER for check in writer.checks for part in check.condition.parts(CALLER)
+    )
+    return writer.is_entry and not asked and not writer.opaque and not runs_once(writer)
+
+
+def _anyone_buys(trace: Trace, place: Place) -> bool:
+    """A seat that goes to whoever pays for it, such as the highest bidder's."""
+    return any(
+        write.value.op == "sender" and (writer.used & CALLVALUE or writer.actions) and _self_appointed(writer)
+        for writer, write in trace.deployment.writes_to(place)
+    )
+
+
+def in_setup(trace: Trace) -> bool:
+    """It works only until anyone ends a set-up phase, for good, with another function."""
+    for place in (place for check in trace.requirements for place in demanded_unset(check.condition) if not place.keys):
+        writes = trace.deployment.writes_to(place)
+        if writes and all(w.value.number and len(t.writes) == 1 and not t.actions for t, w in writes):
+            return True
+    return False
+
+
+def partly_guarded(trace: Trace, event: Event) -> bool:
+    """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
+    return any(guard.shares_path(event) for guard in guards(trace))

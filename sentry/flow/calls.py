@@ -29,13 +29,11 @@ class Calls:
 
     def never_made(self, node: nodes.Expression) -> bool:
         """`to.call{value: v};` and `to.call.value(v);` prepare a call and drop it."""
-        if not (isinstance(node, nodes.Call) and _sets_option(node)):
-            return False
         callee, _ = _without_old_options(node)
-        if isinstance(callee, nodes.Member) and callee.name in _LOW_LEVEL:
+        dropped = isinstance(callee, nodes.Member) and callee.name in _LOW_LEVEL
+        if dropped:
             self.out.emit(Op.NOTE, node, (), "call_not_made")
-            return True
-        return False
+        return dropped
 
     def lower(self, node: nodes.Call) -> Operand:
         results = self._results(node)
@@ -121,7 +119,7 @@ class Calls:
         elif name == "ecrecover":
             return Operand(out.emit(Op.NOTE, node, self.terms(node), "ecrecover"), ADDRESS)
         elif name == "blockhash":
-            return Operand(Term("entropy", self.terms(node), "blockhash"), WORD)
+            return Operand(out.emit(Op.NOTE, node, self.terms(node), name), WORD)
         elif name == "payable":
             return self._convert(ADDRESS, node)
         elif name != "type":

@@ -115,6 +115,13 @@ class Deployment:
     def has_function(self, *names: str) -> bool:
         return bool(self.contract and self.contract.has_function(*names))
 
+    @cached_property
+    def unused_modifiers(self) -> list[Trace]:
+        """A guard that was written and never applied still shows which variable names the privileged."""
+        applied = {frame.function for trace in self.entries for frame in trace.frames}
+        declared = [f for base in self.contract.order for f in base.functions] if self.contract else []
+        return [self.trace(f) for f in declared if f.node.kind == "modifier" and f.has_body and f not in applied]
+
 
 def _initialiser(contract: Contract) -> Function | None:
     """The state variables' initial values, as one more constructor."""

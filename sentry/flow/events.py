@@ -164,7 +164,7 @@ class Loop(Event):
 
 
 class Note(Event):
-    """hash, ecrecover, recover, verify_signature, verify_proof, balance, returndata, packed_dynamic, memory_write,
+    """hash, blockhash, ecrecover, recover, verify_signature, verify_proof, balance, returndata, packed_dynamic, memory_write,
     unset_pointer, unused_comparison or call_not_made."""
 
     __slots__ = ("name", "operands", "value")

@@ -30,7 +30,7 @@ _LONG_PURE_BYTES = 2500
 _SIGNS = re.compile(rb"recover")
 _NOTE_VALUES = {
     "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
-    "verify_proof": "verified", "balance": "balance",
+    "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
 }  # fmt: skip
 _SENDER, _THIS = Value("sender"), Value("this")
 
@@ -69,6 +69,7 @@ class Expander:
         self.events: list[Event] = []
         self.frames: list[Frame] = []
         self.exits: list[Event] = []
+        self.consumed = 0  # what went into functions that were not expanded
         self.loop: Loop | None = None
         self.latest_write: dict[object, Write] = {}
 
@@ -85,7 +86,7 @@ class Expander:
         frame.arguments = tuple(arguments)
         if end := self._enter(_Activation(frame, self.contract, {}), at):
             self.exits.append(end)
-        return Trace(self.deployment, frame, self.events, self.frames, self.exits)
+        return Trace(self.deployment, frame, self.events, self.frames, self.exits, self.consumed)
 
     def _add(self, kind: type[E], at: Event, frame: Frame, node: nodes.Node, operands: Sequence[Value]) -> E:
         event = kind(len(self.events), (at,), frame, node, self.loop)
@@ -237,6 +238,7 @@ class Expander:
             if function.node.mutability != "pure":
                 result.origins |= values.UNKNOWN
                 result.deps |= values.UNKNOWN
+            self.consumed |= result.deps
             return at
         if not function or frame.depth >= MAX_DEPTH or self._size > MAX_SIZE:
             opaque = self._opaque(at, frame, instruction.node, declared.name, operands)
@@ -274,8 +276,8 @@ class Expander:
         call.message, call.how, call.name = message, message.how, message.name
         call.target, call.sent, call.arguments, call.payload = operands[0], operands[1], operands[2:], None
         if call.is_low_level and call.arguments:
-            call.payload = call.arguments[0]
-            call.name, call.arguments = _decoded(call.arguments)
+            call.payload = _payload(call.arguments[0])
+            call.name, call.arguments = _decoded((call.payload, *call.arguments[1:]))
         identity = hash((call.name, *[operand.key for operand in operands])) if message.is_view else call.index
         call.value = active.bound[instruction.result] = _produced(call, Value("result", (), identity))
         created = message.receiver.contract if message.how == "create" else None
@@ -314,7 +316,7 @@ class Expander:
             note.value = active.bound[instruction.result] = operands[1].copy()
             note.value.deps |= note.bit
             return note
-        value = Value(_NOTE_VALUES.get(note.name, "unknown"), operands)
+        value = Value(_NOTE_VALUES.get(note.name, "unknown"), operands, note.name if note.name == "blockhash" else None)
         if value.op not in ("hash", "unknown"):
             value.origins = Value(value.op).origins
         note.value = active.bound[instruction.result] = _produced(note, value)
@@ -356,7 +358,7 @@ def _decoded(given: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
     """The function and arguments in a low-level call's data. Before 0.5 the call itself took them."""
     first = given[0]
     if first.op == "encode" and first.data == "assembly":
-        return "", ()
+        return "?", ()
     head, *arguments = first.args if first.op == "encode" and first.args else given
     if head.op == "selector":
         return head.data, tuple(arguments)
@@ -367,3 +369,11 @@ def _decoded(given: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
         if texts and "(" in texts[0]:
             return texts[0].partition("(")[0], tuple(arguments)
     return "", ()
+
+
+def _payload(data: Value) -> Value:
+    """Assembly passes a `bytes` value as its address plus 32."""
+    start = data.args[0] if data.op == "encode" and data.data == "assembly" else data
+    if start is not data and start.op == "+" and 32 in (start.args[0].number, start.args[1].number):
+        return start.args[start.args[0].number == 32]
+    return data

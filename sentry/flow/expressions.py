@@ -184,6 +184,8 @@ class Expressions:
         result = (
             UINT if operator in ("**", "<<") and left.type is LITERAL and right.type is not LITERAL else widest.type
         )
+        if (literal := _literal_bits(left, right)) > result.bits and result.kind == "uint" and operator != "**":
+            result = types.elementary(f"uint{literal}")
         if left.type is UNKNOWN or right.type is UNKNOWN:
             result = UNKNOWN
         if operator not in _ARITHMETIC or result is LITERAL or not self.out.frontier:
@@ -273,3 +275,9 @@ def _type_property(call: nodes.Call, name: str) -> Operand:
         return Operand(Term("symbol", (), name), UNKNOWN)
     size = 1 << (number.bits - (number.kind == "int"))
     return Operand(constant(size - 1 if name == "max" else -size if number.kind == "int" else 0), number)
+
+
+def _literal_bits(*operands: Operand) -> int:
+    """A literal takes the smallest type that holds it, which may be wider than the other operand's."""
+    sizes = [o.term.data.bit_length() for o in operands if o.type is LITERAL and isinstance(o.term.data, int)]
+    return min(256, -(-max(sizes, default=0) // 8) * 8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts
@@ -23,7 +24,11 @@ class Bound(NamedTuple):
 @remembered
 def loop_bounds(trace: Trace) -> dict[Loop, Bound]:
     """The loops whose length the caller does not choose."""
-    return {loop: bound for loop in trace.loops if loop.condition and (bound := _bound(trace, loop.condition))}
+    return {
+        loop: bound
+        for loop in trace.loops
+        if loop.condition and _touches_state(trace, loop) and (bound := _bound(trace, loop.condition))
+    }
 
 
 def _bound(trace: Trace, condition: Value) -> Bound | None:
@@ -77,3 +82,25 @@ def _is_capped(trace: Trace, size: Place) -> bool:
 def work_in(trace: Trace, loop: Loop) -> list[Event]:
     """The writes and external calls of each round."""
     return [event for event in (*trace.calls, *trace.writes) if loop in event.loops()]
+
+
+def _touches_state(trace: Trace, loop: Loop) -> bool:
+    return any(loop in event.loops() for event in (*trace.reads, *trace.calls, *trace.writes))
+
+
+def can_shrink(trace: Trace, length: Place) -> bool:
+    writes = [
+        write
+        for _, write in trace.deployment.writes_to(length)
+        if len(write.place.keys) <= len(length.keys) + (write.how == "pop")
+    ]
+    return any(write.how in ("pop", "delete", "-=") or (write.how == "=" and write.value.op != "+") for write in writes)
+
+
+def wipes(trace: Trace) -> Iterator[tuple[Write, Bound]]:
+    """Clearing a whole array is a loop that the compiler writes."""
+    for write in trace.writes:
+        if write.how == "delete" or write.value.op == "blank":
+            bound = _growth(trace, write.place.field("length"))
+            if bound and bound.growth and len(bound.growth[1].place.keys) == len(write.place.keys) + 1:
+                yield write, bound

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from sentry.flow.callers import is_open, runs_once
-from sentry.flow.events import Call, Event, Read, Write
-from sentry.flow.places import Place
+from sentry.flow.events import Call, Check, Compute, Event, Read, Write
+from sentry.flow.places import Place, loads_in
 from sentry.flow.tokens import Token, token_of, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import from_caller, inputs_of, users_choose
 from sentry.flow.values import ARGUMENT, SENDER, Value
 from sentry.program import behaviour
@@ -30,6 +30,7 @@ class Stale(NamedTuple):
     write: Write
     pays: bool  # the call's amount comes from it
     gates: bool  # a condition before the call comes from it
+    checked_again: bool
 
 
 @remembered
@@ -83,10 +84,11 @@ def locks_held(trace: Trace, event: Event) -> set[Hashable]:
     held: set[Hashable] = {name for name, opaque in _unseen_locks(trace) if event.dominators & opaque.bit}
     for write in trace.writes:
         if write.value.is_constant and event.dominators & write.bit:
-            later = [
-                w for w in trace.writes if w.place.key == write.place.key and write.precedes(w) and w.precedes(event)
-            ]
-            if not later and any(read.place.key == write.place.key and read.precedes(write) for read in _gates(trace)):
+            same = [other for other in trace.writes if other.place.key == write.place.key]
+            undone = any(write.precedes(other) and other.precedes(event) for other in same)
+            if not undone and any(
+                r.place.key == write.place.key and c.precedes(event) and r.precedes(write) for c, r in _gates(trace)
+            ):
                 held.add(write.place.slot)
     return held
 
@@ -96,23 +98,20 @@ def _unseen_locks(trace: Trace) -> list[tuple[str, Event]]:
 
 
 @remembered
-def _gates(trace: Trace) -> list[Read]:
-    required = 0
-    for check in trace.requirements:
-        required |= check.deps
-    return list(trace.among(required, Read))
+def _gates(trace: Trace) -> list[tuple[Check, Read]]:
+    return [(check, load.event) for check in trace.requirements for load in loads_in(check.condition)]
 
 
 @remembered
 def locks_tested(trace: Trace) -> set[Hashable]:
-    return {read.place.slot for read in _gates(trace)} | {name for name, _ in _unseen_locks(trace)}
+    return {read.place.slot for _, read in _gates(trace)} | {name for name, _ in _unseen_locks(trace)}
 
 
 @remembered
 def mutexes(trace: Trace) -> set[Hashable]:
     """Locks proper: tested, set, and set back."""
     found: set[Hashable] = {name for name, _ in _unseen_locks(trace)}
-    for read in _gates(trace):
+    for _, read in _gates(trace):
         settings = {w.value.key for w in trace.writes if w.place.key == read.place.key and w.value.is_constant}
         if len(settings) > 1 and not read.place.keys:
             found.add(read.place.slot)
@@ -124,18 +123,19 @@ def late_writes(trace: Trace, call: Call) -> list[Write]:
 
 
 def stale_state(trace: Trace, call: Call) -> Iterator[Stale]:
-    gating = 0
-    for check in trace.checks:
-        if call.dominators & check.bit:
-            gating |= check.deps
-    amount = call.sent.deps
-    for argument in call.arguments:
-        amount |= argument.deps
+    gating = bits(
+        load.event for check in trace.checks if call.dominators & check.bit for load in loads_in(check.condition)
+    )
+    paid = call.sent.deps
+    for transfer in transfers(trace):
+        if transfer.is_outgoing and (transfer.call is call or transfer.call.precedes(call)):
+            paid |= transfer.amount.deps
     for write in late_writes(trace, call):
         earlier = [w for w in trace.writes if w.place.key == write.place.key and w.precedes(call)]
-        for read in trace.among(gating | amount | write.value.deps, Read):
+        for read in trace.among(gating | paid | write.value.deps, Read):
             if read.precedes(call) and read.place.same_entry(write.place) and not any(map(read.precedes, earlier)):
-                yield Stale(read, write, bool(read.bit & amount), bool(read.bit & gating))
+                pays, gates = bool(read.bit & paid), bool(read.bit & gating) and _closes(write)
+                yield Stale(read, write, pays, gates, _is_checked_again(trace, call, read, write))
                 break
 
 
@@ -146,3 +146,25 @@ def other_ways_in(trace: Trace, held: set[Hashable], place: Place) -> Iterator[t
             continue
         if read.bit & (other.tested | other.acted_on) and is_open(other, read):
             yield other, read
+
+
+def _closes(write: Write) -> bool:
+    """The write is of a sort that stops a second call: a flag, a count, a balance or a time."""
+    value = write.value
+    return write.how != "push" and (
+        value.op in ("constant", "+", "-", "struct", "with", "timestamp", "number") or value.is_constant
+    )
+
+
+def _is_checked_again(trace: Trace, call: Call, read: Read, write: Write) -> bool:
+    """After the call the variable must still allow it, by a requirement or a subtraction that reverts."""
+    if any(
+        call.precedes(again) and again.precedes(write) and again.place.key == write.place.key
+        for _, again in _gates(trace)
+    ):
+        return True
+    debit = write.value.event
+    if not (isinstance(debit, Compute) and debit.operator == "-" and debit.detail.checked):
+        return False
+    priced = any(ratio.operator == "/" and read.feeds(ratio.right) for ratio in trace.computations)
+    return debit.left.op == "load" and call.precedes(debit.left.event) and not priced

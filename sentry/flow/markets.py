@@ -102,17 +102,8 @@ def independent_prices(trace: Trace) -> int:
 
 def has_item(holder: Value, call: Call, position: int) -> bool:
     """Whether one of a call's several results is part of a value."""
-    return any(
-        part.op == "item" and part.data == position and part.args[0].event is call
-        for part in _with_conditions(holder, call.bit)
-    )
-
-
-def _with_conditions(value: Value, wanted: int) -> Iterator[Value]:
-    for part in value.parts(wanted):
-        yield part
-        if part.op == "select":
-            yield from part.args[2].parts(wanted)
+    parts = holder.parts(call.bit, conditions=True)
+    return any(part.op == "item" and part.data == position and part.args[0].event is call for part in parts)
 
 
 def ratios(trace: Trace) -> list[Compute]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from sentry.flow.values import Value
+from sentry.flow.values import STORAGE, Value
 from sentry.program.symbols import Variable
 
 Slot = tuple[Hashable, ...]  # the variable and its field path, without keys
@@ -85,3 +85,8 @@ def loaded_from(value: Value) -> Place | None:
             return whole.field(value.data)
         return Place(whole.slot, (*whole.keys, value.args[1]), whole.name, whole.variable)
     return None
+
+
+def loads_in(value: Value) -> list[Value]:
+    """The storage that a value is computed from here, leaving out what only went into an external call."""
+    return [part for part in value.parts(STORAGE, conditions=True) if part.op == "load"]

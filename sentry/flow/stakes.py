@@ -117,22 +117,45 @@ def _unlimited(trace: Trace, amount: Value) -> bool:
 
 
 @remembered
-def holds_funds(deployment: Deployment) -> bool:
-    """Whether the contract keeps value between transactions, as a router does not."""
-    for trace in deployment.transactions:
-        takes = trace.used & CALLVALUE or any(transfer.is_incoming for transfer in transfers(trace))
-        if takes and any(write.place.slot not in mutexes(trace) for write in trace.writes):
-            return True
-        pays = [t for t in transfers(trace) if t.is_outgoing and t.amount.origins & STORAGE]
-        if pays or any(access(trace, t.call) is Access.PRIVILEGED for t in transfers(trace) if t.standard == "ether"):
-            return True
-    return False
-
-
-@remembered
 def holds_approvals(deployment: Deployment) -> bool:
     return any(
         not transfer.is_outgoing and transfer.source.op == "sender" and token_of(trace, transfer.call) is not Token.OWN
         for trace in deployment.transactions
         for transfer in transfers(trace)
     )
+
+
+@remembered
+def kept_assets(deployment: Deployment) -> set[int | str]:
+    """What the contract keeps between transactions, as a router does not: "ether", and tokens by their key."""
+    kept: set[int | str] = set()
+    for trace in deployment.transactions:
+        if any(write.value.deps & CALLVALUE for write in trace.writes):
+            kept.add("ether")
+        for transfer in transfers(trace):
+            booked = transfer.is_incoming and any(write.value.holds(transfer.amount) for write in trace.writes)
+            owed = transfer.is_outgoing and loaded_from(transfer.amount)
+            if booked or owed or (transfer.is_outgoing and access(trace, transfer.call) is Access.PRIVILEGED):
+                kept.add("ether" if transfer.standard == "ether" else transfer.call.target.key)
+    return kept
+
+
+def is_kept(trace: Trace, transfer: Transfer) -> bool:
+    kept = kept_assets(trace.deployment)
+    if transfer.standard == "ether":
+        return "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
+    target = transfer.call.target
+    return bool(loaded_from(target)) or (from_caller(trace, target) and bool(kept - {"ether"}))
+
+
+def repeatable_payouts(trace: Trace) -> Iterator[Transfer]:
+    """The caller is paid what their account holds, and nothing records it."""
+    if (
+        len(trace.actions) == 1
+        and not trace.opaque
+        and all(write.place.slot in mutexes(trace) for write in trace.writes)
+    ):
+        for transfer in transfers(trace):
+            place = loaded_from(transfer.amount)
+            if transfer.is_outgoing and transfer.standard != "nft" and place and place.is_callers:
+                yield transfer

@@ -147,6 +147,14 @@ def own_balances(trace: Trace) -> int:
 
 
 def measured_around(trace: Trace, event: Event) -> list[tuple[Holding, Holding]]:
-    """Readings of one balance before and after the event."""
-    before = {h.value.key: h for h in holdings(trace) if h.event.precedes(event)}
-    return [(before[h.value.key], h) for h in holdings(trace) if h.value.key in before and event.precedes(h.event)]
+    """Readings of one balance before and after the event that are set against each other."""
+    before = [holding for holding in holdings(trace) if holding.event.precedes(event)]
+    after = [holding for holding in holdings(trace) if event.precedes(holding.event)]
+    pairs = [(a, b) for a in reversed(before) for b in after if a.value.key == b.value.key]
+    uses: list[Event] = [*trace.computations, *trace.checks] if pairs else []
+    return [(a, b) for a, b in pairs if any(a.event.feeds(use) and b.event.feeds(use) for use in uses)]
+
+
+def is_generic(call: Call) -> bool:
+    """The code calls its token by a role, not by a name, so it is written to be deployed for any token."""
+    return bool(behaviour.GENERIC_TOKEN_NAME.match(name_of(call.target)))

@@ -42,12 +42,19 @@ class Trace:
     """The lists hold only events on paths that can finish without reverting."""
 
     def __init__(
-        self, deployment: Deployment, root: Frame, events: list[Event], frames: list[Frame], exits: list[Event]
+        self,
+        deployment: Deployment,
+        root: Frame,
+        events: list[Event],
+        frames: list[Frame],
+        exits: list[Event],
+        consumed: int,
     ) -> None:
         self.deployment, self.root, self.function = deployment, root, root.function
         self.is_entry = root.function.is_entry
         self.is_constructor = root.function.node.kind == "constructor"
         self.events, self.frames, self.exits = events, frames, exits
+        self._consumed = consumed
         for event in exits:
             event.live = True
         live: dict[type, list[Any]] = {
@@ -149,7 +156,7 @@ class Trace:
 
     @cached_property
     def used(self) -> int:
-        return self.tested | self.returned | self.acted_on | _deps(self.emits) | _deps(self.calls)
+        return self.tested | self.returned | self.acted_on | _deps(self.emits) | _deps(self.calls) | self._consumed
 
 
 def _deps(events: Iterable[Event]) -> int:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from enum import IntEnum
 
 from sentry.flow import values
-from sentry.flow.callers import CALLER, Access, guards, is_open, runs_once
+from sentry.flow.callers import CALLER, Access, guards, is_caller, is_open, runs_once
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Event, Input, Read, Write
+from sentry.flow.events import Call, Check, Event, Input, Write
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import ARGUMENT, CALLVALUE, SENDER, Value
@@ -52,11 +52,11 @@ def is_input(value: Value) -> bool:
 
 def from_caller(trace: Trace, value: Value) -> bool:
     """The caller's address or an argument, with no list that it must be on."""
-    return any(
-        choice.origins & CALLER
-        or (choice.origins & ARGUMENT and not choice.origins & values.HASHED and not is_vetted(trace, choice))
-        for choice in value.choices()
-    )
+    for choice in map(Value.settled, value.choices()):
+        given = choice.origins & ~values.CARRIED
+        if given and not given & ~(ARGUMENT | CALLER) and (given & CALLER or not is_vetted(trace, choice)):
+            return True
+    return False
 
 
 def users_choose(trace: Trace, value: Value) -> bool:
@@ -101,13 +101,12 @@ def _vetted(trace: Trace) -> set[int]:
         if not check.deps & ARGUMENT or check.condition.op == "!":
             continue
         required |= check.deps
-        for part in check.condition.parts(ARGUMENT):
+        for part in check.condition.parts(ARGUMENT, conditions=True):
             if part.op == "==":
                 pairs = (part.args, part.args[::-1])
                 found |= {a.key for a, b in pairs if b.number != 0 and not b.origins & (ARGUMENT | CALLER)}
-    for read in trace.among(required, Read):
-        if read.place.keys and who_writes(trace.deployment, read.place) is not Writer.ANYONE:
-            found |= {key.key for key in read.place.keys}
+            elif part.op == "load" and who_writes(trace.deployment, part.event.place) is not Writer.ANYONE:
+                found |= {key.key for key in part.event.place.keys}
     for call in trace.calls:
         asks = call.message.is_view and (call.bit & required or not call.bit & trace.used)
         if asks and not call.target.origins & ARGUMENT and call.name not in ("balanceOf", "allowance"):
@@ -159,20 +158,18 @@ def _lowers(write: Write) -> bool:
 def guarding_places(deployment: Deployment) -> dict[object, tuple[Trace, Event, Place]]:
     """By slot, the variables that decide who is privileged, each with one check that relies on it."""
     found: dict[object, tuple[Trace, Event, Place]] = {}
-    for trace in deployment.transactions:
+    for trace in (*deployment.transactions, *deployment.unused_modifiers):
         for event, level in guards(trace).items():
-            if level is Access.PRIVILEGED:
-                for place in _identities(event):
+            if level is Access.PRIVILEGED and isinstance(event, Check):
+                for place in _identities(event.condition):
                     found.setdefault(place.slot, (trace, event, place))
     return found
 
 
-def _identities(event: Event) -> list[Place]:
-    condition: Value | None = getattr(event, "condition", None)
-    if condition is None:
-        return []
-    parts = [*condition.parts(CALLER)]
-    parts += [part.args[2] for part in parts if part.op == "select"]
-    compared = [arg for part in parts if part.op in ("==", "!=") and part.origins & CALLER for arg in part.args]
-    listed = [part for part in parts if part.op == "load"]
+def _identities(condition: Value) -> list[Place]:
+    parts = list(condition.parts(CALLER, conditions=True))
+    compared = [
+        arg for part in parts if part.op in ("==", "!=") and any(map(is_caller, part.args)) for arg in part.args
+    ]
+    listed = [part for part in parts if part.op == "load" and part.event.place.is_callers]
     return [place for value in (*compared, *listed) if (place := loaded_from(value))]

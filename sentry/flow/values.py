@@ -74,7 +74,7 @@ class Value:
     def is_constant(self) -> bool:
         return not self.deps & VARYING
 
-    def parts(self, wanted: int = -1) -> Iterator[Value]:
+    def parts(self, wanted: int = -1, *, conditions: bool = False) -> Iterator[Value]:
         """This value and what it is made of, once each, skipping what has none of the `wanted` bits."""
         pending, seen = [self], set()
         while pending:
@@ -82,7 +82,7 @@ class Value:
             if id(value) not in seen and (wanted == -1 or value.deps & wanted):
                 seen.add(id(value))
                 yield value
-                pending += value.args[:2] if value.op == "select" else value.args
+                pending += value.args[:2] if value.op == "select" and not conditions else value.args
 
     def choices(self) -> list[Value]:
         """What it is on the different paths."""
@@ -102,6 +102,10 @@ class Value:
     def holds(self, part: Value) -> bool:
         """Whether the same expression occurs inside."""
         return any(value.key == part.key for value in self.parts(part.origins or -1))
+
+    def settled(self) -> Value:
+        """What was stored, when the same function has just stored it."""
+        return self.args[0].settled() if self.op == "load" and self.args else self
 
 
 def constant(value: int | str | None) -> Value:

@@ -90,7 +90,7 @@ TRADES = {
     ("exitswapPoolAmountIn", 3): Trade((2,)),
 }
 MINIMUM_NAME = re.compile(
-    r"^_?(?:min(?:imum)?(?:[A-Z_]\w*)?|\w*[a-z\d]Min(?:imum|Out)?_?|\w*_min\w*|\w*[sS]lippage\w*|_?limit)$"
+    r"^_?(?:min(?:imum)?(?:[A-Z_]\w*)?|\w*[a-z\d]Min(?:imum|Out)?_?|\w*_min\w*|\w*[sS]lippage\w*|_?limit|(?:expected|estimated)\w*(?:Out|Output|Return))$"
 )
 NOT_AN_AMOUNT_NAME = re.compile(r"(?i)time|delay|duration|period|tick|block|lock|rate|stake|deposit|bid|fee|epoch")
 DEADLINE_NAME = re.compile(r"(?i)^_?(?:deadline|expiry|expiration|validUntil)_?$")
@@ -144,5 +144,8 @@ RECEIVER_HOOKS = {"onERC721Received", "onERC1155Received", "onERC1155BatchReceiv
 NFT_TYPE = re.compile(r"(?i)721|1155|nft|nonfungible|punk")
 # Tokens whose behaviour is known: they revert on failure, take no fee and call no hook.
 PLAIN_TOKEN_NAME = re.compile(r"(?i)^_*i?(?:w(?:rapped)?_?(?:eth|avax|matic|bnb|ftm|native)\w*|dai|usdc|crv|cvx)_?$")
+GENERIC_TOKEN_NAME = re.compile(
+    r"(?i)^_*(?:token|erc20|want|(?:underlying|asset|collateral|base|quote|deposit|payment|currency)(?:token|asset)?)(?:address)?_?$"
+)
 REBASING_TOKEN_NAME = re.compile(r"(?i)^_*i?(?:steth|atoken|ampl|sohm)")
 ROLLUP_MARKS = re.compile(rb"(?i)\b(?:arbitrum|optimism|arbsys|zksync|linea|scroll|base[-_]mainnet)\b")

@@ -18,6 +18,8 @@ _DEFINITION = re.compile(
     rf"(contract|library|interface){_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b(?=([^{{]{{0,4000}})))"
 )
 _IMPORT = re.compile(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
+_FUNCTION = re.compile(r"function\s+([\w$]+)")
+_CREATION = re.compile(r"(?:new\s+|type\()([\w$]+)")
 _NAME = re.compile(r"[\w$]+")
 _ALIAS = re.compile(r"([\w$]++)\s+as\s+([\w$]+)")
 
@@ -26,6 +28,8 @@ class Outline(NamedTuple):
     kinds: dict[str, str]  # contract, library or interface, by name
     bases: set[str]
     imports: list[str]
+    functions: set[str]
+    created: set[str]
 
 
 class ProjectIndex:
@@ -44,12 +48,18 @@ class ProjectIndex:
         try:
             text = Text.decode(self._sources.read(path)).data.decode()
         except UnreadableError:
-            return Outline({}, set(), [])
+            return Outline({}, set(), [], set(), set())
         definitions = _DEFINITION.findall(text)
         imports = list(_IMPORT.finditer(text))
         bases = {name for _, _, listed in definitions for name in _NAME.findall(listed)}
         bases |= {real for found in imports for real, alias in _ALIAS.findall(found[0]) if alias in bases}
-        return Outline({name: kind for kind, name, _ in definitions}, bases, [found[1] for found in imports])
+        return Outline(
+            {name: kind for kind, name, _ in definitions},
+            bases,
+            [found[1] for found in imports],
+            set(_FUNCTION.findall(text)),
+            set(_CREATION.findall(text)),
+        )
 
     def _invert(self, keys_of: Callable[[str, Outline], Iterable[str]]) -> dict[str, list[str]]:
         table = defaultdict(list)
@@ -80,6 +90,17 @@ class ProjectIndex:
             else:
                 found.update(self.definers.get(spec.rpartition("/")[2].removesuffix(".sol"), ()))
         return found
+
+    @cached_property
+    def created(self) -> set[str]:
+        """Names of the contracts that another contract may deploy."""
+        return {name for outline in self._outlines.values() for name in outline.created}
+
+    def declaring(self, functions: set[str]) -> list[str]:
+        """Files with a contract that may have all of these functions."""
+        return [
+            path for path, o in self._outlines.items() if functions <= o.functions and "contract" in o.kinds.values()
+        ]
 
     def affected_by(self, changed: Collection[str]) -> set[str]:
         """The project's files whose findings a change to these files can alter, the changed ones included."""

@@ -16,6 +16,7 @@ from sentry.sources import Sources, UnreadableError
 
 # A standard's interface stands for anyone's contract, even when the project has one of its own.
 _STANDARD = re.compile(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
+_DISTINCTIVE_FUNCTIONS = 4  # fewer could match an outside protocol's interface by chance
 
 
 class Program:
@@ -28,6 +29,7 @@ class Program:
         self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
         self._files: dict[str, File | None] = {}
         self._heirs: dict[Contract, list[Contract]] = {}
+        self._implementations: dict[Contract, Contract | None] = {}
         self._leaves: dict[Contract, list[Contract]] = {}
 
     def file(self, path: str) -> File | None:
@@ -89,13 +91,26 @@ class Program:
 
     def implementation(self, declared: Contract) -> Contract | None:
         """The project's one contract behind a type, if there is exactly one."""
-        if declared.file.is_dependency or _STANDARD.search(declared.name):
-            return None
-        found = [leaf for leaf in self.leaves(declared) if leaf.is_deployable]
-        if not found and declared.node.kind == "interface" and declared.name[0] in "Ii":
-            # Many projects keep IVault beside Vault without inheriting it.
-            names = {declared.name[1:], declared.name[1:].capitalize()}
-            twins = [twin for name in sorted(names) if (twin := self.only_contract_named(name))]
-            wanted = [function.name for function in declared.functions]
-            found = [t for t in twins if t.is_deployable and 2 * sum(map(t.has_function, wanted)) > len(wanted)]
-        return found[0] if len(found) == 1 else None
+        if declared not in self._implementations:
+            general = declared.file.is_dependency or _STANDARD.search(declared.name)
+            found = (
+                []
+                if general
+                else [leaf for leaf in self.leaves(declared) if leaf.is_deployable] or self._twins(declared)
+            )
+            self._implementations[declared] = found[0] if len(found) == 1 else None
+        return self._implementations[declared]
+
+    def _twins(self, interface: Contract) -> list[Contract]:
+        """Many projects keep IVault beside Vault without inheriting it."""
+        wanted = {function.name for function in interface.functions}
+        if interface.node.kind != "interface" or not wanted:
+            return []
+        names = sorted({interface.name[1:], interface.name[1:].capitalize()})
+        named = [twin for name in names if (twin := self.only_contract_named(name)) and twin.is_deployable]
+        if named:
+            return [twin for twin in named if 2 * sum(map(twin.has_function, wanted)) > len(wanted)]
+        if len(wanted) < _DISTINCTIVE_FUNCTIONS or wanted & {"transfer", "balanceOf"}:
+            return []
+        alike = self._contracts_in(self.index.declaring(wanted))
+        return [contract for contract in alike if contract.is_deployable and all(map(contract.has_function, wanted))]

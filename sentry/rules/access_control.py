@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity
 from sentry.flow.bounds import atoms
-from sentry.flow.callers import CALLER, Access, access, consents, guards, is_caller, runs_once
+from sentry.flow.callers import CALLER, Access, access, consents, guards, in_setup, is_caller, partly_guarded, runs_once
 from sentry.flow.events import Call, Event, Opaque, Write
 from sentry.flow.handoffs import mutexes
-from sentry.flow.stakes import Stake, giveaways, holds_approvals, holds_funds, stake_in
+from sentry.flow.stakes import Stake, giveaways, holds_approvals, is_kept, kept_assets, repeatable_payouts, stake_in
 from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
@@ -30,7 +30,7 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     """The claim when anyone gets there; a near miss when only a signature or unread code may stop them."""
     level = access(trace, claim.at)
     if level is Access.ANYONE:
-        yield claim
+        yield claim._replace(lead=claim.lead or partly_guarded(trace, claim.at))
     elif trace.is_entry and not claim.lead and level is Access.SIGNED:
         yield claim._replace(rejected="a signature or a proof authorises it")
     elif trace.is_entry and not claim.lead and level is Access.UNSURE:
@@ -105,7 +105,8 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
             credited = any(key.key == source.key for write in trace.writes for key in write.place.keys)
             forced = credited and recipient.op == "this"
             yield claim._replace(
-                severity=Severity.MEDIUM if forced else Severity.HIGH, lead=access(trace, call) is Access.HOLDER
+                severity=Severity.MEDIUM if forced else Severity.HIGH,
+                lead=partly_guarded(trace, call) or runs_once(trace),
             )
         elif access(trace, call) in (Access.SIGNED, Access.UNSURE):
             yield from unless_protected(trace, claim)
@@ -119,18 +120,23 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
 )
 def arbitrary_call(trace: Trace) -> Iterator[Claim]:
     for call in trace.actions:
-        if call.how != "call" or call.name or not call.payload or not call.payload.origins & ARGUMENT:
+        if (
+            call.how != "call"
+            or call.name
+            or not call.payload
+            or not (is_input(call.payload) or call.payload.op == "calldata")
+        ):
             continue
         if call.target.op in ("this", "sender") or access(trace, call) > Access.HOLDER:
             continue
         anywhere = from_caller(trace, call.target)
-        valuable = holds_approvals(trace.deployment) or holds_funds(trace.deployment)
+        valuable = holds_approvals(trace.deployment) or bool(kept_assets(trace.deployment))
         says = f"sends data that the caller writes to {wording.named(trace, call.target)}"
         yield Claim(
             call,
             says + (", which the caller also picks" if anywhere else ""),
             "runs with this contract's balances and approvals",
-            lead=not (anywhere and valuable and access(trace, call) is Access.ANYONE),
+            lead=not (anywhere and valuable and not partly_guarded(trace, call)),
             signals=signals(anywhere=anywhere, valuable=valuable),
         )
 
@@ -180,7 +186,7 @@ def _exposures(trace: Trace) -> list[Claim]:
             claims.append(_changed(trace, write, stake))
     for transfer in giveaways(trace):
         says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
-        lead = not holds_funds(trace.deployment)
+        lead = not is_kept(trace, transfer)
         claims.append(
             Claim(
                 transfer.call,
@@ -217,7 +223,7 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
         [(stake.witness, "relied on here" if stake.what != "guarded_elsewhere" else "guarded here")]
         if stake.witness
         else [],
-        lead=weak or (stake.what == "mint" and conditional),
+        lead=weak or in_setup(trace) or (stake.what == "mint" and conditional),
         severity=Severity.MEDIUM if stake.what == "setting" else Severity.HIGH,
         frame=trace.root,
         signals=[stake.what],
@@ -293,3 +299,16 @@ def _meant_to_run_once(trace: Trace) -> bool:
     # Before 0.5 a constructor was a function with the contract's name, and a rename left it public.
     takes_over = any(write.value.op == "sender" for write in trace.writes) and function.name[:1].isupper()
     return function.file.version < (0, 5) and not function.contract.constructor and takes_over
+
+
+@kind(
+    "access_control/repeated_payout",
+    "The same payout can be collected again and again",
+    Severity.HIGH,
+    "clear the account before paying it",
+)
+def repeated_payout(trace: Trace) -> Iterator[Claim]:
+    for transfer in repeatable_payouts(trace):
+        if access(trace, transfer.call) <= Access.HOLDER:
+            says = f"pays out the caller's {wording.named(trace, transfer.amount)} and leaves it as it was"
+            yield Claim(transfer.call, says, "can be called until the funds are gone", frame=trace.root)

@@ -10,7 +10,7 @@ from sentry.flow.markets import factors, ratios
 from sentry.flow.shares import can_be_empty, seeding, share_issues
 from sentry.flow.tokens import own_balances, transfers
 from sentry.flow.trace import Trace
-from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
+from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -43,10 +43,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 "multiplies what was lost as well",
                 [(division, "rounds down here")],
                 within=[division],
-                lead=dividend.op == "*"
-                or bool(dividend.origins & (TIME | NUMBER))
-                or divisor.op == "**"
-                or (divisor.number or 9) <= 4,
+                lead=_is_deliberate(dividend, divisor),
                 signals=signals(
                     chained=dividend.op == "*", fixed_divisor=divisor.is_constant, unit=(divisor.number or 0) >= _SCALE
                 ),
@@ -59,7 +56,9 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
 
 
 def _is_scaled(dividend: Value) -> bool:
-    return any((part.number or 0) >= _SCALE or part.op in ("**", "<<") for part in factors(dividend))
+    """Also through a sum, as when the last round's error is added back."""
+    terms = dividend.args if dividend.op == "+" else (dividend,)
+    return any((part.number or 0) >= _SCALE or part.op in ("**", "<<") for term in terms for part in factors(term))
 
 
 def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
@@ -84,14 +83,14 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
         steps = [(issue.first_deposit.check, "the first deposit sets the price")]
         claim = Claim(
             ratio,
-            f"divides by {wording.named(trace, ratio.right)} to issue shares, so a first depositor's gift can round later deposits down to nothing",
+            "prices shares so that a first depositor's gift can round later deposits down to nothing",
             "rounds down to zero once a share is dear",
             [
                 *steps,
                 *([(issue.assets, "a gift raises this")] if issue.assets else []),
                 (issue.mint, "shares are issued here"),
             ],
-            lead=not issue.assets or not trace.is_entry,
+            lead=not issue.assets or not trace.is_entry or not _takes_deposit(trace),
             severity=Severity.HIGH if is_open(trace, ratio) else Severity.MEDIUM,
             within=[issue.mint, *([issue.assets] if issue.assets else [])],
             signals=signals(donatable=issue.assets),
@@ -208,3 +207,20 @@ def division_by_zero(trace: Trace) -> Iterator[Claim]:
                 "reverts when it is empty",
                 lead=True,
             )
+
+
+def _is_deliberate(dividend: Value, divisor: Value) -> bool:
+    """Fixed-point arithmetic, whole periods of time, halving or bit tricks: some loss is accepted."""
+    unit = divisor.op == "**" or ((divisor.number or 0) >= _SCALE and str(divisor.number).strip("0") == "1")
+    shaped = dividend.op in ("*", "~", "&", "pure") or (dividend.op == "/" and not divisor.is_constant)
+    fixed_point = dividend.op == "/" and (dividend.args[1].number or 0) >= _SCALE
+    return unit or shaped or fixed_point or bool(dividend.origins & (TIME | NUMBER)) or (divisor.number or 9) <= 4
+
+
+def _takes_deposit(trace: Trace) -> bool:
+    """Shares that are minted as a fee come after the first deposit."""
+    return (
+        bool(trace.used & CALLVALUE)
+        or any(not transfer.is_outgoing for transfer in transfers(trace))
+        or not trace.actions
+    )

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
-from sentry.flow.callers import Access, access, demanded_unset
+from sentry.flow.callers import Access, access, demanded_unset, is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call
-from sentry.flow.growth import loop_bounds, work_in
+from sentry.flow.growth import can_shrink, loop_bounds, wipes, work_in
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import measured_around, own_balances, transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import Writer, users_fill
-from sentry.flow.values import CALLVALUE, STORAGE, TIME
+from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -45,6 +45,8 @@ def unbounded_loop(trace: Trace) -> Iterator[Claim]:
                 bound.source,
                 *signals(
                     anyone=anyone,
+                    for_good=bound.place and not can_shrink(trace, bound.place),
+                    open=is_open(trace, loop),
                     own_list=own_list,
                     grows=bound.growth,
                     calls=any(isinstance(e, Call) for e in work),
@@ -56,6 +58,12 @@ def unbounded_loop(trace: Trace) -> Iterator[Claim]:
             yield claim
         elif not claim.lead:
             yield claim._replace(rejected=f"the length of {over} is capped")
+    for write, bound in wipes(trace):
+        if bound.growth and bound.grower is Writer.ANYONE and not bound.growth[1].place.is_callers:
+            says = f"clears all of {write.place.name} at once, and anyone can make it longer"
+            yield Claim(
+                write, says, "costs gas for every element", [(bound.growth[1], "added to here")], lead=bound.capped
+            )
 
 
 def _must_succeed(trace: Trace, call: Call) -> bool:
@@ -68,7 +76,13 @@ def _must_succeed(trace: Trace, call: Call) -> bool:
 def revert_in_loop(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
-        if call.loop and place and place.keys and transfer.is_outgoing and _must_succeed(trace, call):
+        if (
+            call.loop
+            and place
+            and any(key.op == "carried" or (key.deps & CARRIED and not key.origins & ARGUMENT) for key in place.keys)
+            and transfer.is_outgoing
+            and _must_succeed(trace, call)
+        ):
             by_users = users_fill(trace.deployment, place)
             certain = by_users and transfer.standard != "erc20"
             yield Claim(
@@ -150,9 +164,14 @@ def locked_ether(trace: Trace) -> Iterator[Claim]:
         return
     refuses = any(fact.left.op == "callvalue" and fact.right.number == 0 and fact.op == "==" for fact in facts(trace))
     invited = node.kind in ("receive", "fallback") or trace.used & CALLVALUE
+    first = next(
+        entry
+        for entry in (*trace.deployment.entries, trace)
+        if entry.function.node.mutability == "payable" and (entry.exits)
+    )
     if not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
         says = "accepts Ether, and no function of the contract can send any out"
-        yield Claim(trace.events[0], says, "payable", frame=trace.root, lead=not invited)
+        yield Claim(trace.events[0], says, "payable", frame=trace.root, lead=not invited or first is not trace)
 
 
 @kind(

@@ -9,7 +9,7 @@ from sentry.flow.events import Call, Event
 from sentry.flow.markets import independent_prices, ratios, spot_reads, trades
 from sentry.flow.tokens import own_balances, transfers
 from sentry.flow.trace import Trace, bits
-from sentry.flow.values import ARGUMENT, SENDER, TIME
+from sentry.flow.values import ARGUMENT, SENDER, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -37,6 +37,7 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
             [(quote, "the pool's price at this instant"), *((use, "decided by it") for use in uses[:1])],
             lead=not ((uses and is_open(trace, uses[0])) or oracle),
             severity=Severity.HIGH if uses and is_open(trace, uses[0]) else Severity.MEDIUM,
+            frame=next((frame for frame in quote.frame.stack() if not frame.function.in_library), None),
             signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
         )
         if not any(quote.feeds(check) and check.deps & independent_prices(trace) for check in trace.checks):
@@ -48,7 +49,7 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
 def _decisions(trace: Trace, quote: Call) -> list[Event]:
     if not trace.changes_state:
         return []
-    writes = [write for write in trace.writes if quote.feeds(write.value) and not write.value.deps & TIME]
+    writes = [write for write in trace.writes if quote.feeds(write.value) and not _is_accumulated(write.value)]
     payments = [t.call for t in transfers(trace) if quote.feeds(t.amount) and t.recipient.key != quote.target.key]
     mints = [
         call
@@ -114,3 +115,8 @@ def instant_weight(trace: Trace) -> Iterator[Claim]:
                     lead=True,
                     within=[write],
                 )
+
+
+def _is_accumulated(value: Value) -> bool:
+    """Price times elapsed time is how an average is built."""
+    return any(part.op == "*" and part.origins & TIME for part in value.parts(TIME))

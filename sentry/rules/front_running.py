@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
-from sentry.flow.callers import Access, access, is_open, runs_once
+from sentry.flow.callers import Access, access, demanded_unset, is_open, runs_once
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace
 from sentry.flow.trust import guarding_places, is_input
@@ -95,7 +95,7 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
             write,
             f"lets the first caller set {write.place.name}",
             "anyone can get in before the deployer",
-            lead=True,
+            lead=proxied or not _is_set_up_apart(trace) or not any(given.type.is_account for given in trace.inputs),
             frame=trace.root,
             signals=signals(takes_control=guarding, proxied=proxied, constructed=contract and contract.constructor),
             facts={"variable": write.place.name, "stake": "guard" if guarding else "setting"},
@@ -124,3 +124,21 @@ def approve_race(trace: Trace) -> Iterator[Claim]:
                 lead=True,
                 frame=trace.root,
             )
+
+
+def _is_set_up_apart(trace: Trace) -> bool:
+    """The contract is deployed by its own constructor, no factory makes it, and that constructor leaves it unset."""
+    deployment, contract = trace.deployment, trace.deployment.contract
+    if (
+        not contract
+        or not contract.constructor
+        or not contract.is_deployable
+        or contract.name in deployment.flow.program.index.created
+    ):
+        return False
+    flags = [place for check in trace.checks for place in demanded_unset(check.condition)]
+    return not any(
+        writer.is_constructor and write.value.number != 0
+        for flag in flags
+        for writer, write in deployment.writes_to(flag)
+    )

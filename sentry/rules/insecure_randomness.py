@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
 from sentry.flow.events import Event
 from sentry.flow.handoffs import handoffs
@@ -31,6 +32,14 @@ def _draws(trace: Trace) -> list[Event]:
             chance
             and decides
             and not signed
+            and not any(note.feeds(draw) and draw.frame is note.frame for draw in found)
+        ):
+            found.append(note)
+    for note in trace.noted("blockhash"):
+        proves = any(f.op == "==" and note.feeds(f.check) and "hash" in (f.left.op, f.right.op) for f in facts(trace))
+        if (
+            note.bit & trace.tested
+            and not proves
             and not any(note.feeds(draw) and draw.frame is note.frame for draw in found)
         ):
             found.append(note)

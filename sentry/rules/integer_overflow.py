@@ -8,7 +8,7 @@ from sentry.flow.bounds import facts_about, is_capped, is_ordered, is_small, is_
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.events import Call, Compute
 from sentry.flow.places import loaded_from
-from sentry.flow.tokens import transfers
+from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace
 from sentry.flow.trust import is_input
 from sentry.flow.values import ARGUMENT, NUMBER, RESULT, STORAGE, TIME, Value
@@ -31,9 +31,7 @@ def wraps(trace: Trace) -> Iterator[Claim]:
             continue
         if not compute.bit & (trace.acted_on | trace.tested | trace.returned) or _cannot_wrap(trace, compute):
             continue
-        free = [
-            value for value in (compute.left, compute.right) if is_input(value) and not is_capped(trace, compute, value)
-        ]
+        free = [value for value in (compute.left, compute.right) if _is_free(trace, compute, value)]
         unconditional = (
             compute.operator == "-"
             and compute.left.number == 0
@@ -43,7 +41,7 @@ def wraps(trace: Trace) -> Iterator[Claim]:
         opted_out = compute.frame.function.file.version >= (0, 8)
         # Whoever writes `unchecked` has usually reasoned about it, so only a bare subtraction is an alert there.
         reasoned = opted_out and (compute.operator != "-" or any(facts_about(trace, value) for value in free))
-        effect = compute.bit & trace.acted_on or (
+        effect = _is_booked(trace, compute) or (
             compute.bit & trace.tested and trace.changes_state and compute.operator != "-"
         )
         certain = (
@@ -204,10 +202,34 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
         if compute.operator == "-" and not is_ordered(trace, compute, right, left):
             if left.is_constant and isinstance(right.event, Call) and right.event.name == "decimals":
                 says = f"cannot handle a token with more than {left.number} decimals"
-                yield Claim(compute, says, "goes below zero", lead=True, signals=["decimals"])
+                many = token_of(trace, right.event) >= Token.LISTED
+                yield Claim(
+                    compute, says, "goes below zero", lead=not many, severity=Severity.LOW, signals=["decimals"]
+                )
             elif compute.detail.checked and trace.changes_state and left.origins & RESULT and loaded_from(right):
                 says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
                 yield Claim(compute, says, "nothing keeps these in order", lead=True)
         elif compute.operator == "*" and compute.detail.checked and 0 < compute.detail.type.bits < 256:
             says = f"multiplies in {compute.detail.type.name}, where the product may not fit"
-            yield Claim(compute, says, "reverts before it is widened", lead=True, signals=["narrow"])
+            # A constant factor can leave room for only a part of the other operand's range.
+            tight = compute.detail.type.bits <= 32 and any(
+                (side.number or 0).bit_length() > compute.detail.type.bits - 8 for side in (left, right)
+            )
+            unbounded = not any(is_capped(trace, compute, side) for side in (left, right))
+            yield Claim(
+                compute, says, "reverts before it is widened", lead=not (tight and unbounded), signals=["narrow"]
+            )
+
+
+def _is_free(trace: Trace, compute: Compute, value: Value) -> bool:
+    """The caller picks it, nothing bounds it, and it can reach the far end of the range with little help."""
+    other = compute.right if value is compute.left else compute.left
+    needs_maximum = compute.operator == "+" and (other.is_constant or other.op in ("timestamp", "number"))
+    paid_in = any(not t.is_outgoing and t.amount.key == value.key for t in transfers(trace))
+    return is_input(value) and not needs_maximum and not paid_in and not is_capped(trace, compute, value)
+
+
+def _is_booked(trace: Trace, compute: Compute) -> bool:
+    return any(compute.feeds(write.value) for write in trace.writes) or any(
+        compute.feeds(t.amount) for t in transfers(trace) if t.is_outgoing
+    )

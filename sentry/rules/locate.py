@@ -22,8 +22,8 @@ def holder(claim: Claim) -> tuple[Frame, Event] | None:
         return next((frame for frame in own if claim.frame or not _is_helper(frame)), own[-1]), claim.at
     # The entry point is inherited from a dependency, and the project supplies a part of it.
     for event in (claim.at, *claim.within):
-        if frame := next((frame for frame in event.frame.stack() if _is_own(frame)), None):
-            return frame, event
+        if own := [frame for frame in event.frame.stack() if _is_own(frame)]:
+            return own[-1], event
     return None
 
 

@@ -24,7 +24,7 @@ def _standing(finding: Finding) -> tuple[bool, bool]:
 
 
 def _strongest(group: list[Finding]) -> Finding:
-    best = min(group, key=lambda f: (_standing(f), _SEVERITY[f.severity], -f.rank, f.location))
+    best = min(group, key=lambda f: (_standing(f), _SEVERITY[f.severity], _indirect(f), -f.rank, f.location))
     others = {f.location: f.sites[0] for f in group if _standing(f) == _standing(best) and f.location != best.location}
     return replace(best, sites=(best.sites[0], *(others[location] for location in sorted(others))))
 
@@ -34,3 +34,8 @@ def _numbered(site: Site, seen: Counter[str]) -> Site:
     seen[site.fingerprint] += 1
     count = seen[site.fingerprint]
     return site if count == 1 else site._replace(fingerprint=fingerprints.digest(site.fingerprint, str(count)))
+
+
+def _indirect(finding: Finding) -> bool:
+    """A function that is itself an entry point tells its story best in its own names."""
+    return not finding.entry or finding.entry.location != finding.subject.location

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity
 from sentry.flow.callers import is_open, runs_once
-from sentry.flow.events import Call
+from sentry.flow.events import Call, Write
 from sentry.flow.handoffs import (
     Handoff,
     Stale,
@@ -15,7 +15,8 @@ from sentry.flow.handoffs import (
     other_ways_in,
     stale_state,
 )
-from sentry.flow.tokens import measured_around, own_balances
+from sentry.flow.markets import ratios
+from sentry.flow.tokens import measured_around, own_balances, transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -76,7 +77,11 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
                 f"credits the change in a balance across {wording.called(call)} and holds no lock",
                 "a nested call changes the same balance",
                 [(before.event, "measured here"), (call, "control leaves here"), (after.event, "measured again")],
-                lead=not direct and handoff.way != "token",
+                lead=not (
+                    handoff.way == "hook"
+                    or (direct and call.target.key != (before.token or call.value).key)
+                    or _is_pull(trace, handoff)
+                ),
                 severity=Severity.HIGH if direct else Severity.MEDIUM,
                 within=[before.event, after.event],
                 signals=[handoff.way],
@@ -91,9 +96,13 @@ def _reachable(trace: Trace) -> list[Handoff]:
 def _verdicts(trace: Trace) -> list[tuple[str, Claim]]:
     found = []
     for handoff in _reachable(trace):
-        stale = sorted(stale_state(trace, handoff.call), key=lambda state: (not state.pays, not state.gates))
+        stale = sorted(
+            stale_state(trace, handoff.call), key=lambda state: (state.checked_again, not state.pays, not state.gates)
+        )
         if verdict := _stale_verdict(trace, handoff, stale) if stale else _unfinished(trace, handoff):
             found.append(verdict)
+            if verdict[1].rejected:  # no lock covers a view
+                found.append(("read_only", verdict[1]._replace(rejected=None, lead=True, severity=Severity.MEDIUM)))
     return found
 
 
@@ -116,7 +125,10 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
                 facts={**claim.facts, "other": other.function.signature},
             )
     if not open_to_all:
-        return own_kind, claim._replace(lead=True)
+        # A minter or a router passes its own users' addresses on.
+        return own_kind, claim._replace(
+            lead=claim.lead or handoff.way != "hook" or bool(held), severity=Severity.MEDIUM
+        )
     if view := _exposed_view(trace, call):
         says = f"{claim.says}, and {wording.function(view)} reports the half-updated state meanwhile"
         return "read_only", claim._replace(
@@ -134,9 +146,9 @@ def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:
         f"pays {who}" if call.sends_ether else f"calls {who}" if handoff.way == "direct" else f"lets {who} take control"
     )
     update = "clears" if write.value.number == 0 else "updates"
-    decides = state.pays or (state.gates and write.how != "push")
+    decides = state.pays or state.gates
     if handoff.way == "erc777":
-        decides = state.pays and call.name == "transfer"
+        decides = bool(write.place.keys) and (state.pays or (state.gates and write.value.op not in ("+", "-")))
     takes_control = "the caller" if handoff.account.op == "sender" else who
     label = (
         "a token with hooks hands over control here"
@@ -152,7 +164,7 @@ def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:
             (call, label),
             (write, f"{'cleared' if update == 'clears' else 'updated'} too late"),
         ],
-        lead=not decides,
+        lead=not decides or state.checked_again,
         severity=Severity.HIGH if handoff.way in ("direct", "hook") else Severity.MEDIUM,
         within=[write],
         signals=[handoff.way, *signals(pays=state.pays, gates=state.gates, own_account=write.place.is_callers)],
@@ -186,15 +198,35 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     priced = any(event.deps & own_balances(trace) & call.past for event in (*late, *later_calls))
     if not (late or later_calls or handoff.way == "hook" or own_balances(trace)):
         return None
-    rest = [*late, *later_calls][:1]
+    unbooked = [w for w in late if handoff.way == "hook" and _is_relied_on(trace, w)]
+    mispriced = [
+        w
+        for w in late
+        if is_open(trace, call) and any(r.deps & own_balances(trace) & call.past and r.feeds(w) for r in ratios(trace))
+    ]
+    rest = [*unbooked, *mispriced, *late, *later_calls][:1]
     claim = Claim(
         call,
         f"lets {wording.named(trace, handoff.account)} take control before it has finished, and holds no lock",
         "control leaves here",
         [(call, "control leaves here"), *((event, "this comes after") for event in rest)],
-        lead=True,
+        lead=not (unbooked or mispriced),
         severity=Severity.MEDIUM,
         within=rest,
         signals=[handoff.way, *signals(unfinished=True, late_write=late, priced=priced)],
     )
     return "state_after_call" if handoff.way == "direct" else "token_hook", claim
+
+
+def _is_pull(trace: Trace, handoff: Handoff) -> bool:
+    """A deposit of any token that the caller names, so one with hooks too."""
+    return handoff.way == "token" and any(t.call is handoff.call and t.is_incoming for t in transfers(trace))
+
+
+def _is_relied_on(trace: Trace, write: Write) -> bool:
+    """A total or a list that another open function decides by, unlike a token's URI."""
+    counted = write.value.op in ("+", "-") or write.how == "push"
+    return counted and any(
+        read.bit & other.tested or any(map(read.feeds, other.actions))
+        for other, read in other_ways_in(trace, set(), write.place)
+    )

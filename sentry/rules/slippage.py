@@ -103,10 +103,13 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
 def missing_min_out(trace: Trace) -> Iterator[Claim]:
     if not trace.is_entry or not trace.changes_state:
         return
+    known = behaviour.TRADES.get((trace.function.name, len(trace.inputs)))
     for given in trace.inputs:
         if given.type.is_integer and not given.bit & trace.used and (transfers(trace) or trace.actions):
             if is_minimum_name(given.name) or behaviour.DEADLINE_NAME.match(given.name):
                 yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
+            elif known and given.position in known.minimums:
+                yield Claim(given, f"offers Uniswap's {trace.function.name} and drops its minimum", "never read")
             elif not given.name and behaviour.TRADE_NAME.search(trace.function.name):
                 yield Claim(
                     given,
@@ -115,7 +118,9 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
                     lead=True,
                     signals=["unnamed"],
                 )
-    if any(is_minimum_name(given.name) for given in trace.inputs) or not payments_in(trace):
+    if any(is_minimum_name(given.name) for given in trace.inputs) or not (
+        payments_in(trace) or any(t.is_incoming for t in transfers(trace))
+    ):
         return
     for ratio in ratios(trace):
         priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on

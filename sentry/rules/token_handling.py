@@ -4,12 +4,22 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
-from sentry.flow.callers import runs_once
+from sentry.flow.callers import is_open, runs_once
 from sentry.flow.events import Call, Event
-from sentry.flow.tokens import Token, Transfer, is_nft, measured_around, name_of, own_balances, token_of, transfers
+from sentry.flow.tokens import (
+    Token,
+    Transfer,
+    is_generic,
+    is_nft,
+    measured_around,
+    name_of,
+    own_balances,
+    token_of,
+    transfers,
+)
 from sentry.flow.trace import Trace, bits
 from sentry.flow.trust import is_input
-from sentry.flow.values import CALLVALUE
+from sentry.flow.values import CALLVALUE, RESULT
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -49,7 +59,7 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
             call,
             f"approves {wording.callee(call)} again without a reset, which {'safeApprove refuses' if strict else 'tokens such as USDT refuse'} while an allowance remains",
             "reverts unless the old allowance is zero",
-            lead=not (unlimited and not replaced and not consulted and (strict or token >= Token.LISTED)),
+            lead=replaced or consulted or not (strict + unlimited + (token >= Token.LISTED) >= 2),
             signals=[
                 token.name.lower(),
                 *signals(unlimited=unlimited, strict=strict, consulted=consulted, replaced=replaced),
@@ -79,7 +89,9 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
                     call,
                     says,
                     "decoding an empty result reverts",
-                    lead=token is Token.FIXED or call.name == "approve",
+                    lead=not _meets_any_token(trace, call, token)
+                    or call.name == "approve"
+                    or call.frame.function.file.version < (0, 5),
                     signals=[token.name.lower()],
                 )
 
@@ -97,7 +109,8 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
         event for event in (*trace.checks, *trace.writes, *trace.calls, *trace.opaque) if event.deps & CALLVALUE
     )
     pulls = [t for t in transfers(trace) if t.standard == "erc20" and t.source.op == "sender"]
-    for pull in pulls if counted else ():
+    batched = trace.deployment.has_function("multicall", "batch")  # its parts are all payable
+    for pull in pulls if counted or (not batched and is_open(trace, trace.events[0])) else ():
         if not trace.always_with(pull.call, counted):
             says = "keeps any Ether that is sent with a token payment"
             yield Claim(
@@ -105,7 +118,6 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
                 says,
                 "msg.value is not required to be zero on this path",
                 severity=Severity.LOW,
-                frame=trace.root,
                 signals=["token_path"],
             )
     refunds = any(event.deps & CALLVALUE for event in (*trace.actions, *trace.writes, *trace.opaque))
@@ -160,10 +172,20 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
             f"counts {wording.named(trace, pull.amount)} as received from {wording.callee(pull.call)}, though a token with a fee delivers less",
             "less than this may arrive",
             [(credit, "the full amount is counted here")] if credit else [],
-            lead=not (credit and booked and pull.is_incoming and token >= Token.LISTED and trace.is_entry),
+            lead=not (
+                credit
+                and pull.is_incoming
+                and trace.is_entry
+                and (token >= Token.LISTED or (booked and is_generic(pull.call)))
+            ),
             signals=[
                 token.name.lower(),
-                *signals(booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming),
+                *signals(
+                    generic=is_generic(pull.call),
+                    booked=booked,
+                    passed_on=credit and not booked,
+                    incoming=pull.is_incoming,
+                ),
             ],
         )
         later = bits(call for call in trace.calls if pull.call.precedes(call)) & own_balances(trace)
@@ -225,3 +247,8 @@ def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
                         frame=frame.parent,
                         signals=["own"],
                     )
+
+
+def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
+    """Users name the token, or the owner lists many. One that another contract hands out is of that contract's kind."""
+    return token >= Token.LISTED and not call.target.origins & RESULT and is_open(trace, call)
