@@ -139,12 +139,15 @@ class Client:
         status = getattr(error, "status", None)
         cause = one_line(self.model.redact(str(error)).strip().partition("\n")[0]) or type(error).__name__
         message = f"HTTP {status}: {cause}" if status and str(status) not in cause else cause
-        if isinstance(error, dspy.ContextWindowExceededError):
+        invalid = isinstance(error, dspy.LMInvalidRequestError)
+        if isinstance(error, dspy.ContextWindowExceededError) or (invalid and "context size" in cause):
             return CallError(message, "too long")
-        final = (dspy.LMAuthError, dspy.LMBillingError, dspy.LMConfigurationError, dspy.LMInvalidRequestError)
-        if isinstance(error, (*final, dspy.LMUnsupportedFeatureError)):
+        if isinstance(error, (dspy.LMAuthError, dspy.LMBillingError, dspy.LMConfigurationError)):
             return CallError(message, "final")
-        return CallError(message, "passing", getattr(error, "retry_after", None))
+        if invalid or isinstance(error, dspy.LMUnsupportedFeatureError):
+            return CallError(message, "refused")
+        wait = getattr(error, "retry_after", None)
+        return CallError(message, "passing", wait if wait is not None and wait >= 0 else None)
 
 
 def _usage(response: Any) -> tuple[int | None, int | None]:

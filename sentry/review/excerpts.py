@@ -12,6 +12,8 @@ _WHOLE_UP_TO = 40  # lines
 _MOST_LINES = 80
 _AROUND = 3
 _LONGEST_LINE = 240
+_CITED = re.compile(r"L\d+: ")
+_EVENT = re.compile(r"emit [\w.]+\([^()]*\);$")
 _DECIDES = re.compile(r"\b(?:require|assert|revert|if|else|for|while|return|unchecked|try|catch)\b")
 
 
@@ -39,6 +41,7 @@ class Excerpts:
         """Only cited lines carry their number."""
         lines = self.lines(path)
         numbers = [number for number in span if 0 < number <= len(lines) and lines[number - 1]]
+        numbers = [number for number in numbers if number in cited or not _EVENT.match(lines[number - 1])]
         kept = set(numbers)
         if len(numbers) > _WHOLE_UP_TO:
             header = next((at for at, number in enumerate(numbers) if "{" in lines[number - 1]), 0)
@@ -56,7 +59,8 @@ class Excerpts:
                 shown.append(f"L{number}: {lines[number - 1]}" if number in cited else lines[number - 1])
             elif shown[-1:] != ["..."]:
                 shown.append("...")
-        return "\n".join(shown)
+        # A line break is a token of its own, so only a cited line starts one.
+        return "".join(f"\n{line}" if _CITED.match(line) else f" {line}" for line in shown).strip()
 
 
 def bare_code(data: bytes) -> str:

@@ -5,6 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 _LONGEST_LINE = 400
 
+# What might work instead: the same request later, a shorter one, another one, or nothing.
+Failure = Literal["passing", "too long", "refused", "final"]
+
 
 class Turn(NamedTuple):
     role: Literal["user", "assistant"]
@@ -40,9 +43,9 @@ class Reply(NamedTuple):
 class CallError(Exception):
     """A call that gave no reply. The message holds no key."""
 
-    def __init__(self, message: str, kind: Literal["passing", "too long", "final"], wait: float | None = None) -> None:
+    def __init__(self, message: str, kind: Failure, wait: float | None = None) -> None:
         super().__init__(message)
-        self.kind = kind  # passing: the same request may work later
+        self.kind = kind
         self.wait = wait  # seconds, where the provider named them
 
 

@@ -22,7 +22,7 @@ _FALLBACKS = {
 }
 _NAMES = {setting: (f"SOL_SENTRY_{setting}", fallback) for setting, fallback in _FALLBACKS.items()}
 VARIABLES = frozenset(names[0] for names in _NAMES.values())
-ADAPTERS = ("chat", "json", "xml")
+ADAPTERS = ("chat", "json")
 DEFAULT_MAX_TOKENS = 32_768
 _SHORTEST_SECRET = 8  # local servers take placeholders such as "none", which are ordinary words
 

@@ -12,6 +12,7 @@ from sentry.results import WEIGHT, Report, Result, Suppression
 from sentry.review.budget import Budget, ExhaustedError
 from sentry.review.env_file import INSTALL_HINT
 from sentry.review.guidance import Skills
+from sentry.review.messages import one_line
 from sentry.review.model import Model
 from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic, Unreviewed, Verdict
 from sentry.skills import skill_of
@@ -28,11 +29,13 @@ def review(
     outcome = ReviewOutcome(str(model), list(report.results))
     topics = _topics(report)
     if topics or (options.explore and report.files):
-        if cause := _obstacle(options):
-            outcome.warnings.append(f"no review: {cause}")
-            outcome.unreviewed += [Unreviewed(*topic, len(results), cause) for topic, results in topics.items()]
-        else:
-            _consult(report, project_files, model, options, cache(skills), topics, outcome)
+        try:
+            if not (cause := _obstacle(options)):
+                _consult(report, project_files, model, options, cache(skills), topics, outcome)
+        except Exception as error:  # the static report is written whatever goes wrong here
+            cause = one_line(model.redact(f"internal error: {error!r}"))
+        if cause:
+            _stopped(outcome, topics, cause)
     if outcome.verdicts:
         outcome.results, outcome.discovered = (
             sorted((_judged(result, outcome.verdict_of(result.finding), options) for result in results), key=_order)
@@ -50,6 +53,14 @@ def _obstacle(options: Options) -> str | None:
     except ExhaustedError as error:
         return str(error)
     return None
+
+
+def _stopped(outcome: ReviewOutcome, topics: dict[Topic, list[Result]], cause: str) -> None:
+    outcome.warnings.append(f"the review stopped: {cause}")
+    explained = {Topic(each.path, each.class_name) for each in outcome.unreviewed if each.candidates}
+    for topic, results in topics.items():
+        if topic not in explained and not any(outcome.verdict_of(result.finding) for result in results):
+            outcome.unreviewed.append(Unreviewed(*topic, len(results), cause))
 
 
 def _topics(report: Report) -> dict[Topic, list[Result]]:
@@ -96,7 +107,10 @@ def _consult(
         # A file's clock starts with its first call, so its calls stay together.
         position = {path: at for at, path in enumerate(dict.fromkeys(topic.path for topic, _ in jobs))}
         jobs.sort(key=lambda job: position[job[0].path])
-    session.run(job for _, job in jobs)
+    try:
+        session.run(job for _, job in jobs)
+    finally:
+        session.add_up()
 
 
 def _explorations(report: Report, with_candidates: Collection[Topic]) -> Iterator[tuple[Topic, list[str]]]:

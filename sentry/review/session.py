@@ -48,6 +48,8 @@ class Session:
                 advance(waiting.popleft())
         while waiting:
             advance(waiting.popleft())
+
+    def add_up(self) -> None:
         budgets = self._budgets.values()
         self.outcome.calls = sum(budget.calls for budget in budgets)
         self.outcome.tokens = sum(budget.tokens for budget in budgets)

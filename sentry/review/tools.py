@@ -53,6 +53,8 @@ class Tools:
         if tool == "read_lines":
             return self._read_lines(argument)
         name = argument.partition("(")[0].rpartition(".")[2]
+        if name in self.sites and not self._named(name):
+            name = self.sites[name].function.name
         questions: dict[str, Callable[[], Iterable[str]]] = {
             "outline": self._outline,
             "state_writes": lambda: self._rows(name, lambda trace: trace.writes),

@@ -54,7 +54,7 @@ def test_tools(tool, argument, expected):
 
 def test_only_sites_from_tools_are_reported_and_the_rest_is_in_the_transcript(server, model):
     server.play(
-        acts(use("external_calls", "withdraw"), claim("S4")),
+        acts(use("external_calls", "S1"), claim("S4")),
         acts(claim("S4"), claim("L8"), claim("S2", instance=False), claim("S3", kind="invented")),
     )
     outcome = run(model, [], explore=True)

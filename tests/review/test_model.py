@@ -94,7 +94,7 @@ def test_exported_aws_credentials_are_keys_too(tmp_path):
         ({"SOL_SENTRY_API_KEY": "sec\nret"}, "character that no key has"),
         ({"SOL_SENTRY_BASE_URL": "localhost:9"}, "BASE_URL should be"),
         ({"SOL_SENTRY_BASE_URL": "http://me:secret@localhost"}, "BASE_URL should be"),
-        ({"SOL_SENTRY_ADAPTER": "yaml"}, "chat, json, xml"),
+        ({"SOL_SENTRY_ADAPTER": "yaml"}, "chat, json"),
         ({"SOL_SENTRY_MAX_TOKENS": "many"}, "MAX_TOKENS should be a number"),
         ({"SOL_SENTRY_TEMPERATURE": "nan"}, "TEMPERATURE should be a number"),
         ({"SOL_SENTRY_MODEL": "bedrock/x", "AWS_REGION": "localhost/#"}, "needs AWS_REGION"),

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from sentry.findings import Tier
+from sentry.findings import Location, Tier
+from sentry.program.project import Program
 from sentry.results import Report, Suppression
 from sentry.review.budget import Limits
+from sentry.review.excerpts import Excerpts
 from sentry.review.guidance import guidance, project_skills
 from sentry.skills import skill_of
 from tests.program.test_imports import Files
@@ -29,6 +31,17 @@ def test_the_prompt_holds_what_the_verdict_needs_and_no_more(server, model):
     assert (request.body["temperature"], request.body["max_tokens"]) == (0, 32768)
     assert request.headers["authorization"] == f"Bearer {KEY}"
     assert (outcome.calls, outcome.tokens, outcome.tokens_estimated) == (1, sum(server.tokens), False)
+
+
+def test_a_long_function_keeps_its_header_its_conditions_and_the_cited_lines():
+    body = ["function f() external only {", *(f"a = {number};" for number in range(3, 200)), "require(ok);", "}"]
+    files = Files({"A.sol": "\n".join(["contract A {", *body, "}"])})
+    excerpts = Excerpts(Program(files, files))
+    shown = excerpts.excerpt("A.sol", excerpts.span(Location("A.sol", 50, 1, 50, 2)), {50})
+    assert shown == (
+        "function f() external only { ... a = 47; a = 48; a = 49;\n"
+        "L50: a = 50; a = 51; a = 52; a = 53; ... require(ok); ..."
+    )
 
 
 def test_no_candidate_costs_nothing(server, model):
@@ -122,6 +135,19 @@ def test_a_server_that_keeps_failing_is_left_alone(server, model):
     server.play(refuses(500))
     outcome = run(model, [result(name, path=f"{name}.sol") for name in "abcdef"], limits=Limits(calls=9))
     assert (len(server.requests), len(outcome.unreviewed)) == (3, 6)
+
+
+def test_one_refused_prompt_costs_only_itself(server, model):
+    server.play(refuses(400), agrees())
+    outcome = run(model, [result("a"), result("b", path="Other.sol")])
+    assert (len(server.requests), len(outcome.verdicts)) == (2, 1)
+
+
+def test_a_fault_of_our_own_keeps_the_static_results(monkeypatch, model):
+    monkeypatch.setattr("sentry.review.triage.guidance", None)
+    outcome = run(model, THREE)
+    assert (outcome.results, outcome.unreviewed[0].candidates) == (THREE, 3)
+    assert "internal error" in outcome.warnings[0]
 
 
 def test_a_key_echoed_in_an_answer_is_not_shown(server, model):
