@@ -20,7 +20,7 @@ _SHIFTS = {"shl": "<<", "shr": ">>", "sar": ">>"}
 _UNARY = {"iszero": "!", "not": "~", "extcodesize": "code", "extcodehash": "code"}
 _ENVIRONMENT = {
     "caller": "sender", "origin": "origin", "callvalue": "callvalue", "address": "this", "timestamp": "timestamp",
-    "number": "number", "chainid": "chainid", "calldataload": "calldata", "calldatasize": "calldata",
+    "number": "number", "chainid": "chainid", "calldataload": "calldata", "calldatasize": "environment",
 }  # fmt: skip
 _ENTROPY = {"blockhash", "coinbase", "difficulty", "prevrandao", "gaslimit"}
 _CALLS = {

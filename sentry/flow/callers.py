@@ -39,6 +39,8 @@ class Access(IntEnum):
 def access(trace: Trace, event: Event) -> Access:
     if not trace.is_entry:
         return Access.PRIVILEGED if trace.is_constructor else Access.UNSURE
+    if _is_stateless_library(trace):
+        return Access.UNSURE
     mask = 0
     for level in (Access.PRIVILEGED, Access.UNSURE, Access.SIGNED, Access.HOLDER):
         if found := _masks(trace).get(level):
@@ -300,3 +302,13 @@ def in_setup(trace: Trace) -> bool:
 def partly_guarded(trace: Trace, event: Event) -> bool:
     """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
     return any(guard.shares_path(event) for guard in guards(trace))
+
+
+@remembered
+def _is_stateless_library(trace: Trace) -> bool:
+    """It refuses to run at its own address and keeps nothing, so it acts only for whoever delegates to it."""
+    refusals = [
+        check.condition for check in trace.requirements if check.condition.op == "!=" and not check.deps & ARGUMENT
+    ]
+    refuses = any(side.op == "this" for condition in refusals for side in condition.args)
+    return refuses and not any(entry.writes for entry in trace.deployment.entries)

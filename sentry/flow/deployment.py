@@ -115,12 +115,25 @@ class Deployment:
     def has_function(self, *names: str) -> bool:
         return bool(self.contract and self.contract.has_function(*names))
 
-    @cached_property
+    @property
     def unused_modifiers(self) -> list[Trace]:
         """A guard that was written and never applied still shows which variable names the privileged."""
-        applied = {frame.function for trace in self.entries for frame in trace.frames}
-        declared = [f for base in self.contract.order for f in base.functions] if self.contract else []
-        return [self.trace(f) for f in declared if f.node.kind == "modifier" and f.has_body and f not in applied]
+        return [trace for trace in self.unreached if trace.root.is_modifier]
+
+    @cached_property
+    def unreached(self) -> list[Trace]:
+        """The contract's own internal functions and modifiers that nothing runs, each on its own."""
+        reached = {frame.function for trace in (*self.entries, *self.construction) for frame in trace.frames}
+        own = (
+            [f for base in self.contract.order if not base.file.is_dependency for f in base.functions]
+            if self.contract
+            else []
+        )
+        return [
+            self.trace(f)
+            for f in own
+            if f.has_body and f not in reached and f.node.visibility not in ("public", "external")
+        ]
 
 
 def _initialiser(contract: Contract) -> Function | None:

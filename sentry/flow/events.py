@@ -40,6 +40,10 @@ class Frame:
     def is_modifier(self) -> bool:
         return self.function.node.kind == "modifier"
 
+    def outside_libraries(self) -> Frame | None:
+        """The contract's own function that this runs under. A library is a general helper."""
+        return next((frame for frame in self.stack() if not frame.function.in_library), None)
+
 
 class Event:
     """`past` has the bits of the events that can come before it, and `dominators` of those that always do."""

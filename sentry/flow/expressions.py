@@ -45,6 +45,8 @@ class Expressions:
     def discard(self, node: nodes.Expression) -> None:
         if isinstance(node, nodes.Binary) and node.operator in _LOGIC:
             self.out.emit(Op.NOTE, node, (self.value(node).term,), "unused_comparison")
+        elif isinstance(node, nodes.Identifier):  # `success;` drops a value on purpose
+            self.out.emit(Op.EMIT, node, (self.value(node).term,))
         elif not self.calls.never_made(node):
             self.operand(node)
 
@@ -157,6 +159,8 @@ class Expressions:
 
     def _field(self, whole: Operand, node: nodes.Member) -> Operand:
         name = node.name
+        if whole.term.op == "calldata" and name == "length":
+            return Operand(Term("environment"), UINT)
         if whole.type.struct:
             return Operand(
                 Term("field", (whole.term,), name), whole.type.struct.fields.get(name, UNKNOWN), whole.stored

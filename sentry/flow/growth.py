@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts
+from sentry.flow.callers import Access, access, partly_guarded
 from sentry.flow.events import Call, Event, Loop, Write
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, remembered
@@ -19,6 +20,20 @@ class Bound(NamedTuple):
     grower: Writer = Writer.NOBODY
     growth: tuple[Trace, Write] | None = None
     capped: bool = False
+
+    @property
+    def by_anyone(self) -> bool:
+        """A stranger can lengthen a list that is not just their own, and it stays long after the transaction."""
+        if not self.growth or self.grower is not Writer.ANYONE:
+            return False
+        trace, write = self.growth
+        scratch = any(
+            w.place.slot == write.place.slot and (w.how == "delete" or w.value.op == "blank") and w.shares_path(write)
+            for w in trace.writes
+        )
+        return access(trace, write) is Access.ANYONE and not (
+            write.place.is_callers or scratch or (partly_guarded(trace, write) and write.place.keys[1:])
+        )
 
 
 @remembered

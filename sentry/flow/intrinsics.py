@@ -69,7 +69,7 @@ def lower(
     if role == "sender":
         return Operand(Term("sender"), ADDRESS)
     if role in ("token", "ether", "call"):
-        return _message(expressions, role, name, values, given[0][1], node)
+        return _message(expressions, role, (library or "", name), values, given[0][1], node)
     if role == "math":
         left = values[0] if values[0].type.kind in ("uint", "int") else Operand(terms[0], UINT)
         return expressions.binary(behaviour.SAFE_MATH[name], left, Operand(terms[1], left.type), node, safe=True)
@@ -89,12 +89,28 @@ def lower(
 
 
 def _message(
-    expressions: Expressions, role: str, name: str, values: list[Operand], target: nodes.Node, node: nodes.Call
+    expressions: Expressions,
+    role: str,
+    wrapper: tuple[str, str],
+    values: list[Operand],
+    target: nodes.Node,
+    node: nodes.Call,
 ) -> Operand:
+    library, name = wrapper
     receiver, *rest = (value.term for value in values)
     if role == "token":
         called = behaviour.TOKEN_WRAPPERS[name, len(values)]
-        message, operands = Message("function", called, values[0].type, wrapper=name, target=target), (ZERO, *rest)
+        message, operands = (
+            Message(
+                "function",
+                called,
+                values[0].type,
+                wrapper=name,
+                refuses_change=name == "safeApprove" and "SafeERC20" in library,
+                target=target,
+            ),
+            (ZERO, *rest),
+        )
     elif role == "ether":
         message, operands = Message("call", wrapper=name, target=target), (rest[0],)
     else:

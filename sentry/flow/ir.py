@@ -77,6 +77,7 @@ class Message(NamedTuple):
     returns: tuple[Type, ...] | None = None  # None when unknown
     is_view: bool = False
     wrapper: str = ""  # the library function that makes the call and checks its result
+    refuses_change: bool = False  # an approval that reverts while an allowance remains
     caught: bool = False  # inside try
     gas_limited: bool = False
     target: nodes.Node | None = None

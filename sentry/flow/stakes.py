@@ -14,6 +14,7 @@ from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfer
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import Writer, from_caller, guarding_places, is_input, payments_in, writer_of
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, Value
+from sentry.program import behaviour
 
 
 class Stake(NamedTuple):
@@ -29,9 +30,17 @@ def stake_in(trace: Trace, write: Write) -> Stake | None:
     chosen = write.value.origins & (ARGUMENT | CALLER) and not write.value.origins & (STORAGE | RESULT | CALLVALUE)
     keyed_by_input = any(key.origins & ARGUMENT for key in place.keys)
     free = not payments_in(trace)
-    if free and (guard := _guard_on(deployment, place)) and (chosen or (write.value.is_constant and place.keys)):
+    if (
+        free
+        and (guard := _guard_on(deployment, place))
+        and (chosen or (write.value.is_constant and (keyed_by_input or place.is_callers)))
+    ):
         resigns = place.is_callers and write.value.number == 0
-        return None if resigns else Stake("guard", guard[1], guard[0])
+        # Some contracts note the expected caller of a callback, and forget it again before they return.
+        passing = any(
+            write.precedes(later) and later.place.key == place.key and later.value.is_constant for later in trace.writes
+        )
+        return None if resigns or passing else Stake("guard", guard[1], guard[0])
     if place.is_callers or write.how in ("push", "pop"):
         return None
     if stake := _in_account(trace, write, free):
@@ -135,7 +144,15 @@ def kept_assets(deployment: Deployment) -> set[int | str]:
         for transfer in transfers(trace):
             booked = transfer.is_incoming and any(write.value.holds(transfer.amount) for write in trace.writes)
             owed = transfer.is_outgoing and loaded_from(transfer.amount)
-            if booked or owed or (transfer.is_outgoing and access(trace, transfer.call) is Access.PRIVILEGED):
+            if (
+                booked
+                or owed
+                or (
+                    transfer.is_outgoing
+                    and access(trace, transfer.call) is Access.PRIVILEGED
+                    and trace.function.name not in behaviour.CALLBACKS
+                )
+            ):
                 kept.add("ether" if transfer.standard == "ether" else transfer.call.target.key)
     return kept
 
@@ -143,7 +160,10 @@ def kept_assets(deployment: Deployment) -> set[int | str]:
 def is_kept(trace: Trace, transfer: Transfer) -> bool:
     kept = kept_assets(trace.deployment)
     if transfer.standard == "ether":
-        return "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
+        passes_through = trace.function.node.mutability == "payable" and "ether" not in kept
+        return not passes_through and (
+            "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
+        )
     target = transfer.call.target
     return bool(loaded_from(target)) or (from_caller(trace, target) and bool(kept - {"ether"}))
 

@@ -97,8 +97,12 @@ def _vetted(trace: Trace) -> set[int]:
     """Arguments that must be on a list that users cannot extend, or equal to something that they do not pick."""
     found: set[int] = set()
     required = 0
-    for check in trace.requirements:
-        if not check.deps & ARGUMENT or check.condition.op == "!":
+    for check in trace.checks:
+        if (
+            not check.deps & ARGUMENT
+            or check.condition.op == "!"
+            or not (check.enforced or (trace.actions and _gates_everything(trace, check)))
+        ):
             continue
         required |= check.deps
         for part in check.condition.parts(ARGUMENT, conditions=True):
@@ -160,7 +164,7 @@ def guarding_places(deployment: Deployment) -> dict[object, tuple[Trace, Event, 
     found: dict[object, tuple[Trace, Event, Place]] = {}
     for trace in (*deployment.transactions, *deployment.unused_modifiers):
         for event, level in guards(trace).items():
-            if level is Access.PRIVILEGED and isinstance(event, Check):
+            if level is Access.PRIVILEGED and isinstance(event, Check) and _gates_everything(trace, event):
                 for place in _identities(event.condition):
                     found.setdefault(place.slot, (trace, event, place))
     return found
@@ -173,3 +177,8 @@ def _identities(condition: Value) -> list[Place]:
     ]
     listed = [part for part in parts if part.op == "load" and part.event.place.is_callers]
     return [place for value in (*compared, *listed) if (place := loaded_from(value))]
+
+
+def _gates_everything(trace: Trace, check: Check) -> bool:
+    """A requirement, or a branch that holds all that the function does, as `if (...) _;` does."""
+    return check.enforced or all(event.dominators & check.bit for event in (*trace.writes, *trace.actions))

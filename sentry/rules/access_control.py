@@ -260,7 +260,28 @@ def _any_effect(trace: Trace) -> list[Claim]:
 
 def _open_upkeep(trace: Trace) -> Iterator[Claim]:
     """Shared state changes for a caller who pays nothing and is never looked at."""
-    if not trace.is_entry or _exposures(trace) or runs_once(trace) or payments_in(trace):
+    if not trace.is_entry or _exposures(trace) or runs_once(trace):
+        return
+    for write in trace.writes if payments_in(trace) else ():
+        named = [key for key in write.place.keys if key.op == "input" and key.event.type.kind == "address"]
+        if (
+            named
+            and write.how == "="
+            and write.value.op != "+"
+            and access(trace, write) is Access.ANYONE
+            and not write.place.is_callers
+        ):
+            says = f"lets anyone who pays overwrite another account's {write.place.name}"
+            yield Claim(
+                write,
+                says,
+                "the account has no say",
+                lead=True,
+                severity=Severity.MEDIUM,
+                frame=trace.root,
+                signals=["overwrite"],
+            )
+    if payments_in(trace):
         return
     if any(write.place.is_callers for write in trace.writes) or trace.tested & SENDER:
         return
@@ -294,11 +315,12 @@ def _meant_to_run_once(trace: Trace) -> bool:
     function = trace.function
     if not trace.is_entry or not function.contract:
         return False
-    if _INITIALIZER.match(function.name) or function.name.lower() == function.contract.name.lower():
+    if _INITIALIZER.match(function.name):
         return True
     # Before 0.5 a constructor was a function with the contract's name, and a rename left it public.
     takes_over = any(write.value.op == "sender" for write in trace.writes) and function.name[:1].isupper()
-    return function.file.version < (0, 5) and not function.contract.constructor and takes_over
+    misspelt = function.name.lower() == function.contract.name.lower()
+    return function.file.version < (0, 5) and not function.contract.constructor and (takes_over or misspelt)
 
 
 @kind(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
-from sentry.flow.bounds import is_nonzero
+from sentry.flow.bounds import facts_about, is_nonzero
 from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Compute
 from sentry.flow.markets import factors, ratios
@@ -43,7 +43,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 "multiplies what was lost as well",
                 [(division, "rounds down here")],
                 within=[division],
-                lead=_is_deliberate(dividend, divisor),
+                lead=_is_deliberate(dividend, divisor) or not (trace.is_entry or trace.is_constructor),
                 signals=signals(
                     chained=dividend.op == "*", fixed_divisor=divisor.is_constant, unit=(divisor.number or 0) >= _SCALE
                 ),
@@ -78,6 +78,7 @@ def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
     "add virtual shares and assets, or lock dead shares in the first deposit",
 )
 def share_inflation(trace: Trace) -> Iterator[Claim]:
+    yield from _conversions(trace)
     for issue in share_issues(trace):
         ratio = issue.ratio
         steps = [(issue.first_deposit.check, "the first deposit sets the price")]
@@ -199,7 +200,7 @@ def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
     Tier.LEAD,
 )
 def division_by_zero(trace: Trace) -> Iterator[Claim]:
-    for ratio in ratios(trace) if trace.changes_state else ():
+    for ratio in ratios(trace) if trace.is_entry else ():
         if can_be_empty(trace, ratio.right) and not is_nonzero(trace, ratio, ratio.right):
             yield Claim(
                 ratio,
@@ -212,7 +213,9 @@ def division_by_zero(trace: Trace) -> Iterator[Claim]:
 def _is_deliberate(dividend: Value, divisor: Value) -> bool:
     """Fixed-point arithmetic, whole periods of time, halving or bit tricks: some loss is accepted."""
     unit = divisor.op == "**" or ((divisor.number or 0) >= _SCALE and str(divisor.number).strip("0") == "1")
-    shaped = dividend.op in ("*", "~", "&", "pure") or (dividend.op == "/" and not divisor.is_constant)
+    shaped = any(choice.op in ("*", "~", "&", "pure", "cast") for choice in dividend.choices()) or (
+        dividend.op == "/" and not divisor.is_constant
+    )
     fixed_point = dividend.op == "/" and (dividend.args[1].number or 0) >= _SCALE
     return unit or shaped or fixed_point or bool(dividend.origins & (TIME | NUMBER)) or (divisor.number or 9) <= 4
 
@@ -224,3 +227,16 @@ def _takes_deposit(trace: Trace) -> bool:
         or any(not transfer.is_outgoing for transfer in transfers(trace))
         or not trace.actions
     )
+
+
+def _conversions(trace: Trace) -> Iterator[Claim]:
+    """The same arithmetic in a view, whose caller is another contract."""
+    for ratio in ratios(trace) if trace.is_entry and not trace.changes_state else ():
+        supplies = [
+            part for part in (*factors(ratio.left), ratio.right) if "supply" in wording.named(trace, part).lower()
+        ]
+        if ratio.bit & trace.returned and any(
+            fact.right.number == 0 for part in supplies for fact in facts_about(trace, part)
+        ):
+            says = "prices a share by a ratio that the first depositor sets"
+            yield Claim(ratio, says, "has no virtual shares", lead=True, signals=["view"])

@@ -24,12 +24,7 @@ from sentry.rules.claims import Claim, kind
 )
 def untrusted_target(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:
-        if (
-            call.how == "delegatecall"
-            and users_choose(trace, call.target)
-            and not runs_once(trace)
-            and not _is_stateless_library(trace)
-        ):
+        if call.how == "delegatecall" and users_choose(trace, call.target) and not runs_once(trace):
             says = f"runs the code at {wording.named(trace, call.target)}, which anyone can choose, on its own storage"
             # A simulation reverts afterwards, so it is never on a live path.
             yield from unless_protected(
@@ -71,7 +66,11 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
         ):
             says = "accepts the same msg.value as payment in every round of a loop"
             yield Claim(
-                check, says, "passes again with no more Ether", within=[*check.loops()], lead=not is_open(trace, check)
+                check,
+                says,
+                "passes again with no more Ether",
+                within=[*check.loops()],
+                lead=not is_open(trace, check) or check.loop is None or check.loop.frame is not check.frame,
             )
 
 
@@ -116,11 +115,3 @@ def _layout(contract: Contract) -> list[Variable]:
     return [
         variable for base in reversed(contract.order) for variable in base.variables if not variable.node.mutability
     ]
-
-
-def _is_stateless_library(trace: Trace) -> bool:
-    """It refuses to run at its own address and keeps nothing, so it acts only for whoever delegates to it."""
-    refuses = any(
-        c.condition.op == "!=" and any(arg.op == "this" for arg in c.condition.args) for c in trace.requirements
-    )
-    return refuses and not any(entry.writes for entry in trace.deployment.entries)

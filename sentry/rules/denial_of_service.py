@@ -10,9 +10,9 @@ from sentry.flow.events import Call
 from sentry.flow.growth import can_shrink, loop_bounds, wipes, work_in
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import measured_around, own_balances, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, users_fill
-from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
+from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -34,22 +34,27 @@ def unbounded_loop(trace: Trace) -> Iterator[Claim]:
             else {"time": "the time that has passed", "call": "another contract's list"}[bound.source]
         )
         own_list = bool(bound.growth and bound.growth[1].place.is_callers)
-        anyone = bound.grower is Writer.ANYONE and not own_list
+        anyone = bound.by_anyone
+        calls = any(isinstance(event, Call) for event in work)
+        for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace, bound.place))
+        # Users cannot get round a list that only grows and costs an external call for each item.
+        creeping = for_good and calls and bound.grower is Writer.PRIVILEGED and is_open(trace, loop)
         claim = Claim(
             loop,
-            f"loops over {over}, which {'anyone can make longer' if anyone else 'has no upper limit'}",
+            f"loops over {over}, which {'anyone can make longer' if anyone else 'can only grow' if for_good else 'has no upper limit'}",
             "each round costs gas",
             [(bound.growth[1], f"{wording.function(bound.growth[0])} adds to it")] if bound.growth else [],
-            lead=not (anyone and trace.changes_state and trace.is_entry),
+            lead=not ((anyone or creeping) and trace.changes_state and trace.is_entry),
+            severity=Severity.MEDIUM if anyone else Severity.LOW,
             signals=[
                 bound.source,
                 *signals(
                     anyone=anyone,
-                    for_good=bound.place and not can_shrink(trace, bound.place),
+                    for_good=for_good,
                     open=is_open(trace, loop),
                     own_list=own_list,
                     grows=bound.growth,
-                    calls=any(isinstance(e, Call) for e in work),
+                    calls=calls,
                     transaction=trace.changes_state,
                 ),
             ],
@@ -59,7 +64,7 @@ def unbounded_loop(trace: Trace) -> Iterator[Claim]:
         elif not claim.lead:
             yield claim._replace(rejected=f"the length of {over} is capped")
     for write, bound in wipes(trace):
-        if bound.growth and bound.grower is Writer.ANYONE and not bound.growth[1].place.is_callers:
+        if bound.growth and bound.by_anyone:
             says = f"clears all of {write.place.name} at once, and anyone can make it longer"
             yield Claim(
                 write, says, "costs gas for every element", [(bound.growth[1], "added to here")], lead=bound.capped
@@ -100,11 +105,13 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
 def push_payment(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
-        if transfer.standard != "ether" or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
+        if not transfer.is_outgoing or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
             continue
         if users_fill(trace.deployment, place):
-            replaces = any(write.place.same_entry(place) and write.value.op == "sender" for write in trace.writes)
-            says = f"must pay {place.name} to go on, and that account can refuse Ether for good"
+            replaces = transfer.standard == "ether" and any(
+                write.place.same_entry(place) and write.value.op == "sender" for write in trace.writes
+            )
+            says = f"must pay {place.name} to go on, and that account can refuse it or be barred from it"
             yield Claim(
                 call,
                 says,
@@ -122,7 +129,7 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
 )
 def strict_balance(trace: Trace) -> Iterator[Claim]:
     for fact in facts(trace) if trace.changes_state and not trace.is_constructor else ():
-        readings = fact.left.deps & own_balances(trace), fact.right.deps & own_balances(trace)
+        readings = _readings(trace, fact.left), _readings(trace, fact.right)
         if (
             fact.op != "=="
             or not fact.check.enforced
@@ -211,3 +218,7 @@ def dust_griefing(trace: Trace) -> Iterator[Claim]:
             yield Claim(
                 write, says, "the account has no say", lead=True, frame=trace.root, signals=signals(restarts=restarts)
             )
+
+
+def _readings(trace: Trace, value: Value) -> int:
+    return bits(part.event for part in value.parts(own_balances(trace)) if part.event) & own_balances(trace)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.events import Call, Event
-from sentry.flow.markets import independent_prices, ratios, spot_reads, trades
+from sentry.flow.markets import has_item, independent_prices, ratios, spot_reads, trades
 from sentry.flow.tokens import own_balances, transfers
 from sentry.flow.trace import Trace, bits
 from sentry.flow.values import ARGUMENT, SENDER, TIME, Value
@@ -23,6 +23,7 @@ _VALUATION = re.compile(r"(?i)price|value|assets|worth|power|votes|^balanceOf$|^
     "use a time-weighted price or an independent feed",
 )
 def spot_price(trace: Trace) -> Iterator[Claim]:
+    yield from _own_reserves(trace)
     for quote in spot_reads(trace):
         uses = _decisions(trace, quote)
         published = not trace.changes_state and quote.bit & trace.returned
@@ -37,13 +38,12 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
             [(quote, "the pool's price at this instant"), *((use, "decided by it") for use in uses[:1])],
             lead=not ((uses and is_open(trace, uses[0])) or oracle),
             severity=Severity.HIGH if uses and is_open(trace, uses[0]) else Severity.MEDIUM,
-            frame=next((frame for frame in quote.frame.stack() if not frame.function.in_library), None),
+            frame=quote.frame.outside_libraries(),
             signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
         )
-        if not any(quote.feeds(check) and check.deps & independent_prices(trace) for check in trace.checks):
-            yield claim
-        elif not claim.lead:
-            yield claim._replace(rejected="it is checked against an average or a feed")
+        reason = _protection(trace, quote)
+        if not (reason and claim.lead):
+            yield claim._replace(rejected=reason)
 
 
 def _decisions(trace: Trace, quote: Call) -> list[Event]:
@@ -64,7 +64,12 @@ def _decisions(trace: Trace, quote: Call) -> list[Event]:
 
 def _only_trades(trace: Trace, quote: Call) -> bool:
     """Sizing a trade with the same market is that market's own arithmetic; slippage covers it."""
-    with_pool = [call for call in trace.actions if call.target.key == quote.target.key]
+    with_pool = [
+        call
+        for call in trace.actions
+        if call.target.key == quote.target.key
+        or (call.name == "swap" and quote.feeds(call) and len(call.arguments) == 4)
+    ]
     return bool(with_pool) or any(quote.feeds(trade.call) for trade in trades(trace))
 
 
@@ -120,3 +125,29 @@ def instant_weight(trace: Trace) -> Iterator[Claim]:
 def _is_accumulated(value: Value) -> bool:
     """Price times elapsed time is how an average is built."""
     return any(part.op == "*" and part.origins & TIME for part in value.parts(TIME))
+
+
+def _protection(trace: Trace, quote: Call) -> str | None:
+    if any(quote.feeds(check) and check.deps & independent_prices(trace) for check in trace.checks):
+        return "it is checked against an average or a feed"
+    products = [c for c in trace.computations if c.operator == "*"] if quote.name == "getReserves" else []
+    invariant = any(
+        has_item(c.left, quote, side) and has_item(c.right, quote, 1 - side) for c in products for side in (0, 1)
+    )
+    if invariant and not any(
+        has_item(ratio.right, quote, 0) != has_item(ratio.right, quote, 1) for ratio in ratios(trace)
+    ):
+        return "it uses the product of the reserves, which a swap does not move"
+    return None
+
+
+def _own_reserves(trace: Trace) -> Iterator[Claim]:
+    """A pool that mints another token at its own present price."""
+    for frame in trace.frames:
+        if frame.function.name == "getReserves" and frame.parent and not frame.function.in_library:
+            for call in trace.actions:
+                if call.name == "mint" and any(argument.deps & frame.span for argument in call.arguments):
+                    says = f"mints {wording.callee(call)} at the pool's own present price"
+                    yield Claim(
+                        call, says, "a swap in the same transaction moves this", lead=True, signals=["own_pool"]
+                    )

@@ -95,7 +95,10 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
             write,
             f"lets the first caller set {write.place.name}",
             "anyone can get in before the deployer",
-            lead=proxied or not _is_set_up_apart(trace) or not any(given.type.is_account for given in trace.inputs),
+            lead=proxied
+            or any(w.value.op == "sender" for w in chosen)
+            or not _is_set_up_apart(trace)
+            or not any(given.type.is_account for given in trace.inputs),
             frame=trace.root,
             signals=signals(takes_control=guarding, proxied=proxied, constructed=contract and contract.constructor),
             facts={"variable": write.place.name, "stake": "guard" if guarding else "setting"},

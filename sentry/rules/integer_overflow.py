@@ -11,7 +11,7 @@ from sentry.flow.places import loaded_from
 from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace
 from sentry.flow.trust import is_input
-from sentry.flow.values import ARGUMENT, NUMBER, RESULT, STORAGE, TIME, Value
+from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -206,16 +206,24 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 yield Claim(
                     compute, says, "goes below zero", lead=not many, severity=Severity.LOW, signals=["decimals"]
                 )
-            elif compute.detail.checked and trace.changes_state and left.origins & RESULT and loaded_from(right):
+            elif compute.detail.checked and trace.changes_state and _drift_apart(trace, compute):
                 says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
-                yield Claim(compute, says, "nothing keeps these in order", lead=True)
+                yield Claim(
+                    compute,
+                    says,
+                    "nothing keeps these in order",
+                    lead=True,
+                    signals=signals(outside=(left.origins | right.origins) & RESULT),
+                )
         elif compute.operator == "*" and compute.detail.checked and 0 < compute.detail.type.bits < 256:
             says = f"multiplies in {compute.detail.type.name}, where the product may not fit"
             # A constant factor can leave room for only a part of the other operand's range.
             tight = compute.detail.type.bits <= 32 and any(
                 (side.number or 0).bit_length() > compute.detail.type.bits - 8 for side in (left, right)
             )
-            unbounded = not any(is_capped(trace, compute, side) for side in (left, right))
+            unbounded = _is_booked(trace, compute) and any(
+                (loaded_from(side) or is_input(side)) and not is_capped(trace, compute, side) for side in (left, right)
+            )
             yield Claim(
                 compute, says, "reverts before it is widened", lead=not (tight and unbounded), signals=["narrow"]
             )
@@ -226,10 +234,31 @@ def _is_free(trace: Trace, compute: Compute, value: Value) -> bool:
     other = compute.right if value is compute.left else compute.left
     needs_maximum = compute.operator == "+" and (other.is_constant or other.op in ("timestamp", "number"))
     paid_in = any(not t.is_outgoing and t.amount.key == value.key for t in transfers(trace))
-    return is_input(value) and not needs_maximum and not paid_in and not is_capped(trace, compute, value)
+    place = loaded_from(other)
+    own_allowance = compute.operator == "+" and place is not None and place.is_callers and len(place.keys) > 1
+    return (
+        is_input(value)
+        and not own_allowance
+        and not needs_maximum
+        and not paid_in
+        and not is_capped(trace, compute, value)
+    )
 
 
 def _is_booked(trace: Trace, compute: Compute) -> bool:
     return any(compute.feeds(write.value) for write in trace.writes) or any(
         compute.feeds(t.amount) for t in transfers(trace) if t.is_outgoing
     )
+
+
+def _drift_apart(trace: Trace, compute: Compute) -> bool:
+    """Two figures that are kept apart, neither of which the caller picks, and that is not a before and after."""
+    left, right = compute.left, compute.right
+    kept = all(
+        side.origins & (STORAGE | RESULT) and not side.origins & (ARGUMENT | TIME | CARRIED) for side in (left, right)
+    )
+    debit = (
+        any(write.place.key == left.key and write.value is compute.value for write in trace.writes)
+        and not right.origins & RESULT
+    )
+    return kept and not debit and left.key != right.key and not right.holds(left)

@@ -164,7 +164,7 @@ def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:
             (call, label),
             (write, f"{'cleared' if update == 'clears' else 'updated'} too late"),
         ],
-        lead=not decides or state.checked_again,
+        lead=not decides or state.checked_again or _is_doubtful(trace, handoff, state),
         severity=Severity.HIGH if handoff.way in ("direct", "hook") else Severity.MEDIUM,
         within=[write],
         signals=[handoff.way, *signals(pays=state.pays, gates=state.gates, own_account=write.place.is_callers)],
@@ -204,10 +204,13 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
         for w in late
         if is_open(trace, call) and any(r.deps & own_balances(trace) & call.past and r.feeds(w) for r in ratios(trace))
     ]
+    unfinished = f"before it updates {wording.written(unbooked[0])}" if unbooked else "before it has finished"
+    if mispriced:
+        unfinished = f"between pricing by its balance and updating {wording.written(mispriced[0])}"
     rest = [*unbooked, *mispriced, *late, *later_calls][:1]
     claim = Claim(
         call,
-        f"lets {wording.named(trace, handoff.account)} take control before it has finished, and holds no lock",
+        f"lets {wording.named(trace, handoff.account)} take control {unfinished}, and holds no lock",
         "control leaves here",
         [(call, "control leaves here"), *((event, "this comes after") for event in rest)],
         lead=not (unbooked or mispriced),
@@ -229,4 +232,21 @@ def _is_relied_on(trace: Trace, write: Write) -> bool:
     return counted and any(
         read.bit & other.tested or any(map(read.feeds, other.actions))
         for other, read in other_ways_in(trace, set(), write.place)
+    )
+
+
+def _is_doubtful(trace: Trace, handoff: Handoff, state: Stale) -> bool:
+    call, write = handoff.call, state.write
+    if not state.pays and (
+        write.frame.function.file.is_dependency or (handoff.way == "erc777" and not write.place.variable)
+    ):
+        return True
+    # An entry that is kept under the stranger's own contract is the only one that the stranger can spoil.
+    own_market = (
+        call.target.op != "sender"
+        and not call.sends_ether
+        and any(key.key == call.target.key for key in write.place.keys)
+    )
+    return own_market and not (
+        state.pays and any(t.call is call and t.recipient.op == "sender" for t in transfers(trace))
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import is_open
 from sentry.flow.events import Note
+from sentry.flow.places import loaded_from
 from sentry.flow.signatures import (
     Signature,
     bounds_s,
@@ -14,6 +15,7 @@ from sentry.flow.signatures import (
     names_domain,
     signatures,
 )
+from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace
 from sentry.flow.values import ARGUMENT, CHAIN, TIME
 from sentry.rules import wording
@@ -35,8 +37,10 @@ def _authorising(trace: Trace) -> list[Signature]:
 def no_nonce(trace: Trace) -> Iterator[Claim]:
     for signature in _authorising(trace):
         if not is_spent(trace, signature):
-            repeats = trace.actions or any(
-                write.value.op in ("+", "-") or write.how == "push" for write in trace.writes
+            repeats = (
+                transfers(trace)
+                or any(call.name == "mint" or call.is_low_level for call in trace.actions)
+                or any(write.value.op in ("+", "-") or write.how == "push" for write in trace.writes)
             )
             expires = any(check.deps & TIME and check.deps & ARGUMENT for check in trace.requirements)
             says = "acts on a signature and records nothing that stops a second use"
@@ -79,7 +83,13 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
             continue
         if expected := may_match_zero(trace, signature):
             says = f"accepts any bad signature when {wording.named(trace, expected)} is the zero address"
-            yield Claim(signature.event, says, "returns zero on failure", lead=not trace.is_entry)
+            yield Claim(
+                signature.event,
+                says,
+                "returns zero on failure",
+                lead=not trace.is_entry,
+                severity=Severity.MEDIUM if loaded_from(expected) else Severity.LOW,
+            )
         elif (
             any(key.key == signature.event.value.key for read in trace.reads for key in read.place.keys)
             or signature.event.bit & trace.returned

@@ -38,7 +38,12 @@ def _supplier(event: Event, value: Value) -> Frame:
 def zero_min_out(trace: Trace) -> Iterator[Claim]:
     for call, minimums, _ in trades(trace):
         if minimums and all(map(accepts_anything, minimums)):
-            checked = next(outcome_checks(trace, call), None)
+            onward = [
+                t
+                for t in trades(trace)
+                if call.feeds(t.call) and t.minimums and not all(map(accepts_anything, t.minimums))
+            ]
+            checked = onward or next(outcome_checks(trace, call), None)
             yield Claim(
                 call,
                 f"trades through {wording.called(call)} with no minimum, so the trade can be sandwiched",
@@ -46,6 +51,7 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
                 frame=_supplier(call, minimums[0]),
+                lead=not checked and not trace.is_entry and bool(call.bit & trace.returned),
             )
 
 
@@ -101,7 +107,7 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
     Tier.LEAD,
 )
 def missing_min_out(trace: Trace) -> Iterator[Claim]:
-    if not trace.is_entry or not trace.changes_state:
+    if not trace.is_entry or not trace.changes_state or any(call.how == "delegatecall" for call in trace.calls):
         return
     known = behaviour.TRADES.get((trace.function.name, len(trace.inputs)))
     for given in trace.inputs:
@@ -118,11 +124,19 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
                     lead=True,
                     signals=["unnamed"],
                 )
-    if any(is_minimum_name(given.name) for given in trace.inputs) or not (
-        payments_in(trace) or any(t.is_incoming for t in transfers(trace))
-    ):
+    if any(is_minimum_name(given.name) for given in trace.inputs):
         return
-    for ratio in ratios(trace):
+    for call in trace.actions:
+        unlimited = behaviour.TRADE_NAME.search(call.name) and not any(trade.call is call for trade in trades(trace))
+        if unlimited and call.arguments and not next(outcome_checks(trace, call), None):
+            yield Claim(
+                call,
+                f"trades through {wording.called(call)} and takes no minimum",
+                "any output is accepted",
+                lead=True,
+                signals=["outside"],
+            )
+    for ratio in ratios(trace) if payments_in(trace) or any(t.is_incoming for t in transfers(trace)) else ():
         priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on
         limited = any(ratio.feeds(f.check) and (f.left.op == "input" or f.right.op == "input") for f in facts(trace))
         if priced and not limited and transfers(trace) and is_open(trace, ratio):

@@ -42,7 +42,7 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
         return
     for call in _approvals(trace):
         spender, amount = call.arguments
-        token, strict = token_of(trace, call), call.message.wrapper == "safeApprove"
+        token, strict = token_of(trace, call), call.message.refuses_change
         if amount.number == 0 or (token < Token.FIXED and not strict) or getattr(spender.event, "how", "") == "create":
             continue
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
@@ -60,6 +60,7 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
             f"approves {wording.callee(call)} again without a reset, which {'safeApprove refuses' if strict else 'tokens such as USDT refuse'} while an allowance remains",
             "reverts unless the old allowance is zero",
             lead=replaced or consulted or not (strict + unlimited + (token >= Token.LISTED) >= 2),
+            severity=Severity.MEDIUM if unlimited else Severity.LOW,
             signals=[
                 token.name.lower(),
                 *signals(unlimited=unlimited, strict=strict, consulted=consulted, replaced=replaced),
@@ -164,20 +165,23 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
         if pull.standard != "erc20" or pull.is_outgoing or pull.amount.is_constant:
             continue
         token, credit = token_of(trace, pull.call), _credit(trace, pull)
-        if token < Token.FIXED or not (pull.is_incoming or credit):
+        if (token < Token.FIXED and not is_generic(pull.call)) or not (
+            pull.is_incoming or credit or token >= Token.LISTED
+        ):
             continue
         booked = credit in trace.writes
         claim = Claim(
             pull.call,
-            f"counts {wording.named(trace, pull.amount)} as received from {wording.callee(pull.call)}, though a token with a fee delivers less",
+            f"counts on receiving the full amount of {wording.named(trace, pull.call.target)}, though a token with a fee delivers less",
             "less than this may arrive",
             [(credit, "the full amount is counted here")] if credit else [],
             lead=not (
                 credit
                 and pull.is_incoming
                 and trace.is_entry
-                and (token >= Token.LISTED or (booked and is_generic(pull.call)))
+                and (token >= Token.LISTED or (booked and token is Token.FIXED and is_generic(pull.call)))
             ),
+            frame=pull.call.frame.outside_libraries(),
             signals=[
                 token.name.lower(),
                 *signals(
@@ -193,6 +197,15 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
             yield claim
         elif not claim.lead:
             yield claim._replace(rejected="the balance is measured before and after")
+        for fact in facts(trace):
+            if fact.op == "==" and fact.check.enforced and fact.check.deps & later and token >= Token.FIXED:
+                yield Claim(
+                    fact.check,
+                    "demands the full amount, so a token with a fee always reverts",
+                    "fails for such a token",
+                    lead=True,
+                    signals=["refused"],
+                )
 
 
 @kind(

@@ -70,7 +70,12 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             signals=[token.name.lower(), call.name],
         )
         if token is Token.OWN and not _can_return_false(trace, call):
-            claim = claim._replace(rejected="the token is the project's own and reverts on failure")
+            seen = trace.deployment.flow.behind(call)  # otherwise only its use suggests that it is the project's
+            claim = (
+                claim._replace(rejected="the token is the project's own and reverts on failure")
+                if seen
+                else claim._replace(lead=True)
+            )
         elif any(after.event.bit & trace.used for _, after in measured_around(trace, call)):
             claim = claim._replace(lead=True)
         if not (claim.lead and claim.rejected):
@@ -96,7 +101,7 @@ def error_code(trace: Trace) -> Iterator[Claim]:
         compound = (call.name, len(call.arguments)) in behaviour.ERROR_CODE_CALLS
         if compound and behaviour.ERROR_CODE_TYPE.search(call.message.receiver.name) and _ignored(trace, call):
             yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
-        elif declaration and returns and returns[0].kind == "bool" and not call.message.is_view:
+        elif declaration and returns and returns[0].kind == "bool" and (len(returns) > 1 or not call.message.is_view):
             flag_unused = _ignored(trace, call) or (len(returns) > 1 and not _first_used(trace, call))
             if flag_unused and (_can_return_false(trace, call) or not trace.deployment.flow.follow(call)):
                 says = f"ignores whether {wording.called(call)} succeeded"

@@ -55,6 +55,14 @@ def _never_set(trace: Trace, read: Read) -> bool:
     whole = read.place.whole()
     if trace.deployment.writes_to(whole) or not _is_fully_known(trace.deployment):
         return False
+    if any(write.place.overlaps(whole) for spare in trace.deployment.unreached for write in spare.writes):
+        return False  # it waits for a contract that is not written yet
+    if (
+        not variable.scope.functions
+        and not any(map(runs_once, trace.deployment.entries))
+        and len(flow.program.leaves(variable.scope)) < 3
+    ):
+        return False  # a bare layout, for a proxy whose other parts are elsewhere
     # Contracts that share a storage base may run behind one proxy.
     return not any(
         flow.deployment(leaf).writes_to(whole) or not _is_fully_known(flow.deployment(leaf))
@@ -72,7 +80,9 @@ def never_written(trace: Trace) -> Iterator[Claim]:
     for read in trace.reads if trace.is_entry else ():
         if read.bit & (trace.tested | trace.acted_on | trace.returned) and _never_set(trace, read):
             reported_only = any(result.key == read.value.key for result in trace.root.results)
-            harmless = reported_only or (not trace.changes_state and not read.bit & trace.tested)
+            harmless = (
+                reported_only or read.type.is_reference or (not trace.changes_state and not read.bit & trace.tested)
+            )
             says = f"relies on {read.place.name}, which nothing ever sets"
             yield Claim(
                 read,
