@@ -27,7 +27,26 @@ inputs:
       The lowest severity of a new alert that fails the step (high, medium, low or never). Default is the setting in
       sol-sentry.toml, else high. A run with no base fails only when this input is given.
   mode:
-    description: auto or static.
+    description: auto, static, triage or explore. Default is auto, which is triage when there is an api-key or a model.
+  api-key:
+    description: A model provider's key. It turns triage on, which sends the code around each finding to that provider.
+  model:
+    description: As provider/name. Default is the default model of the provider that the key's prefix shows.
+  base-url:
+    description: The model's server, if it is not the provider's own. Needs the model input.
+  withdraw:
+    description: Set to true to suppress the findings that the model rules out.
+  fail-on-model:
+    description: Set to true to let alerts that the model promoted or found fail the step.
+  budget-seconds:
+    description: The model is not waited for past this many seconds from the start of the step.
+    default: "300"
+  budget-calls:
+    description: The most requests to the model.
+    default: "20"
+  budget-tokens:
+    description: The most tokens, read and written.
+    default: "200000"
   sarif-file:
     description: Where the SARIF report is written, relative to the workspace.
     default: sol-sentry.sarif
@@ -54,6 +73,8 @@ outputs:
     description: The number of alerts that the change introduces. Zero when there is no base.
   mode:
     description: The mode that ran.
+  transcript-file:
+    description: In explore mode, the planner's turns and the leads that it discarded.
 
 runs:
   using: docker

@@ -1,10 +1,11 @@
-"""The pipeline: select, detect, compare, screen."""
+"""The pipeline: select, detect, compare, screen, review."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count
+from typing import TYPE_CHECKING
 
 from sentry.background import in_background
 from sentry.findings import Finding, Problem, Tier
@@ -22,6 +23,9 @@ from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
 from sentry.workspace.select import Selection, select
 from sentry.workspace.tree import Tree, is_contract, is_within
+
+if TYPE_CHECKING:
+    from sentry.review.plan import Plan
 
 Progress = Callable[[int, int], None]  # files done, files in all
 
@@ -42,6 +46,7 @@ class Request:
     reach_outside: bool = False  # with a base: audit affected files that lie outside `paths` too
     find_fixed: bool = True  # without it, a clean result spares the audit of the base
     progress: Progress | None = None
+    review: "Plan | None" = None
 
 
 def audit(request: Request) -> Report:
@@ -66,12 +71,15 @@ def audit(request: Request) -> Report:
         shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
         before = base_findings() if request.find_fixed or shown else []
     problems = sorted({*selection.problems, *problems}, key=lambda p: (p.path, p.line or 0, p.message))
-    report = Report(tree, targets, rules, results, settings.fail_on, problems)
+    report = Report(tree, targets, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
     if base:
         report = _compared(request, base, replace(report, base=base.name, affected=affected), selection, before)
     report = _with_ignores(request, report)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
-    return replace(report, results=sorted(results, key=_order))
+    report = replace(report, results=sorted(results, key=_order))
+    if request.review:
+        return request.review.apply(report, selection.project, partial(_screened_again, request))
+    return report
 
 
 def with_lead_limit(report: Report, settings: Settings) -> Report:
@@ -83,7 +91,7 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
             seen[group := (result.path, result.finding.class_name)] += 1
             if settings.leads and not 0 < settings.limit < seen[group]:
                 shown.append(result)
-        elif settings.leads or result.is_rejected or result.finding.tier is Tier.ALERT:
+        elif settings.leads or result.is_rejected or result.verdict or result.finding.tier is Tier.ALERT:
             shown.append(result)
     return replace(report, results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
 
@@ -173,6 +181,16 @@ def _with_ignores(request: Request, report: Report) -> Report:
     ]
     added = _added_ignores(request.base, ignores, used) if request.base else []
     return replace(report, results=results, unused_ignores=unused, added_ignores=added)
+
+
+def _screened_again(request: Request, report: Report) -> Report:
+    """What a model found or promoted answers to the ignore comments and the baseline too."""
+    added = [result for result in report.results if result.finding.origin != "static"]
+    paths = sorted({result.path for result in added})
+    added, used = apply_ignores(added, [i for path in paths for i in read_ignores(request.tree, path, _silent)])
+    results = [result for result in report.results if result.finding.origin == "static"]
+    results += apply_baseline(added, request.baseline, request.tree)
+    return replace(report, results=results, unused_ignores=[i for i in report.unused_ignores if i not in used])
 
 
 def _ran_in_full(name: str, rules: Sequence[str]) -> bool:

@@ -1,6 +1,6 @@
 """Findings after screening: what every report renders."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,32 @@ WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
 class Suppression(NamedTuple):
     kind: Literal["rejected", "ignore", "baseline", "dismissed", "withdrawn"]
     reason: str
+
+
+class Verdict(NamedTuple):
+    instance: bool
+    confidence: int  # 1 to 5
+    reason: str  # one printable line in the model's words; escape it like any user's text
+
+
+class Unreviewed(NamedTuple):
+    path: str
+    class_name: str
+    candidates: int  # 0 for an exploration that did not finish
+    cause: str
+
+
+class Review(NamedTuple):
+    """What a model's review cost, and what it left."""
+
+    model: str
+    calls: int
+    tokens: int
+    tokens_estimated: bool
+    seconds: float
+    unreviewed: Sequence[Unreviewed]
+    warnings: Sequence[str]
+    transcripts: Sequence[Mapping[str, object]]  # saved in a file of their own
 
 
 class Ignore(NamedTuple):
@@ -34,6 +60,7 @@ class Result:
     suppression: Suppression | None = None
     state: Literal["new", "existing"] | None = None  # None when there is no base
     new_sites: tuple[Site, ...] = ()
+    verdict: Verdict | None = None  # a model's
 
     @property
     def path(self) -> str:
@@ -69,6 +96,8 @@ class Report:
     hidden_leads: int = 0
     mode: str = "static"
     spent: str = "no model calls"
+    review: Review | None = None
+    fail_on_model: bool = False
 
     @property
     def alerts(self) -> list[Result]:
@@ -84,7 +113,8 @@ class Report:
         if self.fail_on == "never":
             return []
         least = WEIGHT[Severity(self.fail_on)]
-        return [r for r in self.new_alerts if WEIGHT[r.finding.severity] >= least and r.finding.origin == "static"]
+        severe = [result for result in self.new_alerts if WEIGHT[result.finding.severity] >= least]
+        return [result for result in severe if self.fail_on_model or result.finding.origin == "static"]
 
     @property
     def unreadable(self) -> list[Problem]:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from sentry.errors import UsageError, nearest
 from sentry.rule_names import check_name
@@ -13,10 +13,12 @@ from sentry.workspace.tree import find_upwards, read_text
 FILE_NAME = "sol-sentry.toml"
 VERSION = 1
 _PREFIX = "SOL_SENTRY_"
+# Variables only, read by review/: a model, its address and its key never come from the settings file.
+MODEL_SETTINGS = ("MODEL", "SUB_MODEL", "BASE_URL", "API_KEY", "ADAPTER", "MAX_TOKENS", "TEMPERATURE")
 
 Format = Literal["text", "json", "sarif", "markdown", "github"]
 FailOn = Literal["high", "medium", "low", "never"]
-Mode = Literal["auto", "static"]
+Mode = Literal["auto", "static", "triage", "explore"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,17 @@ class Settings:
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     force_exclude: bool = False
+    budget_seconds: float | None = None
+    budget_calls: int | None = None
+    budget_tokens: int | None = None
+    budget_per_file: bool = False
+    budget_parallel: bool = False
+    candidates: int = 20
+    max_calls: int = 4
+    max_iterations: int = 6
+    withdraw: bool = False
+    fail_on_model: bool = False
+    cache: bool = False
     home: str = ""  # the folder of the settings file, to which its patterns are relative
 
 
@@ -58,10 +71,15 @@ def split_list(text: str) -> tuple[str, ...]:
 
 def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     """One setting by its written name, as a mapping from its field to the typed value."""
-    from pydantic import NonNegativeInt, TypeAdapter, ValidationError
+    from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 
     field = KEYS[key]
-    expected = NonNegativeInt if field == "limit" else Settings.__annotations__[field]
+    bounded: dict[str, Any] = {
+        "budget_seconds": Annotated[float, Field(ge=0, allow_inf_nan=False)],
+        **dict.fromkeys(("limit", "budget_calls", "budget_tokens"), NonNegativeInt),
+        **dict.fromkeys(("candidates", "max_calls", "max_iterations"), PositiveInt),
+    }
+    expected = (Settings.__annotations__ | bounded)[field]
     if isinstance(value, str):
         value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
     try:
@@ -102,7 +120,7 @@ def _from_environment(env: Mapping[str, str]) -> dict[str, Any]:
             values |= validate(variables[name], env[name], name)
             continue
         # Scripts keep their own SOL_SENTRY_VERSION and the like, so only a near miss is a mistake.
-        guess = nearest(name.removeprefix(_PREFIX), (known.removeprefix(_PREFIX) for known in variables), 0.8)
-        if guess and name != f"{_PREFIX}MODEL":
+        known = [*(variable.removeprefix(_PREFIX) for variable in variables), *MODEL_SETTINGS]
+        if (short := name.removeprefix(_PREFIX)) not in known and (guess := nearest(short, known, 0.8)):
             raise UsageError(f"unknown variable {name}; did you mean {_PREFIX}{guess}?")
     return values

@@ -4,7 +4,17 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-_OUTSIDE_INFLUENCE = ("SOL_SENTRY_", "GITHUB_", "INPUT_", "RUNNER_", "GIT_", "PRE_COMMIT", "NO_COLOR", "FORCE_COLOR")
+_OUTSIDE_INFLUENCE = (
+    "SOL_SENTRY_",
+    "RLM_",
+    "GITHUB_",
+    "INPUT_",
+    "RUNNER_",
+    "GIT_",
+    "PRE_COMMIT",
+    "NO_COLOR",
+    "FORCE_COLOR",
+)
 
 
 @pytest.fixture(autouse=True)

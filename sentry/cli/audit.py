@@ -8,16 +8,18 @@ from dataclasses import replace
 from typing import get_args
 
 from sentry.audit import Request, audit, with_lead_limit
+from sentry.cli.model_options import add_model_options, add_review_options, find_model
 from sentry.cli.options import add_selection_options, print_problems, settings_for, whole_number
 from sentry.cli.progress import progress_bar
 from sentry.errors import UsageError
 from sentry.git import Git
 from sentry.output import write_file
 from sentry.reports import render
+from sentry.results import Review
 from sentry.screen.base import Base, base_at
 from sentry.screen.baseline import find_baseline
 from sentry.settings import FailOn, Format, Mode
-from sentry.terminal import wants_colour, warn
+from sentry.terminal import printable, wants_colour, warn
 from sentry.workspace.locate import Workspace, locate
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract
@@ -31,19 +33,22 @@ def configure(parser: ArgumentParser) -> None:
     add("--leads", action=BooleanOptionalAction, help="also show what is only worth a look")
     add("--limit", type=whole_number, metavar="N", help="at most N leads per class and file; 0 for all (default: 9)")
     add("--fail-on", choices=get_args(FailOn), help="the lowest severity that fails (default: high)")
-    add("--mode", choices=get_args(Mode), help="default: auto")
+    add("--mode", choices=get_args(Mode), help="default: auto, which is triage when a model is named, else static")
     add("--no-baseline", action="store_true", help="judge the alerts in the baseline too")
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--changed-since", metavar="REF", help="judge only what is new since the merge base with REF")
     change.add_argument("--staged", action="store_true", help="judge only what the next commit adds, as the hook does")
+    add_model_options(parser)
+    add_review_options(parser)
 
 
 def run(args: Namespace) -> int:
     workspace = locate(args.paths)
     disk = workspace.disk
     settings = settings_for(workspace, args)
-    if args.out and args.out.lower().endswith(".sol"):
-        raise UsageError(f"--out {args.out} would overwrite a contract")
+    for option, file in (("--out", args.out), ("--transcript", args.transcript)):
+        if file and is_contract(file):
+            raise UsageError(f"{option} {file} would overwrite a contract")
     baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
     request = Request(disk, disk, workspace.paths, settings, warn, baseline)
     if args.changed_since is not None:
@@ -53,6 +58,8 @@ def run(args: Namespace) -> int:
         )
     elif args.staged:
         request = _for_commit(request, _git_for("--staged", workspace), workspace)
+    if settings.mode != "static":
+        request = _with_review(request, args)
     with progress_bar() as progress:
         report = with_lead_limit(audit(replace(request, progress=progress)), settings)
     print_problems(report)
@@ -62,7 +69,31 @@ def run(args: Namespace) -> int:
         if settings.format != "text" and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         sys.stdout.write(render(report, settings.format, colour=wants_colour(sys.stdout), root=disk.root))
+    if report.review and report.mode == "explore":
+        _save_transcript(args.transcript, report.review)
     return report.exit_status
+
+
+def _with_review(request: Request, args: Namespace) -> Request:
+    settings = request.settings
+    # The settings file may be a stranger's, and must not turn a stray key into a model.
+    infer = settings.mode != "auto" and bool(args.mode or os.environ.get("SOL_SENTRY_MODE", "").strip())
+    if (model := find_model(infer)) is None:
+        if settings.mode != "auto":
+            warn(f"{settings.mode} needs a model, so the audit is static; set SOL_SENTRY_MODEL")
+        return request
+    from sentry.review.guidance import project_skills
+    from sentry.review.plan import Plan, options_of
+
+    skills = project_skills(request.tree, settings.home, warn)
+    return replace(request, review=Plan(model, options_of(settings, args.started, args.max_tokens), skills))
+
+
+def _save_transcript(path: str, review: Review) -> None:
+    from sentry.review.plan import render_transcript
+
+    write_file(path, render_transcript(review))
+    print(f"The transcript is in {printable(path)}.", file=sys.stderr)
 
 
 def _git_for(option: str, workspace: Workspace) -> Git:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import time
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
@@ -54,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: Sequence[str]) -> int:
+    started = time.monotonic()
     name = argv[0] if argv else ""
     if name in ("-V", "--version"):
         print(f"sol-sentry {__version__}")
@@ -67,6 +69,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     command = import_module(f"sentry.cli.{name}")
     parser = _Parser(prog=f"sol-sentry {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
+    parser.set_defaults(started=started)  # what --budget-seconds counts from
     status: int = command.run(parser.parse_intermixed_args(argv[1:]))
     return status
 

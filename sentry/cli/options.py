@@ -48,5 +48,7 @@ def print_problems(report: Report) -> None:
     for problem in report.problems:
         level = "error" if problem.kind == "unreadable" else "warning"
         print(f"{level}: {printable(problem_line(problem))}", file=sys.stderr)
+    for warning in report.review.warnings if report.review else ():
+        warn(warning)
     for ignore in report.unused_ignores:
         warn(f"{ignore.path}:{ignore.line}: {unused_text(ignore)}")

@@ -11,7 +11,9 @@ from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
 
 DEFAULT_CATEGORY = "sol-sentry"
-_SETTINGS = ("class", "ignore", "leads", "fail-on", "mode")
+_SETTINGS = ("class", "ignore", "leads", "fail-on", "mode", "withdraw", "fail-on-model")
+# Here as well as in action.yml, whose defaults a step that names the image does not get.
+_BUDGETS = {"budget-seconds": "300", "budget-calls": "20", "budget-tokens": "200000"}
 
 
 class Inputs(NamedTuple):
@@ -30,6 +32,10 @@ class Inputs(NamedTuple):
     def code_scanning_file(self) -> str:
         stem, extension = posixpath.splitext(self.sarif_file)
         return f"{stem}.code-scanning{extension or '.sarif'}"
+
+    @property
+    def transcript_file(self) -> str:
+        return f"{posixpath.splitext(self.sarif_file)[0]}.transcript.json"
 
     def output_path(self, name: str) -> str:
         path = os.path.join(self.workspace, name)
@@ -52,6 +58,8 @@ def read_inputs(runner: Runner) -> Inputs:
     settings: dict[str, Any] = {}
     for name in filter(runner.input, _SETTINGS):
         settings |= validate(name, runner.input(name), f"input {name}")
+    for name, default in _BUDGETS.items():
+        settings |= validate(name, runner.input(name) or default, f"input {name}")
     return Inputs(
         workspace,
         folder,

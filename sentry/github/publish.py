@@ -18,6 +18,7 @@ from sentry.reports.markdown import Page, has_news, render_markdown
 from sentry.reports.sarif import for_code_scanning, render_sarif
 from sentry.reports.text import render_text
 from sentry.results import Report
+from sentry.review.plan import render_transcript
 
 _MAX_STEP_SUMMARY_BYTES = 1_000_000
 
@@ -36,6 +37,9 @@ class Publisher:
         runner, inputs = self._runner, self._inputs
         report = whole.narrowed() if self._event.is_proposal else whole
         self._write_sarif(inputs.sarif_file, report)
+        if report.review and report.mode == "explore":
+            write_file(inputs.output_path(inputs.transcript_file), runner.redact(render_transcript(report.review)))
+            runner.set_outputs({"transcript-file": inputs.transcript_file})
         uploaded = self._upload(whole, absent)
         if report.new_alerts and (inputs.upload or report.failing):
             # Where uploading was refused or is switched off, this may well be refused too.

@@ -15,10 +15,13 @@ from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
 from sentry.github.event import read_event
 from sentry.github.inputs import Inputs, read_inputs
+from sentry.github.model import find_model
 from sentry.github.policy import find_policy
 from sentry.github.publish import Publisher
 from sentry.github.runner import Runner
 from sentry.reports.markup import prose
+from sentry.review.guidance import project_skills
+from sentry.review.plan import Plan, options_of
 from sentry.terminal import plural
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
@@ -71,8 +74,14 @@ def _run(runner: Runner, scratch: str) -> int:
         settings = replace(settings, fail_on="never")
         notes.append("There is no base to compare with, so nothing counts as new. Set fail-on to fail such a run.")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
+    if model := find_model(runner, settings):
+        skills = project_skills(trusted or change.tree, settings.home, runner.warn)
+        request = replace(request, review=Plan(model, options_of(settings, started), skills, event.is_proposal))
     report = with_lead_limit(audit(request), settings)
-    report = replace(report, spent=f"{report.spent}, {time.monotonic() - started:.1f} s")
+    for warning in report.review.warnings if report.review else ():
+        runner.warn(warning)
+    seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"
+    report = replace(report, spent=f"{report.spent}, {seconds}")
     return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
 
 

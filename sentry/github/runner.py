@@ -19,6 +19,7 @@ class Runner:
         self.token = self.input("github-token")
         self.warnings: list[str] = []
         self._secrets = [self.token, self.basic_credential] if len(self.token) >= _MIN_SECRET_LENGTH else []
+        self.hide(self.input("api-key"))
 
     @property
     def basic_credential(self) -> str:
@@ -40,6 +41,9 @@ class Runner:
         if not (value := self.env.get(name)):
             raise UsageError(f"{name} is not set; outside GitHub Actions, use the `sol-sentry` command")
         return value
+
+    def hide(self, *secrets: str) -> None:
+        self._secrets += [secret for secret in secrets if len(secret) >= _MIN_SECRET_LENGTH]
 
     def redact(self, text: str) -> str:
         for secret in self._secrets:

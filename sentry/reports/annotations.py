@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sentry.findings import Severity
-from sentry.reports.wording import problem_text, unused_text
+from sentry.reports.wording import problem_text, unused_text, verdict_text
 from sentry.results import Report, Result
 from sentry.terminal import printable
 
@@ -54,7 +54,8 @@ def _annotation(level: str, result: Result) -> str:
         properties |= {"col": place.column, "endColumn": place.end_column}
     properties["title"] = f"{'lead' if result.is_lead else finding.severity} {finding.rule}"
     evidence = [f"{step.location.path}:{step.location.line}: {step.label}" for step in finding.evidence]
-    return command(level, finding.message, *evidence, f"Fix: {finding.fix}", properties=properties)
+    verdict = [f"Model: {verdict_text(result.verdict)}"] if result.verdict else []
+    return command(level, finding.message, *evidence, f"Fix: {finding.fix}", *verdict, properties=properties)
 
 
 def _escape(text: str) -> str:

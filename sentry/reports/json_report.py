@@ -4,7 +4,7 @@ import json
 
 from sentry import __version__
 from sentry.findings import Finding, Location
-from sentry.results import Ignore, Report, Result
+from sentry.results import Ignore, Report, Result, Review
 
 VERSION = 1
 
@@ -14,6 +14,7 @@ def render_json(report: Report) -> str:
         "version": VERSION,
         "tool": {"name": "sol-sentry", "version": __version__},
         "mode": report.mode,
+        "review": report.review and review_members(report.review),
         "base": report.base,
         "files": report.files,
         "findings": [_result(result) for result in report.results],
@@ -26,9 +27,16 @@ def render_json(report: Report) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
+def review_members(review: Review) -> dict[str, object]:
+    members = review._asdict() | {"unreviewed": [each._asdict() for each in review.unreviewed]}
+    del members["transcripts"]
+    return members
+
+
 def _result(result: Result) -> dict[str, object]:
     suppression = result.suppression and result.suppression._asdict()
-    return _finding(result.finding) | {"state": result.state, "suppression": suppression}
+    verdict = result.verdict and result.verdict._asdict()
+    return _finding(result.finding) | {"state": result.state, "suppression": suppression, "verdict": verdict}
 
 
 def _finding(finding: Finding) -> dict[str, object]:

@@ -10,7 +10,7 @@ from sentry import __version__
 from sentry.findings import Finding, Severity
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose
-from sentry.reports.wording import headline, problem_text
+from sentry.reports.wording import headline, problem_text, unreviewed_text, verdict_text
 from sentry.results import Ignore, Report, Result
 from sentry.terminal import plural
 
@@ -99,6 +99,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     full = [_alert(r, place(*(r.new_sites or r.finding.sites)[0].location[:2]), excerpts) for r in new[:_IN_FULL]]
     suppressed = [result for result in report.results if result.suppression]
     problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
+    unreviewed = report.review.unreviewed if report.review else ()
     return [
         _Section("", full, folded=False, separator="\n\n"),
         _Section("More alerts", rows(new[_IN_FULL:]), folded=False),
@@ -107,8 +108,11 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
         _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
         _Section("Leads: worth a look, never blocking", rows(r for r in report.results if r.is_lead)),
-        _Section("Ignored, dismissed or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
+        _Section("Ignored, dismissed, withdrawn or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
         _Section("Rejected: near misses that are protected", rows(r for r in suppressed if r.is_rejected)),
+        _Section(
+            "Not reviewed by the model", [f"- {place(u.path, None)} {prose(unreviewed_text(u))}" for u in unreviewed]
+        ),
         _Section("Unused ignore comments", [ignore_row(ignore) for ignore in report.unused_ignores]),
         _Section("Changed, but not audited", [f"- {place(p, None)}: {why}" for p, why in report.skipped.items()]),
     ]
@@ -116,7 +120,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
 
 def _why(result: Result) -> str:
     if result.suppression is None:
-        return ""
+        return f"<br>**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else ""
     kind, reason = result.suppression
     return f"<br>**{'Ignored' if kind == 'ignore' else kind.capitalize()}:** {prose(reason)}"
 
@@ -129,6 +133,7 @@ def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
         f"**{finding.severity.capitalize()}** · {code(finding.rule)} · {link}{origin}",
         fenced(excerpts.render(result)[1:]),
         finding.fix and f"**Fix:** {prose(finding.fix)}",
+        f"**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else "",
     ]
     return "\n\n".join(filter(None, parts))
 

@@ -13,7 +13,8 @@ import sarif_om as om
 
 from sentry import __version__
 from sentry.findings import Location, Severity, Tier
-from sentry.reports.wording import problem_text, unused_text
+from sentry.reports.json_report import review_members
+from sentry.reports.wording import problem_text, unreviewed_text, unused_text, verdict_text
 from sentry.results import Report, Result
 from sentry.rules.catalogue import KINDS
 from sentry.skills import description_of, skill_of
@@ -42,7 +43,7 @@ def render_sarif(report: Report, category: str | None = None) -> str:
         column_kind="unicodeCodePoints",
         invocations=[_invocation(report)],
         results=[_result(r, rules.index(r.finding.rule), numbered[id(r)]) for r in report.results],
-        properties={"mode": report.mode},
+        properties={"mode": report.mode} | ({"review": review_members(report.review)} if report.review else {}),
     )
     return json.dumps(_plain(om.SarifLog([run], "2.1.0", schema_uri=_SCHEMA)), indent=1) + "\n"
 
@@ -85,6 +86,7 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
     related = [(place, label) for place, label in dict.fromkeys([*steps, *others]) if place != finding.location]
     links = ", ".join(f"[{_escape(label)}]({number})" for number, (_, label) in enumerate(related, 1))
     parts = [message_of(result), links and f"Evidence: {links}.", finding.fix and f"Fix: {_escape(finding.fix)}"]
+    parts.append(f"Model: {_escape(verdict_text(result.verdict))}" if result.verdict else "")
     flow = om.ThreadFlow([om.ThreadFlowLocation(location=_location(place, label)) for place, label in steps])
     name = ".".join(filter(None, finding.subject[:2]))
     primary = _location(finding.location, finding.label)
@@ -104,7 +106,8 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
         },
         baseline_state=_STATES[result.state],
         suppressions=result.suppression and [_suppression(*result.suppression)],
-        properties={"severity": finding.severity, "tier": finding.tier, "origin": finding.origin},
+        properties={"severity": finding.severity, "tier": finding.tier, "origin": finding.origin}
+        | ({"verdict": result.verdict._asdict()} if result.verdict else {}),
     )
 
 
@@ -127,6 +130,8 @@ def _physical(path: str, region: Any) -> Any:
 def _invocation(report: Report) -> Any:
     notes = [(p.kind, p.path, p.line, problem_text(p)) for p in report.problems]
     notes += [("unused-ignore", i.path, i.line, unused_text(i)) for i in report.unused_ignores]
+    if report.review:
+        notes += [("unreviewed", left.path, None, unreviewed_text(left)) for left in report.review.unreviewed]
     notifications = [
         om.Notification(
             om.Message(text=_escape(text)),

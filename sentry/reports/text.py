@@ -4,20 +4,21 @@ import os
 from collections import Counter
 
 from sentry.reports.excerpt import Excerpts, Paint, unpainted
-from sentry.reports.wording import headline
+from sentry.reports.wording import headline, unreviewed_text, verdict_text
 from sentry.results import Report, Result
 from sentry.terminal import plural, printable
 
 _STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}
 _SUPPRESSED = {"ignore": "ignored", "baseline": "in the baseline", "dismissed": "dismissed", "withdrawn": "withdrawn"}
+_MOST_UNREVIEWED = 10
 
 
 def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str:
     paint = _ansi if colour else unpainted
     excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
-    blocks = ["\n".join([_title(r, paint), *excerpts.render(r), *_fix(r, paint)]) for r in shown]
-    return "\n\n".join([*blocks, paint("bold", printable(_total(report)))]) + "\n"
+    blocks = ["\n".join([_title(r, paint), *excerpts.render(r), *_fix(r, paint), *_verdict(r, paint)]) for r in shown]
+    return "\n\n".join([*blocks, *_review(report), paint("bold", printable(_total(report)))]) + "\n"
 
 
 def _from_here(path: str) -> str:
@@ -40,6 +41,21 @@ def _title(result: Result, paint: Paint) -> str:
 
 def _fix(result: Result, paint: Paint) -> list[str]:
     return [f"  {paint('fix', 'fix:')} {printable(result.finding.fix)}"] if result.finding.fix else []
+
+
+def _verdict(result: Result, paint: Paint) -> list[str]:
+    return [f"  {paint('lead', 'model:')} {printable(verdict_text(result.verdict))}"] if result.verdict else []
+
+
+def _review(report: Report) -> list[str]:
+    if report.review is None:
+        return []
+    left = report.review.unreviewed
+    lines = [f"{report.mode.capitalize()} with {report.review.model}: {report.spent}."]
+    lines += [f"  {each.path}: {unreviewed_text(each)}" for each in left[:_MOST_UNREVIEWED]]
+    if more := left[_MOST_UNREVIEWED:]:
+        lines.append(f"  ... and {len(more):,} more, which the JSON report lists")
+    return ["\n".join(map(printable, lines))]
 
 
 def _total(report: Report) -> str:

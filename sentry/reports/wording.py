@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sentry.findings import Problem, Severity
-from sentry.results import Ignore, Report, Result
+from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
 from sentry.terminal import plural
 
 
@@ -19,6 +19,16 @@ def alert_count(alerts: Sequence[Result], noun: str) -> str:
 
 def headline(report: Report) -> str:
     return alert_count(report.new_alerts, "new alert" if report.base else "alert")
+
+
+def verdict_text(verdict: Verdict) -> str:
+    judged = f"{'an instance' if verdict.instance else 'ruled out'}, confidence {verdict.confidence} of 5"
+    return f"{judged}: {verdict.reason}" if verdict.reason else judged
+
+
+def unreviewed_text(left: Unreviewed) -> str:
+    what = f"{plural(left.candidates, 'candidate')} unreviewed" if left.candidates else "exploration unfinished"
+    return f"{left.class_name}: {what} ({left.cause})"
 
 
 def problem_text(problem: Problem) -> str:

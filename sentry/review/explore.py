@@ -8,19 +8,18 @@ from pydantic import BaseModel
 from sentry.findings import Finding, Site, Step, Tier
 from sentry.flow.deployment import Flow
 from sentry.flow.events import Frame
-from sentry.results import Result
+from sentry.results import Result, Unreviewed, Verdict
 from sentry.review.excerpts import Excerpts
 from sentry.review.forms import Form, Question
 from sentry.review.guidance import Skills, guidance
 from sentry.review.messages import Prompt, one_line
-from sentry.review.outcome import Topic, Unreviewed, Verdict, key_of
+from sentry.review.outcome import Topic, key_of
 from sentry.review.session import Job, Session, UnansweredError
 from sentry.review.tools import MANUAL, ToolName, Tools, ToolSite
 from sentry.review.triage import Confidence
 from sentry.rules import fingerprints, locate
 from sentry.rules.catalogue import KINDS
 
-TRANSCRIPT_VERSION = 1
 _TOOLS_PER_TURN = 6
 
 
@@ -59,7 +58,7 @@ class Explorer:
         self.form: Form[Use | Claim] = Form(session.client.model.adapter, _QUESTION)
 
     def job(self, topic: Topic, rules: Sequence[str]) -> Job:
-        transcript: dict[str, Any] = {"version": TRANSCRIPT_VERSION, **topic._asdict(), "turns": []}
+        transcript: dict[str, Any] = {**topic._asdict(), "turns": []}
         transcript |= {"reported": [], "discarded": [], "ended": "finished"}
         try:
             self.session.check(topic)

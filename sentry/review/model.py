@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from sentry.errors import UsageError
 from sentry.review.env_file import read_env_file
 from sentry.review.providers import AWS_CREDENTIALS, PROVIDERS, default_model_for, split_name
+from sentry.settings import MODEL_SETTINGS
 
 # Each setting, and the name that sc-sentry has for it.
 _FALLBACKS = {
@@ -20,8 +21,7 @@ _FALLBACKS = {
     "MAX_TOKENS": "RLM_MAX_TOKENS",
     "TEMPERATURE": "SC_SENTRY_TEMPERATURE",
 }
-_NAMES = {setting: (f"SOL_SENTRY_{setting}", fallback) for setting, fallback in _FALLBACKS.items()}
-VARIABLES = frozenset(names[0] for names in _NAMES.values())
+_NAMES = {setting: (f"SOL_SENTRY_{setting}", _FALLBACKS[setting]) for setting in MODEL_SETTINGS}
 ADAPTERS = ("chat", "json")
 DEFAULT_MAX_TOKENS = 32_768
 _SHORTEST_SECRET = 8  # local servers take placeholders such as "none", which are ordinary words
@@ -42,10 +42,14 @@ class Model:
     def __str__(self) -> str:
         return f"{self.provider}/{self.name}"
 
+    @property
+    def secrets(self) -> list[str]:
+        values = (self.api_key, *map(self.aws.get, AWS_CREDENTIALS))
+        return [value for value in values if value and len(value) >= _SHORTEST_SECRET]
+
     def redact(self, text: str) -> str:
-        for secret in (self.api_key, *map(self.aws.get, AWS_CREDENTIALS)):
-            if secret and len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[key]")
+        for secret in self.secrets:
+            text = text.replace(secret, "[key]")
         return text
 
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sentry.findings import Finding, Location
-from sentry.results import Result
+from sentry.results import Result, Unreviewed, Verdict
 from sentry.review.budget import Limits
+from sentry.terminal import plural
 
 PROMOTING_CONFIDENCE = 4
+TRANSCRIPT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -25,24 +27,11 @@ class Options:
     cache: bool = False
 
 
-class Verdict(NamedTuple):
-    instance: bool
-    confidence: int  # 1 to 5
-    reason: str  # one printable line in the model's words; escape it like any user's text
-
-
 class Topic(NamedTuple):
     """What one question is about."""
 
     path: str
     class_name: str
-
-
-class Unreviewed(NamedTuple):
-    path: str
-    class_name: str
-    candidates: int  # 0 for an exploration that did not finish
-    cause: str
 
 
 Key = tuple[str, str, Location]
@@ -71,14 +60,10 @@ class ReviewOutcome:
 
     @property
     def spent(self) -> str:
-        tokens = f"{'about ' if self.tokens_estimated else ''}{_counted(self.tokens, 'token')}"
-        parts = [_counted(self.calls, "model call"), tokens, f"{self.seconds:.1f} s"]
+        tokens = f"{'about ' if self.tokens_estimated else ''}{plural(self.tokens, 'token')}"
+        parts = [plural(self.calls, "model call"), tokens, f"{self.seconds:.1f} s"]
         if candidates := sum(each.candidates for each in self.unreviewed):
-            parts.append(f"{_counted(candidates, 'candidate')} unreviewed")
+            parts.append(f"{plural(candidates, 'candidate')} unreviewed")
         if explorations := sum(not each.candidates for each in self.unreviewed):
-            parts.append(f"{_counted(explorations, 'exploration')} unfinished")
+            parts.append(f"{plural(explorations, 'exploration')} unfinished")
         return ", ".join(parts)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -2,19 +2,19 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 
 from sentry.findings import Tier
-from sentry.results import WEIGHT, Report, Result, Suppression
+from sentry.results import WEIGHT, Report, Result, Suppression, Unreviewed, Verdict
 from sentry.review.budget import Budget, ExhaustedError
 from sentry.review.env_file import INSTALL_HINT
 from sentry.review.guidance import Skills
 from sentry.review.messages import one_line
 from sentry.review.model import Model
-from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic, Unreviewed, Verdict
+from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic
 from sentry.skills import skill_of
 
 # A tier's half of the ranks is cut into bands: ruled out, not judged, then one for each confidence.
@@ -38,7 +38,7 @@ def review(
             _stopped(outcome, topics, cause)
     if outcome.verdicts:
         outcome.results, outcome.discovered = (
-            sorted((_judged(result, outcome.verdict_of(result.finding), options) for result in results), key=_order)
+            in_order(_judged(result, outcome.verdict_of(result.finding), options) for result in results)
             for results in (outcome.results, outcome.discovered)
         )
     outcome.seconds = time.monotonic() - begun
@@ -136,5 +136,5 @@ def _judged(result: Result, verdict: Verdict | None, options: Options) -> Result
     return result
 
 
-def _order(result: Result) -> tuple[bool, float]:
-    return result.suppression is not None, -result.finding.rank
+def in_order(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: (result.suppression is not None, -result.finding.rank))

@@ -8,11 +8,12 @@ from pydantic import BaseModel, Field
 
 from sentry.findings import Finding, Location, Subject
 from sentry.program.imports import KNOWN_PREFIX
+from sentry.results import Unreviewed, Verdict
 from sentry.review.excerpts import Excerpts
 from sentry.review.forms import Form, Question
 from sentry.review.guidance import Skills, guidance
 from sentry.review.messages import Prompt, one_line
-from sentry.review.outcome import Topic, Unreviewed, Verdict, key_of
+from sentry.review.outcome import Topic, key_of
 from sentry.review.session import Job, Session, UnansweredError
 
 _MOST_STEPS = 8

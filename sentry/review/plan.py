@@ -1,0 +1,77 @@
+"""A review as the pipeline runs it: from settings to a report."""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from sentry.results import Report, Result, Review
+from sentry.review.budget import Limits
+from sentry.review.guidance import Skills
+from sentry.review.model import Model
+from sentry.review.outcome import TRANSCRIPT_VERSION, Options
+from sentry.review.run import in_order, review
+from sentry.settings import Settings
+
+
+def limits_of(settings: Settings) -> Limits:
+    return Limits(settings.budget_seconds, settings.budget_calls, settings.budget_tokens)
+
+
+def options_of(settings: Settings, started: float, max_tokens: int | None = None) -> Options:
+    return Options(
+        explore=settings.mode == "explore",
+        limits=limits_of(settings),
+        started=started,
+        per_file=settings.budget_per_file,
+        parallel=settings.budget_parallel,
+        candidates=settings.candidates,
+        withdraw=settings.withdraw,
+        max_tokens=max_tokens,
+        max_calls=settings.max_calls,
+        max_iterations=settings.max_iterations,
+        cache=settings.cache,
+    )
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: Model
+    options: Options
+    skills: Skills
+    only_affected: bool = False  # the rest of the report will not be shown, so it is not paid for
+
+    def apply(self, report: Report, project: Collection[str], screen: Callable[[Report], Report]) -> Report:
+        """`screen` applies ignore comments and the baseline to what the model adds."""
+        shown = report.narrowed() if self.only_affected else report
+        outcome = review(shown, project, self.model, self.options, self.skills)
+        reviewed = set(map(id, shown.results))
+        results = [*outcome.results, *(_with_state(result, report) for result in outcome.discovered)]
+        results = [replace(result, verdict=outcome.verdict_of(result.finding)) for result in results]
+        results += [result for result in report.results if id(result) not in reviewed]
+        summary = Review(
+            outcome.model,
+            outcome.calls,
+            outcome.tokens,
+            outcome.tokens_estimated,
+            round(outcome.seconds, 1),
+            outcome.unreviewed,
+            outcome.warnings,
+            outcome.transcripts,
+        )
+        mode = "explore" if self.options.explore else "triage"
+        report = screen(replace(report, results=results, mode=mode, spent=outcome.spent, review=summary))
+        return replace(report, results=in_order(report.results)) if outcome.verdicts else report
+
+
+def render_transcript(summary: Review) -> str:
+    document = {"version": TRANSCRIPT_VERSION, "model": summary.model, "explorations": summary.transcripts}
+    return json.dumps(document, indent=1) + "\n"
+
+
+def _with_state(result: Result, report: Report) -> Result:
+    """The base is not explored, so what is found in an affected file counts as new."""
+    if report.base is None:
+        return result
+    if result.path in report.affected:
+        return replace(result, state="new", new_sites=result.finding.sites)
+    return replace(result, state="existing")
