@@ -1,6 +1,8 @@
 """Run the rules over a set of files."""
 
+import gc
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sentry.findings import Finding, Problem
@@ -15,9 +17,15 @@ from sentry.rules.catalogue import KINDS
 from sentry.rules.claims import Claim, Kind
 from sentry.rules.merge import merged
 from sentry.solidity.limits import allow_deep_trees
-from sentry.sources import Sources
+from sentry.sources import Sources, UnreadableError
+from sentry.thresholds import DEFAULT_THRESHOLDS, Thresholds
+from sentry.workers import spread
 
 _MOST_SYNTAX_WARNINGS = 3
+_FILES_FOR_A_WORKER = 24  # below this a second process costs more than it saves
+_MOST_KEPT_EVENTS = 150_000  # about 150 MB of traces
+
+Placed = tuple[Kind, Claim, Frame, Event]
 
 
 class Detection(NamedTuple):
@@ -31,70 +39,111 @@ def detect(
     project_files: Collection[str],
     rules: Collection[str],
     on_file: Callable[[str], None] | None = None,
+    thresholds: Thresholds = DEFAULT_THRESHOLDS,
 ) -> Detection:
     """Alerts, leads and near misses of `rules` (as class/kind) whose primary location is in `targets`.
 
     `project_files` are the project's own production contracts: they are searched for derived contracts and
     implementations. Any other file is a dependency. `on_file` is called as each target is finished.
     """
-    allow_deep_trees()
-    detector = Detector(sources, {*project_files, *targets}, rules)
-    findings: list[Finding] = []
-    problems: list[Problem] = []
-    for path in targets:
-        result = detector.file(path)
-        findings += result.findings
-        problems += result.problems
-        if on_file:
-            on_file(path)
-    return Detection(findings, list(dict.fromkeys([*problems, *detector.program.resolver.problems])))
+    detector = Detector(sources, {*project_files, *targets}, rules, thresholds)
+    results: dict[str, Detection] = {}
+    with _collector_paused():
+        for path, result in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
+            results[path] = result
+            if on_file:
+                on_file(path)
+    findings = [finding for path in targets for finding in results[path].findings]
+    return Detection(findings, list(dict.fromkeys(problem for path in targets for problem in results[path].problems)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that the analysis builds stays alive, so the collector's passes would only double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Detector:
     """A file's result depends on the project alone, not on which other files are audited with it."""
 
-    def __init__(self, sources: Sources, project_files: Collection[str], rules: Collection[str]) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        project_files: Collection[str],
+        rules: Collection[str],
+        thresholds: Thresholds = DEFAULT_THRESHOLDS,
+    ) -> None:
+        allow_deep_trees()
         self.program = Program(sources, project_files)
-        self.flow = Flow(self.program)
-        self.kinds = [kind for kind in KINDS.values() if kind.id in rules]
+        self.flow = Flow(self.program, thresholds)
+        self._judges_style = any(rule.startswith("invariants/") for rule in rules)
+        self._kinds: dict[str, list[Kind]] = {}
+        for kind in KINDS.values():
+            if kind.id in rules and kind.check:
+                self._kinds.setdefault(kind.needs, []).append(kind)
 
     def file(self, path: str) -> Detection:
-        file = self.program.file(path)
-        if file is None:
-            return Detection([], [Problem("unreadable", path, None, self.program.unreadable[path])])
-        lines = sorted({file.text.position(offset)[0] for offset in file.unit.syntax_errors})[:_MOST_SYNTAX_WARNINGS]
-        problems = [Problem("syntax", path, line, "syntax error; the rest of the file was audited") for line in lines]
+        if self.flow.size > _MOST_KEPT_EVENTS:
+            self.flow.forget_traces()
+            gc.collect()
         findings: list[Finding] = []
+        problems: list[Problem] = []
         try:
-            for trace in traces_for(self.flow, file):
-                findings += self._judge(trace, file, problems)
+            file = self.program.file(path)
+            if file is None:
+                return Detection([], [Problem("unreadable", path, None, self.program.unreadable[path])])
+            lines = sorted({file.text.position(offset)[0] for offset in file.unit.syntax_errors})
+            for line in lines[:_MOST_SYNTAX_WARNINGS]:
+                problems.append(Problem("syntax", path, line, "syntax error; the rest of the file was audited"))
+            for trace in traces_for(self.flow, file, every_function=self._judges_style):
+                findings += self._findings(trace, file, problems)
         except Exception as error:
             problems.append(Problem("internal", path, None, f"the analysis failed: {error!r}"))
-        return Detection(merged(findings), problems)
+        return Detection(merged(findings), [*problems, *self.program.resolver.problems])
 
-    def _judge(self, trace: Trace, file: File, problems: list[Problem]) -> Iterator[Finding]:
-        placed = _placed_claims(trace)
-        for kind in self.kinds:
-            try:
-                if kind.id not in placed:
-                    placed[kind.id] = _place(kind, trace)
-                for claim, frame, at in placed[kind.id]:
-                    if frame.function.file is file:
-                        yield locate.finding(kind, trace, claim, frame, at)
-            except Exception as error:
-                function = trace.function
-                line = file.text.position(function.node.start)[0] if function.file is file else None
-                problems.append(
-                    Problem("internal", file.path, line, f"{kind.id} failed on {function.name}(): {error!r}")
-                )
+    def _findings(self, trace: Trace, file: File, problems: list[Problem]) -> Iterator[Finding]:
+        verdicts = _verdicts(trace)
+        if not verdicts.asked:
+            self._ask(trace, verdicts)
+        for kind, claim, frame, at in verdicts.claims:
+            if frame.function.file is file:
+                yield locate.finding(kind, trace, claim, frame, at)
+        function = trace.function
+        line = file.text.position(function.node.start)[0] if verdicts.errors and function.file is file else None
+        problems += [Problem(cause, file.path, line, message) for cause, message in verdicts.errors]
+
+    def _ask(self, trace: Trace, verdicts: "_Verdicts") -> None:
+        verdicts.asked = True
+        name = trace.function.name
+        if isinstance(trace.failure, UnreadableError):
+            verdicts.errors.append(("unreadable", f"{name}() {trace.failure}"))
+        elif trace.failure:
+            verdicts.errors.append(("internal", f"the analysis failed on {name}(): {trace.failure!r}"))
+        for needs, kinds in self._kinds.items():
+            for kind in kinds if getattr(trace, needs) else ():
+                try:
+                    for claim in kind.check(trace) if kind.check else ():
+                        if found := locate.holder(claim):
+                            verdicts.claims.append((kind, claim, *found))
+                except Exception as error:
+                    verdicts.errors.append(("internal", f"{kind.id} failed on {name}(): {error!r}"))
+
+
+class _Verdicts:
+    """A trace runs through several files, and its rules are asked once."""
+
+    def __init__(self) -> None:
+        self.asked = False
+        self.claims: list[Placed] = []
+        self.errors: list[tuple[str, str]] = []  # the kind of problem, and its message
 
 
 @remembered
-def _placed_claims(_: Trace) -> dict[str, list[tuple[Claim, Frame, Event]]]:
-    """A trace runs through several files, and its rules are asked once."""
-    return {}
-
-
-def _place(kind: Kind, trace: Trace) -> list[tuple[Claim, Frame, Event]]:
-    claims = kind.check(trace) if kind.check else ()
-    return [(claim, *found) for claim in claims if (found := locate.holder(claim))]
+def _verdicts(_: Trace) -> _Verdicts:
+    return _Verdicts()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event, Opaque
-from sentry.flow.places import Place, loaded_from
+from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import (
     ARGUMENT,
@@ -168,9 +169,9 @@ class _Judge:
         if not any(key.deps & CALLER for key in place.keys):
             proof = any(key.op == "hash" and key.deps & ARGUMENT for key in place.keys)
             return Access.HOLDER if proof else Access.ANYONE
-        if is_ledger(self.trace, place):
+        if is_ledger(self.trace.deployment, place):
             return Access.ANYONE
-        if any(key.origins & ARGUMENT for key in place.keys) or _anyone_joins(self.trace, place):
+        if any(key.origins & ARGUMENT for key in place.keys) or _anyone_joins(self.trace.deployment, place):
             return Access.HOLDER
         return Access.PRIVILEGED
 
@@ -183,7 +184,11 @@ def _named_caller(trace: Trace, expected: Value) -> Access:
     if expected.origins & HASHED and expected.origins & (STORAGE | THIS):
         return Access.PRIVILEGED  # an address derived from a factory's
     place = loaded_from(expected)
-    return Access.HOLDER if expected.deps & ARGUMENT or (place and _anyone_buys(trace, place)) else Access.PRIVILEGED
+    return (
+        Access.HOLDER
+        if expected.deps & ARGUMENT or (place and _anyone_buys(trace.deployment, place))
+        else Access.PRIVILEGED
+    )
 
 
 def _demanded(condition: Value) -> Value | None:
@@ -200,19 +205,21 @@ def _demanded(condition: Value) -> Value | None:
     return right if left.is_constant else None
 
 
-def is_ledger(trace: Trace, place: Place) -> bool:
+@per_slot
+def is_ledger(deployment: Deployment, place: Place) -> bool:
     """Whether a variable holds amounts: something is added to it, taken from it or paid into it."""
     return any(
         write.value.origins & CALLVALUE
         or (write.value.op in ("+", "-") and any(arg.key == write.place.key for arg in write.value.args))
-        for _, write in trace.deployment.writes_to(place)
+        for _, write in deployment.writes_to(place)
         if len(write.place.slot) >= len(place.slot)
     )
 
 
-def _anyone_joins(trace: Trace, place: Place) -> bool:
+@per_slot
+def _anyone_joins(deployment: Deployment, place: Place) -> bool:
     """Callers enter themselves in this list, and do more there than take a role."""
-    for writer, write in trace.deployment.writes_to(place):
+    for writer, write in deployment.writes_to(place):
         if write.place.is_callers and write.value.number != 0 and _self_appointed(writer):
             appoints = any(
                 other.place.slot == write.place.slot and not other.place.is_callers for other in writer.writes
@@ -282,11 +289,12 @@ def _self_appointed(writer: Trace) -> bool:
     return writer.is_entry and not asked and not writer.opaque and not runs_once(writer)
 
 
-def _anyone_buys(trace: Trace, place: Place) -> bool:
+@per_slot
+def _anyone_buys(deployment: Deployment, place: Place) -> bool:
     """A seat that goes to whoever pays for it, such as the highest bidder's."""
     return any(
         write.value.op == "sender" and (writer.used & CALLVALUE or writer.actions) and _self_appointed(writer)
-        for writer, write in trace.deployment.writes_to(place)
+        for writer, write in deployment.writes_to(place)
     )
 
 

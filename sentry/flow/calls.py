@@ -151,8 +151,8 @@ class Calls:
         known = function or overloads[0]
         if known.in_library or known.name in behaviour.SENDER_FUNCTIONS:
             library = known.contract.name if known.contract else ""
-            if result := intrinsics.lower(self.expressions, library, known.name, given, node):
-                return [result]
+            if intrinsic := intrinsics.lower(self.expressions, library, known.name, given, node):
+                return [intrinsic]
         if function is None:
             return [self._opaque(known.name, node, self._bound(None, given))]
         given[len(receiver) :] = _in_declared_order(function, node.names, given[len(receiver) :])

@@ -1,5 +1,6 @@
 """In which deployed contracts a file's code is judged."""
 
+import re
 from collections.abc import Iterator
 
 from sentry.flow.deployment import Flow
@@ -7,9 +8,11 @@ from sentry.flow.trace import Trace
 from sentry.program.symbols import Contract, File, Function
 
 MOST_CONTEXTS = 4  # for one base or library; more heirs rarely show anything new
+_ASSEMBLY_OR_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|[{}]", re.S)
+_WORTH_A_LOOK = re.compile(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|recover|blockhash")
 
 
-def traces_for(flow: Flow, file: File) -> Iterator[Trace]:
+def traces_for(flow: Flow, file: File, *, every_function: bool = False) -> Iterator[Trace]:
     """Entry points that run the file's code, then each function that none of them reaches, on its own."""
     reached: set[Function] = set()
     for contract in _deployed(flow, file):
@@ -21,7 +24,12 @@ def traces_for(flow: Flow, file: File) -> Iterator[Trace]:
     functions = [function for scope in (file, *file.contracts) for function in scope.functions]
     # Callers first, so that a helper is judged with the values that it is really given.
     for function in sorted(functions, key=_callers_first):
-        if function.has_body and function not in reached and function.node.kind != "modifier":
+        if (
+            function.has_body
+            and function not in reached
+            and function.node.kind != "modifier"
+            and (every_function or not _is_inert(function))
+        ):
             trace = flow.deployment(function.contract).trace(function)
             reached.update(frame.function for frame in trace.frames)
             yield trace
@@ -41,3 +49,20 @@ def _deployed(flow: Flow, file: File) -> list[Contract]:
     if any(function.has_body and function.node.mutability != "pure" for function in shared):
         found += [program.leaves(user)[0] for user in program.users(file)[:MOST_CONTEXTS] if program.leaves(user)]
     return list(dict.fromkeys(found))
+
+
+def _is_inert(function: Function) -> bool:
+    """A view whose Solidity has no arithmetic, method call or loop. No rule speaks of a view's assembly."""
+    node = function.node
+    if not function.is_view:
+        return False
+    code, solidity, depth, position = function.file.text.data, [], 0, node.header_end
+    for found in _ASSEMBLY_OR_COMMENT.finditer(code, position, node.end):
+        if not depth:
+            solidity.append(code[position : found.start()])
+        position, token = found.end(), found[0]
+        if token.startswith(b"a") or (depth and token == b"{"):
+            depth += 1
+        elif depth and token == b"}":
+            depth -= 1
+    return not _WORTH_A_LOOK.search(b" ".join(solidity))

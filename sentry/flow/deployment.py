@@ -10,19 +10,21 @@ from sentry.flow.events import Call, Read, Write
 from sentry.flow.expand import Expander
 from sentry.flow.ir import Body
 from sentry.flow.lower import lower
-from sentry.flow.places import Place
+from sentry.flow.places import Place, Slot
 from sentry.flow.trace import Trace
 from sentry.program import binding
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, Function
 from sentry.solidity import nodes
+from sentry.thresholds import DEFAULT_THRESHOLDS, Thresholds
 
 
 class Flow:
     """Lowers each function once, and summarises it once for each deployed contract."""
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> None:
+        self.program, self.thresholds = program, thresholds
+        self.size = 0  # of the traces that are kept
         self._bodies: dict[Function, Body] = {}
         self._deployments: dict[Contract | None, Deployment] = {}
 
@@ -39,6 +41,8 @@ class Flow:
 
     def forget_traces(self) -> None:
         self._deployments.clear()
+        self._bodies.clear()
+        self.size = 0
 
     def behind(self, call: Call) -> Deployment | None:
         """The project's contract that a call reaches, where its type has one implementation."""
@@ -62,11 +66,18 @@ class Flow:
 class Deployment:
     def __init__(self, flow: Flow, contract: Contract | None) -> None:
         self.flow, self.contract = flow, contract
+        self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
         self._traces: dict[Function, Trace] = {}
 
     def trace(self, function: Function) -> Trace:
         if function not in self._traces:
-            self._traces[function] = Expander(self).trace(function)
+            try:
+                trace = Expander(self).trace(function)
+            except Exception as error:  # one function's failure must not cost the contract's others
+                trace = Expander(self).unreadable(function)
+                trace.failure = error.with_traceback(None)
+            self._traces[function] = trace
+            self.flow.size += len(trace.events) + len(trace.frames)
         return self._traces[function]
 
     @cached_property
@@ -107,7 +118,10 @@ class Deployment:
         return table
 
     def writes_to(self, place: Place) -> list[tuple[Trace, Write]]:
-        return [(trace, write) for trace, write in self._writes.get(place.slot[0], ()) if write.place.overlaps(place)]
+        if place.slot not in self._overlapping:
+            near = self._writes.get(place.slot[0], ())
+            self._overlapping[place.slot] = [(trace, write) for trace, write in near if write.place.overlaps(place)]
+        return self._overlapping[place.slot]
 
     def reads_of(self, place: Place) -> list[tuple[Trace, Read]]:
         return [(trace, read) for trace, read in self._reads.get(place.slot[0], ()) if read.place.overlaps(place)]
@@ -118,22 +132,18 @@ class Deployment:
     @property
     def unused_modifiers(self) -> list[Trace]:
         """A guard that was written and never applied still shows which variable names the privileged."""
-        return [trace for trace in self.unreached if trace.root.is_modifier]
+        return [self.trace(function) for function in self._unreached if function.node.kind == "modifier"]
+
+    @property
+    def unreached(self) -> list[Trace]:
+        """The contract's own internal functions that nothing runs, each on its own."""
+        return [self.trace(function) for function in self._unreached if not function.is_view]
 
     @cached_property
-    def unreached(self) -> list[Trace]:
-        """The contract's own internal functions and modifiers that nothing runs, each on its own."""
+    def _unreached(self) -> list[Function]:
         reached = {frame.function for trace in (*self.entries, *self.construction) for frame in trace.frames}
-        own = (
-            [f for base in self.contract.order if not base.file.is_dependency for f in base.functions]
-            if self.contract
-            else []
-        )
-        return [
-            self.trace(f)
-            for f in own
-            if f.has_body and f not in reached and f.node.visibility not in ("public", "external")
-        ]
+        own = [base for base in self.contract.order if not base.file.is_dependency] if self.contract else []
+        return [f for base in own for f in base.functions if f.has_body and f not in reached and not f.is_entry]
 
 
 def _initialiser(contract: Contract) -> Function | None:

@@ -80,6 +80,10 @@ class Event:
     def feeds(self, other: Event | Value) -> bool:
         return bool(other.deps & self.bit)
 
+    def can_precede(self, other: Event) -> bool:
+        """On some path, which may go round a loop again."""
+        return self.precedes(other) or not set(self.loops()).isdisjoint(other.loops())
+
 
 class Input(Event):
     __slots__ = ("name", "position", "type", "value")
@@ -169,7 +173,7 @@ class Loop(Event):
 
 class Note(Event):
     """hash, blockhash, ecrecover, recover, verify_signature, verify_proof, balance, returndata, packed_dynamic, memory_write,
-    unset_pointer, unused_comparison or call_not_made."""
+    unset_pointer, recursion, unused_comparison or call_not_made."""
 
     __slots__ = ("name", "operands", "value")
     name: str

@@ -12,20 +12,23 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sentry.flow import values
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
-from sentry.flow.ir import Computation, Instruction, Invocation, Message, Op, Term
+from sentry.flow.ir import Body, Computation, Instruction, Invocation, Message, Op, Term
 from sentry.flow.places import place_of
 from sentry.flow.trace import Trace
 from sentry.flow.values import ABSENT, FIRST_EVENT, Value
 from sentry.program import behaviour
 from sentry.program.symbols import Contract, Function
 from sentry.solidity import nodes
+from sentry.sources import UnreadableError
 
 if TYPE_CHECKING:
     from sentry.flow.deployment import Deployment
 
 MAX_DEPTH = 24
+MAX_STATEMENTS = 10_000  # in one function
 MAX_SIZE_FOR_VIEWS = 2500  # events and activations, past which views with results are no longer expanded
-MAX_SIZE = 8000
+MAX_SIZE = 8000  # past which no function is expanded
+MAX_EVENTS = 30_000  # an event has a bit for each earlier one, so memory grows with the square of this
 _LONG_PURE_BYTES = 2500
 _SIGNS = re.compile(rb"recover")
 _NOTE_VALUES = {
@@ -74,6 +77,9 @@ class Expander:
         self.latest_write: dict[object, Write] = {}
 
     def trace(self, function: Function) -> Trace:
+        node = function.node
+        if function.file.text.data.count(b";", node.start, node.end) > MAX_STATEMENTS:
+            raise UnreadableError(f"has more than the limit of {MAX_STATEMENTS:,} statements")
         frame = Frame(function, self.body_of(function), None, function.node, ())
         at = Event(0, (), frame, function.node, None)
         self.events.append(at)
@@ -89,6 +95,8 @@ class Expander:
         return Trace(self.deployment, frame, self.events, self.frames, self.exits, self.consumed)
 
     def _add(self, kind: type[E], at: Event, frame: Frame, node: nodes.Node, operands: Sequence[Value]) -> E:
+        if len(self.events) > MAX_EVENTS:
+            raise UnreadableError(f"has more than the limit of {MAX_EVENTS:,} operations")
         event = kind(len(self.events), (at,), frame, node, self.loop)
         for operand in operands:
             event.deps |= operand.deps
@@ -233,7 +241,11 @@ class Expander:
     ) -> Event | None:
         frame, declared = active.frame, instruction.detail.function
         function = self._dispatch(active, instruction.detail)
-        if function and self._only_computes(function, frame):
+        recursive = any(outer.function is function for outer in frame.stack())
+        if recursive:
+            at = note = self._add(Note, at, frame, instruction.node, ())
+            note.name, note.operands, note.value = "recursion", (), values.UNKNOWN_VALUE
+        if function and (recursive or self._only_computes(function)):
             result = active.bound[instruction.result] = Value("pure", operands, function.name)
             if function.node.mutability != "pure":
                 result.origins |= values.UNKNOWN
@@ -253,11 +265,9 @@ class Expander:
         active.bound[instruction.result] = result
         return end
 
-    def _only_computes(self, function: Function, caller: Frame) -> bool:
+    def _only_computes(self, function: Function) -> bool:
         """Whether to take a call as a plain function of its arguments. Its own code is then judged apart."""
         node = function.node
-        if any(frame.function is function for frame in caller.stack()):
-            return True
         if not function.is_view or not node.returns or node.returns[0].location == "storage":
             return False
         if self._size > MAX_SIZE_FOR_VIEWS:
@@ -332,6 +342,13 @@ class Expander:
 
     def _halt(self, _: _Activation, __: Instruction, ___: tuple[Value, ...], at: Event) -> None:
         self.exits.append(at)
+
+    def unreadable(self, function: Function) -> Trace:
+        """A stand-in that may do anything."""
+        frame = Frame(function, Body([], 0, (), (), [], frozenset(), False), None, function.node, ())
+        self.events.append(Event(0, (), frame, function.node, None))
+        end = self._opaque(self.events[0], frame, function.node, function.name, ())
+        return Trace(self.deployment, frame, self.events, [frame], [end], 0)
 
 
 _STEPS: dict[Op, Callable[[Expander, _Activation, Instruction, tuple[Value, ...], Event], Event | None]] = {

@@ -117,6 +117,8 @@ class Expressions:
         symbol = self.scope.lookup(name)
         if isinstance(symbol, Variable):
             return self.variable(symbol)
+        if self.out.in_assembly and name.endswith("_slot"):  # how `.slot` was written before 0.7
+            return Operand(Term("slot_of", (self._identifier(name.removesuffix("_slot")).term,), "slot"), UINT)
         if symbol is None and not name.lstrip("_")[:1].isupper() and not self.out.in_assembly:
             return Operand(Term("variable", (), name), UNKNOWN, stored=True)  # state of a base that is not on disk
         return Operand(Term("symbol", (), name), UNKNOWN)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentry.flow.bounds import atoms, facts
+from sentry.flow.bounds import atoms, facts, facts_about
 from sentry.flow.callers import Access, access, partly_guarded
 from sentry.flow.events import Call, Event, Loop, Write
 from sentry.flow.places import Place, loaded_from
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, TIME, Value
 
@@ -119,3 +119,22 @@ def wipes(trace: Trace) -> Iterator[tuple[Write, Bound]]:
             bound = _growth(trace, write.place.field("length"))
             if bound and bound.growth and len(bound.growth[1].place.keys) == len(write.place.keys) + 1:
                 yield write, bound
+
+
+def has_provable_bound(trace: Trace, loop: Loop) -> bool:
+    """A counter meets a constant, a value that every path caps, or the length of a capped list."""
+    for atom, certain in atoms(loop.condition) if loop.condition else ():
+        if certain and atom.op in ("<", "<=") and sum(side.op == "carried" for side in atom.args) == 1:
+            low, high = atom.args
+            limit = high.args[0] if high.op == "carried" else high  # counting down starts from the limit
+            bound = loop_bounds(trace).get(loop)
+            if (limit.is_constant and (low.op == "carried" or low.is_constant)) or (bound and bound.capped):
+                return True
+            caps = [
+                f.check
+                for f in facts_about(trace, limit)
+                if f.op != "!=" and f.left.key == limit.key and f.right.is_constant
+            ]
+            if trace.always_after(loop, bits(caps)):
+                return True
+    return False

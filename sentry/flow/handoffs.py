@@ -11,7 +11,7 @@ from sentry.flow.places import Place, loads_in
 from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import from_caller, inputs_of, users_choose
-from sentry.flow.values import ARGUMENT, SENDER, Value
+from sentry.flow.values import ARGUMENT, CARRIED, SENDER, THIS, Value
 from sentry.program import behaviour
 
 _TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
@@ -83,7 +83,7 @@ def locks_held(trace: Trace, event: Event) -> set[Hashable]:
     """The flags that the function has tested and then set by the time of the event."""
     held: set[Hashable] = {name for name, opaque in _unseen_locks(trace) if event.dominators & opaque.bit}
     for write in trace.writes:
-        if write.value.is_constant and event.dominators & write.bit:
+        if _is_flag(write.value) and event.dominators & write.bit:
             same = [other for other in trace.writes if other.place.key == write.place.key]
             undone = any(write.precedes(other) and other.precedes(event) for other in same)
             if not undone and any(
@@ -112,7 +112,7 @@ def mutexes(trace: Trace) -> set[Hashable]:
     """Locks proper: tested, set, and set back."""
     found: set[Hashable] = {name for name, _ in _unseen_locks(trace)}
     for _, read in _gates(trace):
-        settings = {w.value.key for w in trace.writes if w.place.key == read.place.key and w.value.is_constant}
+        settings = {w.value.key for w in trace.writes if w.place.key == read.place.key and _is_flag(w.value)}
         if len(settings) > 1 and not read.place.keys:
             found.add(read.place.slot)
     return found
@@ -130,6 +130,17 @@ def stale_state(trace: Trace, call: Call) -> Iterator[Stale]:
     for transfer in transfers(trace):
         if transfer.is_outgoing and (transfer.call is call or transfer.call.precedes(call)):
             paid |= transfer.amount.deps
+    for write in trace.writes if call.loop else ():
+        # A limit that is checked once, before a loop, sees only the rounds that are done when it is entered again.
+        if (
+            write.precedes(call)
+            and call.can_precede(write)
+            and write.value.op == "+"
+            and not any(k.deps & CARRIED for k in write.place.keys)
+        ):
+            for read in trace.among(gating, Read):
+                if not read.loop and read.place.key == write.place.key:
+                    yield Stale(read, write, False, True, False)
     for write in late_writes(trace, call):
         earlier = [w for w in trace.writes if w.place.key == write.place.key and w.precedes(call)]
         for read in trace.among(gating | paid | write.value.deps, Read):
@@ -168,3 +179,8 @@ def _is_checked_again(trace: Trace, call: Call, read: Read, write: Write) -> boo
         return False
     priced = any(ratio.operator == "/" and read.feeds(ratio.right) for ratio in trace.computations)
     return debit.left.op == "load" and call.precedes(debit.left.event) and not priced
+
+
+def _is_flag(value: Value) -> bool:
+    """The same in every call. Assembly saves gas by using the contract's address for "set"."""
+    return value.is_constant or value.origins == THIS

@@ -109,9 +109,9 @@ class _Statements:
                 self.out.declare(variable.name, declared, initial, stored)
             return
         values = self.expressions.unpack(node.value, len(node.variables))
-        for variable, value in zip(node.variables, values, strict=True):
-            if variable:
-                self._bind(variable, value, node)
+        for place, value in zip(node.variables, values, strict=True):
+            if place:
+                self._bind(place, value, node)
 
     def _is_pointer(self, variable: nodes.Variable, declared: types.Type) -> bool:
         old_default = not variable.location and declared.is_reference and self.function.file.version < (0, 5)

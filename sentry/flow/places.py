@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import TypeVar
 
 from sentry.flow.values import STORAGE, Value
 from sentry.program.symbols import Variable
 
+T = TypeVar("T")
+Owner = TypeVar("Owner")
 Slot = tuple[Hashable, ...]  # the variable and its field path, without keys
 
 
@@ -90,3 +94,17 @@ def loaded_from(value: Value) -> Place | None:
 def loads_in(value: Value) -> list[Value]:
     """The storage that a value is computed from here, leaving out what only went into an external call."""
     return [part for part in value.parts(STORAGE, conditions=True) if part.op == "load"]
+
+
+def per_slot(question: Callable[[Owner, Place], T]) -> Callable[[Owner, Place], T]:
+    """Keep a deployment's answer about a variable, whatever the keys."""
+    name = f"{question.__module__}.{question.__name__}"
+
+    @wraps(question)
+    def ask(owner: Owner, place: Place) -> T:
+        answers: dict[Slot, T] = owner.__dict__.setdefault(name, {})
+        if place.slot not in answers:
+            answers[place.slot] = question(owner, place)
+        return answers[place.slot]
+
+    return ask

@@ -30,11 +30,8 @@ def stake_in(trace: Trace, write: Write) -> Stake | None:
     chosen = write.value.origins & (ARGUMENT | CALLER) and not write.value.origins & (STORAGE | RESULT | CALLVALUE)
     keyed_by_input = any(key.origins & ARGUMENT for key in place.keys)
     free = not payments_in(trace)
-    if (
-        free
-        and (guard := _guard_on(deployment, place))
-        and (chosen or (write.value.is_constant and (keyed_by_input or place.is_callers)))
-    ):
+    appoints = chosen or (write.value.is_constant and (keyed_by_input or place.is_callers))
+    if free and appoints and (guard := _guard_on(deployment, place)):
         resigns = place.is_callers and write.value.number == 0
         # Some contracts note the expected caller of a callback, and forget it again before they return.
         passing = any(
@@ -45,7 +42,7 @@ def stake_in(trace: Trace, write: Write) -> Stake | None:
         return None
     if stake := _in_account(trace, write, free):
         return stake
-    if not free or is_ledger(trace, place) or _fresh_entry(trace, write):
+    if not free or is_ledger(deployment, place) or _fresh_entry(trace, write):
         return None
     direct = is_input(write.value) or write.value.op == "sender"
     if direct and not place.keys and (paid := _destinations(deployment).get(place.slot)):
@@ -73,7 +70,11 @@ def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
     if not place.keys or not is_input(account := place.keys[-1]) or not _spent_by_holders(trace.deployment, place):
         return None
     if value.op == "+":
-        balanced = any(other.value.op == "-" for other in trace.writes) or trace.actions or trace.tested & RESULT
+        balanced = (
+            any(other.value.op == "-" and other.shares_path(write) for other in trace.writes)
+            or trace.actions
+            or trace.tested & RESULT
+        )
         return Stake("mint", None, None) if free and not balanced else None
     repaid = any(transfer.recipient.key == account.key or transfer.is_incoming for transfer in transfers(trace))
     gives_up = any(w.place.is_callers and w.value.op == "-" for w in trace.writes) or trace.used & CALLVALUE

@@ -54,6 +54,7 @@ class Trace:
         self.is_entry = root.function.is_entry
         self.is_constructor = root.function.node.kind == "constructor"
         self.events, self.frames, self.exits = events, frames, exits
+        self.failure: Exception | None = None  # why the function could not be followed, if it could not
         self._consumed = consumed
         for event in exits:
             event.live = True
@@ -157,6 +158,10 @@ class Trace:
     @cached_property
     def used(self) -> int:
         return self.tested | self.returned | self.acted_on | _deps(self.emits) | _deps(self.calls) | self._consumed
+
+    def entry_to(self, frame: Frame) -> Event:
+        """The call that starts a frame, as an event to point at."""
+        return Event(0, (), frame.parent or frame, frame.node, None)
 
 
 def _deps(events: Iterable[Event]) -> int:

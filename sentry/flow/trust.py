@@ -8,7 +8,7 @@ from sentry.flow import values
 from sentry.flow.callers import CALLER, Access, guards, is_caller, is_open, runs_once
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Check, Event, Input, Write
-from sentry.flow.places import Place, loaded_from
+from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import ARGUMENT, CALLVALUE, SENDER, Value
 
@@ -26,6 +26,7 @@ def writer_of(trace: Trace, write: Write) -> Writer:
     return Writer.ANYONE if is_open(trace, write) else Writer.PRIVILEGED
 
 
+@per_slot
 def who_writes(deployment: Deployment, place: Place) -> Writer:
     return max((writer_of(trace, write) for trace, write in deployment.writes_to(place)), default=Writer.NOBODY)
 
@@ -73,19 +74,13 @@ def _chosen_earlier(trace: Trace, value: Value) -> bool:
     return False
 
 
+@per_slot
 def users_fill(deployment: Deployment, place: Place) -> bool:
-    known = _filled(deployment)
-    if place.slot not in known:
-        known[place.slot] = any(
-            writer_of(trace, write) is Writer.ANYONE and from_caller(trace, written_value(write, place))
-            for trace, write in deployment.writes_to(place)
-        )
-    return known[place.slot]
-
-
-@remembered
-def _filled(_: Deployment) -> dict[object, bool]:
-    return {}
+    """Whether someone with no privilege can put an address of their choice there."""
+    return any(
+        writer_of(trace, write) is Writer.ANYONE and from_caller(trace, written_value(write, place))
+        for trace, write in deployment.writes_to(place)
+    )
 
 
 def is_vetted(trace: Trace, value: Value) -> bool:

@@ -38,6 +38,9 @@ class Value:
     conditions) and has a bit for each event on the way. Equal `key`s mean the same expression."""
 
     __slots__ = ("args", "data", "deps", "event", "key", "label", "op", "origins")
+    origins: int
+    deps: int
+    key: int
 
     def __init__(self, op: str, args: tuple[Value, ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data

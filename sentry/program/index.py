@@ -7,16 +7,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 from sentry.program.imports import ImportResolver
+from sentry.program.recent import Recent
 from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
 
 _GAP = r"(?:\s|//[^\n]*\n|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/)++"
-_DEFINITION = re.compile(
-    rf"(contract|library|interface){_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b(?=([^{{]{{0,4000}})))"
-)
+# One pattern for each keyword, because a literal start is searched for much faster.
+_DEFINITIONS = {
+    kind: re.compile(rf"{kind}{_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b(?=([^{{]{{0,4000}})))")
+    for kind in ("contract", "library", "interface")
+}
 _IMPORT = re.compile(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
 _FUNCTION = re.compile(r"function\s+([\w$]+)")
 _CREATION = re.compile(r"(?:new\s+|type\()([\w$]+)")
@@ -24,12 +26,43 @@ _NAME = re.compile(r"[\w$]+")
 _ALIAS = re.compile(r"([\w$]++)\s+as\s+([\w$]+)")
 
 
-class Outline(NamedTuple):
-    kinds: dict[str, str]  # contract, library or interface, by name
-    bases: set[str]
-    imports: list[str]
-    functions: set[str]
-    created: set[str]
+class Outline:
+    """Each part is scanned for when it is first needed."""
+
+    def __init__(self, raw: bytes) -> None:
+        self.text = Text.decode(raw).data.decode()
+
+    @cached_property
+    def _definitions(self) -> list[tuple[str, str, str]]:
+        return [(kind, *found) for kind, pattern in _DEFINITIONS.items() for found in pattern.findall(self.text)]
+
+    @cached_property
+    def _imports(self) -> list[re.Match[str]]:
+        return list(_IMPORT.finditer(self.text))
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """contract, library or interface, by name."""
+        return {name: kind for kind, name, _ in self._definitions}
+
+    @cached_property
+    def bases(self) -> set[str]:
+        names = {name for _, _, listed in self._definitions for name in _NAME.findall(listed)}
+        renamed = [pair for found in self._imports if " as " in found[0] for pair in _ALIAS.findall(found[0])]
+        return names | {real for real, alias in renamed if alias in names}
+
+    @property
+    def imports(self) -> list[str]:
+        return [found[1] for found in self._imports]
+
+    def declares(self, functions: set[str]) -> bool:
+        return all(name in self.text for name in functions) and functions <= set(_FUNCTION.findall(self.text))
+
+    def creates(self, contract: str) -> bool:
+        return contract in self.text and contract in _CREATION.findall(self.text)
+
+
+OUTLINES = Recent(Outline)
 
 
 class ProjectIndex:
@@ -46,20 +79,9 @@ class ProjectIndex:
 
     def _outline(self, path: str) -> Outline:
         try:
-            text = Text.decode(self._sources.read(path)).data.decode()
+            return OUTLINES.get(path, self._sources.read(path))
         except UnreadableError:
-            return Outline({}, set(), [], set(), set())
-        definitions = _DEFINITION.findall(text)
-        imports = list(_IMPORT.finditer(text))
-        bases = {name for _, _, listed in definitions for name in _NAME.findall(listed)}
-        bases |= {real for found in imports for real, alias in _ALIAS.findall(found[0]) if alias in bases}
-        return Outline(
-            {name: kind for kind, name, _ in definitions},
-            bases,
-            [found[1] for found in imports],
-            set(_FUNCTION.findall(text)),
-            set(_CREATION.findall(text)),
-        )
+            return Outline(b"")
 
     def _invert(self, keys_of: Callable[[str, Outline], Iterable[str]]) -> dict[str, list[str]]:
         table = defaultdict(list)
@@ -91,16 +113,13 @@ class ProjectIndex:
                 found.update(self.definers.get(spec.rpartition("/")[2].removesuffix(".sol"), ()))
         return found
 
-    @cached_property
-    def created(self) -> set[str]:
-        """Names of the contracts that another contract may deploy."""
-        return {name for outline in self._outlines.values() for name in outline.created}
+    def created(self, contract: str) -> bool:
+        """Whether another contract may deploy this one."""
+        return any(outline.creates(contract) for outline in self._outlines.values())
 
     def declaring(self, functions: set[str]) -> list[str]:
         """Files with a contract that may have all of these functions."""
-        return [
-            path for path, o in self._outlines.items() if functions <= o.functions and "contract" in o.kinds.values()
-        ]
+        return [path for path, o in self._outlines.items() if "contract" in o.kinds.values() and o.declares(functions)]
 
     def affected_by(self, changed: Collection[str]) -> set[str]:
         """The project's files whose findings a change to these files can alter, the changed ones included."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from sentry.program import behaviour
 from sentry.program.imports import ImportResolver
 from sentry.program.index import ProjectIndex
+from sentry.program.recent import Recent
 from sentry.program.symbols import Contract, File, Scope
 from sentry.solidity import nodes
 from sentry.solidity.parse import parse
@@ -16,7 +17,19 @@ from sentry.sources import Sources, UnreadableError
 
 # A standard's interface stands for anyone's contract, even when the project has one of its own.
 _STANDARD = re.compile(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
+MAX_CONTRACTS = 2_000  # in one file
 _DISTINCTIVE_FUNCTIONS = 4  # fewer could match an outside protocol's interface by chance
+
+
+def _parsed(raw: bytes) -> tuple[Text, nodes.SourceUnit]:
+    text = Text.decode(raw)
+    unit = parse(text)
+    if len(unit.contracts) > MAX_CONTRACTS:
+        raise UnreadableError(f"the file has more than the limit of {MAX_CONTRACTS:,} contracts")
+    return text, unit
+
+
+PARSED = Recent(_parsed)
 
 
 class Program:
@@ -40,8 +53,7 @@ class Program:
 
     def _load(self, path: str) -> File | None:
         try:
-            text = Text.decode(self.resolver.read(path))
-            file = File(self, path, text, parse(text))
+            file = File(self, path, *PARSED.get(path, self.resolver.read(path)))
         except UnreadableError as error:
             self.unreadable[path] = str(error)
             return None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from sentry.program import inheritance, types
 from sentry.program.types import Type
 from sentry.solidity import nodes
+from sentry.solidity.text import COMMENT_OR_STRING
 
 if TYPE_CHECKING:
     from sentry.program.project import Program
@@ -76,6 +77,19 @@ class Function:
         exposed = self.node.visibility in ("public", "external") and self.node.kind not in ("modifier", "constructor")
         return exposed and self.has_body and not self.in_library
 
+    @property
+    def is_synthetic(self) -> bool:
+        """Stands for the state variables' initial values."""
+        return self.node.header_end == self.node.start
+
+    @cached_property
+    def lines_of_code(self) -> int:
+        code = COMMENT_OR_STRING.sub(
+            lambda found: b"\n" * found[0].count(b"\n") if found[0].startswith(b"/") else found[0],
+            self.file.text.data[self.node.start : self.node.end],
+        )
+        return sum(bool(line.strip()) for line in code.split(b"\n"))
+
 
 class Scope:
     """A file or a contract."""
@@ -124,7 +138,7 @@ class Scope:
             case nodes.ElementaryType():
                 return types.elementary(node.name)
             case nodes.NamedType():
-                return type_named(self.follow(node.path), node.path[-1])
+                return type_named(self._follow_type(node.path), node.path[-1])
             case nodes.ArrayType():
                 element = self.type_of(node.element)
                 return Type("array", element.name + "[]", element=element, fixed_length=node.length is not None)
@@ -134,6 +148,16 @@ class Scope:
             case nodes.FunctionType():
                 return types.FUNCTION
         return types.UNKNOWN
+
+    def _follow_type(self, path: Sequence[str]) -> Symbol | None:
+        """Like `follow`, but it passes over functions, whose signatures are made of types themselves."""
+        found = self.type_member(path[0]) or self.file.lookup(path[0])
+        for name in path[1:]:
+            found = found.type_member(name) if isinstance(found, Scope) else None
+        return found
+
+    def type_member(self, name: str) -> Symbol | None:
+        return self.member(name)
 
 
 def type_named(symbol: Symbol | None, name: str) -> Type:
@@ -282,3 +306,6 @@ class Contract(Scope):
 
     def has_function(self, *names: str) -> bool:
         return any(name in self._declarers for name in names)
+
+    def type_member(self, name: str) -> Symbol | None:
+        return next((s for s in self._declarers.get(name, ()) if not isinstance(s, list | Variable)), None)

@@ -39,7 +39,11 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
 
 
 @kind(
-    "access_control/missing_check", "Anyone can call a privileged function", Severity.HIGH, "restrict who may call it"
+    "access_control/missing_check",
+    "Anyone can call a privileged function",
+    Severity.HIGH,
+    "restrict who may call it",
+    needs="changes_state",
 )
 def missing_check(trace: Trace) -> Iterator[Claim]:
     if not _broken_check(trace) and not _meant_to_run_once(trace):
@@ -52,6 +56,7 @@ def missing_check(trace: Trace) -> Iterator[Claim]:
     "A check on the caller stops nobody",
     Severity.HIGH,
     "revert unless the caller is the privileged account",
+    needs="changes_state",
 )
 def wrong_check(trace: Trace) -> Iterator[Claim]:
     if broken := _broken_check(trace):
@@ -74,6 +79,7 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
     "Anyone can run the set-up again",
     Severity.HIGH,
     "make it the constructor, or let it run only once",
+    needs="changes_state",
 )
 def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
     if _meant_to_run_once(trace) and not _broken_check(trace):
@@ -86,6 +92,7 @@ def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
     "Anyone can spend another account's approval",
     Severity.HIGH,
     "take the tokens from msg.sender, or require the owner's signature",
+    needs="actions",
 )
 def arbitrary_from(trace: Trace) -> Iterator[Claim]:
     pulls = [(t.call, t.source, t.recipient) for t in transfers(trace) if t.recipient.key != t.source.key]
@@ -117,6 +124,7 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
     "Anyone can make the contract call anything",
     Severity.HIGH,
     "allow only listed targets and functions",
+    needs="actions",
 )
 def arbitrary_call(trace: Trace) -> Iterator[Claim]:
     for call in trace.actions:
@@ -146,6 +154,7 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
     "A callback acts without checking who started it",
     Severity.HIGH,
     "require that msg.sender is the pool and that this contract started the operation",
+    needs="actions",
 )
 def unverified_callback(trace: Trace) -> Iterator[Claim]:
     name = trace.function.name
@@ -182,7 +191,7 @@ def _exposures(trace: Trace) -> list[Claim]:
         return []
     claims = []
     for write in trace.writes:
-        if access(trace, write) is not Access.PRIVILEGED and (stake := stake_in(trace, write)):
+        if access(trace, write) not in (Access.PRIVILEGED, Access.HOLDER) and (stake := stake_in(trace, write)):
             claims.append(_changed(trace, write, stake))
     for transfer in giveaways(trace):
         says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
@@ -328,6 +337,7 @@ def _meant_to_run_once(trace: Trace) -> bool:
     "The same payout can be collected again and again",
     Severity.HIGH,
     "clear the account before paying it",
+    needs="actions",
 )
 def repeated_payout(trace: Trace) -> Iterator[Claim]:
     for transfer in repeatable_payouts(trace):

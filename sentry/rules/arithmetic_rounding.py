@@ -27,6 +27,7 @@ def _matters(trace: Trace, compute: Compute) -> bool:
     "A quotient is multiplied",
     Severity.MEDIUM,
     "multiply first and divide last",
+    needs="computations",
 )
 def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
     for product in trace.computations:
@@ -76,6 +77,7 @@ def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
     "The first depositor can inflate the price of a share",
     Severity.HIGH,
     "add virtual shares and assets, or lock dead shares in the first deposit",
+    needs="computations",
 )
 def share_inflation(trace: Trace) -> Iterator[Claim]:
     yield from _conversions(trace)
@@ -108,6 +110,7 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "round up what the user pays or gives up",
     Tier.LEAD,
+    needs="computations",
 )
 def rounding_direction(trace: Trace) -> Iterator[Claim]:
     charged = [t.amount for t in transfers(trace) if t.is_incoming]
@@ -146,6 +149,7 @@ def rounding_direction(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "scale the dividend up first",
     Tier.LEAD,
+    needs="computations",
 )
 def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
     for ratio in ratios(trace):
@@ -165,6 +169,7 @@ def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "scale by the token's decimals()",
     Tier.LEAD,
+    needs="computations",
 )
 def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
     for compute in trace.computations:
@@ -198,6 +203,7 @@ def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "handle the case where it is zero",
     Tier.LEAD,
+    needs="computations",
 )
 def division_by_zero(trace: Trace) -> Iterator[Claim]:
     for ratio in ratios(trace) if trace.is_entry else ():

@@ -36,14 +36,24 @@ class Kind(NamedTuple):
     default_on: bool = True
     fix: str = ""
     check: Check | None = None
+    needs: str = "events"  # the list of a trace without which the check has nothing to say
 
 
 DECLARED: list[Kind] = []
 
 
-def kind(rule: str, title: str, severity: Severity, fix: str, tier: Tier = Tier.ALERT) -> Callable[[Check], Check]:
+def kind(
+    rule: str,
+    title: str,
+    severity: Severity,
+    fix: str,
+    tier: Tier = Tier.ALERT,
+    *,
+    needs: str = "events",
+    on: bool = True,
+) -> Callable[[Check], Check]:
     def declare(check: Check) -> Check:
-        DECLARED.append(Kind(rule, title, severity, tier, fix=fix, check=check))
+        DECLARED.append(Kind(rule, title, severity, tier, on, fix=fix, check=check, needs=needs))
         return check
 
     return declare

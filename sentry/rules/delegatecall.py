@@ -21,6 +21,7 @@ from sentry.rules.claims import Claim, kind
     "Anyone picks the code that is delegated to",
     Severity.HIGH,
     "delegate only to a fixed or owner-set address",
+    needs="calls",
 )
 def untrusted_target(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:
@@ -37,6 +38,7 @@ def untrusted_target(trace: Trace) -> Iterator[Claim]:
     "One msg.value is counted many times",
     Severity.HIGH,
     "count msg.value once, outside the loop, or make the batch not payable",
+    needs="changes_state",
 )
 def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
     if trace.function.node.mutability != "payable":
@@ -85,6 +87,7 @@ def _counts_value(trace: Trace) -> Event | None:
     "A proxy and its implementation use the same slot",
     Severity.HIGH,
     "keep the proxy's own state in EIP-1967 slots, or share one layout",
+    needs="calls",
 )
 def storage_collision(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:

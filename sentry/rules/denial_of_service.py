@@ -77,7 +77,13 @@ def _must_succeed(trace: Trace, call: Call) -> bool:
     return not call.message.caught
 
 
-@kind("denial_of_service/revert_in_loop", "One failing recipient blocks all the others", Severity.MEDIUM, _PULL)
+@kind(
+    "denial_of_service/revert_in_loop",
+    "One failing recipient blocks all the others",
+    Severity.MEDIUM,
+    _PULL,
+    needs="actions",
+)
 def revert_in_loop(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
@@ -101,7 +107,13 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
             )
 
 
-@kind("denial_of_service/push_payment", "A recipient can block a function by refusing Ether", Severity.HIGH, _PULL)
+@kind(
+    "denial_of_service/push_payment",
+    "A recipient can block a function by refusing Ether",
+    Severity.HIGH,
+    _PULL,
+    needs="actions",
+)
 def push_payment(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
@@ -126,6 +138,7 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
     "A gift breaks an exact balance check",
     Severity.MEDIUM,
     "compare with >=, or keep your own count",
+    needs="changes_state",
 )
 def strict_balance(trace: Trace) -> Iterator[Claim]:
     for fact in facts(trace) if trace.changes_state and not trace.is_constructor else ():
@@ -186,6 +199,7 @@ def locked_ether(trace: Trace) -> Iterator[Claim]:
     "Ether is sent with 2,300 gas",
     Severity.LOW,
     "send it with call, after updating state",
+    needs="actions",
 )
 def gas_stipend(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
@@ -205,6 +219,7 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "let only the account itself do this, or set a minimum",
     Tier.LEAD,
+    needs="writes",
 )
 def dust_griefing(trace: Trace) -> Iterator[Claim]:
     unset = [place for check in trace.requirements for place in demanded_unset(check.condition)]

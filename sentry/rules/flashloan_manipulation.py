@@ -21,6 +21,7 @@ _VALUATION = re.compile(r"(?i)price|value|assets|worth|power|votes|^balanceOf$|^
     "A pool's present price decides a value",
     Severity.HIGH,
     "use a time-weighted price or an independent feed",
+    needs="calls",
 )
 def spot_price(trace: Trace) -> Iterator[Claim]:
     yield from _own_reserves(trace)
@@ -79,6 +80,7 @@ def _only_trades(trace: Trace, quote: Call) -> bool:
     Severity.MEDIUM,
     "use a time-weighted price or your own count",
     Tier.LEAD,
+    needs="computations",
 )
 def balance_as_price(trace: Trace) -> Iterator[Claim]:
     balances = bits(call for call in trace.calls if call.name == "balanceOf" and not call.deps & SENDER) | own_balances(
@@ -98,6 +100,7 @@ def balance_as_price(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "use a snapshot from an earlier block",
     Tier.LEAD,
+    needs="calls",
 )
 def instant_weight(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:

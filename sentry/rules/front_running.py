@@ -18,6 +18,7 @@ from sentry.rules.claims import Claim, kind, signals
     "A copied permit makes the transaction fail",
     Severity.LOW,
     "wrap permit in try, and go on if the allowance is enough",
+    needs="actions",
 )
 def permit_griefing(trace: Trace) -> Iterator[Claim]:
     for call in trace.actions:
@@ -42,6 +43,7 @@ def permit_griefing(trace: Trace) -> Iterator[Claim]:
     Severity.HIGH,
     "commit to a hash that includes the sender, and reveal later",
     Tier.LEAD,
+    needs="actions",
 )
 def claim_race(trace: Trace) -> Iterator[Claim]:
     prizes = [
@@ -80,6 +82,7 @@ def claim_race(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "initialise in the deploying transaction, or restrict the caller",
     Tier.LEAD,
+    needs="writes",
 )
 def open_initializer(trace: Trace) -> Iterator[Claim]:
     if not trace.is_entry or not runs_once(trace):
@@ -111,6 +114,7 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "offer increaseAllowance and decreaseAllowance",
     Tier.LEAD,
+    needs="writes",
 )
 def approve_race(trace: Trace) -> Iterator[Claim]:
     if trace.function.signature != "approve(address,uint256)" or trace.deployment.has_function(
@@ -136,7 +140,7 @@ def _is_set_up_apart(trace: Trace) -> bool:
         not contract
         or not contract.constructor
         or not contract.is_deployable
-        or contract.name in deployment.flow.program.index.created
+        or deployment.flow.program.index.created(contract.name)
     ):
         return False
     flags = [place for check in trace.checks for place in demanded_unset(check.condition)]

@@ -84,6 +84,7 @@ def block_values(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "settle the draw in a later transaction that the player cannot revert",
     Tier.LEAD,
+    needs="calls",
 )
 def retryable(trace: Trace) -> Iterator[Claim]:
     fulfils = any(frame.function.name in ("fulfillRandomWords", "fulfillRandomness") for frame in trace.frames)

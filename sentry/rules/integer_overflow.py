@@ -24,11 +24,14 @@ _ACCUMULATOR = re.compile(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|
     "Unchecked arithmetic can wrap",
     Severity.HIGH,
     "use checked arithmetic, or bound the operands first",
+    needs="computations",
 )
 def wraps(trace: Trace) -> Iterator[Claim]:
     for compute in trace.computations:
         if compute.detail.checked or compute.operator not in ("+", "-", "*") or not compute.detail.type.is_integer:
             continue
+        if compute.frame.function.file.is_dependency:
+            continue  # a library's own `unchecked` is not the project's doing
         if not compute.bit & (trace.acted_on | trace.tested | trace.returned) or _cannot_wrap(trace, compute):
             continue
         free = [value for value in (compute.left, compute.right) if _is_free(trace, compute, value)]
@@ -106,10 +109,16 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
     "A cast can cut a number short",
     Severity.MEDIUM,
     "use a checked cast, or bound the value first",
+    needs="computations",
 )
 def unsafe_cast(trace: Trace) -> Iterator[Claim]:
     for cast in trace.computations:
-        if cast.operator != "cast" or not cast.bit & (trace.acted_on | trace.returned) or _fits(trace, cast):
+        if (
+            cast.operator != "cast"
+            or cast.frame.function.file.is_dependency
+            or not cast.bit & (trace.acted_on | trace.returned)
+            or _fits(trace, cast)
+        ):
             continue
         value, wanted, source = cast.left, cast.detail.type, cast.detail.source
         narrows = wanted.bits < source.bits
@@ -174,19 +183,24 @@ def _is_negated(trace: Trace, cast: Compute) -> bool:
     "Arithmetic that must wrap reverts",
     Severity.MEDIUM,
     "do this subtraction in an unchecked block",
+    needs="computations",
 )
 def needs_unchecked(trace: Trace) -> Iterator[Claim]:
     for compute in trace.computations:
         if compute.operator != "-" or not compute.detail.checked or compute.frame.function.file.version < (0, 8):
             continue
-        if _ACCUMULATOR.search(wording.text(compute)) or (_accumulates(compute.left) and _accumulates(compute.right)):
+        if any(_accumulates(choice) for side in (compute.left, compute.right) for choice in side.choices()):
             says = "subtracts accumulators that are meant to wrap, with checked arithmetic"
             yield Claim(compute, says, "reverts once the accumulator has wrapped")
 
 
 def _accumulates(value: Value) -> bool:
-    place = loaded_from(value)
-    return bool(_ACCUMULATOR.search(place.name if place else value.event.name if isinstance(value.event, Call) else ""))
+    place, source = loaded_from(value), (value.args[0] if value.op == "item" else value).event
+    names = [place.name] if place else [value.data] if value.op in ("field", "input") else []
+    if isinstance(source, Call):
+        returns = source.message.declaration.node.returns if source.message.declaration else []
+        names += [returns[value.data].name] if value.op == "item" and value.data < len(returns) else [source.name]
+    return any(_ACCUMULATOR.search(name) for name in names)
 
 
 @kind(
@@ -195,6 +209,7 @@ def _accumulates(value: Value) -> bool:
     Severity.MEDIUM,
     "handle the case where the result does not fit",
     Tier.LEAD,
+    needs="computations",
 )
 def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
     for compute in trace.computations:

@@ -49,7 +49,8 @@ def _about(trace: Trace, call: Call, position: int) -> list[Fact]:
 def _age_is_checked(trace: Trace, call: Call) -> bool:
     compared = [*(check.condition for check in trace.checks), *trace.root.results]
     stored = any(has_item(write.value, call, _UPDATED_AT) for write in trace.writes)
-    handed_on = any(has_item(a, call, _UPDATED_AT) for other in (*trace.opaque, *trace.calls) for a in other.arguments)
+    arguments = [a for other in trace.opaque for a in other.arguments] + [a for c in trace.calls for a in c.arguments]
+    handed_on = any(has_item(argument, call, _UPDATED_AT) for argument in arguments)
     times = (_UPDATED_AT, _STARTED_AT)
     return stored or handed_on or any(v.deps & TIME and has_item(v, call, at) for v in compared for at in times)
 
@@ -59,6 +60,7 @@ def _age_is_checked(trace: Trace, call: Call) -> bool:
     "A feed's price is used whatever its age",
     Severity.MEDIUM,
     "require that block.timestamp - updatedAt is within the feed's heartbeat",
+    needs="calls",
 )
 def stale_price(trace: Trace) -> Iterator[Claim]:
     unsafe = [
@@ -79,6 +81,7 @@ def stale_price(trace: Trace) -> Iterator[Claim]:
     "A feed's price may be zero or negative",
     Severity.MEDIUM,
     "require that the answer is above zero",
+    needs="calls",
 )
 def unchecked_answer(trace: Trace) -> Iterator[Claim]:
     for call in _rounds(trace):
@@ -99,6 +102,7 @@ def unchecked_answer(trace: Trace) -> Iterator[Claim]:
     "A feed is read through a call that gives no age",
     Severity.MEDIUM,
     "use latestRoundData() and check its age",
+    needs="calls",
 )
 def deprecated_api(trace: Trace) -> Iterator[Claim]:
     timed = any(call.name in ("latestTimestamp", "getTimestamp") for call in trace.calls)
@@ -119,6 +123,7 @@ def deprecated_api(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "check the sequencer uptime feed and its grace period first",
     Tier.LEAD,
+    needs="calls",
 )
 def sequencer(trace: Trace) -> Iterator[Claim]:
     if any(call.name in behaviour.FEED_ROUNDS and _is_sequencer(trace, call) for call in trace.calls):
@@ -137,6 +142,7 @@ def sequencer(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "require that the answer lies between the feed's minAnswer and maxAnswer",
     Tier.LEAD,
+    needs="calls",
 )
 def price_bounds(trace: Trace) -> Iterator[Claim]:
     for call in _rounds(trace):
@@ -158,6 +164,7 @@ def price_bounds(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "scale by the feed's decimals()",
     Tier.LEAD,
+    needs="calls",
 )
 def assumed_decimals(trace: Trace) -> Iterator[Claim]:
     feeds = [call for call in trace.calls if call.name in behaviour.FEED_ROUNDS | behaviour.DEPRECATED_FEED_CALLS]
@@ -179,6 +186,7 @@ def assumed_decimals(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "read the token's own feed",
     Tier.LEAD,
+    needs="calls",
 )
 def assumed_peg(trace: Trace) -> Iterator[Claim]:
     feeds = [call for call in trace.calls if call.name in behaviour.INDEPENDENT_PRICES and call.bit & trace.returned]
@@ -199,6 +207,7 @@ def assumed_peg(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "average over 30 minutes or more",
     Tier.LEAD,
+    needs="calls",
 )
 def short_twap(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:

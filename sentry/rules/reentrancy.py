@@ -25,19 +25,35 @@ from sentry.rules.claims import Claim, kind, signals
 _UPDATE_FIRST = "update the state before the call, or lock every function that uses it"
 
 
-@kind("reentrancy/state_after_call", "State is updated after an external call", Severity.HIGH, _UPDATE_FIRST)
+@kind(
+    "reentrancy/state_after_call",
+    "State is updated after an external call",
+    Severity.HIGH,
+    _UPDATE_FIRST,
+    needs="calls",
+)
 def state_after_call(trace: Trace) -> Iterator[Claim]:
     return (claim for name, claim in _verdicts(trace) if name == "state_after_call")
 
 
 @kind(
-    "reentrancy/cross_function", "An unlocked function can use state that is out of date", Severity.HIGH, _UPDATE_FIRST
+    "reentrancy/cross_function",
+    "An unlocked function can use state that is out of date",
+    Severity.HIGH,
+    _UPDATE_FIRST,
+    needs="calls",
 )
 def cross_function(trace: Trace) -> Iterator[Claim]:
     return (claim for name, claim in _verdicts(trace) if name == "cross_function")
 
 
-@kind("reentrancy/token_hook", "A token's callback runs before state is updated", Severity.MEDIUM, _UPDATE_FIRST)
+@kind(
+    "reentrancy/token_hook",
+    "A token's callback runs before state is updated",
+    Severity.MEDIUM,
+    _UPDATE_FIRST,
+    needs="calls",
+)
 def token_hook(trace: Trace) -> Iterator[Claim]:
     return (claim for name, claim in _verdicts(trace) if name == "token_hook")
 
@@ -47,6 +63,7 @@ def token_hook(trace: Trace) -> Iterator[Claim]:
     "A view gives a wrong answer during an external call",
     Severity.MEDIUM,
     "update the state before the call, or make the view revert while the lock is held",
+    needs="calls",
 )
 def read_only(trace: Trace) -> Iterator[Claim]:
     yield from (claim for name, claim in _verdicts(trace) if name == "read_only")
@@ -61,6 +78,7 @@ def read_only(trace: Trace) -> Iterator[Claim]:
     "A balance difference can count one deposit twice",
     Severity.HIGH,
     "lock the function and every other one that changes this balance",
+    needs="calls",
 )
 def balance_diff(trace: Trace) -> Iterator[Claim]:
     for handoff in _reachable(trace):

@@ -10,7 +10,11 @@ from sentry.rules.claims import Claim, kind
 
 
 @kind(
-    "selfdestruct/unprotected", "Anyone can reach selfdestruct", Severity.HIGH, "restrict who may call it, or remove it"
+    "selfdestruct/unprotected",
+    "Anyone can reach selfdestruct",
+    Severity.HIGH,
+    "restrict who may call it, or remove it",
+    needs="calls",
 )
 def unprotected(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:

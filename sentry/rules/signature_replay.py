@@ -33,6 +33,7 @@ def _authorising(trace: Trace) -> list[Signature]:
     "A signature can be used again",
     Severity.HIGH,
     "sign a nonce and use it up, or mark the digest as used",
+    needs="notes",
 )
 def no_nonce(trace: Trace) -> Iterator[Claim]:
     for signature in _authorising(trace):
@@ -58,6 +59,7 @@ def no_nonce(trace: Trace) -> Iterator[Claim]:
     "A signature is good on other chains and contracts",
     Severity.MEDIUM,
     "sign an EIP-712 digest with the chain id and this contract's address",
+    needs="notes",
 )
 def no_domain(trace: Trace) -> Iterator[Claim]:
     for signature in _authorising(trace):
@@ -76,6 +78,7 @@ def no_domain(trace: Trace) -> Iterator[Claim]:
     "A bad signature passes as the zero address",
     Severity.MEDIUM,
     "reject a recovered address of zero",
+    needs="notes",
 )
 def zero_signer(trace: Trace) -> Iterator[Claim]:
     for signature in signatures(trace):
@@ -104,7 +107,11 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
 
 
 @kind(
-    "signature_replay/packed_collision", "Different arguments pack to the same hash", Severity.MEDIUM, "use abi.encode"
+    "signature_replay/packed_collision",
+    "Different arguments pack to the same hash",
+    Severity.MEDIUM,
+    "use abi.encode",
+    needs="notes",
 )
 def packed_collision(trace: Trace) -> Iterator[Claim]:
     for note in trace.noted("packed_dynamic"):
@@ -123,6 +130,7 @@ def packed_collision(trace: Trace) -> Iterator[Claim]:
     "A signature has a second valid form",
     Severity.HIGH,
     "mark the digest as used, not the signature, and reject a high s",
+    needs="notes",
 )
 def malleable(trace: Trace) -> Iterator[Claim]:
     for signature in _authorising(trace):
@@ -149,6 +157,7 @@ def malleable(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "compute it again when block.chainid differs",
     Tier.LEAD,
+    needs="writes",
 )
 def cached_chain_id(trace: Trace) -> Iterator[Claim]:
     for write in trace.writes:

@@ -34,7 +34,7 @@ def _supplier(event: Event, value: Value) -> Frame:
     return frame
 
 
-@kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX)
+@kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX, needs="actions")
 def zero_min_out(trace: Trace) -> Iterator[Claim]:
     for call, minimums, _ in trades(trace):
         if minimums and all(map(accepts_anything, minimums)):
@@ -43,7 +43,7 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 for t in trades(trace)
                 if call.feeds(t.call) and t.minimums and not all(map(accepts_anything, t.minimums))
             ]
-            checked = onward or next(outcome_checks(trace, call), None)
+            checked = bool(onward) or any(outcome_checks(trace, call))
             yield Claim(
                 call,
                 f"trades through {wording.called(call)} with no minimum, so the trade can be sandwiched",
@@ -55,7 +55,13 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
             )
 
 
-@kind("slippage/onchain_min_out", "A trade's minimum comes from the market that it trades on", Severity.MEDIUM, _FIX)
+@kind(
+    "slippage/onchain_min_out",
+    "A trade's minimum comes from the market that it trades on",
+    Severity.MEDIUM,
+    _FIX,
+    needs="actions",
+)
 def onchain_min_out(trace: Trace) -> Iterator[Claim]:
     for call, minimums, _ in trades(trace):
         for minimum in minimums[:1]:
@@ -80,7 +86,13 @@ def onchain_min_out(trace: Trace) -> Iterator[Claim]:
                 )
 
 
-@kind("slippage/no_deadline", "A trade has no deadline", Severity.LOW, "take the deadline from the caller")
+@kind(
+    "slippage/no_deadline",
+    "A trade has no deadline",
+    Severity.LOW,
+    "take the deadline from the caller",
+    needs="actions",
+)
 def no_deadline(trace: Trace) -> Iterator[Claim]:
     timed = any(fact.check.deps & TIME and fact.check.deps & ARGUMENT for fact in facts(trace))
     for call, minimums, deadline in trades(trace):
@@ -105,6 +117,7 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "take a minimum from the caller and enforce it",
     Tier.LEAD,
+    needs="changes_state",
 )
 def missing_min_out(trace: Trace) -> Iterator[Claim]:
     if not trace.is_entry or not trace.changes_state or any(call.how == "delegatecall" for call in trace.calls):

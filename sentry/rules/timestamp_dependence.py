@@ -17,6 +17,7 @@ _SHORTEST_SCHEDULE_SECONDS = 3600  # a remainder by an hour or more is a calenda
     "The exact timestamp decides a payout",
     Severity.MEDIUM,
     "compare the time with a range, and draw chance elsewhere",
+    needs="actions",
 )
 def block_time(trace: Trace) -> Iterator[Claim]:
     for fact in facts(trace) if transfers(trace) else ():

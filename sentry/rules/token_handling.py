@@ -36,6 +36,7 @@ def _approvals(trace: Trace) -> list[Call]:
     "An allowance is changed without a reset to zero",
     Severity.MEDIUM,
     "use forceApprove, or approve zero first",
+    needs="actions",
 )
 def approve_nonzero(trace: Trace) -> Iterator[Claim]:
     if trace.is_constructor or runs_once(trace):
@@ -77,6 +78,7 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
     "A token that returns nothing makes the call revert",
     Severity.MEDIUM,
     "use safeTransfer, safeTransferFrom and forceApprove",
+    needs="actions",
 )
 def no_return_token(trace: Trace) -> Iterator[Claim]:
     for call in (*(t.call for t in transfers(trace) if t.standard == "erc20"), *_approvals(trace)):
@@ -102,6 +104,7 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
     "Ether that is sent along is lost or never required",
     Severity.MEDIUM,
     "require the exact msg.value on every path",
+    needs="changes_state",
 )
 def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
     if trace.function.node.mutability != "payable" or not trace.is_entry:
@@ -159,6 +162,7 @@ def _credit(trace: Trace, pull: Transfer) -> Event | None:
     Severity.MEDIUM,
     "credit the change in the contract's balance",
     Tier.LEAD,
+    needs="actions",
 )
 def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
     for pull in transfers(trace):
@@ -214,6 +218,7 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
     Severity.MEDIUM,
     "book shares, or hold the wrapped token",
     Tier.LEAD,
+    needs="actions",
 )
 def rebasing(trace: Trace) -> Iterator[Claim]:
     for pull in transfers(trace):
@@ -236,6 +241,7 @@ def rebasing(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "use safeTransferFrom or _safeMint, after updating state",
     Tier.LEAD,
+    needs="changes_state",
 )
 def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):

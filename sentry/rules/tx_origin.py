@@ -11,7 +11,9 @@ from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
 
 
-@kind("tx_origin/authorization", "tx.origin authorises an action", Severity.HIGH, "use msg.sender")
+@kind(
+    "tx_origin/authorization", "tx.origin authorises an action", Severity.HIGH, "use msg.sender", needs="changes_state"
+)
 def authorization(trace: Trace) -> Iterator[Claim]:
     if not trace.changes_state or trace.is_constructor:
         return

@@ -51,6 +51,7 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
     "A token transfer's result is ignored",
     Severity.MEDIUM,
     "use safeTransfer and safeTransferFrom",
+    needs="actions",
 )
 def erc20_return(trace: Trace) -> Iterator[Claim]:
     calls = [t.call for t in transfers(trace) if t.standard == "erc20"]
@@ -92,6 +93,7 @@ def _can_return_false(trace: Trace, call: Call) -> bool:
     "A returned error code is ignored",
     Severity.MEDIUM,
     "require that the code means success",
+    needs="calls",
 )
 def error_code(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:
@@ -120,31 +122,39 @@ def _first_used(trace: Trace, call: Call) -> bool:
     Severity.MEDIUM,
     "require that the address has code",
     Tier.LEAD,
+    needs="actions",
 )
 def no_code_check(trace: Trace) -> Iterator[Claim]:
-    if any(part.op == "code" for check in trace.checks for part in check.condition.parts()):
-        return
     for call in trace.actions:
-        solmate = call.message.wrapper and b"solmate" in call.frame.function.file.text.data
+        solmate = (
+            call.message.wrapper
+            and call.name.startswith("transfer")
+            and b"solmate" in call.frame.function.file.text.data
+        )
         raw = (
-            call.how in ("call", "delegatecall")
+            call.is_low_level
             and not call.message.wrapper
             and call.payload
             and call.payload.op not in ("constant", "blank")
         )
-        if not (raw or (solmate and call.name.startswith("transfer"))) or call.target.op == "this":
+        if not (raw or solmate) or call.target.op == "this" or _shown_to_have_code(trace, call):
             continue
-        if not any(
-            other.how == "function" and not other.message.wrapper and other.target.key == call.target.key
-            for other in trace.calls
-        ):
-            token = token_of(trace, call)
-            if token > (Token.FIXED if solmate else Token.PLAIN):
-                says = f"takes a call to {wording.callee(call)} as done even if no contract is there"
-                yield Claim(
-                    call,
-                    says,
-                    "succeeds on an empty address",
-                    lead=True,
-                    signals=[token.name.lower(), *signals(token_call=call.name)],
-                )
+        token = token_of(trace, call)
+        if token > (Token.FIXED if solmate else Token.PLAIN):
+            says = f"takes a call to {wording.callee(call)} as done even if no contract is there"
+            yield Claim(
+                call,
+                says,
+                "succeeds on an empty address",
+                lead=True,
+                signals=[token.name.lower(), *signals(token_call=call.name)],
+            )
+
+
+def _shown_to_have_code(trace: Trace, call: Call) -> bool:
+    """By a test of its size, or by an ordinary call, for which the compiler adds one."""
+    ordinary = (other for other in trace.calls if other.how == "function" and not other.message.wrapper)
+    if any(other.target.key == call.target.key for other in ordinary):
+        return True
+    conditions = (check.condition for check in trace.checks if check.deps & call.target.deps)
+    return any(part.op == "code" for condition in conditions for part in condition.parts(call.target.deps))

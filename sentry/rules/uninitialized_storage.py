@@ -18,6 +18,7 @@ from sentry.rules.claims import Claim, kind, signals
     "An unset storage pointer overwrites slot 0",
     Severity.HIGH,
     "declare it memory, or point it at storage",
+    needs="notes",
 )
 def storage_pointer(trace: Trace) -> Iterator[Claim]:
     for note in trace.noted("unset_pointer"):
@@ -75,6 +76,7 @@ def _never_set(trace: Trace, read: Read) -> bool:
     "A variable is read and never set",
     Severity.MEDIUM,
     "set it, or make it a constant",
+    needs="reads",
 )
 def never_written(trace: Trace) -> Iterator[Claim]:
     for read in trace.reads if trace.is_entry else ():
@@ -99,6 +101,7 @@ def never_written(trace: Trace) -> Iterator[Claim]:
     "A change to a copy in memory is never stored",
     Severity.HIGH,
     "declare the variable storage, or write the copy back",
+    needs="notes",
 )
 def memory_copy(trace: Trace) -> Iterator[Claim]:
     for note in trace.noted("memory_write") if not trace.function.is_view else ():
@@ -129,6 +132,7 @@ def _is_upgradeable(deployment: Deployment) -> bool:
     "A constructor sets state that a proxy will not have",
     Severity.MEDIUM,
     "set it in the initializer, or make it immutable",
+    needs="writes",
 )
 def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
     deployment = trace.deployment
@@ -151,22 +155,19 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
     Severity.LOW,
     "add a __gap array, or use namespaced storage",
     Tier.LEAD,
+    needs="writes",
 )
 def missing_gap(trace: Trace) -> Iterator[Claim]:
     contract = trace.deployment.contract
     if not contract or not trace.is_entry or not runs_once(trace) or not _is_upgradeable(trace.deployment):
         return
-    for write in trace.writes:
-        base = write.place.variable and write.place.variable.scope
-        if (
-            isinstance(base, Contract)
-            and base is not contract
-            and not base.file.is_dependency
-            and write.frame.function.contract is base
-        ):
-            if not any("gap" in variable.name.lower() for variable in base.variables):
-                says = (
-                    f"sets up {base.name}, which has no gap, so a variable added to it shifts those of {contract.name}"
-                )
-                yield Claim(write, says, "the last slots of this base", lead=True)
-                return
+    by_base = {
+        w.frame.function.contract: w
+        for w in reversed(trace.writes)
+        if not (w.frame.is_modifier or w.frame.function.file.is_dependency)
+    }
+    for base, write in by_base.items():
+        declares = base and base is not contract and write.place.variable in base.variables
+        if base and declares and not any("gap" in variable.name.lower() for variable in base.variables):
+            says = f"sets up {base.name}, which has no gap, so a variable added to it shifts those of {contract.name}"
+            yield Claim(write, says, "the last slots of this base", lead=True)

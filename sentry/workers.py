@@ -1,0 +1,82 @@
+"""Share a list of jobs among forked processes."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+T = TypeVar("T")
+_MOST_WORKERS = 8
+_BATCHES_FOR_A_WORKER = 12
+
+
+def spare_cores() -> int:
+    """Only where forking is safe. Elsewhere a new interpreter would cost more than most audits take."""
+    if sys.platform != "linux":
+        return 1
+    threading = sys.modules.get("threading")
+    return 1 if threading and threading.active_count() > 1 else len(os.sched_getaffinity(0))
+
+
+def spread(work: Callable[[str], T], jobs: Sequence[str], worthwhile: int) -> Iterator[tuple[str, T]]:
+    """Each job with its result, in any order, from at most `worthwhile` workers. What a worker drops is done here."""
+    done: set[str] = set()
+    count = min(worthwhile, spare_cores(), _MOST_WORKERS)
+    for job, result in _forked(work, jobs, count) if count > 1 else ():
+        done.add(job)
+        yield job, result
+    for job in jobs:
+        if job not in done:
+            yield job, work(job)
+
+
+def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterator[tuple[str, T]]:
+    from multiprocessing import get_context
+    from multiprocessing.connection import wait
+
+    # Neighbouring files share their imports, so each worker starts on a stretch of its own.
+    size = max(1, len(jobs) // (count * _BATCHES_FOR_A_WORKER))
+    batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+    stretches = [batches[n * len(batches) // count : (n + 1) * len(batches) // count] for n in range(count)]
+    context = get_context("fork")
+    processes, busy = [], {}
+    try:
+        for stretch in stretches:
+            ours, theirs = context.Pipe()
+            processes.append(context.Process(target=_serve, args=(work, theirs, [ours, *busy])))
+            processes[-1].start()
+            theirs.close()
+            ours.send(stretch.pop(0))
+            busy[ours] = stretch
+        while busy:
+            ready = wait(list(busy))
+            for pipe in [pipe for pipe in busy if pipe in ready]:
+                try:
+                    results = pipe.recv()
+                    # One that has run out takes from the far end of the longest stretch.
+                    pipe.send(busy[pipe].pop(0) if busy[pipe] else max(stretches, key=len).pop())
+                except (EOFError, OSError):
+                    del busy[pipe]
+                    continue
+                except IndexError:
+                    del busy[pipe]
+                yield from results
+    finally:
+        for process in processes:
+            process.kill()
+            process.join()
+
+
+def _serve(work: Callable[[str], T], pipe: "Connection", parents_ends: "list[Connection]") -> None:
+    # Ctrl-C reaches the parent, which ends the workers. If the parent is killed, the pipe closes.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for end in parents_ends:
+        end.close()
+    with suppress(Exception):
+        while True:
+            pipe.send([(job, work(job)) for job in pipe.recv()])

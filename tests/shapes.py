@@ -1,0 +1,56 @@
+"""Contracts that are long in one direction. Each ends in one ignored call, which an audit must still find."""
+
+FAULT = "msg.sender.call{value: 1}('');"
+
+
+def one_function(size):
+    branches = "".join(f"if (a > {n}) {{ x += {n}; }} else {{ a = a + 1; }}\n" for n in range(size))
+    return f"contract A {{ uint x; function f(uint a) public {{ {branches} {FAULT} }} }}"
+
+
+def else_if(size):
+    chain = " else ".join(f"if (a == {n}) x = {n};\n" for n in range(size))
+    return f"contract A {{ uint x; function f(uint a) public {{ {chain} {FAULT} }} }}"
+
+
+def expression(size):
+    return f"contract A {{ uint x; function f(uint a) public {{ x = {' + '.join(['a'] * size)}; {FAULT} }} }}"
+
+
+def one_file(size):
+    functions = "".join(
+        f"mapping(address => uint) m{n}; function f{n}(uint a) public {{ require(a > {n}); m{n}[msg.sender] += a; }}\n"
+        for n in range(size)
+    )
+    return f"contract A {{ {functions} function f() public {{ {FAULT} }} }}"
+
+
+def inheritance(size):
+    chain = "".join(
+        f"contract C{n + 1} is C{n} {{ uint x{n}; function f{n}(uint a) public {{ x{n} += a; }} }}\n"
+        for n in range(size)
+    )
+    return f"contract C0 {{ function f() public {{ {FAULT} }} }} {chain}"
+
+
+def diamonds(size):
+    rows = "".join(
+        f"contract L{n} is C{n} {{}} contract R{n} is C{n} {{}} contract C{n + 1} is L{n}, R{n} {{}}\n"
+        for n in range(size)
+    )
+    return f"contract C0 {{ function f() public {{ {FAULT} }} }} {rows}"
+
+
+def call_chain(size):
+    chain = "".join(f"function g{n}(uint a) internal {{ x += a; g{n + 1}(a); }}\n" for n in range(size))
+    return f"contract A {{ uint x; function e(uint a) public {{ g0(a); }} {chain} function g{size}(uint) internal {{ {FAULT} }} }}"
+
+
+def fan_out(size):
+    chain = "".join(f"function g{n}() internal {{ g{n + 1}(); g{n + 1}(); }}\n" for n in range(size))
+    return f"contract A {{ uint x; function f() public {{ g0(); {FAULT} }} {chain} function g{size}() internal {{ x += 1; }} }}"
+
+
+def recursion(size):
+    ring = "".join(f"function g{n}() internal {{ g{(n + 1) % size}(); g{(n + 2) % size}(); }}\n" for n in range(size))
+    return f"contract A {{ function f() public {{ g0(); {FAULT} }} {ring} }}"

@@ -1,0 +1,29 @@
+import multiprocessing
+import os
+
+from sentry import workers
+
+JOBS = [str(number) for number in range(100)]
+
+
+def test_every_job_is_done_once_in_other_processes(monkeypatch):
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    results = list(workers.spread(lambda _: os.getpid(), JOBS, 4))
+    assert sorted(job for job, _ in results) == sorted(JOBS)
+    assert len({pid for _, pid in results} - {os.getpid()}) == 2
+
+
+def test_a_dead_workers_jobs_are_done_by_the_parent(monkeypatch):
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    parent = os.getpid()
+    results = dict(workers.spread(lambda job: os._exit(1) if job == "7" and os.getpid() != parent else job, JOBS, 2))
+    assert results == dict(zip(JOBS, JOBS, strict=True))
+
+
+def test_stopping_early_leaves_no_worker(monkeypatch):
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    results = workers.spread(str.upper, JOBS, 2)
+    next(results)
+    assert multiprocessing.active_children()
+    results.close()
+    assert multiprocessing.active_children() == []
