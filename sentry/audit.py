@@ -7,7 +7,6 @@ from functools import cache, partial
 from itertools import count
 from typing import TYPE_CHECKING
 
-from sentry.background import in_background
 from sentry.findings import Finding, Problem, Tier
 from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
 from sentry.rule_names import chosen_rules
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
     from sentry.review.plan import Plan
 
 Progress = Callable[[int, int], None]  # files done, files in all
-
-_FILES_WORTH_A_PROCESS = 8
 
 
 @dataclass(frozen=True)
@@ -64,12 +61,10 @@ def audit(request: Request) -> Report:
             targets = sorted(affected & selection.project)
         elif not request.whole:
             targets = [path for path in targets if path in affected]
-    audit_base = partial(_base_findings, request, selection, affected, rules)
-    with in_background(audit_base, worthwhile=len(affected) >= _FILES_WORTH_A_PROCESS) as base_findings:
-        findings, problems = _detect(tree, targets, selection.project, rules, request.progress)
-        results = [Result(f, None if f.rejected is None else Suppression("rejected", f.rejected)) for f in findings]
-        shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
-        before = base_findings() if request.find_fixed or shown else []
+    findings, problems = _detect(request, tree, targets, selection.project, rules)
+    results = [Result(f, None if f.rejected is None else Suppression("rejected", f.rejected)) for f in findings]
+    shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
+    before = _base_findings(request, selection, affected, rules) if request.find_fixed or shown else []
     problems = sorted({*selection.problems, *problems}, key=lambda p: (p.path, p.line or 0, p.message))
     report = Report(tree, targets, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
     if base:
@@ -110,15 +105,16 @@ def _layout(request: Request, tree: Tree, warn: Warn, top: str = "") -> Layout:
 
 
 def _detect(
-    tree: Tree, targets: Sequence[str], project: Collection[str], rules: Sequence[str], progress: Progress | None
+    request: Request, tree: Tree, targets: Sequence[str], project: Collection[str], rules: Sequence[str]
 ) -> tuple[list[Finding], list[Problem]]:
     if not targets:
         return [], []
     # Imported here so that a commit with no contract does not load the engine.
     from sentry.detect import detect
 
-    done = count(1)
-    return detect(tree, targets, project, rules, progress and (lambda _: progress(next(done), len(targets))))
+    done, progress = count(1), request.progress if tree is request.tree else None
+    on_file = progress and (lambda _: progress(next(done), len(targets)))
+    return detect(tree, targets, project, rules, on_file, request.settings.thresholds)
 
 
 def _affected(request: Request, base: Base, selection: Selection) -> set[str]:
@@ -147,7 +143,7 @@ def _base_findings(request: Request, selection: Selection, affected: set[str], r
     if not (affected and request.base and request.base.tree):
         return []
     project = _base_project(request, request.base.tree, selection)
-    return _detect(request.base.tree, sorted(project & affected), project, rules, None)[0]
+    return _detect(request, request.base.tree, sorted(project & affected), project, rules)[0]
 
 
 def _compared(request: Request, base: Base, report: Report, selection: Selection, before: list[Finding]) -> Report:

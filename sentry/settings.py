@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from sentry.errors import UsageError, nearest
 from sentry.rule_names import check_name
 from sentry.sources import Sources
+from sentry.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.workspace.tree import find_upwards, read_text
 
 FILE_NAME = "sol-sentry.toml"
@@ -44,7 +45,14 @@ class Settings:
     withdraw: bool = False
     fail_on_model: bool = False
     cache: bool = False
+    max_function_lines: int = DEFAULT_THRESHOLDS.max_function_lines
+    min_checks: int = DEFAULT_THRESHOLDS.min_checks
+    banned_calls: tuple[str, ...] = DEFAULT_THRESHOLDS.banned_calls
     home: str = ""  # the folder of the settings file, to which its patterns are relative
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(self.max_function_lines, self.min_checks, self.banned_calls)
 
 
 # The name that users write, to the field.
@@ -76,8 +84,8 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     field = KEYS[key]
     bounded: dict[str, Any] = {
         "budget_seconds": Annotated[float, Field(ge=0, allow_inf_nan=False)],
-        **dict.fromkeys(("limit", "budget_calls", "budget_tokens"), NonNegativeInt),
-        **dict.fromkeys(("candidates", "max_calls", "max_iterations"), PositiveInt),
+        **dict.fromkeys(("limit", "min_checks", "budget_calls", "budget_tokens"), NonNegativeInt),
+        **dict.fromkeys(("candidates", "max_calls", "max_iterations", "max_function_lines"), PositiveInt),
     }
     expected = (Settings.__annotations__ | bounded)[field]
     if isinstance(value, str):

@@ -16,8 +16,12 @@ _CONFIGS = frozenset(
 )
 _BUILD_FOLDERS = ("out", "cache", "artifacts", "build", "broadcast", "cache_forge", "typechain", "typechain-types")
 _PACKAGE_MARKS = _CONFIGS | {"package.json", ".git", "src", "contracts"}
-_TEST_FOLDERS = frozenset({"test", "tests", "mock", "mocks", "echidna", "certora"})
-_TEST_FILE = re.compile(r"(?i:\.t\.sol)$|^Mock[A-Z0-9_.]|Mock(?i:\.sol)$")
+_TEST_FOLDER = re.compile(
+    r"(?i)(?:.*[-_])?(?:tests?|mocks?)(?:[-_]?(?:contracts|helpers|utils))?|testing|harness(?:es)?|echidna|certora"
+)
+_TEST_FILE = re.compile(
+    r"(?i:\.t\.sol)$|^(?:Mock|Test|Dummy|Fake|Echidna)[A-Z0-9_.]|(?:Mock(?:up|able)?|Test(?:er)?|Harness)(?i:\.sol)$"
+)
 
 DEPENDENCY, TEST, SCRIPT, BUILD, EXCLUDED = "dependency", "test or mock", "script", "build output", "excluded"
 
@@ -89,7 +93,7 @@ class Layout:
             if parent != self._top and not (source and is_within(source, parent)):
                 if name == "node_modules" or name.startswith("."):
                     return DEPENDENCY
-                if name.lower() in _TEST_FOLDERS:
+                if _TEST_FOLDER.fullmatch(name):
                     return TEST
             project = self._project(parent)
             source = project.source or source
