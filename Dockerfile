@@ -5,7 +5,7 @@ WORKDIR /src
 
 # Dependencies have a layer of their own, which a change to the source leaves cached.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --frozen --no-dev --all-extras --no-install-project
+RUN uv sync --frozen --no-dev --extra action --extra model --no-install-project
 
 COPY README.md LICENSE ./
 COPY skills skills

@@ -8,12 +8,15 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from sentry.findings import Finding, Problem, Tier
+from sentry.leaks import Leaks, changed_among, leaks_before, searchable
 from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
 from sentry.rule_names import chosen_rules
 from sentry.screen.base import Base
 from sentry.screen.baseline import Entry, apply_baseline
 from sentry.screen.compare import compare, fixed_alerts
 from sentry.screen.ignores import apply_ignores, read_ignores
+from sentry.secrets.masking import Masked, redact, without
+from sentry.secrets.search import is_leak_place, is_secret_rule, search
 from sentry.settings import Settings
 from sentry.sources import Sources
 from sentry.terminal import Warn
@@ -42,39 +45,52 @@ class Request:
     whole: bool = False  # with a base: audit the files that the change cannot have touched too
     reach_outside: bool = False  # with a base: audit affected files that lie outside `paths` too
     find_fixed: bool = True  # without it, a clean result spares the audit of the base
+    only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
     review: "Plan | None" = None
 
 
 def audit(request: Request) -> Report:
     """Every lead is in the report; `with_lead_limit` trims them."""
+    request = replace(request, warn=cache(request.warn))  # the same foundry.toml is met more than once
     tree, base, settings = request.tree, request.base, request.settings
     rules = chosen_rules(settings.classes, settings.ignore)
-    warn = cache(request.warn)  # the same foundry.toml is met more than once
-    selection = select(
-        request.disk, tree, request.paths, lambda top: _layout(request, tree, warn, top), settings.force_exclude
-    )
-    targets, affected = selection.targets, set()
-    if base:
-        affected = _affected(request, base, selection)
-        if request.reach_outside:
-            targets = sorted(affected & selection.project)
-        elif not request.whole:
-            targets = [path for path in targets if path in affected]
-    findings, problems = _detect(request, tree, targets, selection.project, rules)
-    results = [Result(f, None if f.rejected is None else Suppression("rejected", f.rejected)) for f in findings]
+    code_rules = [rule for rule in rules if not is_secret_rule(rule)]
+    selection = choose(request) if code_rules else Selection([], set(), {}, [])
+    targets, affected = _scope(request, selection) if code_rules else ([], set[str]())
+    masked = Masked(tree)
+    findings, problems = _detect(request, tree, targets, selection.project, code_rules)
+    leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
+    results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
-    before = _base_findings(request, selection, affected, rules) if request.find_fixed or shown else []
-    problems = sorted({*selection.problems, *problems}, key=lambda p: (p.path, p.line or 0, p.message))
-    report = Report(tree, targets, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
+    before = _base_findings(request, selection, affected, code_rules) if request.find_fixed or shown else []
+    results += map(_result, leaks.findings)
+    problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
+    problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
+    # Beside the contracts, the report names only the searched files that it has something to say about.
+    named = {f.location.path for f in (*leaks.findings, *leaks.before)} | {
+        entry.path for entry in request.baseline if is_secret_rule(entry.rule)
+    }
+    files = sorted({*targets, *(named.intersection(leaks.searched) if code_rules else leaks.searched)})
+    report = Report(tree, files, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
     if base:
-        report = _compared(request, base, replace(report, base=base.name, affected=affected), selection, before)
-    report = _with_ignores(request, report)
+        report = replace(report, base=base.name, affected=affected.union(leaks.changed))
+        report = _compared(request, base, report, selection, [*before, *leaks.before])
+    report = _with_ignores(request, report, set(targets), masked)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     report = replace(report, results=sorted(results, key=_order))
     if request.review:
         return request.review.apply(report, selection.project, partial(_screened_again, request))
     return report
+
+
+def choose(request: Request) -> Selection:
+    """The contracts under the request's paths."""
+    tree = request.tree
+    paths = [path for path in request.paths if not (is_leak_place(path) and tree.is_file(path))]
+    return select(
+        request.disk, tree, paths, partial(_layout, request, tree, request.warn), request.settings.force_exclude
+    )
 
 
 def with_lead_limit(report: Report, settings: Settings) -> Report:
@@ -89,6 +105,37 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
         elif settings.leads or result.is_rejected or result.verdict or result.finding.tier is Tier.ALERT:
             shown.append(result)
     return replace(report, results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
+
+
+def _scope(request: Request, selection: Selection) -> tuple[list[str], set[str]]:
+    """The contracts to audit, and those that the change affects."""
+    targets = [path for path in selection.targets if request.only is None or path in request.only]
+    if request.base is None:
+        return targets, set()
+    affected = _affected(request, request.base, selection)
+    if request.reach_outside:
+        return sorted(affected & selection.project), affected
+    return [path for path in targets if request.whole or path in affected], affected
+
+
+def _leaks(request: Request, masked: Masked, selection: Selection, rules: list[str]) -> Leaks:
+    tree, base, only = request.tree, request.base, request.only
+    layout_below = partial(_layout, request, tree, request.warn)
+    files = searchable(tree, request.paths, layout_below, request.settings.force_exclude, only)
+    files.update(path for path in selection.targets if only is None or path in only)
+    # git holds a link, not the file that it points to.
+    files = {path for path in files if path in request.paths or request.disk.link_target(path) is None}
+    changed = changed_among(files, tree, base) if base else set()
+    if base and not request.whole:
+        files = changed
+    findings = list(search(masked, sorted(files), rules))
+    if base and (findings or request.find_fixed):
+        return Leaks(files, findings, changed, leaks_before(changed, tree, base, layout_below(""), rules))
+    return Leaks(files, findings, changed)
+
+
+def _result(finding: Finding) -> Result:
+    return Result(finding, None if finding.rejected is None else Suppression("rejected", finding.rejected))
 
 
 def _layout(request: Request, tree: Tree, warn: Warn, top: str = "") -> Layout:
@@ -143,7 +190,8 @@ def _base_findings(request: Request, selection: Selection, affected: set[str], r
     if not (affected and request.base and request.base.tree):
         return []
     project = _base_project(request, request.base.tree, selection)
-    return _detect(request, request.base.tree, sorted(project & affected), project, rules)[0]
+    findings = _detect(request, request.base.tree, sorted(project & affected), project, rules)[0]
+    return list(map(Masked(request.base.tree).finding, findings))
 
 
 def _compared(request: Request, base: Base, report: Report, selection: Selection, before: list[Finding]) -> Report:
@@ -151,8 +199,8 @@ def _compared(request: Request, base: Base, report: Report, selection: Selection
     audited = set(report.files) - {problem.path for problem in report.problems}
     gone = {
         path
-        for path in base.changed
-        if path not in request.tree.files and any(is_within(path, named) for named in request.paths)
+        for path in {finding.location.path for finding in before}
+        if not request.tree.is_file(path) and any(is_within(path, named) for named in request.paths)
     }
     fixed = fixed_alerts(before, [result.finding for result in report.results])
     return replace(
@@ -163,8 +211,14 @@ def _compared(request: Request, base: Base, report: Report, selection: Selection
     )
 
 
-def _with_ignores(request: Request, report: Report) -> Report:
-    ignores = [ignore for path in report.files for ignore in read_ignores(request.tree, path, request.warn)]
+def _with_ignores(request: Request, report: Report, contracts: set[str], masked: Masked) -> Report:
+    """Other files were only searched for secrets, and may merely describe such comments."""
+    paths = sorted(contracts.union(result.path for result in report.results))
+    ignores = [
+        ignore._replace(reason=without(ignore.reason, masked.values(path)))
+        for path in paths
+        for ignore in read_ignores(request.tree, path, request.warn)
+    ]
     if not ignores:
         return report
     results, used = apply_ignores(report.results, ignores)
@@ -172,10 +226,13 @@ def _with_ignores(request: Request, report: Report) -> Report:
     unused = [
         ignore
         for ignore in ignores
-        if ignore.tool == "sol-sentry" and ignore not in used and ignore.path not in troubled
+        if ignore.tool == "sol-sentry"
+        and ignore not in used
+        and ignore.path in contracts
+        and ignore.path not in troubled
         if all(_ran_in_full(name, report.rules) for name in ignore.names)
     ]
-    added = _added_ignores(request.base, ignores, used) if request.base else []
+    added = _added_ignores(request.base, report.affected, ignores, used) if request.base else []
     return replace(report, results=results, unused_ignores=unused, added_ignores=added)
 
 
@@ -193,15 +250,18 @@ def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
     return set(chosen_rules([name], [])).issubset(rules)
 
 
-def _added_ignores(base: Base, ignores: Sequence[Ignore], used: dict[Ignore, bool]) -> list[Ignore]:
+def _added_ignores(
+    base: Base, affected: Collection[str], ignores: Sequence[Ignore], used: dict[Ignore, bool]
+) -> list[Ignore]:
     """An old comment that now silences something new counts as added."""
+    changed_files = base.changed.union(path for path in affected if not is_contract(path))
     old: Counter[object] = Counter()
     if base.tree:
-        for path in filter(is_contract, base.changed):
+        for path in {*filter(is_contract, base.changed), *(i.path for i in ignores if i.path in changed_files)}:
             old.update((i.names, i.reason, i.scope) for i in read_ignores(base.tree, path, _silent))
     added = []
     for ignore in ignores:
-        changed = ignore.path in base.changed
+        changed = ignore.path in changed_files
         old[key := (ignore.names, ignore.reason, ignore.scope)] -= changed
         if used.get(ignore) or (changed and old[key] < 0):
             added.append(ignore)

@@ -112,7 +112,7 @@ def _for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
         base = base_at(git, commit, commit[:7] if since == commit else since, disk, disk)
     else:
         staged = git.staged()
-        if not any(is_contract(path) or not files_named for path in staged):
+        if not any(is_contract(path) or path in workspace.paths or not files_named for path in staged):
             return request
         base = Base("HEAD", Snapshot(git, "HEAD", disk), set(staged))
         if not os.environ.get("PRE_COMMIT"):  # which has already set unstaged edits aside

@@ -19,6 +19,8 @@ COMMANDS = {
     "baseline": "accept today's alerts, so that only later ones fail",
     "classes": "list the classes and kinds of finding",
     "explain": "show what a class or kind means, and how to fix it",
+    "mcp": "serve these tools to a coding agent, over the Model Context Protocol",
+    "watch": "audit again on every save",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 

@@ -7,6 +7,7 @@ from unicodedata import combining, east_asian_width
 
 from sentry.findings import Location
 from sentry.results import Report, Result
+from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
 from sentry.terminal import printable
@@ -29,14 +30,11 @@ def unpainted(style: str, text: str) -> str:
 
 class Excerpts:
     def __init__(self, report: Report, paint: Paint = unpainted, show_path: Callable[[str], str] = str) -> None:
-        self._sources = report.sources
+        # A report is copied to logs and comments, which must not spread a key any further.
+        self._sources = Masked(report.sources)
         self._paint = paint
         self._show_path = show_path
         self._files: dict[str, list[str]] = {}
-        # A report is copied to logs and comments, which must not spread a key any further.
-        self._secrets = [
-            site.location for r in report.results if r.finding.class_name == "secrets" for site in r.finding.sites
-        ]
 
     def render(self, result: Result) -> list[str]:
         """The first line names the primary location. Other files follow, each under its own name."""
@@ -77,13 +75,7 @@ class Excerpts:
                 self._files[path] = Text.decode(self._sources.read(path)).lines
             except UnreadableError:
                 self._files[path] = []
-        line = "".join(self._files[path][number - 1 : number])
-        for secret in self._secrets:
-            if secret.path == path and secret.line <= number <= secret.end_line:
-                first = secret.column - 1 if secret.line == number else 0
-                last = secret.end_column - 1 if secret.end_line == number else len(line)
-                line = line[:first] + "*" * len(line[first:last]) + line[last:]
-        return line
+        return "".join(self._files[path][number - 1 : number])
 
 
 def _marks(result: Result) -> list[_Mark]:

@@ -6,6 +6,7 @@ from collections import Counter
 from sentry.reports.excerpt import Excerpts, Paint, unpainted
 from sentry.reports.wording import headline, unreviewed_text, verdict_text
 from sentry.results import Report, Result
+from sentry.secrets.search import is_secret_rule
 from sentry.terminal import plural, printable
 
 _STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}
@@ -61,7 +62,8 @@ def _review(report: Report) -> list[str]:
 def _total(report: Report) -> str:
     unreadable = {problem.path for problem in report.unreadable}
     if not report.files and not unreadable and not report.fixed:
-        return f"No contracts changed since {report.base}." if report.base else "No contracts to audit."
+        what = "files" if report.rules and all(map(is_secret_rule, report.rules)) else "contracts"
+        return f"No {what} changed since {report.base}." if report.base else f"No {what} to audit."
     first = f"{headline(report)} in {plural(len(set(report.files) - unreadable), 'file')}"
     parts = [first[0].upper() + first[1:] + (f" since {report.base}" if report.base else "")]
     if unreadable:

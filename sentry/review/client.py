@@ -16,6 +16,7 @@ from sentry.review.budget import LONGEST_CALL, Budget, Grant, estimate_tokens
 from sentry.review.messages import CallError, Prompt, Reply, Sampling, one_line
 from sentry.review.model import Model
 from sentry.review.providers import PROVIDERS
+from sentry.secrets.masking import redact
 
 # OpenAI's reasoning models refuse any temperature but their own.
 _FIXED_TEMPERATURE = re.compile(r"o\d|gpt-(?:[5-9]|\d\d)(?!.*-chat)")
@@ -63,6 +64,8 @@ class Client:
 
     def start(self, prompt: Prompt, budget: Budget, sampling: Sampling = _DEFAULTS) -> Call:
         """Raises `ExhaustedError`, having sent nothing."""
+        turns = tuple(turn._replace(text=redact(turn.text)) for turn in prompt.turns)
+        prompt = prompt._replace(system=redact(prompt.system), turns=turns)
         call = Call(budget, budget.reserve(estimate_tokens(prompt.text), sampling.max_tokens or self.model.max_tokens))
         # A socket's timeout starts again with each byte, so the wait is timed from outside. As a daemon, a thread
         # that is still stuck does not hold up the end of the process.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import filterfalse
 
 from sentry.findings import Tier
 from sentry.results import WEIGHT, Report, Result, Suppression, Unreviewed, Verdict
@@ -15,6 +16,8 @@ from sentry.review.guidance import Skills
 from sentry.review.messages import one_line
 from sentry.review.model import Model
 from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic
+from sentry.secrets.masking import Masked
+from sentry.secrets.search import is_secret_rule
 from sentry.skills import skill_of
 
 # A tier's half of the ranks is cut into bands: ruled out, not judged, then one for each confidence.
@@ -73,7 +76,7 @@ def _topics(report: Report) -> dict[Topic, list[Result]]:
 
     topics: dict[Topic, list[Result]] = defaultdict(list)
     for result in sorted(report.results, key=lambda each: (importance(each), each.finding.rank), reverse=True):
-        if result.suppression is None:
+        if result.suppression is None and not is_secret_rule(result.finding.rule):
             topics[Topic(result.path, result.finding.class_name)].append(result)
     return dict(sorted(topics.items(), key=lambda item: (importance(item[1][0]), len(item[1])), reverse=True))
 
@@ -95,14 +98,14 @@ def _consult(
     from sentry.review.triage import Triage
 
     session = Session(Client(model), options, outcome)
-    excerpts = Excerpts(Program(report.sources, project_files))
+    excerpts = Excerpts(Program(Masked(report.sources, fill="0"), project_files))
     triage = Triage(session, excerpts, skills)
     jobs = [(topic, triage.job(topic, [result.finding for result in results])) for topic, results in topics.items()]
     if options.explore:
         from sentry.review.explore import Explorer
 
         explorer = Explorer(session, excerpts, skills, [result.finding for result in report.results])
-        jobs += [(topic, explorer.job(topic, rules)) for topic, rules in _explorations(report, topics)]
+        jobs += [(topic, explorer.job(topic, rules)) for topic, rules in _explorations(report, project_files, topics)]
     if options.per_file:
         # A file's clock starts with its first call, so its calls stay together.
         position = {path: at for at, path in enumerate(dict.fromkeys(topic.path for topic, _ in jobs))}
@@ -113,11 +116,14 @@ def _consult(
         session.add_up()
 
 
-def _explorations(report: Report, with_candidates: Collection[Topic]) -> Iterator[tuple[Topic, list[str]]]:
+def _explorations(
+    report: Report, project_files: Collection[str], with_candidates: Collection[Topic]
+) -> Iterator[tuple[Topic, list[str]]]:
     rules: dict[str, list[str]] = defaultdict(list)
-    for rule in report.rules:
+    for rule in filterfalse(is_secret_rule, report.rules):
         rules[rule.partition("/")[0]].append(rule)
-    topics = dict.fromkeys((*with_candidates, *(Topic(path, name) for path in report.files for name in rules)))
+    files = [path for path in report.files if path in project_files]
+    topics = dict.fromkeys((*with_candidates, *(Topic(path, name) for path in files for name in rules)))
     for topic in sorted(topics, key=lambda each: each.path not in report.affected):
         yield topic, rules[topic.class_name]
 

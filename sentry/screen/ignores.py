@@ -13,6 +13,7 @@ from sentry.screen.slither import CLASS_OF
 from sentry.solidity.text import COMMENT_OR_STRING, Text
 from sentry.sources import Sources, UnreadableError
 from sentry.terminal import Warn
+from sentry.workspace.tree import is_contract
 
 VERSION = 1
 NO_REASON = "no reason given"
@@ -21,6 +22,7 @@ EVERYTHING = "all"
 _OURS = re.compile(r"sol-sentry(?:@(\d+))?:\s*(.*)", re.S)
 _DIRECTIVE = re.compile(r"ignore(-file)?\s*\[([^\]]*)\][\s:-]*(.*)", re.S)
 _SLITHER = re.compile(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
+_IN_ANY_LANGUAGE = re.compile(r"(?:#|//|/\*|<!--)\s*" + _OURS.pattern)
 _CONTRACT = re.compile(r"\s*(?:abstract\s+)?(?:contract|library|interface)\s+([\w$]+)")
 _FUNCTION = re.compile(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
 
@@ -32,7 +34,8 @@ def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
         return []  # the audit of this file reports it
     if b"sol-sentry" not in text.data and b"slither-disable" not in text.data:
         return []
-    return _Reader(text, path, warn).read()
+    reader = _Reader(text, path, warn)
+    return reader.read() if is_contract(path) else list(reader.read_plain())
 
 
 def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple[list[Result], dict[Ignore, bool]]:
@@ -93,7 +96,26 @@ class _Reader:
                 ignores += self._slither(line, found[1], re.split(r"\s*,\s*", found[2]))
         return sorted([*ignores, *self._open.values()], key=lambda ignore: ignore.line)
 
+    def read_plain(self) -> Iterator[Ignore]:
+        """Outside Solidity a comment covers its own line or, alone on a line, the next."""
+        for line, text in enumerate(self._text.lines, 1):
+            if found := _IN_ANY_LANGUAGE.search(text):
+                try:
+                    ignore = self._directive(line, found[1], found[2].strip().removesuffix("*/").removesuffix("-->"))
+                except UsageError as error:
+                    self._warn(f"{self._path}:{line}: this comment ignores nothing: {error}")
+                    continue
+                target = line if text[: found.start()].strip() else line + 1
+                yield ignore if ignore.scope == "file" else ignore._replace(lines=range(target, target + 1))
+
     def _ours(self, line: int, version: str | None, directive: str) -> Ignore:
+        ignore, target = self._directive(line, version, directive), self._next_code(line)
+        if ignore.scope == "file" or self._code[target].lstrip().startswith("pragma "):
+            return ignore._replace(scope="file")
+        return self._at(target, ignore._replace(lines=range(target, target + 1)))
+
+    def _directive(self, line: int, version: str | None, directive: str) -> Ignore:
+        """It covers the whole file until the caller narrows it."""
         if version not in (None, str(VERSION)):
             raise UsageError(f"it has version {version}, and this sol-sentry reads version {VERSION}")
         found = _DIRECTIVE.match(directive)
@@ -102,10 +124,7 @@ class _Reader:
         for name in names:
             check_name(name)
         reason = " ".join(found[3].split()) or NO_REASON
-        target = self._next_code(line)
-        if found[1] or self._code[target].lstrip().startswith("pragma "):
-            return Ignore(self._path, line, names, reason, "file", range(1, len(self._code)))
-        return self._at(target, Ignore(self._path, line, names, reason, "line", range(target, target + 1)))
+        return Ignore(self._path, line, names, reason, "file" if found[1] else "line", range(1, len(self._code)))
 
     def _slither(self, line: int, form: str, detectors: list[str]) -> Iterator[Ignore]:
         for detector in detectors:

@@ -14,10 +14,10 @@ def steers_imports(path: str) -> bool:
 def changed_files(base: Snapshot, head: Tree) -> set[str]:
     """Added, edited and deleted. Hashed here, because `git diff` would run the checkout's filters."""
     paths = {path for path in (*base.files, *head.files) if is_contract(path) or steers_imports(path)}
-    return {path for path in paths if not _same(base, head, path)}
+    return {path for path in paths if not is_unchanged(base, head, path)}
 
 
-def _same(base: Snapshot, head: Tree, path: str) -> bool:
+def is_unchanged(base: Snapshot, head: Tree, path: str) -> bool:
     blob = base.blob(path)
     if blob is None or path not in head.files:
         return False

@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from sentry import __version__
+from tests.secrets.fakes import KEY
 from tests.support.contracts import MOVED, REENTRANT, SAFE, UNCHECKED
 from tests.support.project import CHECKOUT, Project
 
@@ -64,7 +65,8 @@ def test_the_real_pre_commit_blocks_a_real_commit(source, repo, tmp_path, monkey
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "hooks"))
     product = Project(source)
     product.git("init", "--quiet")
-    config = {"repos": [{"repo": source.as_uri(), "rev": product.commit({}), "hooks": [{"id": "sol-sentry"}]}]}
+    hooks = [{"id": "sol-sentry"}, {"id": "sol-sentry-secrets"}]
+    config = {"repos": [{"repo": source.as_uri(), "rev": product.commit({}), "hooks": hooks}]}
     repo.commit({".pre-commit-config.yaml": yaml.dump(config), "src/Old.sol": REENTRANT})
     must(f"{TOOLS}/pre-commit", "install")
 
@@ -83,6 +85,9 @@ def test_the_real_pre_commit_blocks_a_real_commit(source, repo, tmp_path, monkey
     assert "medium unchecked_external_call/erc20_return" in passed.stdout
 
     assert "no files to check" in commit({"README.md": "words"}).stdout
+    leaked = commit({"deploy.sh": f"cast send --private-key {KEY}"})
+    assert (leaked.returncode, "secrets/private_key" in leaked.stdout, KEY in leaked.stdout) == (1, True, False)
+    repo.git("reset", "--quiet", "--hard")
     assert "src/Old.sol" in run(f"{TOOLS}/pre-commit", "run", "--all-files").stdout
 
 

@@ -6,6 +6,7 @@ from sentry.reports.annotations import render_annotations
 from sentry.reports.text import render_text
 from sentry.results import Result
 from sentry.settings import Settings
+from tests.secrets.fakes import KEY
 from tests.support.findings import finding, report
 
 
@@ -41,7 +42,7 @@ def test_a_very_long_line_is_cut_around_the_mark():
 
 
 def test_a_secret_is_not_repeated():
-    assert "key = ******;" in marked("key = 0xbeef;", 7, 13, rule="secrets/private_key")
+    assert f"pk = 0x{'*' * 64};" in marked(f"pk = 0x{KEY};", 1, 3)
 
 
 def test_evidence_in_another_file_is_under_that_files_name():

@@ -1,0 +1,1 @@
+"""Find leaked keys in any text, and keep them out of every output."""
