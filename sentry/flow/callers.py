@@ -249,7 +249,7 @@ def runs_once(trace: Trace) -> bool:
 def demanded_unset(condition: Value) -> list[Place]:
     if condition.op in ("&&", "||"):
         return [place for arg in condition.args for place in demanded_unset(arg)]
-    unset = condition.op == "!" or (condition.op == "==" and condition.args[1].number == 0)
+    unset = condition.op == "!" or (condition.op in ("==", "<=") and condition.args[1].number == 0)
     if not unset:
         return []
     subject = condition.args[0]

@@ -75,7 +75,12 @@ def _growth(trace: Trace, place: Place) -> Bound | None:
         (writer_of(other, write), other, write)
         for other, write in trace.deployment.writes_to(place)
         if (is_length and write.how == "push" and write.place.slot == place.slot[:-1])
-        or (write.place.slot == place.slot and write.value.op == "+" and write.value.args[1].number == 1)
+        or (
+            write.place.slot == place.slot
+            and write.value.op == "+"
+            and write.value.args[0].key == write.place.key
+            and write.value.args[1].number == 1
+        )
     ]
     if not growth:
         return Bound("storage", place, Writer.PRIVILEGED) if is_length and trace.deployment.writes_to(place) else None
@@ -114,7 +119,7 @@ def can_shrink(trace: Trace, length: Place) -> bool:
 
 def wipes(trace: Trace) -> Iterator[tuple[Write, Bound]]:
     """Clearing a whole array is a loop that the compiler writes."""
-    for write in trace.writes:
+    for write in trace.writes if not trace.is_constructor else ():
         if write.how == "delete" or write.value.op == "blank":
             bound = _growth(trace, write.place.field("length"))
             if bound and bound.growth and len(bound.growth[1].place.keys) == len(write.place.keys) + 1:

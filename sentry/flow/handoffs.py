@@ -184,3 +184,15 @@ def _is_checked_again(trace: Trace, call: Call, read: Read, write: Write) -> boo
 def _is_flag(value: Value) -> bool:
     """The same in every call. Assembly saves gas by using the contract's address for "set"."""
     return value.is_constant or value.origins == THIS
+
+
+def locked_siblings(trace: Trace) -> list[Trace]:
+    """The other functions that write what this one writes and hand over control, if every one of them holds a lock."""
+    siblings = {
+        other: None
+        for write in trace.writes
+        for other, _ in trace.deployment.writes_to(write.place)
+        if other is not trace
+    }
+    exposed = [other for other in siblings if other.is_entry and handoffs(other) and not runs_once(other)]
+    return exposed if len(exposed) > 1 and all(map(mutexes, exposed)) else []

@@ -56,7 +56,9 @@ def _trade(call: Call) -> Trade | None:
     if call.name in ("joinPool", "exitPool"):  # Balancer packs the minimum last into userData
         packed = [part for part in given[-1].parts() if part.op == "encode" and len(part.args) == 3]
         minimums = [packed[0].args[2]] if packed and call.name == "joinPool" else minimums
-    if not (known or behaviour.TRADE_NAME.search(call.name)) and not any("out" in name.lower() for name in names):
+    if not (known or behaviour.TRADE_NAME.search(call.name)) and not any(
+        "out" in name.lower() or name in _STRUCT_MINIMUMS for name, _ in named
+    ):
         return None
     return Trade(call, minimums, deadline) if minimums or deadline else None
 

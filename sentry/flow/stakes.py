@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from sentry.flow.callers import CALLER, Access, access, consents, is_ledger
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Event, Write
+from sentry.flow.events import Call, Event, Write
 from sentry.flow.handoffs import mutexes
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, from_caller, guarding_places, is_input, payments_in, writer_of
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, Value
 from sentry.program import behaviour
@@ -24,38 +24,14 @@ class Stake(NamedTuple):
 
 
 def stake_in(trace: Trace, write: Write) -> Stake | None:
-    deployment, place = trace.deployment, write.place
-    if place.slot in mutexes(trace):
+    if write.place.slot in mutexes(trace):
         return None
-    chosen = write.value.origins & (ARGUMENT | CALLER) and not write.value.origins & (STORAGE | RESULT | CALLVALUE)
-    keyed_by_input = any(key.origins & ARGUMENT for key in place.keys)
     free = not payments_in(trace)
-    appoints = chosen or (write.value.is_constant and (keyed_by_input or place.is_callers))
-    if free and appoints and (guard := _guard_on(deployment, place)):
-        resigns = place.is_callers and write.value.number == 0
-        # Some contracts note the expected caller of a callback, and forget it again before they return.
-        passing = any(
-            write.precedes(later) and later.place.key == place.key and later.value.is_constant for later in trace.writes
-        )
-        return None if resigns or passing else Stake("guard", guard[1], guard[0])
-    if place.is_callers or write.how in ("push", "pop"):
+    if free and _appoints(trace, write) and (guard := _guard_on(trace.deployment, write.place)):
+        return Stake("guard", guard[1], guard[0])
+    if write.place.is_callers or write.how in ("push", "pop"):
         return None
-    if stake := _in_account(trace, write, free):
-        return stake
-    if not free or is_ledger(deployment, place) or _fresh_entry(trace, write):
-        return None
-    direct = is_input(write.value) or write.value.op == "sender"
-    if direct and not place.keys and (paid := _destinations(deployment).get(place.slot)):
-        return Stake("destination", paid[1], paid[0])
-    if direct or (write.value.is_constant and keyed_by_input):
-        others = [(t, w) for t, w in deployment.writes_to(place) if t is not trace and t.is_entry]
-        guarded = [(t, w) for t, w in others if writer_of(t, w) is Writer.PRIVILEGED]
-        if guarded and not any(writer_of(t, w) is Writer.ANYONE for t, w in others):
-            return Stake("guarded_elsewhere", guarded[0][1], guarded[0][0])
-        for reader, read in deployment.reads_of(place):
-            if reader is not trace and reader.changes_state and read.bit & (reader.tested | reader.acted_on):
-                return Stake("setting", read, reader)
-    return None
+    return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
 
 
 def _guard_on(deployment: Deployment, place: Place) -> tuple[Trace, Event, Place] | None:
@@ -180,3 +156,72 @@ def repeatable_payouts(trace: Trace) -> Iterator[Transfer]:
             place = loaded_from(transfer.amount)
             if transfer.is_outgoing and transfer.standard != "nft" and place and place.is_callers:
                 yield transfer
+
+
+def _appoints(trace: Trace, write: Write) -> bool:
+    """It puts an account of the caller's choice in a seat or on a list, and leaves it there."""
+    place, value = write.place, write.value
+    chosen = value.origins & (ARGUMENT | CALLER) and not value.origins & (STORAGE | RESULT | CALLVALUE)
+    listed = value.is_constant and any(key.origins & (ARGUMENT | CALLER) for key in place.keys)
+    resigns = place.is_callers and value.number == 0
+    # Some contracts note the expected caller of a callback, and forget it again before they return.
+    passing = any(write.precedes(w) and w.place.key == place.key and w.value.is_constant for w in trace.writes)
+    return bool(chosen or listed) and not resigns and not passing and write.how != "pop"
+
+
+def _in_setting(trace: Trace, write: Write) -> Stake | None:
+    deployment, place = trace.deployment, write.place
+    if is_ledger(deployment, place) or _fresh_entry(trace, write):
+        return None
+    direct = is_input(write.value) or write.value.op == "sender"
+    if direct and not place.keys and (paid := _destinations(deployment).get(place.slot)):
+        return Stake("destination", paid[1], paid[0])
+    # A switch, such as a pause, that is thrown for the asking.
+    switch = (
+        write.value.is_constant
+        and len(trace.writes) == 1
+        and not trace.calls
+        and not trace.tested & ~_own_reads(trace, place)
+    )
+    if not (direct or switch or (write.value.is_constant and any(key.origins & ARGUMENT for key in place.keys))):
+        return None
+    others = [(t, w, writer_of(t, w)) for t, w in deployment.writes_to(place) if t is not trace and t.is_entry]
+    guarded = [(t, w) for t, w, writer in others if writer is Writer.PRIVILEGED]
+    if guarded and not any(writer is Writer.ANYONE for _, _, writer in others):
+        return Stake("guarded_elsewhere", guarded[0][1], guarded[0][0])
+    for reader, read in deployment.reads_of(place) if not switch or place.keys else ():
+        if reader is not trace and reader.changes_state and read.bit & (reader.tested | reader.acted_on):
+            return Stake("setting", read, reader)
+    plain_setter = is_input(write.value) and not place.keys and len(trace.writes) == 1 and not trace.calls
+    for owned, check, _ in guarding_places(deployment).values() if plain_setter else ():
+        return Stake("habit", check, owned)
+    return None
+
+
+def _own_reads(trace: Trace, place: Place) -> int:
+    return STORAGE | bits(read for read in trace.reads if read.place.overlaps(place))
+
+
+def borrowed_privileges(trace: Trace) -> Iterator[Call]:
+    """The function does nothing but pass its arguments to a setter that trusts this contract."""
+    if len(trace.actions) != 1 or trace.writes or trace.tested & CALLER or payments_in(trace):
+        return
+    call = trace.actions[0]
+    given = call.deps & ARGUMENT and all(is_input(argument) or argument.is_constant for argument in call.arguments)
+    followed = trace.deployment.flow.follow(call) if given and not call.target.origins & ARGUMENT else None
+    if followed and not followed[1].calls:
+        setter = followed[1]
+        if any(is_input(write.value) and access(setter, write) is Access.PRIVILEGED for write in setter.writes):
+            yield call
+
+
+def controls_destruction(trace: Trace) -> Write | None:
+    """In an initializer that no constructor closes, the write that gives the right to destroy the contract."""
+    deployment = trace.deployment
+    if any(constructor.writes for constructor in deployment.construction):
+        return None
+    if not any(
+        call.how == "selfdestruct" and not call.frame.foreign for other in deployment.entries for call in other.calls
+    ):
+        return None
+    return next((w for w in trace.writes if _appoints(trace, w) and _guard_on(deployment, w.place)), None)

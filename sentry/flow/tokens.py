@@ -78,7 +78,8 @@ def name_of(token: Value) -> str:
 def token_of(trace: Trace, call: Call) -> Token:
     """How much is known about the contract that a token call goes to."""
     target = call.target
-    if trace.deployment.flow.behind(call):
+    # A declared type proves nothing about an address that a user supplies.
+    if trace.deployment.flow.behind(call) and not (trace.is_entry and users_choose(trace, target)):
         return Token.OWN
     return max(_token(trace, call, choice) for choice in target.choices())
 

@@ -103,6 +103,7 @@ SPOT_PRICES = {
     "last_prices", "quoteExactInput", "quoteExactInputSingle", "quoteExactOutput", "quoteExactOutputSingle",
     "getUnderlyingBalances", "getExpectedRate",
 }  # fmt: skip
+PRICE_NAME = re.compile(r"(?i)price|exchangeRate|quote|valueIn|getRate|amountOut|^peek|^getLatest")
 FEED_ROUNDS = {"latestRoundData"}
 DEPRECATED_FEED_CALLS = {"latestAnswer", "getAnswer"}
 UNCHECKED_AGE_CALLS = {"getPriceUnsafe", "getEmaPriceUnsafe"}  # Pyth

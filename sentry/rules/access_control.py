@@ -8,7 +8,17 @@ from sentry.flow.bounds import atoms
 from sentry.flow.callers import CALLER, Access, access, consents, guards, in_setup, is_caller, partly_guarded, runs_once
 from sentry.flow.events import Call, Event, Opaque, Write
 from sentry.flow.handoffs import mutexes
-from sentry.flow.stakes import Stake, giveaways, holds_approvals, is_kept, kept_assets, repeatable_payouts, stake_in
+from sentry.flow.stakes import (
+    Stake,
+    borrowed_privileges,
+    controls_destruction,
+    giveaways,
+    holds_approvals,
+    is_kept,
+    kept_assets,
+    repeatable_payouts,
+    stake_in,
+)
 from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
@@ -23,6 +33,7 @@ _WHY = {
     "destination": "which decides where {} sends value or calls",
     "guarded_elsewhere": "which {} changes only for a privileged caller",
     "setting": "which {} relies on",
+    "habit": "although the contract keeps {} for a privileged caller",
 }
 
 
@@ -82,6 +93,12 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
+    if trace.is_entry and runs_once(trace) and (write := controls_destruction(trace)):
+        says = f"lets the first caller set {write.place.name} and then destroy the contract, since no constructor closes it"
+        facts = {"variable": write.place.name, "stake": "guard"}
+        yield from unless_protected(
+            trace, Claim(write, says, "open until someone calls it", frame=trace.root, facts=facts)
+        )
     if _meant_to_run_once(trace) and not _broken_check(trace):
         for claim in _exposures(trace):
             yield claim._replace(says=f"is no constructor and can run again, so it {claim.says}")
@@ -213,6 +230,18 @@ def _exposures(trace: Trace) -> list[Claim]:
             claims.append(
                 Claim(call, says, "nothing is paid for it", frame=trace.root, signals=["mint"], facts={"stake": "mint"})
             )
+    for call in borrowed_privileges(trace):
+        says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
+        claims.append(
+            Claim(
+                call,
+                says,
+                "trusts this contract, not its caller",
+                frame=trace.root,
+                signals=["deputy"],
+                lead=bool(trace.tested & STORAGE),
+            )
+        )
     return [verdict for claim in claims for verdict in unless_protected(trace, claim)]
 
 
@@ -229,11 +258,11 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
         write,
         says,
         "no check on the caller comes with this",
-        [(stake.witness, "relied on here" if stake.what != "guarded_elsewhere" else "guarded here")]
+        [(stake.witness, "guarded here" if stake.what in ("guarded_elsewhere", "habit") else "relied on here")]
         if stake.witness
         else [],
         lead=weak or in_setup(trace) or (stake.what == "mint" and conditional),
-        severity=Severity.MEDIUM if stake.what == "setting" else Severity.HIGH,
+        severity=Severity.MEDIUM if stake.what in ("setting", "habit") else Severity.HIGH,
         frame=trace.root,
         signals=[stake.what],
         facts={

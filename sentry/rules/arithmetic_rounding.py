@@ -137,7 +137,7 @@ def rounding_direction(trace: Trace) -> Iterator[Claim]:
                         division,
                         says,
                         "rounds in the user's favour",
-                        lead=True,
+                        lead=not standard,
                         frame=trace.root if standard else None,
                         signals=signals(standard=standard),
                     )
@@ -161,6 +161,14 @@ def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
             yield Claim(
                 ratio, f"stores {wording.text(ratio)} with no scale", "is zero when the divisor is larger", lead=True
             )
+        elif (
+            ratio.bit & trace.acted_on
+            and not _is_scaled(ratio.left)
+            and not ratio.detail.rounds_up
+            and ratio.left.origins & (ARGUMENT | TIME)
+        ):
+            says = f"books {wording.text(ratio)}, which a small amount or a short time rounds to nothing"
+            yield Claim(ratio, says, "many small calls lose it all", lead=True, signals=["share"])
 
 
 @kind(

@@ -85,6 +85,12 @@ def _must_succeed(trace: Trace, call: Call) -> bool:
     needs="actions",
 )
 def revert_in_loop(trace: Trace) -> Iterator[Claim]:
+    for call in trace.actions:
+        if call.loop and call.target.deps & CARRIED and loaded_from(call.target) and _must_succeed(trace, call):
+            says = f"calls each of {wording.named(trace, call.target)} in one loop, so one that reverts blocks them all"
+            yield Claim(
+                call, says, "a revert here undoes every round", lead=True, within=[call.loop], signals=["callee"]
+            )
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
         if (

@@ -6,14 +6,26 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.events import Call, Event
-from sentry.flow.markets import has_item, independent_prices, ratios, spot_reads, trades
+from sentry.flow.markets import (
+    accepts_anything,
+    has_item,
+    independent_prices,
+    outcome_checks,
+    ratios,
+    spot_reads,
+    trades,
+)
 from sentry.flow.tokens import own_balances, transfers
 from sentry.flow.trace import Trace, bits
 from sentry.flow.values import ARGUMENT, SENDER, TIME, Value
+from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
-_VALUATION = re.compile(r"(?i)price|value|assets|worth|power|votes|^balanceOf$|^latest|^peek$")
+_TICK_PRICES = ("slot0", "getSlot0", "globalState")
+_VALUATION = re.compile(
+    r"(?i)price|value|assets|worth|power|votes|tvl|nav$|totalAmounts|underlyingBalances|^balanceOf$|^latest|^peek$"
+)
 
 
 @kind(
@@ -25,10 +37,22 @@ _VALUATION = re.compile(r"(?i)price|value|assets|worth|power|votes|^balanceOf$|^
 )
 def spot_price(trace: Trace) -> Iterator[Claim]:
     yield from _own_reserves(trace)
+    yield from _unknown_prices(trace)
     for quote in spot_reads(trace):
         uses = _decisions(trace, quote)
         published = not trace.changes_state and quote.bit & trace.returned
         if not (uses or published) or _only_trades(trace, quote):
+            if quote.bit & (trace.acted_on | trace.tested) and trace.changes_state:
+                says = f"steers by {wording.called(quote)}, which a flash loan can move"
+                yield Claim(
+                    quote,
+                    says,
+                    "the pool's price at this instant",
+                    lead=True,
+                    severity=Severity.MEDIUM,
+                    frame=quote.frame.outside_libraries(),
+                    signals=["steers"],
+                )
             continue
         # A view that is named as a valuation is an oracle: other contracts' transactions rely on it.
         oracle = published and trace.is_entry and _VALUATION.search(trace.function.name)
@@ -37,7 +61,9 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
             f"values something by {wording.called(quote)}, which a flash loan can move within one transaction",
             "the pool's price at this instant",
             [(quote, "the pool's price at this instant"), *((use, "decided by it") for use in uses[:1])],
-            lead=not ((uses and is_open(trace, uses[0])) or oracle),
+            lead=not (
+                (uses and (is_open(trace, uses[0]) or (trace.is_entry and quote.name in _TICK_PRICES))) or oracle
+            ),
             severity=Severity.HIGH if uses and is_open(trace, uses[0]) else Severity.MEDIUM,
             frame=quote.frame.outside_libraries(),
             signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
@@ -60,18 +86,30 @@ def _decisions(trace: Trace, quote: Call) -> list[Event]:
     limits = [
         c for c in trace.requirements if quote.feeds(c) and any(c.deps & r.bit for r in trace.reads if r.place.keys)
     ]
-    return [*writes, *payments, *mints, *limits]
+    # Liquidity that is placed at a pushed price is lost to whoever pushed it.
+    positions = [
+        c
+        for c in trace.actions
+        if quote.name in _TICK_PRICES and any(has_item(a, quote, 0) or has_item(a, quote, 1) for a in c.arguments)
+    ]
+    return [*writes, *payments, *mints, *limits, *positions]
 
 
 def _only_trades(trace: Trace, quote: Call) -> bool:
-    """Sizing a trade with the same market is that market's own arithmetic; slippage covers it."""
-    with_pool = [
-        call
-        for call in trace.actions
-        if call.target.key == quote.target.key
-        or (call.name == "swap" and quote.feeds(call) and len(call.arguments) == 4)
+    """Sizing a swap with the same market is that market's own arithmetic, and slippage covers a trade's minimum."""
+    swaps = [
+        c
+        for c in trace.actions
+        if c.name == "swap" and (c.target.key == quote.target.key or (quote.feeds(c) and len(c.arguments) == 4))
     ]
-    return bool(with_pool) or any(quote.feeds(trade.call) for trade in trades(trace))
+    limited = any(
+        quote.feeds(t.call) and t.minimums and not all(map(accepts_anything, t.minimums)) for t in trades(trace)
+    )
+    if quote.name in _TICK_PRICES:
+        checked = any(quote.feeds(call) and any(outcome_checks(trace, call)) for call in trace.actions)
+        return bool(swaps) or limited or checked
+    with_pool = any(call.target.key == quote.target.key for call in trace.actions)
+    return bool(swaps) or with_pool or any(quote.feeds(trade.call) for trade in trades(trace))
 
 
 @kind(
@@ -154,3 +192,23 @@ def _own_reserves(trace: Trace) -> Iterator[Claim]:
                     yield Claim(
                         call, says, "a swap in the same transaction moves this", lead=True, signals=["own_pool"]
                     )
+
+
+def _unknown_prices(trace: Trace) -> Iterator[Claim]:
+    """A price from code that is not in the project, and of no kind that is known."""
+    for call in trace.calls:
+        known = call.name in behaviour.INDEPENDENT_PRICES or call in spot_reads(trace)
+        named = call.message.is_view and not known and behaviour.PRICE_NAME.search(call.name)
+        if named and any(map(call.feeds, trace.computations)) and call.bit & (trace.acted_on | trace.returned):
+            followed = trace.deployment.flow.follow(call)
+            if not followed or not independent_prices(followed[1]):
+                says = f"relies on {wording.called(call)}, and nothing shows that one transaction cannot move it"
+                yield Claim(
+                    call,
+                    says,
+                    "a price of unknown kind",
+                    lead=True,
+                    severity=Severity.MEDIUM,
+                    frame=call.frame.outside_libraries(),
+                    signals=["unknown"],
+                )

@@ -221,7 +221,7 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 yield Claim(
                     compute, says, "goes below zero", lead=not many, severity=Severity.LOW, signals=["decimals"]
                 )
-            elif compute.detail.checked and trace.changes_state and _drift_apart(trace, compute):
+            elif compute.detail.checked and trace.is_entry and _drift_apart(trace, compute):
                 says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
                 yield Claim(
                     compute,

@@ -10,6 +10,7 @@ from sentry.flow.handoffs import (
     Stale,
     handoffs,
     late_writes,
+    locked_siblings,
     locks_held,
     mutexes,
     other_ways_in,
@@ -225,16 +226,18 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     unfinished = f"before it updates {wording.written(unbooked[0])}" if unbooked else "before it has finished"
     if mispriced:
         unfinished = f"between pricing by its balance and updating {wording.written(mispriced[0])}"
+    siblings = locked_siblings(trace) if late and is_open(trace, call) else []
+    habit = f" as {wording.function(siblings[0])} does" if siblings else ""
     rest = [*unbooked, *mispriced, *late, *later_calls][:1]
     claim = Claim(
         call,
-        f"lets {wording.named(trace, handoff.account)} take control {unfinished}, and holds no lock",
+        f"lets {wording.named(trace, handoff.account)} take control {unfinished}, and holds no lock{habit}",
         "control leaves here",
         [(call, "control leaves here"), *((event, "this comes after") for event in rest)],
-        lead=not (unbooked or mispriced),
+        lead=not (unbooked or mispriced or siblings),
         severity=Severity.MEDIUM,
         within=rest,
-        signals=[handoff.way, *signals(unfinished=True, late_write=late, priced=priced)],
+        signals=[handoff.way, *signals(unfinished=True, late_write=late, priced=priced, siblings=siblings)],
     )
     return "state_after_call" if handoff.way == "direct" else "token_hook", claim
 

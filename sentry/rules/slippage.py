@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
-from sentry.flow.events import Event, Frame
+from sentry.flow.events import Compute, Event, Frame
 from sentry.flow.markets import (
     accepts_anything,
     independent_prices,
@@ -104,7 +104,7 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
         # With no minimum either, zero_min_out says the worse thing about the same line.
         if deadline and never and not timed and not (minimums and all(map(accepts_anything, minimums))):
             says = f"gives {wording.called(call)} a deadline that always passes, so the trade can be held back"
-            priced_by_caller = any(minimum.origins == ARGUMENT for minimum in minimums) and is_open(trace, call)
+            priced_by_caller = trace.is_entry and any(minimum.origins & ARGUMENT for minimum in minimums)
             yield Claim(call, says, "never expires", lead=not priced_by_caller, frame=_supplier(call, deadline))
     limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and g.bit & trace.tested]
     if limits and trace.is_entry and transfers(trace) and ratios(trace) and not timed and not trades(trace):
@@ -160,8 +160,17 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
                 ratio,
                 says,
                 "decided at execution",
-                lead=True,
+                lead=not (curve and _is_swap(trace, ratio)),
                 frame=trace.root,
                 signals=signals(pool=pool, curve=curve),
             )
             return
+
+
+def _is_swap(trace: Trace, ratio: Compute) -> bool:
+    """Tokens come in by the caller's amount, and others go out along a curve of stored reserves."""
+    pulled = [t for t in transfers(trace) if t.is_incoming and t.amount.op == "input" and ratio.right.holds(t.amount)]
+    given = [
+        c for c in trace.actions if c.name in ("transfer", "mint") and c.arguments and ratio.feeds(c.arguments[-1])
+    ]
+    return any(call.target.key != pull.call.target.key for call in given for pull in pulled)

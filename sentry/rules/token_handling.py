@@ -6,6 +6,7 @@ from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open, runs_once
 from sentry.flow.events import Call, Event
+from sentry.flow.places import loaded_from
 from sentry.flow.tokens import (
     Token,
     Transfer,
@@ -221,6 +222,16 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def rebasing(trace: Trace) -> Iterator[Claim]:
+    for payout in transfers(trace):
+        recorded = any(w.value.op == "-" and w.value.args[1].key == payout.amount.key for w in trace.writes)
+        if (
+            (recorded or loaded_from(payout.amount))
+            and payout.is_outgoing
+            and payout.standard == "erc20"
+            and token_of(trace, payout.call) >= Token.LISTED
+        ):
+            says = f"pays a booked amount of {wording.named(trace, payout.call.target)}, and a rebasing token may have less"
+            yield Claim(payout.call, says, "the holding may have changed", lead=True, signals=["payout"])
     for pull in transfers(trace):
         names = name_of(pull.call.target), pull.call.message.receiver.name
         known = any(behaviour.REBASING_TOKEN_NAME.match(name) for name in names)
@@ -250,7 +261,7 @@ def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
                 transfer.call,
                 f"sends an NFT to {wording.named(trace, transfer.recipient)} without asking if it can hold one",
                 "no receiver check",
-                lead=True,
+                lead=not (transfer.is_outgoing and is_input(transfer.recipient) and is_open(trace, transfer.call)),
             )
     if not trace.deployment.has_function("ownerOf") or trace.function.name in ("transferFrom", "safeTransferFrom"):
         return

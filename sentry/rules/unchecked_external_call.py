@@ -154,7 +154,7 @@ def no_code_check(trace: Trace) -> Iterator[Claim]:
 def _shown_to_have_code(trace: Trace, call: Call) -> bool:
     """By a test of its size, or by an ordinary call, for which the compiler adds one."""
     ordinary = (other for other in trace.calls if other.how == "function" and not other.message.wrapper)
-    if any(other.target.key == call.target.key for other in ordinary):
+    if any(other.target.key == call.target.key and other.shares_path(call) for other in ordinary):
         return True
     conditions = (check.condition for check in trace.checks if check.deps & call.target.deps)
     return any(part.op == "code" for condition in conditions for part in condition.parts(call.target.deps))

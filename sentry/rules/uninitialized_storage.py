@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
-from sentry.flow.callers import runs_once
+from sentry.flow.callers import is_open, runs_once
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Read
-from sentry.flow.places import loaded_from
+from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import guarding_places
 from sentry.program.symbols import Contract
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -79,6 +80,7 @@ def _never_set(trace: Trace, read: Read) -> bool:
     needs="reads",
 )
 def never_written(trace: Trace) -> Iterator[Claim]:
+    yield from _unreachable_role(trace)
     for read in trace.reads if trace.is_entry else ():
         if read.bit & (trace.tested | trace.acted_on | trace.returned) and _never_set(trace, read):
             reported_only = any(result.key == read.value.key for result in trace.root.results)
@@ -171,3 +173,28 @@ def missing_gap(trace: Trace) -> Iterator[Claim]:
         if base and declares and not any("gap" in variable.name.lower() for variable in base.variables):
             says = f"sets up {base.name}, which has no gap, so a variable added to it shifts those of {contract.name}"
             yield Claim(write, says, "the last slots of this base", lead=True)
+
+
+def _unreachable_role(trace: Trace) -> Iterator[Claim]:
+    """An owner whom only the owner can appoint, in an initializer that appoints nobody."""
+    deployment = trace.deployment
+    if not trace.is_entry or not runs_once(trace) or not _is_upgradeable(deployment) or not _is_fully_known(deployment):
+        return
+    for _, _, place in guarding_places(deployment).values():
+        writes = [(writer, write) for writer, write in deployment.writes_to(place) if writer.is_entry]
+        users = [
+            t for t, read in deployment.reads_of(place) if read.bit & t.tested and not t.function.file.is_dependency
+        ]
+        closed = all(not runs_once(w) and not is_open(w, write) and _relies_on(w, place) for w, write in writes)
+        if users and writes and closed and not place.keys:
+            says = f"never sets {place.name}, so behind a proxy nobody can call {wording.function(users[0])}"
+            yield Claim(trace.events[0], says, "leaves it at zero", frame=trace.root, facts={"variable": place.name})
+
+
+def _relies_on(writer: Trace, place: Place) -> bool:
+    """Every variable that guards the writer is this one, or starts unset too, as a pending owner does."""
+    for read in writer.among(writer.tested, Read):
+        setters = [setter for setter, _ in writer.deployment.writes_to(read.place)]
+        if not read.place.overlaps(place) and (any(map(runs_once, setters)) or not any(s.is_entry for s in setters)):
+            return False
+    return not any(call.bit & writer.tested for call in writer.calls)

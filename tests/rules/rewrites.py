@@ -54,7 +54,7 @@ def renamed(code, rng):
 
 def mutated(code, rng):
     tokens = TOKEN.findall(code)
-    for _ in range(rng.randint(1, 8)):
+    for _ in range(min(rng.randint(1, 8), len(tokens))):
         at, other = rng.randrange(len(tokens)), rng.randrange(len(tokens))
         words = [token for token in tokens if token[0].isalnum() == tokens[at][0].isalnum()]
         # Most changes put a word for a word, so that the code still parses and reaches the rules.

@@ -80,6 +80,13 @@ contract Office is Ownable(msg.sender) {
     }
 }
 
+contract Ownerless is OwnableUpgradeable {
+    uint256 fee;
+
+    function initialize() external initializer { fee = 1; } // uninitialized_storage/never_written
+    function setFee(uint256 next) external onlyOwner { fee = next; }
+}
+
 contract Proxied is OwnableUpgradeable {
     uint256 fee;
     uint256 rate = 5; // uninitialized_storage/constructor_in_proxy

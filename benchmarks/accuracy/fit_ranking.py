@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Fit the ranking's weights to the `fit` part of the contests, and write sentry/rules/weights.json.
+
+usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SETS/contests
+
+A finding counts as right when it is in a labelled function and family. The `check` part is never read.
+"""
+
+import json
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from score import family_of, read_labels, site_at
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from sentry.detect import detect
+from sentry.rule_names import chosen_rules
+from sentry.rules.ranking import WEIGHTS
+from sentry.workspace.disk import Disk
+from sentry.workspace.layout import Layout
+
+FEWEST_FINDINGS = 8  # a rarer signal says more about one project than about bugs
+STRENGTH = 0.5
+
+
+def examples(root: Path) -> tuple[list[list[str]], list[bool]]:
+    labelled = {site for label in read_labels(root, "fit") for site in label.sites}
+    projects = defaultdict(set)
+    for site in labelled:
+        project, *inside = site.file.relative_to(root).parts
+        projects[root / project].add("/".join(inside))
+    signals, right = [], []
+    for project, targets in sorted(projects.items()):
+        disk = Disk(str(project))
+        layout = Layout(disk, print, exclude=[], include=[], home="")
+        own = [path for path in disk.files if path.endswith(".sol") and not layout.skipped_as(path)]
+        for finding in detect(disk, sorted(targets), own, chosen_rules([], [])).findings:
+            if not finding.rejected:
+                path, line = finding.location[:2]
+                signals.append(finding.facts["signals"].split())
+                right.append(site_at(project / path, line, family_of(*finding.rule.split("/"))) in labelled)
+    return signals, right
+
+
+def main(root: Path) -> None:
+    signals, right = examples(root)
+    counts = Counter(signal for present in signals for signal in present)
+    common = {signal for signal, count in counts.items() if count >= FEWEST_FINDINGS} - {"bias"}
+    names = DictVectorizer()
+    table = names.fit_transform([dict.fromkeys(common.intersection(present), 1) for present in signals])
+    model = LogisticRegression(C=STRENGTH, max_iter=1000).fit(table, right)
+    fitted = {"bias": model.intercept_[0], **dict(zip(names.feature_names_, model.coef_[0], strict=True))}
+    weights = {name: round(weight, 1) for name, weight in fitted.items() if round(weight, 1)}
+    WEIGHTS.write_text(json.dumps({"version": 1, "weights": weights}, indent=1) + "\n")
+    print(f"{len(weights)} weights from {len(right)} findings, {sum(right)} of them labelled")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())

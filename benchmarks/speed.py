@@ -1,0 +1,130 @@
+"""Time the hook, a large audit and growth with size, as ratios within one run. Every run is a new process with no cache.
+
+usage: python -m benchmarks.speed LIBRARIES [--runs N] [--peer NAME COMMAND]... [--hook-peer NAME COMMAND]...
+
+LIBRARIES is the set that accuracy/prepare.py lays out. In a peer's COMMAND, {files} stands for the contracts. A
+--hook-peer is timed on the one contract only, which suits a tool that must compile.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from tests import shapes
+
+CHECKOUT = Path(__file__).parents[1]
+AUDIT = [str(Path(sys.executable).with_name("sol-sentry")), "audit", "--mode", "static"]
+BARE_IMPORT = [sys.executable, "-c", "import tree_sitter, tree_sitter_solidity"]
+BARE_PARSE = """
+import pathlib, time, tree_sitter, tree_sitter_solidity
+parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_solidity.language()))
+texts = [path.read_bytes() for path in pathlib.Path().rglob("*.sol")]
+start = time.perf_counter()
+for text in texts:
+    parser.parse(text)
+print(time.perf_counter() - start)
+"""
+GROWTH = {"one_file": 200, "one_function": 200, "inheritance": 150, "call_chain": 200}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+
+
+def cost(command: list[str], folder: Path, runs: int, *, peer: bool = False) -> Cost:
+    """The best of several runs, since other work on the machine only ever adds time."""
+    costs = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
+        # Slither exits with 255 when it has findings.
+        if os.waitstatus_to_exitcode(status) not in ((0, 1, 255) if peer else (0, 1)):
+            sys.exit(f"{shlex.join(command[:6])} failed in {folder}")
+    return min(costs)
+
+
+def show(name: str, measured: Cost, note: str = "") -> None:
+    print(f"  {name:34}{measured.seconds:8.3f} s {measured.megabytes:6.0f} MB  {note}", flush=True)
+
+
+def compare(peers: list[list[str]], files: list[str], folder: Path, ours: Cost, runs: int) -> None:
+    for name, template in peers:
+        command = [word for part in shlex.split(template) for word in (files if part == "{files}" else [part])]
+        theirs = cost(command, folder, runs, peer=True)
+        show(name, theirs, f"{theirs.seconds / ours.seconds:.1f} times ours")
+
+
+def hook(folder: Path, peers: list[list[str]], runs: int) -> None:
+    """OpenZeppelin's ERC4626, as a project's own contract with a staged change, and its imports installed."""
+    packages = CHECKOUT / "node_modules"
+    shutil.copytree(packages / "@openzeppelin/contracts", folder / "node_modules/@openzeppelin/contracts")
+    home = "@openzeppelin/contracts/token/ERC20/extensions"
+    code = (packages / home / "ERC4626.sol").read_text()
+    code = re.sub(r'"(\.[^"]+)"', lambda found: f'"{os.path.normpath(f"{home}/{found[1]}")}"', code)
+    (folder / "src").mkdir()
+    (folder / ".gitignore").write_text("node_modules\n")
+    git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+    for text, steps in ((code, ["init -q", "add .", "commit -qm base"]), (code + "\n", ["add ."])):
+        (folder / "src/Vault.sol").write_text(text)
+        for step in steps:
+            subprocess.run([*git, *step.split()], cwd=folder, check=True)
+    print(f"one contract of {len(code.splitlines())} lines, as the hook runs it")
+    bare = cost(BARE_IMPORT, folder, 4 * runs)
+    ours = cost([*AUDIT, "--staged", "--force-exclude", "src/Vault.sol"], folder, 4 * runs)
+    show("importing tree-sitter", bare)
+    show("sol-sentry", ours, f"target {3 * bare.seconds + 0.1:.3f} s")
+    compare(peers, ["src/Vault.sol"], folder, ours, runs)
+
+
+def libraries(folder: Path, peers: list[list[str]], runs: int) -> None:
+    files = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.sol"))
+    print(f"the libraries set, {len(files)} files")
+    parse = [sys.executable, "-W", "ignore", "-c", BARE_PARSE]
+    bare = min(float(subprocess.check_output(parse, cwd=folder)) for _ in range(runs))
+    ours = cost([*AUDIT, *files], folder, runs)
+    print(f"  {'parsing alone, one core':34}{bare:8.3f} s")
+    show("sol-sentry", ours, f"{ours.seconds / bare:.1f} times parsing; target 5")
+    compare(peers, files, folder, ours, 1)
+
+
+def growth(folder: Path, runs: int) -> None:
+    print("ten times the size; target 12 times the time and memory")
+    sets = {shape: [{"A.sol": getattr(shapes, shape)(size * n)} for n in (1, 10)] for shape, size in GROWTH.items()}
+    sets["files"] = [{f"A{n}.sol": shapes.one_file(20) for n in range(count)} for count in (100, 1000)]
+    for name, sizes in sets.items():
+        costs = []
+        for files in sizes:
+            project = Path(tempfile.mkdtemp(dir=folder))
+            for path, code in files.items():
+                (project / path).write_text(code)
+            costs.append(cost(AUDIT, project, runs))
+        small, large = costs
+        show(name, large, f"time {large.seconds / small.seconds:.1f}, memory {large.megabytes / small.megabytes:.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("libraries", type=Path)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--peer", nargs=2, action="append", default=[])
+    parser.add_argument("--hook-peer", nargs=2, action="append", default=[])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
+        hook(Path(first), args.peer + args.hook_peer, args.runs)
+        libraries(args.libraries, args.peer, args.runs)
+        growth(Path(second), args.runs)
+
+
+if __name__ == "__main__":
+    main()
