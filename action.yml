@@ -24,8 +24,8 @@ inputs:
     description: Set to true to list leads in the summary and the SARIF file.
   fail-on:
     description: >-
-      The lowest severity of a new alert that fails the step (high, medium, low or never). Default is the setting in
-      sol-sentry.toml, else high. A run with no base fails only when this input is given.
+      The lowest severity of a new alert that fails the step (high, medium, low, proven or never). Default is the
+      setting in sol-sentry.toml, else high. A run with no base fails only when this input is given.
   mode:
     description: auto, static, triage or explore. Default is auto, which is triage when there is an api-key or a model.
   api-key:
@@ -47,6 +47,13 @@ inputs:
   budget-tokens:
     description: The most tokens, read and written.
     default: "200000"
+  prove:
+    description: >-
+      Set to true to write and run a regression test and a patch for each new alert. This runs the change's contracts.
+      The image has no forge or compiler; docs/prove.md shows the step that hands them over.
+    default: "false"
+  solc:
+    description: With prove, compilers to use besides those that forge has downloaded, one a line or comma-separated.
   sarif-file:
     description: Where the SARIF report is written, relative to the workspace.
     default: sol-sentry.sarif

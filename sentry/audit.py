@@ -73,6 +73,7 @@ def audit(request: Request) -> Report:
     }
     files = sorted({*targets, *(named.intersection(leaks.searched) if code_rules else leaks.searched)})
     report = Report(tree, files, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
+    report = replace(report, project=selection.project)
     if base:
         report = replace(report, base=base.name, affected=affected.union(leaks.changed))
         report = _compared(request, base, report, selection, [*before, *leaks.before])

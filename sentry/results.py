@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from sentry.findings import Finding, Problem, Severity, Site, Tier
+from sentry.proofs import Proof
 from sentry.sources import Sources
 
 WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
@@ -61,6 +62,7 @@ class Result:
     state: Literal["new", "existing"] | None = None  # None when there is no base
     new_sites: tuple[Site, ...] = ()
     verdict: Verdict | None = None  # a model's
+    proof: Proof | None = None  # None when none was tried
 
     @property
     def path(self) -> str:
@@ -73,6 +75,10 @@ class Result:
     @property
     def is_lead(self) -> bool:
         return self.suppression is None and self.finding.tier is Tier.LEAD
+
+    @property
+    def is_proven(self) -> bool:
+        return self.proof is not None and self.proof.proven
 
     @property
     def is_rejected(self) -> bool:
@@ -98,6 +104,8 @@ class Report:
     spent: str = "no model calls"
     review: Review | None = None
     fail_on_model: bool = False
+    project: Collection[str] = ()  # the project's own contracts, audited or not
+    could_not_prove: bool = False  # proofs were asked for, and the tools are missing
 
     @property
     def alerts(self) -> list[Result]:
@@ -109,12 +117,19 @@ class Report:
         return [result for result in self.alerts if result.state != "existing"]
 
     @property
+    def proofs(self) -> list[Proof]:
+        """Those that passed the gate."""
+        return [result.proof for result in self.alerts if result.proof and result.proof.proven]
+
+    @property
     def failing(self) -> list[Result]:
         if self.fail_on == "never":
             return []
+        if self.fail_on == "proven":
+            return [result for result in self.new_alerts if result.is_proven]
         least = WEIGHT[Severity(self.fail_on)]
         severe = [result for result in self.new_alerts if WEIGHT[result.finding.severity] >= least]
-        return [result for result in severe if self.fail_on_model or result.finding.origin == "static"]
+        return [r for r in severe if self.fail_on_model or r.finding.origin == "static" or r.is_proven]
 
     @property
     def unreadable(self) -> list[Problem]:
@@ -124,6 +139,8 @@ class Report:
     def exit_status(self) -> int:
         """A file that a change did not touch was just as unreadable before, and does not fail it."""
         if any(self.base is None or problem.path in self.affected for problem in self.unreadable):
+            return 2
+        if self.could_not_prove and self.fail_on == "proven":
             return 2
         return int(bool(self.failing))
 

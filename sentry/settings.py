@@ -18,7 +18,7 @@ _PREFIX = "SOL_SENTRY_"
 MODEL_SETTINGS = ("MODEL", "SUB_MODEL", "BASE_URL", "API_KEY", "ADAPTER", "MAX_TOKENS", "TEMPERATURE")
 
 Format = Literal["text", "json", "sarif", "markdown", "github"]
-FailOn = Literal["high", "medium", "low", "never"]
+FailOn = Literal["high", "medium", "low", "proven", "never"]
 Mode = Literal["auto", "static", "triage", "explore"]
 
 

@@ -9,13 +9,13 @@ from typing import get_args
 
 from sentry.audit import Request, audit, with_lead_limit
 from sentry.cli.model_options import add_model_options, add_review_options, find_model
-from sentry.cli.options import add_selection_options, print_problems, settings_for, whole_number
+from sentry.cli.options import add_selection_options, add_solc_option, print_problems, settings_for, whole_number
 from sentry.cli.progress import progress_bar
 from sentry.errors import UsageError
 from sentry.git import Git
 from sentry.output import write_file
 from sentry.reports import render
-from sentry.results import Review
+from sentry.results import Report, Review
 from sentry.screen.base import Base, base_at
 from sentry.screen.baseline import find_baseline
 from sentry.settings import FailOn, Format, Mode
@@ -32,7 +32,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--out", metavar="FILE", help="write the report here, not to standard output")
     add("--leads", action=BooleanOptionalAction, help="also show what is only worth a look")
     add("--limit", type=whole_number, metavar="N", help="at most N leads per class and file; 0 for all (default: 9)")
-    add("--fail-on", choices=get_args(FailOn), help="the lowest severity that fails (default: high)")
+    add("--fail-on", choices=get_args(FailOn), help="the lowest severity that fails, or proven (default: high)")
+    add_solc_option(parser)
     add("--mode", choices=get_args(Mode), help="default: auto, which is triage when a model is named, else static")
     add("--no-baseline", action="store_true", help="judge the alerts in the baseline too")
     change = parser.add_mutually_exclusive_group()
@@ -62,6 +63,8 @@ def run(args: Namespace) -> int:
         request = _with_review(request, args)
     with progress_bar() as progress:
         report = with_lead_limit(audit(replace(request, progress=progress)), settings)
+    if settings.fail_on == "proven" and report.new_alerts:
+        report = _with_proofs(report, args)
     print_problems(report)
     if args.out and args.out != "-":
         write_file(args.out, render(report, settings.format, root=disk.root))
@@ -87,6 +90,20 @@ def _with_review(request: Request, args: Namespace) -> Request:
 
     skills = project_skills(request.tree, settings.home, warn)
     return replace(request, review=Plan(model, options_of(settings, args.started, args.max_tokens), skills))
+
+
+def _with_proofs(report: Report, args: Namespace) -> Report:
+    from sentry.proof.run import with_proofs
+    from sentry.proof.toolchain import find_toolchain
+
+    try:
+        # The settings file may be a stranger's, and must not make an audit run the checkout's code.
+        if not (args.fail_on or os.environ.get("SOL_SENTRY_FAIL_ON", "").strip()):
+            raise UsageError("proofs run the contracts, so a settings file cannot ask for them; pass --fail-on proven")
+        return with_proofs(report, report.new_alerts, find_toolchain(args.solc))
+    except UsageError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return replace(report, could_not_prove=True)
 
 
 def _save_transcript(path: str, review: Review) -> None:

@@ -17,6 +17,7 @@ from sentry.terminal import printable
 COMMANDS = {
     "audit": "audit files or folders",
     "baseline": "accept today's alerts, so that only later ones fail",
+    "prove": "write a regression test and a patch for each alert, and run both",
     "classes": "list the classes and kinds of finding",
     "explain": "show what a class or kind means, and how to fix it",
     "mcp": "serve these tools to a coding agent, over the Model Context Protocol",

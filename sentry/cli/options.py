@@ -32,6 +32,11 @@ def add_selection_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_solc_option(parser: ArgumentParser) -> None:
+    text = "a compiler for proofs: a program, or npm's solc folder; repeatable"
+    parser.add_argument("--solc", action="append", default=[], metavar="PATH", help=text)
+
+
 def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"expected a whole number, not '{text}'")

@@ -27,6 +27,8 @@ class Inputs(NamedTuple):
     comment_author: str
     timeout: int
     settings: dict[str, Any]
+    prove: bool
+    solc: tuple[str, ...]
 
     @property
     def code_scanning_file(self) -> str:
@@ -71,11 +73,13 @@ def read_inputs(runner: Runner) -> Inputs:
         runner.input("comment-author"),
         int(timeout),
         settings,
+        _switch(runner, "prove", "false"),
+        split_list(runner.input("solc")),
     )
 
 
-def _switch(runner: Runner, name: str) -> bool:
-    value = runner.input(name).lower() or "true"
+def _switch(runner: Runner, name: str, default: str = "true") -> bool:
+    value = runner.input(name).lower() or default
     if value not in ("true", "false"):
         raise UsageError(f"input {name} should be true or false, not '{runner.input(name)}'")
     return value == "true"

@@ -17,6 +17,7 @@ from sentry.github.event import read_event
 from sentry.github.inputs import Inputs, read_inputs
 from sentry.github.model import find_model
 from sentry.github.policy import find_policy
+from sentry.github.proofs import add_proofs
 from sentry.github.publish import Publisher
 from sentry.github.runner import Runner
 from sentry.reports.markup import prose
@@ -73,11 +74,13 @@ def _run(runner: Runner, scratch: str) -> int:
     if change.base is None and not event.is_proposal and "fail_on" not in inputs.settings:
         settings = replace(settings, fail_on="never")
         notes.append("There is no base to compare with, so nothing counts as new. Set fail-on to fail such a run.")
+    if settings.fail_on == "proven" and not inputs.prove:
+        raise UsageError("fail-on is proven, and nothing can be proven without the input `prove: true`")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
         request = replace(request, review=Plan(model, options_of(settings, started), skills, event.is_proposal))
-    report = with_lead_limit(audit(request), settings)
+    report = add_proofs(with_lead_limit(audit(request), settings), inputs, runner)
     for warning in report.review.warnings if report.review else ():
         runner.warn(warning)
     seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"

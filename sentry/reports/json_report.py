@@ -4,6 +4,7 @@ import json
 
 from sentry import __version__
 from sentry.findings import Finding, Location
+from sentry.proofs import Proof, digest_of
 from sentry.results import Ignore, Report, Result, Review
 
 VERSION = 1
@@ -17,6 +18,7 @@ def render_json(report: Report) -> str:
         "review": report.review and review_members(report.review),
         "base": report.base,
         "files": report.files,
+        "digests": {path: digest_of(report.sources, path) for path in sorted({r.path for r in report.results})},
         "findings": [_result(result) for result in report.results],
         "fixed": [_finding(finding) for finding in report.fixed],
         "hidden_leads": report.hidden_leads,
@@ -36,7 +38,21 @@ def review_members(review: Review) -> dict[str, object]:
 def _result(result: Result) -> dict[str, object]:
     suppression = result.suppression and result.suppression._asdict()
     verdict = result.verdict and result.verdict._asdict()
-    return _finding(result.finding) | {"state": result.state, "suppression": suppression, "verdict": verdict}
+    members: dict[str, object] = {"state": result.state, "suppression": suppression, "verdict": verdict}
+    return _finding(result.finding) | members | {"proof": result.proof and _proof(result.proof)}
+
+
+def _proof(proof: Proof) -> dict[str, object]:
+    return {
+        "status": proof.status,
+        "reason": proof.reason,
+        "author": proof.author or None,
+        "test": {"path": proof.test_path, "source": proof.test} if proof.test else None,
+        "patch": proof.patch and {"summary": proof.patch.summary, "diff": proof.diff},
+        "runs": [execution._asdict() for execution in proof.executions],
+        "transcript": proof.transcript,
+        "seconds": proof.seconds,
+    }
 
 
 def _finding(finding: Finding) -> dict[str, object]:

@@ -8,14 +8,16 @@ from urllib.parse import quote
 
 from sentry import __version__
 from sentry.findings import Finding, Severity
+from sentry.proofs import Proof
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose
-from sentry.reports.wording import headline, problem_text, unreviewed_text, verdict_text
+from sentry.reports.wording import headline, problem_text, proof_text, unreviewed_text, verdict_text
 from sentry.results import Ignore, Report, Result
 from sentry.terminal import plural
 
 _DOTS = {Severity.HIGH: "🔴", Severity.MEDIUM: "🟠", Severity.LOW: "🟡"}
 _IN_FULL = 20  # further new alerts get one line each
+_LONGEST_PROOF_PART = 10_000
 _FRAME = 250  # room for a section's title and its note on what was left out
 
 
@@ -134,8 +136,19 @@ def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
         fenced(excerpts.render(result)[1:]),
         finding.fix and f"**Fix:** {prose(finding.fix)}",
         f"**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else "",
+        *(_proof(result.proof) if result.proof else ()),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _proof(proof: Proof) -> list[str]:
+    parts = [f"**{proof.status.capitalize()}:** {prose(proof_text(proof))}"]
+    if proof.proven and _size(proof.diff) <= _LONGEST_PROOF_PART:
+        parts.append(fenced(proof.diff.splitlines(), "diff"))
+    if proof.proven and _size(proof.test) <= _LONGEST_PROOF_PART:
+        test = f"{code(proof.test_path)}\n\n{fenced(proof.test.splitlines(), 'solidity')}"
+        parts.append(f"<details><summary>The regression test</summary>\n\n{test}\n\n</details>")
+    return parts
 
 
 def _fitting(items: Iterable[str], room: int) -> Iterable[str]:

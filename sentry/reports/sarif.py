@@ -13,8 +13,9 @@ import sarif_om as om
 
 from sentry import __version__
 from sentry.findings import Location, Severity, Tier
+from sentry.proofs import Patch, Proof
 from sentry.reports.json_report import review_members
-from sentry.reports.wording import problem_text, unreviewed_text, unused_text, verdict_text
+from sentry.reports.wording import problem_text, proof_text, unreviewed_text, unused_text, verdict_text
 from sentry.results import Report, Result
 from sentry.rules.catalogue import KINDS
 from sentry.skills import description_of, skill_of
@@ -87,6 +88,8 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
     links = ", ".join(f"[{_escape(label)}]({number})" for number, (_, label) in enumerate(related, 1))
     parts = [message_of(result), links and f"Evidence: {links}.", finding.fix and f"Fix: {_escape(finding.fix)}"]
     parts.append(f"Model: {_escape(verdict_text(result.verdict))}" if result.verdict else "")
+    proof = result.proof
+    parts.append(f"{proof.status.capitalize()}: {_escape(proof_text(proof))}" if proof else "")
     flow = om.ThreadFlow([om.ThreadFlowLocation(location=_location(place, label)) for place, label in steps])
     name = ".".join(filter(None, finding.subject[:2]))
     primary = _location(finding.location, finding.label)
@@ -104,10 +107,32 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
             "primaryLocationLineHash": f"{finding.fingerprint}:{occurrence}",
             "solSentry/v1": finding.fingerprint,
         },
+        fixes=[_fix(proof.patch)] if proof and proof.proven and proof.patch else None,
         baseline_state=_STATES[result.state],
         suppressions=result.suppression and [_suppression(*result.suppression)],
         properties={"severity": finding.severity, "tier": finding.tier, "origin": finding.origin}
-        | ({"verdict": result.verdict._asdict()} if result.verdict else {}),
+        | ({"verdict": result.verdict._asdict()} if result.verdict else {})
+        | ({"proof": _proof(proof)} if proof else {}),
+    )
+
+
+def _proof(proof: Proof) -> dict[str, str]:
+    test = {"testPath": proof.test_path, "test": proof.test} if proof.proven else {}
+    return {"status": proof.status, "reason": proof.reason} | test
+
+
+def _fix(patch: Patch) -> Any:
+    by_path: dict[str, list[Any]] = {}
+    # The last first, so that no replacement moves a later one's region.
+    for place, text in sorted(patch.edits, reverse=True):
+        by_path.setdefault(place.path, []).append(om.Replacement(_region(place), om.ArtifactContent(text=text)))
+    changes = [om.ArtifactChange(_physical(path, None).artifact_location, each) for path, each in by_path.items()]
+    return om.Fix(changes, om.Message(text=_escape(patch.summary)))
+
+
+def _region(place: Location) -> Any:
+    return om.Region(
+        start_line=place.line, start_column=place.column, end_line=place.end_line, end_column=place.end_column
     )
 
 
@@ -116,11 +141,8 @@ def _suppression(kind: str, reason: str) -> Any:
 
 
 def _location(place: Location, label: str, number: int = -1) -> Any:
-    region = om.Region(
-        start_line=place.line, start_column=place.column, end_line=place.end_line, end_column=place.end_column
-    )
     message = om.Message(text=_escape(label)) if label else None
-    return om.Location(id=number, physical_location=_physical(place.path, region), message=message)
+    return om.Location(id=number, physical_location=_physical(place.path, _region(place)), message=message)
 
 
 def _physical(path: str, region: Any) -> Any:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 from sentry.reports.excerpt import Excerpts, Paint, unpainted
-from sentry.reports.wording import headline, unreviewed_text, verdict_text
+from sentry.reports.wording import headline, proof_text, unreviewed_text, verdict_text
 from sentry.results import Report, Result
 from sentry.secrets.search import is_secret_rule
 from sentry.terminal import plural, printable
@@ -18,7 +18,7 @@ def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str
     paint = _ansi if colour else unpainted
     excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
-    blocks = ["\n".join([_title(r, paint), *excerpts.render(r), *_fix(r, paint), *_verdict(r, paint)]) for r in shown]
+    blocks = ["\n".join([_title(r, paint), *excerpts.render(r), *_fix(r, paint), *_opinions(r, paint)]) for r in shown]
     return "\n\n".join([*blocks, *_review(report), paint("bold", printable(_total(report)))]) + "\n"
 
 
@@ -44,8 +44,12 @@ def _fix(result: Result, paint: Paint) -> list[str]:
     return [f"  {paint('fix', 'fix:')} {printable(result.finding.fix)}"] if result.finding.fix else []
 
 
-def _verdict(result: Result, paint: Paint) -> list[str]:
-    return [f"  {paint('lead', 'model:')} {printable(verdict_text(result.verdict))}"] if result.verdict else []
+def _opinions(result: Result, paint: Paint) -> list[str]:
+    lines = [f"  {paint('lead', 'model:')} {printable(verdict_text(result.verdict))}"] if result.verdict else []
+    if proof := result.proof:
+        status = paint("high" if proof.proven else "bold", f"{proof.status}:")
+        lines.append(f"  {status} {printable(proof_text(proof))}")
+    return lines
 
 
 def _review(report: Report) -> list[str]:

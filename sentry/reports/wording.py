@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sentry.findings import Problem, Severity
+from sentry.proofs import Proof
 from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
 from sentry.terminal import plural
 
@@ -18,7 +19,13 @@ def alert_count(alerts: Sequence[Result], noun: str) -> str:
 
 
 def headline(report: Report) -> str:
-    return alert_count(report.new_alerts, "new alert" if report.base else "alert")
+    count = alert_count(report.new_alerts, "new alert" if report.base else "alert")
+    tried = [result for result in report.new_alerts if result.proof]
+    return f"{count}, {sum(result.is_proven for result in tried):,} proven" if tried else count
+
+
+def proof_text(proof: Proof) -> str:
+    return f"{proof.reason}. Patch: {proof.patch.summary}" if proof.proven and proof.patch else proof.reason
 
 
 def verdict_text(verdict: Verdict) -> str:

@@ -1,0 +1,126 @@
+"""Write a regression test and a patch for each alert, and run both in a throwaway workspace.
+
+Exit status: 0 nothing proven, 1 a proven alert (see --fail-on), 2 bad usage or an unreadable file.
+"""
+
+import os
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import get_args
+
+from sentry.audit import Request, audit
+from sentry.cli.apply import apply_proofs
+from sentry.cli.model_options import add_model_options, find_model, positive_number
+from sentry.cli.options import add_selection_options, add_solc_option, print_problems, settings_for, whole_number
+from sentry.errors import UsageError
+from sentry.proof.generators import GENERATORS
+from sentry.proof.output import write_proofs
+from sentry.proof.prover import Helper
+from sentry.proof.revision import Remembered
+from sentry.proof.run import with_proofs
+from sentry.proof.toolchain import Toolchain, find_toolchain
+from sentry.reports import render
+from sentry.results import Report, Result
+from sentry.review.budget import Budget
+from sentry.review.plan import limits_of
+from sentry.screen.base import base_at
+from sentry.screen.baseline import find_baseline
+from sentry.settings import FailOn, Format, Settings
+from sentry.terminal import plural, printable, wants_colour, warn
+from sentry.workspace.locate import Workspace, locate
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_selection_options(parser)
+    add = parser.add_argument
+    add("--from", dest="saved", metavar="REPORT", help="also try the leads and explore's findings in a JSON report")
+    add("--leads", action="store_true", help="also try every lead of a kind that has a generator")
+    add("--changed-since", metavar="REF", help="try only what is new since the merge base with REF")
+    add("--no-baseline", action="store_true", help="try the alerts in the baseline too")
+    add("--out", metavar="FOLDER", default="sol-sentry-proofs", help="for the reports (default: sol-sentry-proofs)")
+    add("--format", choices=get_args(Format), help="of standard output (default: text)")
+    add("--fail-on", choices=get_args(FailOn), default="proven", help="default: proven")
+    add_solc_option(parser)
+    add("--timeout", type=positive_number, default=120, metavar="S", help="for each build or test (default: 120)")
+    add = parser.add_argument_group("applying the patches").add_argument
+    add("--apply", action="store_true", help="show the diff, ask, apply it, and run the project's tests")
+    add("--yes", action="store_true", help="apply without asking")
+    add("--test-command", type=shlex.split, metavar="COMMAND", help="the project's tests (default: forge test)")
+    add("--test-timeout", type=positive_number, default=600, metavar="S", help="for them (default: 600)")
+    add_model_options(parser)
+    add = parser.add_argument_group("the model's loop").add_argument
+    add("--no-model", action="store_true", help="use only the generators, even when a model is named")
+    add("--max-turns", type=positive_number, default=12, metavar="N", help="for one finding (default: 12)")
+    add("--max-tools", type=whole_number, default=10, metavar="N", help="actions for one finding (default: 10)")
+    add("--no-sandbox", action="store_true", help="run a model's tests even where nothing can isolate them")
+
+
+def run(args: Namespace) -> int:
+    if args.apply and not args.yes and not sys.stdin.isatty():
+        raise UsageError("--apply asks first, and there is no terminal; add --yes")
+    workspace = locate(args.paths)
+    if os.path.islink(args.out.rstrip("/")) or os.path.islink(os.path.join(args.out, "test")):
+        raise UsageError(f"--out {args.out}: a symbolic link, which may have come with the checkout")
+    settings = settings_for(workspace, args)
+    tools = find_toolchain(args.solc, args.timeout)
+    report = _audited(workspace, settings, args)
+    chosen = report.new_alerts
+    if args.leads:
+        chosen += [r for r in report.results if r.is_lead and r.state != "existing" and r.finding.rule in GENERATORS]
+    if args.saved:
+        from sentry.proof.saved import with_saved
+
+        report, saved = with_saved(report, args.saved)
+        chosen += [result for result in saved if result.state != "existing"]
+    budget = Budget(limits_of(settings), args.started)
+    report = with_proofs(report, chosen, tools, _helper(args, settings, tools, report, budget), _announce)
+    shown = [result for result in report.results if result.proof or not result.is_lead]
+    report = replace(report, results=shown, hidden_leads=len(report.results) - len(shown))
+    if budget.calls:
+        report = replace(report, spent=f"{plural(budget.calls, 'model call')}, {plural(budget.tokens, 'token')}")
+    print_problems(report)
+    write_proofs(report, args.out, tools.sandbox.kind)
+    sys.stdout.write(render(report, settings.format, colour=wants_colour(sys.stdout), root=workspace.disk.root))
+    sys.stdout.flush()
+    print(f"The tests, patches and traces are in {printable(os.path.join(args.out, 'report.md'))}.", file=sys.stderr)
+    if args.apply and apply_proofs(report, workspace.disk.root, tools, args):
+        return replace(report, results=[r for r in report.results if not r.is_proven]).exit_status
+    return report.exit_status
+
+
+def _audited(workspace: Workspace, settings: Settings, args: Namespace) -> Report:
+    disk, git = Remembered(workspace.disk.root, workspace.git), workspace.git
+    baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
+    request = Request(disk, disk, workspace.paths, settings, warn, baseline)
+    if (since := args.changed_since) is not None:
+        if git is None:
+            raise UsageError("--changed-since needs a git repository")
+        request = replace(request, base=base_at(git, git.merge_base(since), since, disk, disk))
+    return audit(request)
+
+
+def _helper(args: Namespace, settings: Settings, tools: Toolchain, report: Report, budget: Budget) -> Helper | None:
+    if args.no_model or settings.mode == "static" or (model := find_model(infer=False)) is None:
+        return None
+    if not (tools.sandbox.isolates or args.no_sandbox):
+        warn("the model is not asked: its tests need bubblewrap or Docker, and neither works here; see --no-sandbox")
+        return None
+    if find_spec("dspy") is None:
+        from sentry.review.env_file import INSTALL_HINT
+
+        warn(f"the model is not asked: {INSTALL_HINT}")
+        return None
+    from sentry.proof.model_loop import LoopLimits, ModelHelper, ModelLoop
+    from sentry.review.client import Client
+    from sentry.review.messages import Sampling
+
+    limits, sampling = LoopLimits(args.max_turns, args.max_tools), Sampling(args.max_tokens, cache=settings.cache)
+    return ModelHelper(ModelLoop(Client(model), budget, limits, sampling), report.project)
+
+
+def _announce(result: Result) -> None:
+    finding, status = result.finding, "proven" if result.is_proven else "unproven"
+    print(printable(f"{status:8} {result.path}:{finding.location.line} {finding.rule}"), file=sys.stderr)

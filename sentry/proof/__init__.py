@@ -1,0 +1,1 @@
+"""Regression tests and patches for findings, and the gate that judges them."""

@@ -1,0 +1,83 @@
+"""One contract in one project, ready to have tests run on it in any revision."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from functools import cached_property
+from types import TracebackType
+
+from sentry.program.project import Program
+from sentry.proof.compiler import Artifact, Compiled, compile_file
+from sentry.proof.errors import CompileError, UnprovenError
+from sentry.proof.forge import Forge, Outcome
+from sentry.proof.revision import Revision, build_of, profile_for
+from sentry.proof.sandbox import scratch
+from sentry.proof.toolchain import Toolchain
+from sentry.sources import Sources
+
+Files = Mapping[str, bytes]  # what differs from the original, by path
+Builds = dict[object, Compiled | CompileError]
+
+
+class Bench:
+    """Use it in a `with`: its workspace is deleted at the end. Benches can share `builds` to compile less."""
+
+    def __init__(
+        self, tools: Toolchain, sources: Sources, path: str, contract: str, name: str, builds: Builds | None = None
+    ) -> None:
+        self.tools, self.sources, self.path, self.contract = tools, sources, path, contract
+        self.profile = profile_for(sources, path)
+        self.test_path = posixpath.normpath(
+            posixpath.join(self.profile.folder, self.profile.tests, "sol-sentry", f"{name}.t.sol")
+        )
+        self._builds = {} if builds is None else builds
+        self._scratch = scratch()
+
+    def __enter__(self) -> "Bench":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._scratch.cleanup()
+
+    def code_name(self, contract: str = "") -> str:
+        """What `vm.getCode` takes, here and in the user's project."""
+        return f"{posixpath.relpath(self.path, self.profile.folder or '.')}:{contract or self.contract}"
+
+    @property
+    def import_path(self) -> str:
+        return posixpath.relpath(self.path, posixpath.dirname(self.test_path))
+
+    @cached_property
+    def artifact(self) -> Artifact:
+        try:
+            artifact = self.compiled({}).contracts.get(self.contract)
+        except CompileError as error:
+            raise CompileError(f"the project does not compile: {error}") from None
+        if artifact is None or not artifact.code:
+            raise UnprovenError(f"{self.contract} cannot be deployed: it is abstract")
+        return artifact
+
+    def compiled(self, files: Files) -> Compiled:
+        """Raises `CompileError`."""
+        revision = Revision(self.sources, files)
+        build = build_of(revision, [self.path])
+        if (key := (self.profile, *build.texts.items())) not in self._builds:
+            file = Program(revision, ()).file(self.path)
+            try:
+                self._builds[key] = compile_file(
+                    self.tools, self.profile, build, self.path, file.version if file else (0, 8)
+                )
+            except CompileError as error:
+                self._builds[key] = error
+        if isinstance(found := self._builds[key], CompileError):
+            raise found
+        return found
+
+    def run(self, test: str, files: Files) -> dict[str, Outcome]:
+        """Raises `UnprovenError`."""
+        compiled = self.compiled(files)
+        artifacts = {self.code_name(name): each for name, each in compiled.contracts.items() if not each.needs_linking}
+        modern = [each for each in (compiled.compiler, *self.tools.compilers) if each.version >= (0, 8)]
+        build = build_of(Revision(self.sources, {**files, self.test_path: test.encode()}), [self.test_path])
+        forge = Forge(self.tools, os.path.realpath(self._scratch.name), modern[0], self.profile)
+        return forge.test(build, self.test_path, artifacts)

@@ -1,0 +1,54 @@
+"""A finding, tied back to the program that it is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from sentry.findings import Finding, Subject
+from sentry.flow.deployment import Deployment, Flow
+from sentry.flow.trace import Trace
+from sentry.program.symbols import Contract, Function
+from sentry.proof.errors import UnprovenError
+
+
+@dataclass(frozen=True)
+class Case:
+    finding: Finding
+    contract: Contract  # the one that is deployed
+    entry: Trace
+
+    @property
+    def deployment(self) -> Deployment:
+        return self.entry.deployment
+
+    @cached_property
+    def name(self) -> str:
+        """Of the test: the same on every run, and different for each finding."""
+        words = (self.contract.name, self.entry.function.name, *self.finding.rule.partition("/")[2].split("_"))
+        title = "".join(word[:1].upper() + word[1:] for word in words)
+        return "".join(filter(str.isalnum, title + self.finding.fingerprint[:6]))
+
+
+def case_of(flow: Flow, finding: Finding) -> Case:
+    """Raises `UnprovenError`."""
+    subject, entry = finding.subject, finding.entry
+    holder = _function(flow, subject)
+    if holder is None:
+        raise UnprovenError("the finding is in no function that a test could call")
+    owners = [holder.contract] if holder.contract and not holder.in_library else flow.program.users(holder.file)
+    leaves = [leaf for owner in owners for leaf in flow.program.leaves(owner) if leaf.is_deployable]
+    for contract in sorted(leaves, key=lambda leaf: not entry or leaf.name != entry.contract):
+        ways = [t for t in flow.deployment(contract).entries if any(frame.function is holder for frame in t.frames)]
+        wanted = finding.facts.get("entry_signature")
+        ways.sort(key=lambda way: (way.function.signature != wanted, way.function is not holder, not way.changes_state))
+        if ways:
+            return Case(finding, contract, ways[0])
+    raise UnprovenError(f"no contract that can be deployed has an entry point that reaches {subject.function}()")
+
+
+def _function(flow: Flow, subject: Subject) -> Function | None:
+    file = flow.program.file(subject.location.path)
+    if file is None:
+        return None
+    place = subject.location
+    functions = (function for scope in (file, *file.contracts) for function in scope.functions)
+    return next((f for f in functions if file.text.position(f.node.start) == (place.line, place.column)), None)

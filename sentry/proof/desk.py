@@ -1,0 +1,129 @@
+"""What a model can do while it writes a proof: read, search, write one test and one patch, and run them."""
+
+import posixpath
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sentry.findings import Location
+from sentry.proof.edits import edited
+from sentry.proof.errors import UnprovenError
+from sentry.proof.gate import Gate, Verdict
+from sentry.proof.revision import build_of
+from sentry.proofs import Edit, Patch
+from sentry.solidity.text import Text
+
+_MOST_LINES, _MOST_MATCHES = 300, 40
+_LONGEST_TEST = 100_000
+_LONGEST_ANSWER = 16_000
+
+
+class Replacement(BaseModel):
+    path: str
+    old: str
+    new: str
+
+
+class Action(BaseModel):
+    action: Literal["read", "search", "write", "run", "final"]
+    path: str = ""
+    line: int = 1
+    text: str = ""
+    test: str = ""
+    patch: list[Replacement] = []
+    what: Literal["build", "test"] = "test"
+
+
+class Desk:
+    """Only the project's contracts and what they import can be read, and only the former patched."""
+
+    def __init__(self, gate: Gate, own_files: Collection[str]) -> None:
+        self.gate, self.bench, self._own = gate, gate.bench, own_files
+        self.test = ""
+        self.patch: Patch | None = None
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        texts = build_of(self.bench.sources, [self.bench.path]).texts
+        for path in sorted(set(self._own) - set(texts)):
+            try:
+                texts |= build_of(self.bench.sources, [path]).texts if path not in texts else {}
+            except UnprovenError:
+                continue
+        return texts
+
+    def do(self, action: Action) -> str:
+        try:
+            if action.action == "read":
+                answer = self.read(action.path, action.line)
+            elif action.action == "search":
+                answer = self._search(action.text)
+            elif action.action == "run":
+                answer = self._run(action.what)
+            else:
+                answer = self._write(action)
+        except UnprovenError as error:
+            answer = f"error: {error}"
+        return answer[:_LONGEST_ANSWER]
+
+    def read(self, path: str, line: int = 1) -> str:
+        if (path := posixpath.normpath(path)) not in self._texts:
+            raise UnprovenError(f"{path} is not a contract of this project")
+        lines, first = self._texts[path].split("\n"), max(line, 1)
+        shown = lines[first - 1 : first - 1 + _MOST_LINES]
+        return "\n".join([f"{path}, lines {first} to {first + len(shown) - 1} of {len(lines)}:", *shown])
+
+    def verdict(self) -> Verdict:
+        if not self.test:
+            return Verdict(False, "the model wrote no test", (), False)
+        return self.gate.judge(self.test, self._patched())
+
+    def _patched(self) -> dict[str, bytes]:
+        return edited(self.bench.sources, self.patch.edits if self.patch else ())
+
+    def _search(self, wanted: str) -> str:
+        found = [
+            f"{path}:{number}: {line.strip()[:160]}"
+            for path, text in self._texts.items()
+            for number, line in enumerate(text.split("\n"), 1)
+            if wanted.lower() in line.lower()
+        ]
+        more = [f"... and {len(found) - _MOST_MATCHES} more"] * (len(found) > _MOST_MATCHES)
+        return "\n".join([*found[:_MOST_MATCHES], *more]) or "no match"
+
+    def _write(self, action: Action) -> str:
+        if len(action.test) > _LONGEST_TEST:
+            raise UnprovenError(f"a test can have at most {_LONGEST_TEST:,} characters")
+        self.test = action.test or self.test
+        if action.patch:
+            self.patch = self._patch_of(action.patch)
+        return "written"
+
+    def _patch_of(self, replacements: Sequence[Replacement]) -> Patch:
+        edits = []
+        for each in replacements:
+            if (path := posixpath.normpath(each.path)) not in self._own:
+                raise UnprovenError(f"{path} is not one of the project's own contracts, so it cannot be patched")
+            text, old = Text.decode(self.bench.sources.read(path)), each.old.encode()
+            if (count := text.data.count(old)) != 1:
+                raise UnprovenError(f"`old` must occur once in {path}, and occurs {count} times")
+            start = text.data.index(old)
+            edits.append(Edit(Location(path, *text.position(start), *text.position(start + len(old))), each.new))
+        edited(self.bench.sources, edits)  # refuses overlaps
+        return Patch("the model's patch", tuple(edits))
+
+    def _run(self, what: str) -> str:
+        if what == "build":
+            self.bench.compiled(self._patched())
+            if self.test:
+                self.bench.run(self.test, self._patched())
+            return "it compiles"
+        verdict = self.verdict()
+        runs = [
+            f"{each.test} on the {each.revision} code: {'passed' if each.passed else f'failed: {each.reason}'}"
+            + ("" if each.passed else f"\n{each.trace[:2000]}")
+            for each in verdict.executions
+        ]
+        return "\n".join(["proven" if verdict.proven else f"not proven: {verdict.reason}", *runs])

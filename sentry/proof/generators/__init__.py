@@ -1,0 +1,26 @@
+"""Tests and patches that need no model, by kind of finding."""
+
+from collections.abc import Callable, Iterator
+
+from sentry.proof.bench import Bench
+from sentry.proof.case import Case
+from sentry.proof.generators import access, calls, inflation, reentrancy
+from sentry.proof.generators.script import Attempt
+
+# A generator yields its likeliest attempt first, and raises `UnprovenError` to say what it lacks.
+GENERATORS: dict[str, Callable[[Case, Bench], Iterator[Attempt]]] = {
+    "reentrancy/state_after_call": reentrancy.reenter,
+    "reentrancy/cross_function": reentrancy.reenter,
+    "reentrancy/token_hook": reentrancy.reenter,
+    "access_control/missing_check": access.open_function,
+    "access_control/wrong_check": access.open_function,
+    "access_control/unprotected_initializer": access.initializer,
+    "front_running/open_initializer": access.initializer,
+    "access_control/arbitrary_from": calls.arbitrary_from,
+    "tx_origin/authorization": access.origin,
+    "selfdestruct/unprotected": access.destruction,
+    "delegatecall/untrusted_target": calls.delegation,
+    "unchecked_external_call/low_level_call": calls.unchecked,
+    "unchecked_external_call/erc20_return": calls.unchecked,
+    "arithmetic_rounding/share_inflation": inflation.first_deposit,
+}

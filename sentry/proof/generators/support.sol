@@ -1,0 +1,182 @@
+// Parts of generated tests. Each starts at a `//:` line, and goes into a test that uses its name.
+// An indented part is a member of the test contract.
+//: Vm
+interface Vm {
+    function accesses(address) external returns (bytes32[] memory reads, bytes32[] memory writes);
+    function deal(address, uint256) external;
+    function etch(address, bytes calldata) external;
+    function getCode(string calldata) external view returns (bytes memory);
+    function label(address, string calldata) external;
+    function load(address, bytes32) external view returns (bytes32);
+    function prank(address sender, address origin) external;
+    function record() external;
+    function revertToState(uint256) external returns (bool);
+    function roll(uint256) external;
+    function snapshotState() external returns (uint256);
+    function warp(uint256) external;
+}
+//: Token
+contract Token {
+    uint8 public constant decimals = 18;
+    uint256 public totalSupply;
+    mapping(address => uint256) public balanceOf;
+    mapping(address => mapping(address => uint256)) public allowance;
+    bool refusing;
+    address hooked;
+
+    function refuse() external {
+        refusing = true;
+    }
+
+    /// As with ERC-777, this account is called when it sends or receives.
+    function hook(address account) external {
+        hooked = account;
+    }
+
+    function mint(address to, uint256 amount) external {
+        totalSupply += amount;
+        balanceOf[to] += amount;
+    }
+
+    function approve(address spender, uint256 amount) external returns (bool) {
+        allowance[msg.sender][spender] = amount;
+        return !refusing;
+    }
+
+    function transfer(address to, uint256 amount) external returns (bool) {
+        return !refusing && move(msg.sender, to, amount);
+    }
+
+    function transferFrom(address from, address to, uint256 amount) external returns (bool) {
+        if (refusing) return false;
+        if (from != msg.sender) allowance[from][msg.sender] -= amount;
+        return move(from, to, amount);
+    }
+
+    function move(address from, address to, uint256 amount) private returns (bool called) {
+        if (from == hooked) (called,) = from.call(abi.encodeWithSignature("tokensToSend()"));
+        balanceOf[from] -= amount;
+        balanceOf[to] += amount;
+        if (to == hooked) (called,) = to.call(abi.encodeWithSignature("tokensReceived()"));
+        return true;
+    }
+}
+//: Stub
+/// Stands in for a contract that the target calls, and accepts everything.
+contract Stub {
+    fallback(bytes calldata) external payable returns (bytes memory) {
+        return abi.encode(1, 0, 0, 0, 0);
+    }
+}
+//: Reenterer
+/// Once armed, it calls back the next time that it is given control.
+contract Reenterer {
+    address target;
+    bytes data;
+
+    function arm(address target_, bytes calldata data_) external {
+        (target, data) = (target_, data_);
+    }
+
+    fallback(bytes calldata) external payable returns (bytes memory) {
+        address to = target;
+        if (to != address(0)) {
+            target = address(0);
+            (bool ok,) = to.call(data);
+            ok;
+        }
+        return abi.encode(msg.sig); // what a token's receiver must answer
+    }
+}
+//: Lure
+/// Any contract that the victim can be led to call.
+contract Lure {
+    function open(address target, bytes calldata data) external payable {
+        (bool ok,) = target.call{value: msg.value}(data);
+        require(ok);
+    }
+}
+//: Implant
+contract Implant {
+    fallback() external payable {
+        bytes32 slot = keccak256("implant");
+        assembly {
+            sstore(slot, 1)
+        }
+    }
+}
+//: vm
+    Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+//: OWNER
+    address constant OWNER = address(0x1000000001);
+//: USER
+    address constant USER = address(0x1000000002);
+//: STRANGER
+    address constant STRANGER = address(0x1000000003);
+//: target
+    address target;
+//: token
+    Token token;
+//: attacker
+    address attacker;
+//: implant
+    address implant;
+//: _account
+    function _account(address account, string memory name) internal {
+        vm.label(account, name);
+        vm.deal(account, 1e27);
+    }
+//: _deploy
+    function _deploy(bytes memory code, uint256 value) internal returns (address deployed) {
+        vm.prank(OWNER, OWNER);
+        assembly {
+            deployed := create(value, add(code, 32), mload(code))
+        }
+        require(deployed != address(0), "the constructor reverts");
+    }
+//: _proxy
+    /// EIP-1167.
+    function _proxy(address code) internal returns (address) {
+        bytes memory head = hex"3d602d80600a3d3981f3363d3d373d3d3d363d73";
+        return _deploy(abi.encodePacked(head, code, hex"5af43d82803e903d91602b57fd5bf3"), 0);
+    }
+//: _approve
+    function _approve(address account) internal {
+        token.mint(account, 1e27);
+        vm.prank(account, account);
+        token.approve(target, type(uint256).max);
+    }
+//: _call
+    function _call(address from, address to, uint256 value, bytes memory data) internal returns (bool ok) {
+        vm.prank(from, from.code.length == 0 ? from : STRANGER); // a contract cannot sign a transaction
+        (ok,) = to.call{value: value}(data);
+    }
+//: _worth
+    function _worth(address account) internal view returns (uint256) {
+        return account.balance + token.balanceOf(account); // with a token
+        return account.balance; // without a token
+    }
+//: _read
+    function _read(bytes memory data) internal view returns (uint256) {
+        (bool ok, bytes memory answer) = target.staticcall(data);
+        require(ok, "a getter reverts");
+        return abi.decode(answer, (uint256));
+    }
+//: _takesEffect
+    /// Whether the call changes the target's storage or funds. The call is undone.
+    function _takesEffect(address from, address to, uint256 value, bytes memory data) internal returns (bool) {
+        uint256 snapshot = vm.snapshotState();
+        vm.record();
+        bool ok = _call(from, to, value, data);
+        (, bytes32[] memory slots) = vm.accesses(target);
+        bytes32 afterwards = _digest(slots);
+        vm.revertToState(snapshot);
+        return ok && afterwards != _digest(slots);
+    }
+//: _digest
+    function _digest(bytes32[] memory slots) internal view returns (bytes32 digest) {
+        digest = bytes32(_worth(target));
+        for (uint256 i; i < slots.length; i++) {
+            digest = keccak256(abi.encode(digest, vm.load(target, slots[i])));
+        }
+    }

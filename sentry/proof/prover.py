@@ -1,0 +1,107 @@
+"""Prove findings: the generators first, then a model if there is one."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from sentry.findings import Finding
+from sentry.flow.deployment import Flow
+from sentry.program.project import Program
+from sentry.proof.bench import Bench, Builds
+from sentry.proof.case import Case, case_of
+from sentry.proof.edits import diff, edited
+from sentry.proof.errors import UnprovenError
+from sentry.proof.gate import Gate, Verdict
+from sentry.proof.generators import GENERATORS
+from sentry.proof.generators.script import Attempt
+from sentry.proof.revision import Revision
+from sentry.proof.toolchain import Toolchain
+from sentry.proofs import Patch, Proof, digest_of
+from sentry.solidity.limits import allow_deep_trees
+from sentry.sources import Sources
+
+Helper = Callable[[Case, Bench, Proof], Proof]  # is given the generators' failure
+
+_MOST_TESTS, _MOST_PATCHES = 4, 5
+
+
+class Prover:
+    def __init__(
+        self, tools: Toolchain, sources: Sources, project_files: Collection[str], helper: Helper | None = None
+    ) -> None:
+        allow_deep_trees()
+        self.tools, self.sources, self._helper = tools, Revision(sources), helper
+        self._flow = Flow(Program(self.sources, project_files))
+        self._builds: Builds = {}
+
+    def case(self, finding: Finding) -> Case:
+        """Raises `UnprovenError`."""
+        return case_of(self._flow, finding)
+
+    def bench(self, case: Case) -> Bench:
+        return Bench(self.tools, self.sources, case.contract.file.path, case.contract.name, case.name, self._builds)
+
+    def prove(self, finding: Finding) -> Proof:
+        started = time.monotonic()
+        try:
+            proof = self._prove(finding)
+        except UnprovenError as error:
+            proof = Proof(False, str(error))
+        except Exception as error:  # one finding's trouble must not cost the report
+            proof = Proof(False, f"internal error: {error!r}")
+        return replace(proof, seconds=round(time.monotonic() - started, 2))
+
+    def _prove(self, finding: Finding) -> Proof:
+        proof = Proof(False, f"{finding.rule} has no generator; a model can try it")
+        if finding.rule not in GENERATORS and not self._helper:
+            return proof
+        case = self.case(finding)
+        with self.bench(case) as bench:
+            bench.artifact  # noqa: B018 - nobody can prove anything about what does not compile
+            if finding.rule in GENERATORS:
+                proof = generate(case, bench)
+            return proof if proof.proven or not self._helper else self._helper(case, bench, proof)
+
+
+def generate(case: Case, bench: Bench) -> Proof:
+    """The first proof, else the failure that got furthest."""
+    failures = []
+    try:
+        for attempt in islice(GENERATORS[case.finding.rule](case, bench), _MOST_TESTS):
+            for proof in _judged(bench, attempt):
+                if proof.proven:
+                    return proof
+                failures.append(proof)
+    except UnprovenError as error:
+        failures.append(Proof(False, str(error)))
+    nothing = Proof(False, "the generator found nothing that a test could assert")
+    return max(failures, key=lambda proof: (proof.patch is not None, len(proof.executions)), default=nothing)
+
+
+def _judged(bench: Bench, attempt: Attempt) -> Iterator[Proof]:
+    gate = Gate(bench, attempt.demands)
+    verdict = gate.judge(attempt.test, None)
+    bare = proof_of(bench, "generator", attempt.test, None, verdict)
+    try:
+        for patch in islice(attempt.patches, _MOST_PATCHES * verdict.shows_harm):
+            judged = gate.judge(attempt.test, edited(bench.sources, patch.edits))
+            yield proof_of(bench, "generator", attempt.test, patch, judged)
+    except UnprovenError as error:
+        bare = replace(bare, reason=f"the test shows the harm, but {error}")
+    yield bare
+
+
+def proof_of(bench: Bench, author: str, test: str, patch: Patch | None, verdict: Verdict) -> Proof:
+    files = edited(bench.sources, patch.edits if patch else ())
+    return Proof(
+        verdict.proven,
+        verdict.reason,
+        author,
+        bench.test_path,
+        test,
+        patch,
+        diff(bench.sources, files),
+        {path: digest_of(bench.sources, path) for path in files},
+        verdict.executions,
+    )

@@ -1,0 +1,38 @@
+"""Add proofs to a report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from sentry.findings import Tier
+from sentry.proof.prover import Helper, Prover
+from sentry.proof.toolchain import Toolchain
+from sentry.proofs import Proof
+from sentry.results import Report, Result
+
+_LOWEST_ALERT = 50
+
+
+def with_proofs(
+    report: Report,
+    chosen: Sequence[Result],
+    tools: Toolchain,
+    helper: Helper | None = None,
+    on_proof: Callable[[Result], None] | None = None,
+) -> Report:
+    """A failure changes nothing but the result's `proof`. A lead that is proven becomes an alert."""
+    prover = Prover(tools, report.sources, report.project, helper)
+    done: dict[int, Result] = {}
+    for result in chosen:
+        if id(result) not in done:
+            done[id(result)] = _with_proof(result, prover.prove(result.finding))
+            if on_proof:
+                on_proof(done[id(result)])
+    results = [done.get(id(result), result) for result in report.results]
+    return replace(report, results=sorted(results, key=lambda result: not result.is_alert))
+
+
+def _with_proof(result: Result, proof: Proof) -> Result:
+    finding = result.finding
+    if proof.proven and finding.tier is Tier.LEAD:
+        finding = replace(finding, tier=Tier.ALERT, rank=_LOWEST_ALERT + finding.rank % _LOWEST_ALERT)
+    return replace(result, finding=finding, proof=proof)
