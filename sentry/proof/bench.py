@@ -13,6 +13,7 @@ from sentry.proof.forge import Forge, Outcome
 from sentry.proof.revision import Revision, build_of, profile_for
 from sentry.proof.sandbox import scratch
 from sentry.proof.toolchain import Toolchain
+from sentry.secrets.masking import Masked, without
 from sentry.sources import Sources
 
 Files = Mapping[str, bytes]  # what differs from the original, by path
@@ -52,10 +53,18 @@ class Bench:
         try:
             artifact = self.compiled({}).contracts.get(self.contract)
         except CompileError as error:
-            raise CompileError(f"the project does not compile: {error}") from None
+            raise CompileError(f"the project does not compile: {self.without_secrets(str(error))}") from None
         if artifact is None or not artifact.code:
             raise UnprovenError(f"{self.contract} cannot be deployed: it is abstract")
         return artifact
+
+    def without_secrets(self, text: str) -> str:
+        return without(text, self._secrets)
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        masked = Masked(self.sources)
+        return {value for path in build_of(self.sources, [self.path]).texts for value in masked.values(path)}
 
     def compiled(self, files: Files) -> Compiled:
         """Raises `CompileError`."""

@@ -13,6 +13,7 @@ from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import Gate, Verdict
 from sentry.proof.revision import build_of
 from sentry.proofs import Edit, Patch
+from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
 
 _MOST_LINES, _MOST_MATCHES = 300, 40
@@ -41,15 +42,16 @@ class Desk:
 
     def __init__(self, gate: Gate, own_files: Collection[str]) -> None:
         self.gate, self.bench, self._own = gate, gate.bench, own_files
+        self._masked = Masked(gate.bench.sources, fill="0")
         self.test = ""
         self.patch: Patch | None = None
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        texts = build_of(self.bench.sources, [self.bench.path]).texts
+        texts = build_of(self._masked, [self.bench.path]).texts
         for path in sorted(set(self._own) - set(texts)):
             try:
-                texts |= build_of(self.bench.sources, [path]).texts if path not in texts else {}
+                texts |= build_of(self._masked, [path]).texts if path not in texts else {}
             except UnprovenError:
                 continue
         return texts
@@ -66,7 +68,7 @@ class Desk:
                 answer = self._write(action)
         except UnprovenError as error:
             answer = f"error: {error}"
-        return answer[:_LONGEST_ANSWER]
+        return self.bench.without_secrets(answer[:_LONGEST_ANSWER])
 
     def read(self, path: str, line: int = 1) -> str:
         if (path := posixpath.normpath(path)) not in self._texts:
@@ -106,10 +108,12 @@ class Desk:
         for each in replacements:
             if (path := posixpath.normpath(each.path)) not in self._own:
                 raise UnprovenError(f"{path} is not one of the project's own contracts, so it cannot be patched")
-            text, old = Text.decode(self.bench.sources.read(path)), each.old.encode()
+            text, old = Text.decode(self._masked.read(path)), each.old.encode()
             if (count := text.data.count(old)) != 1:
                 raise UnprovenError(f"`old` must occur once in {path}, and occurs {count} times")
             start = text.data.index(old)
+            if not Text.decode(self.bench.sources.read(path)).data.startswith(old, start):
+                raise UnprovenError("`old` covers a secret, which is hidden from you and cannot be patched")
             edits.append(Edit(Location(path, *text.position(start), *text.position(start + len(old))), each.new))
         edited(self.bench.sources, edits)  # refuses overlaps
         return Patch("the model's patch", tuple(edits))

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from sentry.proof.errors import UnprovenError
 from sentry.proofs import Edit
+from sentry.secrets.masking import Masked, without
 from sentry.solidity.text import Text
 from sentry.sources import Sources
 
@@ -41,14 +42,16 @@ def _with_old_bytes(raw: bytes, before: bytes, after: bytes) -> Iterator[bytes]:
 
 
 def diff(sources: Sources, files: Mapping[str, bytes]) -> str:
-    """In the form that `git apply` reads."""
-    lines = []
+    """In the form that `patch -p1` reads. A file that holds a secret gets no lines of context."""
+    masked, lines = Masked(sources), []
     for path, after in files.items():
         exists = sources.is_file(path)
         old, new = (
             [line.decode(errors="replace") for line in data.splitlines(keepends=True)]
             for data in (sources.read(path) if exists else b"", after)
         )
-        for line in unified_diff(old, new, f"a/{path}" if exists else "/dev/null", f"b/{path}"):
+        secrets = masked.values(path)
+        for line in unified_diff(old, new, f"a/{path}" if exists else "/dev/null", f"b/{path}", n=0 if secrets else 3):
+            line = without(line, secrets)
             lines.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
     return "".join(lines)

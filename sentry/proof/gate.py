@@ -63,7 +63,7 @@ class Gate:
             executions += self._executions("patched", after)
             self._check_patched(before, after)
         except UnprovenError as error:
-            return Verdict(False, str(error), tuple(executions), shows_harm)
+            return Verdict(False, self.bench.without_secrets(str(error)), tuple(executions), shows_harm)
         return Verdict(True, harm, tuple(executions), True)
 
     def _run(self, test: str, files: Files, failure: str) -> dict[str, Outcome]:
@@ -116,7 +116,9 @@ class Gate:
         for name, outcome in outcomes.items():
             root = outcome.calls or outcome.set_up
             trace = render_calls(root, {root.address: "test", **outcome.labels}, signatures) if root else ""
-            yield Execution(revision, name, outcome.passed, outcome.reason, outcome.gas, trace)
+            yield Execution(
+                revision, name, outcome.passed, self.bench.without_secrets(outcome.reason), outcome.gas, trace
+            )
 
 
 def _named(outcomes: Mapping[str, Outcome], name: str, revision: str) -> Outcome:

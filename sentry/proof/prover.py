@@ -23,6 +23,7 @@ from sentry.sources import Sources
 
 Helper = Callable[[Case, Bench, Proof], Proof]  # is given the generators' failure
 
+_NO_BEHAVIOUR = ("secrets", "invariants")
 _MOST_TESTS, _MOST_PATCHES = 4, 5
 
 
@@ -53,6 +54,8 @@ class Prover:
         return replace(proof, seconds=round(time.monotonic() - started, 2))
 
     def _prove(self, finding: Finding) -> Proof:
+        if finding.class_name in _NO_BEHAVIOUR:
+            return Proof(False, "it is a fact about the text, which no test can show")
         proof = Proof(False, f"{finding.rule} has no generator; a model can try it")
         if finding.rule not in GENERATORS and not self._helper:
             return proof
@@ -85,6 +88,8 @@ def _judged(bench: Bench, attempt: Attempt) -> Iterator[Proof]:
     bare = proof_of(bench, "generator", attempt.test, None, verdict)
     try:
         for patch in islice(attempt.patches, _MOST_PATCHES * verdict.shows_harm):
+            if any(bench.without_secrets(edit.text) != edit.text for edit in patch.edits):
+                continue  # reports quote a patch in full
             judged = gate.judge(attempt.test, edited(bench.sources, patch.edits))
             yield proof_of(bench, "generator", attempt.test, patch, judged)
     except UnprovenError as error:

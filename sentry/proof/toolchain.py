@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -112,11 +112,32 @@ def _compiler(path: Path) -> Compiler | None:
     try:
         if (package / "soljson.js").is_file():
             return _from_npm(package)
-        answer = process.run([str(path), "--version"], os.sep, os.environ, _VERSION_SECONDS)
+        if (version := _version_of(path, {"HOME": os.devnull})) is not None:
+            return Compiler(version, (str(path), "--standard-json"), _needs(path))
+        # A script that finds npm's solc through the environment would not find it in the sandbox.
+        version = _version_of(path, {name: os.environ.get(name, "") for name in ("PATH", "NODE_PATH")})
+        return next((each for each in _npm_near(path) if each.version == version), None)
     except (OSError, ValueError, LookupError, process.LimitError):
         return None
-    version = version_in(answer.out) if "solidity" in answer.out else None
-    return Compiler(version, (str(path), "--standard-json"), (str(path),)) if version else None
+
+
+def _version_of(path: Path, environment: Mapping[str, str]) -> Version | None:
+    answer = process.run([str(path), "--version"], os.sep, environment, _VERSION_SECONDS)
+    return version_in(answer.out) if "solidity" in answer.out else None
+
+
+def _needs(program: Path) -> tuple[str, ...]:
+    with program.open("rb") as stream:
+        is_script = stream.read(2) == b"#!"
+    return (str(program), *(path for each in _npm_near(program) if is_script for path in each.needs))
+
+
+def _npm_near(script: Path) -> Iterator[Compiler]:
+    """Where Node.js would look."""
+    listed = [Path(entry) for entry in os.environ.get("NODE_PATH", "").split(os.pathsep) if entry]
+    for modules in (*(folder / "node_modules" for folder in script.parents), *listed):
+        if (modules / "solc/soljson.js").is_file() and (compiler := _from_npm((modules / "solc").resolve())):
+            yield compiler
 
 
 def _from_npm(package: Path) -> Compiler | None:

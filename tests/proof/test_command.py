@@ -53,13 +53,15 @@ def test_audit_can_fail_on_proofs_alone(project):
     assert "a settings file cannot ask for them" in run.err
 
 
-def test_a_lead_from_a_report_becomes_an_alert_when_it_is_proven(project):
+def test_a_models_lead_from_a_report_becomes_an_alert_when_it_is_proven(project):
     project.write({"Treasury.sol": faulty("Treasury")})
     report = project.report("--leads", "--class=front_running")
-    report["findings"][0]["tier"] = "lead"
+    # As explore reports it: the static audit knows nothing of this one.
+    report["findings"][0] |= {"tier": "lead", "origin": "model", "fingerprint": "0" * 16}
     project.write({"report.json": json.dumps(report)})
     assert project.run("prove", "--from=report.json").status == 1
-    finding = saved(project)["open_initializer"]
+    document = json.loads((project.folder / "sol-sentry-proofs/report.json").read_text())
+    [finding] = [each for each in document["findings"] if each["origin"] == "model"]
     assert (finding["tier"], finding["proof"]["status"]) == ("alert", "proven")
     run = project.write({"Treasury.sol": faulty("Treasury") + "\n"}).run("prove", "--from=report.json")
     assert (run.status, "Treasury.sol has changed since the audit" in run.err) == (2, True)

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from hashlib import sha256
 
 import pytest
 
@@ -24,7 +25,7 @@ def server(project, monkeypatch):
 
 
 def proof_of(project, *options):
-    [finding] = json.loads(project.run("prove", "--format=json", "--no-sandbox", *options).out)["findings"]
+    [finding] = json.loads(project.run("prove", "--format=json", "--class=access_control", *options).out)["findings"]
     return finding["proof"]
 
 
@@ -68,6 +69,17 @@ def test_turns_tools_and_budgets_are_hard_limits(project, server):
     assert len(server.requests) == 2
     server.play(refuses(401))
     assert "HTTP 401" in proof_of(project)["reason"]
+
+
+def test_a_key_in_the_contract_reaches_no_model_and_no_report(project, server):
+    key = sha256(b"not a real key").hexdigest()
+    project.write({"src/Faucet.sol": FAUCET.replace(PAYOUT, f"{PAYOUT}\n        uint256 privateKey = 0x{key};")})
+    search = {"action": "search", "text": "privateKey"}
+    server.play(acts(search), acts({"action": "final", "test": faucet_test(), "patch": PATCH}))
+    proof = proof_of(project)
+    assert (proof["status"], "privateKey" in answers(proof)[0]) == ("proven", True)
+    written = [path.read_text() for path in (project.folder / "sol-sentry-proofs").rglob("*.*")]
+    assert key[:16] not in str([proof, written, server.requests])
 
 
 def test_no_model_is_asked_without_a_sandbox(project, server, monkeypatch):

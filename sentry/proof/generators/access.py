@@ -7,6 +7,7 @@ from itertools import chain
 from sentry.findings import Tier
 from sentry.flow.callers import CALLER, runs_once
 from sentry.flow.trace import Trace
+from sentry.flow.trust import guarding_places
 from sentry.flow.values import ORIGIN
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
@@ -20,12 +21,11 @@ _UNUSUAL = 7  # a number that no setting is likely to hold already
 
 
 def open_function(case: Case, bench: Bench) -> Iterator[Attempt]:
-    script, entry, stake = Script(case, bench), case.entry, case.finding.facts.get("stake")
-    attack = script.message(entry, "USER" if stake == "debit" else "STRANGER", other=_UNUSUAL)
+    script, entry = Script(case, bench), case.entry
     use = f"(OWNER, target, {script.message(entry, 'USER', other=_UNUSUAL)})"
     appoints_caller = any(write.value.op == "sender" or write.place.is_callers for write in entry.writes)
     honest = [expect(f"{'_call' if appoints_caller else '_takesEffect'}{use}", "the owner's call does nothing")]
-    for harm, helpers in _harms(script, attack):
+    for harm, helpers in _harms(script):
         patches = chain(_turned_round(case), guards.restrictions(entry))
         yield script.attempt(patches, set_up=script.funded("USER"), harm=harm, honest=honest, helpers=helpers)
 
@@ -37,7 +37,7 @@ def initializer(case: Case, bench: Bench) -> Iterator[Attempt]:
     constructed = any(frame.function is function for trace in case.deployment.construction for frame in trace.frames)
     at_deployment, once = misnamed or constructed, runs_once(entry)
     proxied = once and case.contract.has_function("_disableInitializers")
-    for harm, helpers in _harms(script, script.message(entry, "STRANGER")):
+    for harm, helpers in _harms(script):
         honest = ["target = _proxy(target);"] * proxied
         honest.append(f"{by_owner};" if at_deployment else expect(by_owner, "the deployer cannot set the contract up"))
         if helpers:
@@ -80,9 +80,9 @@ def destruction(case: Case, bench: Bench) -> Iterator[Attempt]:
     yield script.attempt(guards.restrictions(entry), set_up=script.funded("USER"), harm=harm, honest=honest)
 
 
-def _harms(script: Script, attack: str) -> Iterator[tuple[list[str], list[str]]]:
+def _harms(script: Script) -> Iterator[tuple[list[str], list[str]]]:
     """Assertions, the strongest first, each with its helpers."""
-    case, call = script.case, f"_call(STRANGER, target, {attack});"
+    case, call = script.case, f"{script.call('STRANGER', script.case.entry)};"
     facts, name = case.finding.facts, case.entry.function.name
     probes = _guarded_by_its_writes(case)
     if probes:
@@ -98,6 +98,7 @@ def _harms(script: Script, attack: str) -> Iterator[tuple[list[str], list[str]]]
         yield ["uint256 before = _worth(STRANGER);", call, harm], []
     elif "variable" in facts and case.finding.tier is Tier.ALERT:
         # Any open function changes state, so this counts only where the audit showed that the variable is privileged.
+        attack = script.message(case.entry, "USER" if facts.get("stake") == "debit" else "STRANGER", other=_UNUSUAL)
         harm = harm_unless(f"!_takesEffect(STRANGER, target, {attack})", f"a stranger changes {facts['variable']}")
         yield [harm], []
     elif not probes:
@@ -106,10 +107,11 @@ def _harms(script: Script, attack: str) -> Iterator[tuple[list[str], list[str]]]
 
 def _guarded_by_its_writes(case: Case) -> list[Trace]:
     """The functions that check their caller against something that the entry point sets."""
+    named = case.finding.facts.get("stake") == "guard" and case.finding.facts.get("variable")
     found = [
         other
         for write in case.entry.writes
-        if case.finding.facts.get("stake") == "guard" and write.place.name == case.finding.facts.get("variable")
+        if write.place.name == named or write.place.slot in guarding_places(case.deployment)
         for other, read in case.deployment.reads_of(write.place)
         if other is not case.entry and other.changes_state
         if any(check.deps & CALLER and read.feeds(check) for check in other.checks)

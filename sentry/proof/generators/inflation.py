@@ -12,7 +12,7 @@ from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import rewrite, roles
 from sentry.proof.generators.literals import number
-from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
+from sentry.proof.generators.script import WAIT, Attempt, Script, expect, harm_unless, needed
 from sentry.proofs import Patch
 from sentry.rules.locate import node_in
 from sentry.solidity import nodes
@@ -39,13 +39,13 @@ def first_deposit(case: Case, bench: Bench) -> Iterator[Attempt]:
             f"if (!{least}) {least_now};",
             gift,
             f"{script.call('USER', entry, amount=size * 19 // 10)}; // worth 1.9 shares, and given one",
-            "vm.warp(block.timestamp + 400 days);",
+            *WAIT,
             f"{script.call('STRANGER', way_out, amount=1)};",
             harm_unless("_worth(STRANGER) <= before", "the first depositor leaves with part of the next deposit"),
         ]
         honest = [
             expect(script.call("USER", entry), "a deposit reverts"),
-            "vm.warp(block.timestamp + 400 days);",
+            *WAIT,
             "uint256 before = _worth(USER);",
             f"{script.call('USER', way_out, amount=size // 2)};",
             expect(f"_worth(USER) >= before + {number(size * 2 // 5)}", "half the shares are not worth their price"),

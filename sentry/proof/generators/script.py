@@ -19,6 +19,7 @@ from sentry.proofs import Patch
 
 T = TypeVar("T")
 
+WAIT = ("vm.warp(block.timestamp + 400 days); // past any waiting time", "vm.roll(block.number + 3_000_000);")
 _CEILING = 10**30
 _LOWEST_ADDRESS = 2**16  # below it lie the precompiles
 
@@ -98,7 +99,7 @@ class Script:
         reserve = number(10 * self.amount)
         lines.append(f"vm.deal(target, target.balance + {reserve}); // other people's money")
         lines += [f"token.mint(target, {reserve});"] if self.has_token else []
-        return [*lines, "vm.warp(block.timestamp + 400 days); // past any waiting time"]
+        return [*lines, *WAIT]
 
     @property
     def has_token(self) -> bool:
