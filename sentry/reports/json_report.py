@@ -6,11 +6,14 @@ from sentry import __version__
 from sentry.findings import Finding, Location
 from sentry.proofs import Proof, digest_of
 from sentry.results import Ignore, Report, Result, Review
+from sentry.workspace.tree import is_contract
 
 VERSION = 1
 
 
 def render_json(report: Report) -> str:
+    # A digest of a short file such as .env could confirm a guess at what it holds.
+    contracts = sorted({result.path for result in report.results if is_contract(result.path)})
     document = {
         "version": VERSION,
         "tool": {"name": "sol-sentry", "version": __version__},
@@ -18,7 +21,7 @@ def render_json(report: Report) -> str:
         "review": report.review and review_members(report.review),
         "base": report.base,
         "files": report.files,
-        "digests": {path: digest_of(report.sources, path) for path in sorted({r.path for r in report.results})},
+        "digests": {path: digest_of(report.sources, path) for path in contracts},
         "findings": [_result(result) for result in report.results],
         "fixed": [_finding(finding) for finding in report.fixed],
         "hidden_leads": report.hidden_leads,
