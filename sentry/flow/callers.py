@@ -233,13 +233,12 @@ def _anyone_joins(deployment: Deployment, place: Place) -> bool:
 @remembered
 def runs_once(trace: Trace) -> bool:
     """An initializer: it demands that something is unset, and leaves it set."""
-    names = [frame.function.name for frame in trace.frames if frame.is_modifier] + [o.name for o in trace.opaque]
-    if any(behaviour.INITIALIZER_NAME.match(name) for name in names):
+    if has_initializer_modifier(trace):
         return True
     for check in trace.checks:
         for place in demanded_unset(check.condition):
             writes = [write for write in trace.writes if write.place.key == place.key]
-            cleared = any(write.value.number == 0 for _, write in trace.deployment.writes_to(place))
+            cleared = any(w.value.number == 0 or w.value.op == "-" for _, w in trace.deployment.writes_to(place))
             guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
             if writes and guarded and not cleared and all(key.is_constant for key in place.keys):
                 return True
@@ -320,3 +319,8 @@ def _is_stateless_library(trace: Trace) -> bool:
     ]
     refuses = any(side.op == "this" for condition in refusals for side in condition.args)
     return refuses and not any(entry.writes for entry in trace.deployment.entries)
+
+
+def has_initializer_modifier(trace: Trace) -> bool:
+    names = [frame.function.name for frame in trace.frames if frame.is_modifier] + [o.name for o in trace.opaque]
+    return any(behaviour.INITIALIZER_NAME.match(name) for name in names)

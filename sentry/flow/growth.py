@@ -11,7 +11,7 @@ from sentry.flow.events import Call, Event, Loop, Write
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of
-from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, TIME, Value
+from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
 
 
 class Bound(NamedTuple):
@@ -27,6 +27,8 @@ class Bound(NamedTuple):
         if not self.growth or self.grower is not Writer.ANYONE:
             return False
         trace, write = self.growth
+        if write.loop and write.loop.condition and write.loop.condition.origins & RESULT:
+            return False  # it copies another contract's list
         scratch = any(
             w.place.slot == write.place.slot and (w.how == "delete" or w.value.op == "blank") and w.shares_path(write)
             for w in trace.writes

@@ -61,7 +61,10 @@ def place_of(pointer: Value) -> Place:
         return Place((root, *fields), (*hashed, *keys), ".".join(fields or [name]), None)
     variable = pointer.data if isinstance(pointer.data, Variable) else None
     name = variable.name if variable else pointer.data if isinstance(pointer.data, str) else "storage"
-    return Place((variable or pointer.key, *fields), tuple(keys), ".".join([name, *fields]), variable)
+    shown = [
+        field for field in fields if not field.startswith("_")
+    ]  # a library's inner fields mean nothing to its user
+    return Place((variable or pointer.key, *fields), tuple(keys), ".".join([name, *shown]), variable)
 
 
 def _computed_slot(pointer: Value) -> tuple[Hashable, str, list[Value]]:

@@ -37,6 +37,10 @@ def is_spent(trace: Trace, signature: Signature) -> bool:
         reads = [read for read in trace.reads if read.place.overlaps(write.place)]
         if any(read.feeds(signature.digest) for read in reads):
             return True
+        if signature.event.deps & write.value.deps & bits(trace.inputs) and any(
+            r.bit & trace.tested for r in reads if not r.place.keys
+        ):
+            return True  # it moves on a state that the next call is checked against
         if any(read.feeds(check) and check.deps & signed for read in reads for check in trace.checks):
             return True
         if any(
@@ -84,3 +88,18 @@ def keyed_by_signature(trace: Trace, signature: Signature) -> Event | None:
     own = signature.parts[-1].deps & ~signature.digest.deps & bits(trace.among(signature.event.deps, Input))
     keyed = (w for w in trace.writes if any(key.deps & own and not signature.event.feeds(key) for key in w.place.keys))
     return next(keyed, None)
+
+
+def gains_nothing_as_zero(trace: Trace, account: Value) -> bool:
+    """The account has to pay, which the zero address cannot, or is fixed by a stored commitment."""
+    pays = any(
+        argument.key == account.key
+        for call in trace.actions
+        if "transfer" in call.name.lower()
+        for argument in call.arguments[:2]
+    )
+    sources = account.deps & bits(trace.inputs)
+    committed = any(
+        f.op == "==" and side.op == "hash" and side.deps & sources for f in facts(trace) for side in (f.left, f.right)
+    )
+    return not loaded_from(account) and (pays or committed)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sentry.flow.bounds import facts_about, is_ordered
 from sentry.flow.callers import CALLER, Access, access, consents, is_ledger
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Event, Write
+from sentry.flow.events import Call, Check, Compute, Event, Write
 from sentry.flow.handoffs import mutexes
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
@@ -225,3 +226,14 @@ def controls_destruction(trace: Trace) -> Write | None:
     ):
         return None
     return next((w for w in trace.writes if _appoints(trace, w) and _guard_on(deployment, w.place)), None)
+
+
+def overdrafts(trace: Trace) -> Iterator[tuple[Check, Write]]:
+    """The only test before an unchecked debit of the caller's account is the wrong way round."""
+    for write in trace.writes:
+        debit = write.value.event
+        if write.place.is_callers and isinstance(debit, Compute) and debit.operator == "-" and not debit.detail.checked:
+            for fact in facts_about(trace, debit.left):
+                reversed_test = fact.op == "<=" and (fact.left.key, fact.right.key) == (debit.left.key, debit.right.key)
+                if reversed_test and fact.check.enforced and not is_ordered(trace, debit, debit.right, debit.left):
+                    yield fact.check, write

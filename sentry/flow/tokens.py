@@ -159,3 +159,9 @@ def measured_around(trace: Trace, event: Event) -> list[tuple[Holding, Holding]]
 def is_generic(call: Call) -> bool:
     """The code calls its token by a role, not by a name, so it is written to be deployed for any token."""
     return bool(behaviour.GENERIC_TOKEN_NAME.match(name_of(call.target)))
+
+
+def is_meant_to_be_own(trace: Trace, call: Call) -> bool:
+    """Its declared type or its name is that of one of the project's tokens, whoever supplies the address."""
+    deployment = trace.deployment
+    return bool(deployment.flow.behind(call)) or _names_own_contract(deployment, name_of(call.target))

@@ -16,13 +16,14 @@ from sentry.flow.stakes import (
     holds_approvals,
     is_kept,
     kept_assets,
+    overdrafts,
     repeatable_payouts,
     stake_in,
 )
 from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
-from sentry.flow.values import ARGUMENT, SENDER, STORAGE
+from sentry.flow.values import ARGUMENT, CHAIN, SENDER, STORAGE
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -70,6 +71,9 @@ def missing_check(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def wrong_check(trace: Trace) -> Iterator[Claim]:
+    for check, debit in overdrafts(trace):
+        says = f"demands that the amount is at least the caller's {debit.place.name}, not at most"
+        yield Claim(check, says, "turned round", [(debit, "taken here, with no other limit")], frame=trace.root)
     if broken := _broken_check(trace):
         event, fault = broken
         for claim in _exposures(trace) or _any_effect(trace):
@@ -261,7 +265,7 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
         [(stake.witness, "guarded here" if stake.what in ("guarded_elsewhere", "habit") else "relied on here")]
         if stake.witness
         else [],
-        lead=weak or in_setup(trace) or (stake.what == "mint" and conditional),
+        lead=weak or in_setup(trace) or bool(trace.tested & CHAIN) or (stake.what == "mint" and conditional),
         severity=Severity.MEDIUM if stake.what in ("setting", "habit") else Severity.HIGH,
         frame=trace.root,
         signals=[stake.what],

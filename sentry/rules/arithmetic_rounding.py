@@ -44,7 +44,9 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 "multiplies what was lost as well",
                 [(division, "rounds down here")],
                 within=[division],
-                lead=_is_deliberate(dividend, divisor) or not (trace.is_entry or trace.is_constructor),
+                lead=_is_deliberate(dividend, divisor)
+                or _is_scaled_down(trace, product)
+                or not (trace.is_entry or trace.is_constructor),
                 signals=signals(
                     chained=dividend.op == "*", fixed_divisor=divisor.is_constant, unit=(divisor.number or 0) >= _SCALE
                 ),
@@ -254,3 +256,8 @@ def _conversions(trace: Trace) -> Iterator[Claim]:
         ):
             says = "prices a share by a ratio that the first depositor sets"
             yield Claim(ratio, says, "has no virtual shares", lead=True, signals=["view"])
+
+
+def _is_scaled_down(trace: Trace, product: Compute) -> bool:
+    """The multiplier is the top of a fraction, which shrinks the loss as often as it grows it."""
+    return any(compute.operator == "/" and compute.left is product.value for compute in trace.computations)

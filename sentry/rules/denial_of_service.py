@@ -38,7 +38,12 @@ def unbounded_loop(trace: Trace) -> Iterator[Claim]:
         calls = any(isinstance(event, Call) for event in work)
         for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace, bound.place))
         # Users cannot get round a list that only grows and costs an external call for each item.
-        creeping = for_good and calls and bound.grower is Writer.PRIVILEGED and is_open(trace, loop)
+        creeping = (
+            for_good
+            and any(event in trace.actions for event in work)
+            and bound.grower is Writer.PRIVILEGED
+            and is_open(trace, loop)
+        )
         claim = Claim(
             loop,
             f"loops over {over}, which {'anyone can make longer' if anyone else 'can only grow' if for_good else 'has no upper limit'}",
@@ -106,7 +111,7 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
                 call,
                 f"pays each of {place.name} in one loop, so one recipient that reverts blocks them all",
                 "a revert here undoes every round",
-                lead=not certain,
+                lead=not (certain or transfer.standard == "ether"),
                 severity=Severity.HIGH if certain else Severity.MEDIUM,
                 within=[call.loop],
                 signals=[transfer.standard, *signals(by_users=by_users)],

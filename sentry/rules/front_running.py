@@ -8,7 +8,7 @@ from sentry.flow.callers import Access, access, demanded_unset, is_open, runs_on
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace
 from sentry.flow.trust import guarding_places, is_input
-from sentry.flow.values import ARGUMENT, SENDER
+from sentry.flow.values import ARGUMENT, SENDER, SIGNED
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -51,7 +51,7 @@ def claim_race(trace: Trace) -> Iterator[Claim]:
         for t in transfers(trace)
         if t.is_outgoing and t.recipient.op == "sender" and access(trace, t.call) <= Access.SIGNED
     ]
-    if not prizes or any(check.deps & SENDER for check in trace.checks):
+    if not prizes or any(check.deps & (SENDER | SIGNED) for check in trace.checks):
         return
     for fact in facts(trace):
         answers = [side for side in (fact.left, fact.right) if side.op == "hash" and side.origins & ARGUMENT]

@@ -191,7 +191,7 @@ def needs_unchecked(trace: Trace) -> Iterator[Claim]:
             continue
         if any(_accumulates(choice) for side in (compute.left, compute.right) for choice in side.choices()):
             says = "subtracts accumulators that are meant to wrap, with checked arithmetic"
-            yield Claim(compute, says, "reverts once the accumulator has wrapped")
+            yield Claim(compute, says, "reverts once the accumulator has wrapped", lead=trace.is_constructor)
 
 
 def _accumulates(value: Value) -> bool:

@@ -113,7 +113,7 @@ def deprecated_api(trace: Trace) -> Iterator[Claim]:
                 f"reads {wording.called(call)}, which is deprecated and cannot show a stale price",
                 "comes with no time",
             )
-            if call.frame.function.name != call.name:
+            if call.frame.function.name != call.name and not _is_projects_own(trace, call):
                 yield claim._replace(rejected="the round's time is read separately") if timed else claim
 
 
@@ -219,3 +219,10 @@ def short_twap(trace: Trace) -> Iterator[Claim]:
             yield Claim(
                 call, f"averages the price over only {longest} seconds", "a few blocks can move this", lead=True
             )
+
+
+def _is_projects_own(trace: Trace, call: Call) -> bool:
+    """An interface of the project's own making, with its own implementations, only shares the name."""
+    declared, returns = call.message.receiver.contract, call.message.returns
+    heirs = trace.deployment.flow.program.heirs(declared) if declared and not declared.file.is_dependency else []
+    return any(heir.is_deployable for heir in heirs) and bool(returns and returns[0].kind == "uint")

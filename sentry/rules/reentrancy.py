@@ -19,6 +19,7 @@ from sentry.flow.handoffs import (
 from sentry.flow.markets import ratios
 from sentry.flow.tokens import measured_around, own_balances, transfers
 from sentry.flow.trace import Trace, remembered
+from sentry.flow.values import TIME
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -134,7 +135,10 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
         return own_kind, claim
     for state in stale:
         for other, read in other_ways_in(trace, held, state.write.place):
-            writes = any(write.place.overlaps(state.write.place) for write in other.writes)
+            changes = [write for write in other.writes if write.place.overlaps(state.write.place)]
+            writes = bool(changes) and (
+                bool(transfers(other)) or any(w.value.op in ("+", "-") and not w.value.origins & TIME for w in changes)
+            )
             claim = _describe(trace, handoff, state)
             return "cross_function", claim._replace(
                 says=f"{claim.says}, and {wording.function(other)} can use it meanwhile",

@@ -9,6 +9,7 @@ from sentry.flow.places import loaded_from
 from sentry.flow.signatures import (
     Signature,
     bounds_s,
+    gains_nothing_as_zero,
     is_spent,
     keyed_by_signature,
     may_match_zero,
@@ -90,7 +91,7 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
                 signature.event,
                 says,
                 "returns zero on failure",
-                lead=not trace.is_entry,
+                lead=not trace.is_entry or gains_nothing_as_zero(trace, expected),
                 severity=Severity.MEDIUM if loaded_from(expected) else Severity.LOW,
             )
         elif (

@@ -11,6 +11,7 @@ from sentry.flow.tokens import (
     Token,
     Transfer,
     is_generic,
+    is_meant_to_be_own,
     is_nft,
     measured_around,
     name_of,
@@ -184,6 +185,7 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
                 credit
                 and pull.is_incoming
                 and trace.is_entry
+                and not is_meant_to_be_own(trace, pull.call)
                 and (token >= Token.LISTED or (booked and token is Token.FIXED and is_generic(pull.call)))
             ),
             frame=pull.call.frame.outside_libraries(),
@@ -281,4 +283,9 @@ def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
 
 def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
     """Users name the token, or the owner lists many. One that another contract hands out is of that contract's kind."""
-    return token >= Token.LISTED and not call.target.origins & RESULT and is_open(trace, call)
+    return (
+        token >= Token.LISTED
+        and not call.target.origins & RESULT
+        and is_open(trace, call)
+        and not is_meant_to_be_own(trace, call)
+    )

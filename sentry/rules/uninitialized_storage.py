@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
-from sentry.flow.callers import is_open, runs_once
+from sentry.flow.callers import has_initializer_modifier, is_open, runs_once
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Read
 from sentry.flow.places import Place, loaded_from
@@ -54,6 +54,8 @@ def _never_set(trace: Trace, read: Read) -> bool:
     variable, flow = read.place.variable, trace.deployment.flow
     if not variable or not isinstance(variable.scope, Contract) or variable.scope.file.is_dependency:
         return False
+    if variable.type.struct and variable.type.struct.scope is not variable.scope:
+        return False  # a struct at slot 0 is how a diamond's facets share storage
     whole = read.place.whole()
     if trace.deployment.writes_to(whole) or not _is_fully_known(trace.deployment):
         return False
@@ -178,7 +180,7 @@ def missing_gap(trace: Trace) -> Iterator[Claim]:
 def _unreachable_role(trace: Trace) -> Iterator[Claim]:
     """An owner whom only the owner can appoint, in an initializer that appoints nobody."""
     deployment = trace.deployment
-    if not trace.is_entry or not runs_once(trace) or not _is_upgradeable(deployment) or not _is_fully_known(deployment):
+    if not trace.is_entry or not has_initializer_modifier(trace) or not _is_fully_known(deployment):
         return
     for _, _, place in guarding_places(deployment).values():
         writes = [(writer, write) for writer, write in deployment.writes_to(place) if writer.is_entry]

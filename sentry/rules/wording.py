@@ -26,7 +26,8 @@ def text(event: Event) -> str:
 
 
 def written(write: Write) -> str:
-    in_view = not write.frame.function.file.is_dependency and not isinstance(write.node, nodes.YulCall)
+    function = write.frame.function
+    in_view = not (function.file.is_dependency or function.in_library) and not isinstance(write.node, nodes.YulCall)
     return code(write.frame, write.target) if in_view else write.place.name
 
 
@@ -45,6 +46,8 @@ def named(trace: Trace, value: Value) -> str:
         return _GLOBALS[value.op]
     if place := loaded_from(value):
         return place.name
+    if value.op in ("item", "cast", "carried"):
+        return named(trace, value.args[0])
     if value.op == "field":
         return f"{named(trace, value.args[0])}.{value.data}"
     if given := inputs_of(trace, value):

@@ -1,0 +1,111 @@
+"""Shapes from real projects that must raise no alert of one rule, each beside the change that does raise it."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.engine import alerts
+
+COMMON = (Path(__file__).parent / "fixtures" / "common.sol").read_text()
+
+# The rule, the code, and the text whose replacement turns the look-alike into an instance.
+SHAPES = {
+    "a setter for test networks": (
+        "access_control/missing_check",
+        "contract A is Owned { uint x; function f() public onlyOwner { x = 1; }"
+        " function set(uint a) public { require(block.chainid != 1); x = a; } }",
+        ("require(block.chainid != 1);", ""),
+    ),
+    "a set-up phase": (
+        "access_control/missing_check",
+        "contract A { bool done; address to; function end() public { done = true; }"
+        " function set(address a) public { require(!done); to = a; }"
+        " function pay() public payable { payable(to).transfer(msg.value); } }",
+        ("require(!done);", ""),
+    ),
+    "a caller noted for one callback": (
+        "access_control/missing_check",
+        "contract A { address pool; uint x; function go(IPair p) public { pool = address(p); p.swap(0, 0, msg.sender, '');"
+        " pool = address(1); } function back() public { require(msg.sender == pool); x += 1; } }",
+        ("pool = address(1);", ""),
+    ),
+    "a router's sweep": (
+        "access_control/missing_check",
+        "contract A { mapping(address => uint) held; function put(IERC20 t, uint a) public {"
+        " require(t.transferFrom(msg.sender, address(this), a)); /**/ }"
+        " function sweep(IERC20 t) public { require(t.transfer(msg.sender, t.balanceOf(address(this)))); } }",
+        ("/**/", "held[msg.sender] += a;"),
+    ),
+    "code that runs only by delegation": (
+        "delegatecall/untrusted_target",
+        "contract A { address immutable self = address(this); function f(address to) public {"
+        " require(address(this) != self); (bool ok,) = to.delegatecall(''); require(ok); } }",
+        ("require(address(this) != self);", ""),
+    ),
+    "a result that is dropped on purpose": (
+        "unchecked_external_call/low_level_call",
+        "contract A { function f() public { (bool ok,) = msg.sender.call(''); (ok); } }",
+        ("(ok);", ""),
+    ),
+    "a fraction of a quotient": (
+        "arithmetic_rounding/divide_before_multiply",
+        "contract A { uint x; function f(uint a, uint b) public { x += a / 30 * b / 10000; } }",
+        (" / 10000", ""),
+    ),
+    "an error code that a balance went into": (
+        "denial_of_service/strict_balance",
+        "interface M { function mint(uint) external returns (uint); } contract A { uint x; function f(M m) public {"
+        " x += 1; require(m.mint(address(this).balance) == 0); } }",
+        ("m.mint(address(this).balance)", "address(this).balance"),
+    ),
+    "a second hop with a minimum": (
+        "slippage/zero_min_out",
+        "contract A { function f(IRouter r, address[] memory p, uint least, uint until) public {"
+        " uint got = r.swapExactTokensForTokens(9, 0, p, msg.sender, until)[1];"
+        " r.swapExactTokensForTokens(got, least, p, msg.sender, until); } }",
+        ("got, least", "9, least"),
+    ),
+    "fair reserves": (
+        "flashloan_manipulation/spot_price",
+        "contract A { IPair p; function price() public view returns (uint) {"
+        " (uint a, uint b,) = p.getReserves(); return a * b; } }",
+        ("a * b", "a / b"),
+    ),
+    "the project's own latestAnswer": (
+        "oracle_integrity/deprecated_api",
+        "interface O { function latestAnswer() external view returns (uint); } contract Ours is O {"
+        " function latestAnswer() external view returns (uint) { return 1; } }"
+        " contract A { function f(O o) public view returns (uint) { return o.latestAnswer(); } }",
+        (" is O", ""),
+    ),
+    "a signed step of a state machine": (
+        "signature_replay/no_nonce",
+        "contract A { bytes32 state; uint steps; address signer = msg.sender;"
+        " function f(bytes32 old, bytes32 next, bytes32 r) public { require(old == state);"
+        " require(ecrecover(next, 27, r, r) == signer); state = next; steps += 1; } }",
+        ("require(old == state);", ""),
+    ),
+    "a zero signer who would have to pay": (
+        "signature_replay/zero_signer",
+        "contract A { uint x; function f(IERC20 t, address who, bytes32 r) public {"
+        " require(ecrecover(r, 27, r, r) == who); x += 1; require(t.transferFrom(who, msg.sender, 1)); } }",
+        ("require(t.transferFrom(who, msg.sender, 1));", ""),
+    ),
+    "a diamond's shared struct": (
+        "uninitialized_storage/never_written",
+        "struct S { bool open; } contract A { S s; bool open; uint x; function f() public { require(s.open); x += 1; } }",
+        ("s.open", "open"),
+    ),
+    "a token of the project's own kind": (
+        "token_handling/no_return_token",
+        "contract Synth { function transferFrom() public {} }"
+        " contract A { function f(IERC20 synth) public { require(synth.transferFrom(msg.sender, address(this), 1)); } }",
+        ("contract Synth", "contract Other"),
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "code", "change"), SHAPES.values(), ids=SHAPES)
+def test_the_look_alike_is_quiet_and_the_instance_is_not(rule, code, change):
+    assert rule not in dict(alerts(COMMON + code))
+    assert rule in dict(alerts(COMMON + code.replace(*change)))
