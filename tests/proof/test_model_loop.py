@@ -25,7 +25,9 @@ def server(project, monkeypatch):
 
 
 def proof_of(project, *options):
-    [finding] = json.loads(project.run("prove", "--format=json", "--class=access_control", *options).out)["findings"]
+    [finding] = json.loads(
+        project.run("prove", "--format=json", "--class=access_control", "--no-sandbox", *options).out
+    )["findings"]
     return finding["proof"]
 
 
