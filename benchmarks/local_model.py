@@ -5,18 +5,14 @@ Needs micromamba and uv. The first run installs llama.cpp's server and downloads
 
 import argparse
 import json
+import os
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-from benchmarks.static_report import static_report
-from sentry.review.budget import Limits
-from sentry.review.model import load_model
-from sentry.review.outcome import Options
-from sentry.review.run import review
 
 HERE = Path(__file__).parent
 
@@ -53,17 +49,6 @@ def serving(server, weights, threads, log):
         process.wait()
 
 
-def show(mode, outcome):
-    print(f"\n{mode}: {outcome.spent}")
-    for result in (*outcome.results, *outcome.discovered):
-        finding = result.finding
-        print(f"  {finding.tier} {finding.rule} line {finding.location.line}: {outcome.verdict_of(finding)}")
-    for line in (*outcome.warnings, *outcome.unreviewed):
-        print(f"  {line}")
-    for transcript in outcome.transcripts:
-        print(f"  explored {transcript['class_name']}: {json.dumps([turn['actions'] for turn in transcript['turns']])}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, default=next((HERE.parent / "examples").rglob("*.sol")))
@@ -72,15 +57,26 @@ def main():
     parser.add_argument("--home", type=Path, default=Path.home() / ".cache/sol-sentry-models")
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
-    report, project = static_report(arguments.file.parent, [arguments.file.name], arguments.classes.split(","))
     server, weights = install(arguments.home.resolve(), arguments.model)
     with open(arguments.home / "server.log", "w") as log, serving(server, weights, arguments.threads, log) as url:
         # A small model keeps to the form only when the server enforces it, which the json adapter asks for.
         settings = {"SOL_SENTRY_MODEL": weights.stem, "SOL_SENTRY_BASE_URL": url, "SOL_SENTRY_ADAPTER": "json"}
-        model = load_model(settings, None, False, print)
+        # Whatever model the user has set up, only this server is asked, and it is sent no real key.
+        env = {
+            "PATH": os.environ["PATH"],
+            "SOL_SENTRY_API_KEY": "none",
+            "SOL_SENTRY_SUB_MODEL": weights.stem,
+            **settings,
+        }
+        transcript = arguments.home / "transcript.json"
         for mode in ("triage", "explore"):
-            options = Options(explore=mode == "explore", limits=Limits(seconds=240), max_tokens=400)
-            show(mode, review(report, project, model, options))
+            command = ["audit", str(arguments.file), f"--mode={mode}", f"--class={arguments.classes}", "--leads"]
+            command += ["--budget-seconds=240", "--max-tokens=400", f"--transcript={transcript}"]
+            print(f"\n$ sol-sentry {' '.join(command)}", flush=True)
+            if subprocess.run([sys.executable, "-m", "sentry", *command], env=env).returncode > 1:
+                raise SystemExit(2)
+    for exploration in json.loads(transcript.read_text())["explorations"]:
+        print(f"{exploration['class_name']}: {json.dumps([turn['actions'] for turn in exploration['turns']])}")
 
 
 if __name__ == "__main__":

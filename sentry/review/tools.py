@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
+from sentry.errors import UsageError
 from sentry.findings import Location
 from sentry.flow.deployment import Flow
 from sentry.flow.events import Call, Check, Event, Loop, Opaque, Read, Write
@@ -41,6 +43,18 @@ class ToolSite(NamedTuple):
     node: nodes.Node
 
 
+class Row(NamedTuple):
+    text: str
+    line: int | None = None
+    end_line: int | None = None
+    site: str = ""
+    entry: str = ""  # the entry point that reaches it, when the question was about the whole file
+
+    def __str__(self) -> str:
+        lines = f"L{self.line}{f'-{self.end_line}' if self.end_line else ''}" if self.line else ""
+        return " ".join(filter(None, (self.entry and f"{self.entry}:", self.site, lines, self.text)))
+
+
 class Tools:
     def __init__(self, flow: Flow, excerpts: Excerpts, file: File) -> None:
         self.flow, self.excerpts, self.file = flow, excerpts, file
@@ -49,13 +63,24 @@ class Tools:
         self._ids: dict[Location, str] = {}
 
     def use(self, tool: ToolName, argument: str) -> str:
+        most = _MOST_LINES if tool == "read_lines" else _MOST_ROWS
+        try:
+            rows = [str(row) for row in islice(self.rows(tool, argument), most + 1)]
+        except UsageError as error:
+            return str(error)
+        if len(rows) > most:
+            rows[-1] = "(more left out: ask for less)" if tool == "read_lines" else "(more left out: name one function)"
+        return "\n".join(rows) or "none"
+
+    def rows(self, tool: ToolName, argument: str) -> Iterable[Row]:
+        """Raises `UsageError` for a bad argument."""
         argument = argument.strip()
         if tool == "read_lines":
             return self._read_lines(argument)
         name = argument.partition("(")[0].rpartition(".")[2]
         if name in self.sites and not self._named(name):
             name = self.sites[name].function.name
-        questions: dict[str, Callable[[], Iterable[str]]] = {
+        questions: dict[str, Callable[[], Iterable[Row]]] = {
             "outline": self._outline,
             "state_writes": lambda: self._rows(name, lambda trace: trace.writes),
             "external_calls": lambda: self._rows(name, lambda trace: trace.calls),
@@ -67,13 +92,8 @@ class Tools:
             "trace_path": lambda: self._rows(name, _path),
         }
         if name and tool not in ("outline", "member_reads", "callers_of") and not self._named(name):
-            return "this file has no such function"
-        rows: list[str] = []
-        for row in questions[tool]():
-            if len(rows) == _MOST_ROWS:
-                return "\n".join((*rows, "(more left out: name one function)"))
-            rows.append(row)
-        return "\n".join(rows) or "none"
+            raise UsageError("this file has no such function")
+        return questions[tool]()
 
     def _named(self, name: str) -> list[Function]:
         return [function for function in self.functions if function.name == name]
@@ -82,41 +102,42 @@ class Tools:
         contract = function.contract and self.flow.program.leaves(function.contract)[0]
         return self.flow.deployment(contract).trace(function)
 
-    def _outline(self) -> Iterator[str]:
+    def _outline(self) -> Iterator[Row]:
         for function in self.functions:
             node = function.node
             body_start = node.body.start if node.body else node.header_end
             last = self.file.text.position(node.end)[0]
             owner = f"{function.contract.name}: " if function.contract else ""
-            site = self._site(function, node)
-            yield f"{site}-{last} {owner}{self._quote(self.file, node.start, body_start)}"
+            yield self._at(function, node, owner + self._quote(self.file, node.start, body_start))._replace(
+                end_line=last
+            )
 
-    def _read_lines(self, argument: str) -> str:
+    def _read_lines(self, argument: str) -> list[Row]:
         lines = self.excerpts.lines(self.file.path)
         bounds = [int(number) for number in re.findall(r"\d{1,7}", argument)[:2]]
         if not bounds:
-            return "give the lines, such as 10-40"
-        numbers = range(max(bounds[0], 1), min(bounds[-1], bounds[0] + _MOST_LINES - 1, len(lines)) + 1)
-        return "\n".join(f"L{number} {lines[number - 1]}" for number in numbers if lines[number - 1]) or "none"
+            raise UsageError("give the lines, such as 10-40")
+        numbers = range(max(bounds[0], 1), min(bounds[-1], len(lines)) + 1)
+        return [Row(lines[number - 1], number) for number in numbers if lines[number - 1]]
 
-    def _rows(self, name: str, events_of: Callable[[Trace], Sequence[Event]]) -> Iterator[str]:
+    def _rows(self, name: str, events_of: Callable[[Trace], Sequence[Event]]) -> Iterator[Row]:
         for function in self._named(name) if name else self.functions:
             if name or (function.node.kind != "modifier" and (function.is_entry or function.in_library)):
                 rows = dict.fromkeys(map(self._row, events_of(self._trace(function))))
-                yield from (row if name else f"{function.name}: {row}" for row in rows)
+                yield from (row if name else row._replace(entry=function.name) for row in rows)
 
-    def _callers(self, name: str) -> Iterator[str]:
-        rows: dict[str, None] = {}
+    def _callers(self, name: str) -> Iterator[Row]:
+        rows: dict[Row, None] = {}
         for function in self.functions:
             for frame in self._trace(function).frames:
                 caller = frame.parent
                 if caller and frame.function.name == name and caller.function.file is self.file:
-                    rows[f"{self._site(caller.function, frame.node)} {caller.function.name}"] = None
+                    rows[self._at(caller.function, frame.node, caller.function.name)] = None
                     if function.is_entry:
-                        rows[f"reached from the entry point {function.name}"] = None
+                        rows[Row(f"reached from the entry point {function.name}")] = None
         yield from rows
 
-    def _row(self, event: Event) -> str:
+    def _row(self, event: Event) -> Row:
         """What happens in another file is cited at the call in this one that leads there."""
         frame, node = event.frame, event.node
         code = self._quote(frame.function.file, node.start, node.end)
@@ -124,13 +145,13 @@ class Tools:
         while frame.function.file is not self.file and frame.parent:
             frame, node = frame.parent, frame.node
         where = "" if inner is frame.function else f" (in {inner.name})"
-        return f"{self._site(frame.function, node)} {_verb(event)} {code}{where}"
+        return self._at(frame.function, node, f"{_verb(event)} {code}{where}")
 
-    def _site(self, function: Function, node: nodes.Node) -> str:
+    def _at(self, function: Function, node: nodes.Node, text: str) -> Row:
         location = locate.location(self.file, node)
         name = self._ids.setdefault(location, f"S{len(self._ids) + 1}")
         self.sites[name] = ToolSite(location, function, node)
-        return f"{name} L{location.line}"
+        return Row(text, location.line, site=name)
 
     @staticmethod
     def _quote(file: File, start: int, end: int) -> str:

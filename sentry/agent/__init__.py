@@ -1,0 +1,1 @@
+"""The MCP server: sol-sentry as tools for a coding agent."""

@@ -1,0 +1,29 @@
+"""Serve a coding agent over standard input and output, with the Model Context Protocol. Tools stay in one folder."""
+
+import os
+import shlex
+from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
+
+from sentry.cli.options import add_solc_option
+from sentry.errors import UsageError
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", nargs="?", default=".", metavar="FOLDER", help="where to start (default: the current folder)")
+    add("--test-command", type=shlex.split, metavar="COMMAND", help="the project's tests (default: forge test)")
+    add_solc_option(parser)
+
+
+def run(args: Namespace) -> int:
+    if not os.path.isdir(args.folder):
+        raise UsageError(f"{args.folder}: no such folder")
+    if find_spec("mcp") is None:
+        raise UsageError("the server needs the `mcp` extra: run `pip install '.[mcp]'` in a clone of sol-sentry")
+    from sentry.agent.server import serve
+
+    compilers = [os.path.abspath(path) for path in args.solc]
+    os.chdir(args.folder)
+    serve(".", args.test_command, compilers)
+    return 0

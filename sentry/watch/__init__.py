@@ -1,0 +1,1 @@
+"""Audit again on every save."""

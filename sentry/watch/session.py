@@ -1,0 +1,105 @@
+"""The findings of a project, kept up to date by auditing only what a save can have changed."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from sentry import settings
+from sentry.audit import Request, audit, choose
+from sentry.findings import Problem
+from sentry.results import Report, Result
+from sentry.screen import baseline
+from sentry.screen.compare import compare, fixed_alerts
+from sentry.watch.reach import Ties
+from sentry.workspace.changes import steers_imports
+from sentry.workspace.layout import DEPENDENCY, Layout, marks_project
+from sentry.workspace.tree import is_contract, is_within, upwards
+
+_EDITOR_LOCK = ".#"  # Emacs puts a dangling link beside a file while it is edited
+
+
+class Update(NamedTuple):
+    report: Report  # its results are the whole project's, and its files those that were audited again
+    waiting: list[Problem]  # half-typed files: they, and what depends on them, keep their last findings
+
+
+class Session:
+    """`fresh` gives a request for the project as it is now."""
+
+    def __init__(self, fresh: Callable[[], Request]) -> None:
+        self._fresh = fresh
+        self.request = request = fresh()
+        self._files = _present(request)
+        self.ties = Ties(request.disk, choose(request).project)
+        self.first = audit(request)
+        self._results = self.first.results
+        self._sound = _sound(self.first)
+        self._pending: set[str] = set()
+
+    def update(self, events: Collection[str]) -> Update | None:
+        """None when no file of interest changed. After a `UsageError`, the events are kept for the next call."""
+        self._pending.update(events)
+        self.request = request = self._fresh()
+        files = _present(request)
+        if not (changed := self._changed(request, files)):
+            self._pending.clear()
+            return None
+        ties = Ties(request.disk, choose(request).project)
+        whole = any(_bears_on_all(path, request) for path in changed)
+        stale = {*files, *self._files, *changed} if whole else ties.reach(changed, self.ties)
+        report = audit(replace(request, only=None if whole else stale & files))
+        waiting = [p for p in report.problems if p.kind != "internal" and p.path in changed & self._sound]
+        half_typed = {problem.path for problem in waiting}
+        if whole:
+            stale |= {result.path for result in (*report.results, *self._results)}
+        stale -= ties.reach(half_typed, self.ties)
+        self._files, self._pending = files, half_typed
+        self.ties = self.ties if half_typed else ties
+        self._sound = (self._sound - stale) | (_sound(report) & stale)
+        return Update(self._merged(report, stale), waiting)
+
+    def _changed(self, request: Request, files: set[str]) -> set[str]:
+        """A folder that is moved gives one event, not one for each file in it."""
+        events = self._pending
+        touched = {path for path in files if not events.isdisjoint(filter(None, upwards(path)))}
+        return touched | (files ^ self._files) | {path for path in events if _bears_on_all(path, request)}
+
+    def _merged(self, report: Report, stale: set[str]) -> Report:
+        before = [result.finding for result in self._results if result.path in stale and not result.suppression]
+        after = [result for result in report.results if result.path in stale]
+        kept: list[Result] = [result for result in self._results if result.path not in stale]
+        self._results = compare([*after, *kept], before, stale)
+        return replace(
+            report,
+            base="the last save",
+            affected=stale,
+            files=[path for path in report.files if path in stale],
+            results=self._results,
+            fixed=fixed_alerts(before, [result.finding for result in after]),
+            problems=[problem for problem in report.problems if problem.path in stale],
+            unused_ignores=[ignore for ignore in report.unused_ignores if ignore.path in stale],
+        )
+
+
+def _present(request: Request) -> set[str]:
+    """Includes what git ignores, if the user named it."""
+    disk = request.disk
+    files = set(disk.files)
+    for path in request.paths:
+        if disk.is_file(path):
+            files.add(path)
+        elif not any(is_within(file, path) for file in files):
+            files.update(disk.walk(path))
+    return {path for path in files if _EDITOR_LOCK not in path and (is_contract(path) or disk.exists(path))}
+
+
+def _sound(report: Report) -> set[str]:
+    return set(report.files) - {problem.path for problem in report.problems if problem.kind != "internal"}
+
+
+def _bears_on_all(path: str, request: Request) -> bool:
+    name = path.rpartition("/")[2]
+    if is_contract(path):
+        is_dependency = Layout(request.disk, lambda _: None).skipped_as(path) == DEPENDENCY
+        return is_dependency and not request.disk.is_folder(path)
+    return steers_imports(path) or marks_project(name) or name in (settings.FILE_NAME, baseline.FILE_NAME)
