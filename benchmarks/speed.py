@@ -1,4 +1,4 @@
-"""Time the hook, a large audit and growth with size, as ratios within one run. Every run is a new process with no cache.
+"""Time the hook, a large audit and growth with size, as ratios within one run. Each run is a new process, no cache.
 
 usage: python -m benchmarks.speed LIBRARIES [--runs N] [--peer NAME COMMAND]... [--hook-peer NAME COMMAND]...
 

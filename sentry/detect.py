@@ -129,7 +129,8 @@ class Detector:
             for kind in kinds if getattr(trace, needs) else ():
                 try:
                     for claim in kind.check(trace) if kind.check else ():
-                        if found := locate.holder(claim):
+                        # A near miss is what would have been an alert, so a protected lead is nothing.
+                        if not (claim.lead and claim.rejected) and (found := locate.holder(claim)):
                             verdicts.claims.append((kind, claim, *found))
                 except Exception as error:
                     verdicts.errors.append(("internal", f"{kind.id} failed on {name}(): {error!r}"))

@@ -44,7 +44,8 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
     batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     stretches = [batches[n * len(batches) // count : (n + 1) * len(batches) // count] for n in range(count)]
     context = get_context("fork")
-    processes, busy = [], {}
+    processes = []
+    busy: dict[Connection, list[Sequence[str]]] = {}
     try:
         for stretch in stretches:
             ours, theirs = context.Pipe()

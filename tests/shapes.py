@@ -43,12 +43,18 @@ def diamonds(size):
 
 def call_chain(size):
     chain = "".join(f"function g{n}(uint a) internal {{ x += a; g{n + 1}(a); }}\n" for n in range(size))
-    return f"contract A {{ uint x; function e(uint a) public {{ g0(a); }} {chain} function g{size}(uint) internal {{ {FAULT} }} }}"
+    return (
+        f"contract A {{ uint x; function e(uint a) public {{ g0(a); }} {chain}"
+        f" function g{size}(uint) internal {{ {FAULT} }} }}"
+    )
 
 
 def fan_out(size):
     chain = "".join(f"function g{n}() internal {{ g{n + 1}(); g{n + 1}(); }}\n" for n in range(size))
-    return f"contract A {{ uint x; function f() public {{ g0(); {FAULT} }} {chain} function g{size}() internal {{ x += 1; }} }}"
+    return (
+        f"contract A {{ uint x; function f() public {{ g0(); {FAULT} }} {chain}"
+        f" function g{size}() internal {{ x += 1; }} }}"
+    )
 
 
 def recursion(size):

@@ -120,6 +120,19 @@ class Write(Event):
     how: str  # an assignment operator, push, pop or delete
     target: nodes.Node
 
+    @property
+    def added(self) -> Value | None:
+        return self.value.args[1] if self.value.op == "+" else None
+
+    @property
+    def taken(self) -> Value | None:
+        return self.value.args[1] if self.value.op == "-" else None
+
+    @property
+    def named_accounts(self) -> list[Value]:
+        """The keys that are addresses which the caller passes in."""
+        return [key for key in self.place.keys if key.op == "input" and key.event.type.kind == "address"]
+
 
 class Compute(Event):
     __slots__ = ("detail", "left", "operator", "right", "value")
@@ -172,8 +185,8 @@ class Loop(Event):
 
 
 class Note(Event):
-    """hash, blockhash, ecrecover, recover, verify_signature, verify_proof, balance, returndata, packed_dynamic, memory_write,
-    unset_pointer, recursion, unused_comparison or call_not_made."""
+    """hash, blockhash, ecrecover, recover, verify_signature, verify_proof, balance, returndata, packed_dynamic,
+    memory_write, unset_pointer, recursion, unused_comparison or call_not_made."""
 
     __slots__ = ("name", "operands", "value")
     name: str

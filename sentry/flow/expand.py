@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, TypeVar
 from sentry.flow import values
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
 from sentry.flow.ir import Body, Computation, Instruction, Invocation, Message, Op, Term
+from sentry.flow.payloads import decoded, payload_of
 from sentry.flow.places import place_of
 from sentry.flow.trace import Trace
 from sentry.flow.values import ABSENT, FIRST_EVENT, Value
-from sentry.program import behaviour
 from sentry.program.symbols import Contract, Function
 from sentry.solidity import nodes
 from sentry.sources import UnreadableError
@@ -286,8 +286,8 @@ class Expander:
         call.message, call.how, call.name = message, message.how, message.name
         call.target, call.sent, call.arguments, call.payload = operands[0], operands[1], operands[2:], None
         if call.is_low_level and call.arguments:
-            call.payload = _payload(call.arguments[0])
-            call.name, call.arguments = _decoded((call.payload, *call.arguments[1:]))
+            call.payload = payload_of(call.arguments[0])
+            call.name, call.arguments = decoded((call.payload, *call.arguments[1:]))
         identity = hash((call.name, *[operand.key for operand in operands])) if message.is_view else call.index
         call.value = active.bound[instruction.result] = _produced(call, Value("result", (), identity))
         created = message.receiver.contract if message.how == "create" else None
@@ -369,28 +369,3 @@ def _produced(event: Event, value: Value) -> Value:
     value.event = event
     value.deps |= event.bit | event.deps
     return value
-
-
-def _decoded(given: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
-    """The function and arguments in a low-level call's data. Before 0.5 the call itself took them."""
-    first = given[0]
-    if first.op == "encode" and first.data == "assembly":
-        return "?", ()
-    head, *arguments = first.args if first.op == "encode" and first.args else given
-    if head.op == "selector":
-        return head.data, tuple(arguments)
-    if head.number is not None:
-        return behaviour.SELECTORS.get(head.number, "?"), tuple(arguments)
-    if head.is_constant:
-        texts = [part.data for part in head.parts() if part.op == "constant" and isinstance(part.data, str)]
-        if texts and "(" in texts[0]:
-            return texts[0].partition("(")[0], tuple(arguments)
-    return "", ()
-
-
-def _payload(data: Value) -> Value:
-    """Assembly passes a `bytes` value as its address plus 32."""
-    start = data.args[0] if data.op == "encode" and data.data == "assembly" else data
-    if start is not data and start.op == "+" and 32 in (start.args[0].number, start.args[1].number):
-        return start.args[start.args[0].number == 32]
-    return data

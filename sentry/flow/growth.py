@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts, facts_about
 from sentry.flow.callers import Access, access, partly_guarded
-from sentry.flow.events import Call, Event, Loop, Write
+from sentry.flow.events import Call, Loop, Write
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of
@@ -99,11 +99,6 @@ def _is_capped(trace: Trace, size: Place) -> bool:
             if read and read.slot == size.slot and fixed:
                 return True
     return False
-
-
-def work_in(trace: Trace, loop: Loop) -> list[Event]:
-    """The writes and external calls of each round."""
-    return [event for event in (*trace.calls, *trace.writes) if loop in event.loops()]
 
 
 def _touches_state(trace: Trace, loop: Loop) -> bool:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.flow import values
-from sentry.flow.bounds import Fact, facts
-from sentry.flow.events import Call, Compute
+from sentry.flow.bounds import facts
+from sentry.flow.events import Call, Compute, Event
 from sentry.flow.tokens import own_balances
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import Value
@@ -21,6 +20,14 @@ class Trade(NamedTuple):
     call: Call
     minimums: list[Value]
     deadline: Value | None
+
+    @property
+    def is_unlimited(self) -> bool:
+        return bool(self.minimums) and all(map(_accepts_anything, self.minimums))
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.minimums) and not self.is_unlimited
 
 
 def is_minimum_name(name: str) -> bool:
@@ -63,21 +70,10 @@ def _trade(call: Call) -> Trade | None:
     return Trade(call, minimums, deadline) if minimums or deadline else None
 
 
-def accepts_anything(minimum: Value) -> bool:
+def _accepts_anything(minimum: Value) -> bool:
     if minimum.op == "tuple":
-        return all(map(accepts_anything, minimum.args))
+        return all(map(_accepts_anything, minimum.args))
     return minimum.op == "blank" or minimum.number in (0, 1)
-
-
-def outcome_checks(trace: Trace, call: Call) -> Iterator[Fact]:
-    """Requirements that what a trade brought, or a balance after it, reaches an amount that is no constant."""
-    outcome = call.bit | bits(c for c in trace.calls if c.message.is_view and call.precedes(c))
-    outcome |= bits(note for note in trace.noted("balance") if call.precedes(note))
-    for fact in facts(trace):
-        floor, reached = fact.left, fact.right
-        if fact.check.enforced and fact.op in ("<", "<=") and reached.deps & outcome and not floor.is_constant:
-            if not floor.deps & outcome and (floor.origins & values.ARGUMENT or not floor.deps & own_balances(trace)):
-                yield fact
 
 
 @remembered
@@ -121,3 +117,15 @@ def factors(value: Value) -> list[Value]:
         else:
             found.append(part)
     return found
+
+
+def outcome_is_checked(trace: Trace, call: Call) -> bool:
+    """What a trade brought, or a balance after it, must reach an amount that is no constant."""
+    readings: list[Event] = [*(c for c in trace.calls if c.message.is_view), *trace.noted("balance")]
+    outcome = call.bit | bits(reading for reading in readings if call.precedes(reading))
+    for check, op, floor, reached, _ in facts(trace):
+        independent = floor.origins & values.ARGUMENT or not floor.deps & own_balances(trace)
+        demanded = check.enforced and op in ("<", "<=") and reached.deps & outcome
+        if demanded and independent and not floor.is_constant and not floor.deps & outcome:
+            return True
+    return False

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentry.flow.bounds import facts_about, is_ordered
 from sentry.flow.callers import CALLER, Access, access, consents, is_ledger
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Check, Compute, Event, Write
+from sentry.flow.events import Call, Event, Write
 from sentry.flow.handoffs import mutexes
 from sentry.flow.places import Place, loaded_from
-from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
+from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, remembered
-from sentry.flow.trust import Writer, from_caller, guarding_places, is_input, payments_in, writer_of
-from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, Value
-from sentry.program import behaviour
+from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, writer_of
+from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE
 
 
 class Stake(NamedTuple):
@@ -85,80 +83,6 @@ def _destinations(deployment: Deployment) -> dict[object, tuple[Trace, Event]]:
     return found
 
 
-def giveaways(trace: Trace) -> Iterator[Transfer]:
-    """Payments to whoever asks, of any amount or of everything, that no account is charged for."""
-    if payments_in(trace) or any(write.place.slot not in mutexes(trace) for write in trace.writes):
-        return
-    for transfer in transfers(trace):
-        call = transfer.call
-        others = [
-            other for other in trace.actions if other.precedes(call) and other not in [t.call for t in transfers(trace)]
-        ]
-        if transfer.is_outgoing and not others and from_caller(trace, transfer.recipient):
-            if _unlimited(trace, transfer.amount) and not any(check.deps & CALLER for check in trace.checks):
-                yield transfer
-
-
-def _unlimited(trace: Trace, amount: Value) -> bool:
-    return is_input(amount) or bool(amount.event and amount.event.bit & own_balances(trace))
-
-
-@remembered
-def holds_approvals(deployment: Deployment) -> bool:
-    return any(
-        not transfer.is_outgoing and transfer.source.op == "sender" and token_of(trace, transfer.call) is not Token.OWN
-        for trace in deployment.transactions
-        for transfer in transfers(trace)
-    )
-
-
-@remembered
-def kept_assets(deployment: Deployment) -> set[int | str]:
-    """What the contract keeps between transactions, as a router does not: "ether", and tokens by their key."""
-    kept: set[int | str] = set()
-    for trace in deployment.transactions:
-        if any(write.value.deps & CALLVALUE for write in trace.writes):
-            kept.add("ether")
-        for transfer in transfers(trace):
-            booked = transfer.is_incoming and any(write.value.holds(transfer.amount) for write in trace.writes)
-            owed = transfer.is_outgoing and loaded_from(transfer.amount)
-            if (
-                booked
-                or owed
-                or (
-                    transfer.is_outgoing
-                    and access(trace, transfer.call) is Access.PRIVILEGED
-                    and trace.function.name not in behaviour.CALLBACKS
-                )
-            ):
-                kept.add("ether" if transfer.standard == "ether" else transfer.call.target.key)
-    return kept
-
-
-def is_kept(trace: Trace, transfer: Transfer) -> bool:
-    kept = kept_assets(trace.deployment)
-    if transfer.standard == "ether":
-        passes_through = trace.function.node.mutability == "payable" and "ether" not in kept
-        return not passes_through and (
-            "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
-        )
-    target = transfer.call.target
-    return bool(loaded_from(target)) or (from_caller(trace, target) and bool(kept - {"ether"}))
-
-
-def repeatable_payouts(trace: Trace) -> Iterator[Transfer]:
-    """The caller is paid what their account holds, and nothing records it."""
-    if (
-        len(trace.actions) == 1
-        and not trace.opaque
-        and all(write.place.slot in mutexes(trace) for write in trace.writes)
-    ):
-        for transfer in transfers(trace):
-            place = loaded_from(transfer.amount)
-            if transfer.is_outgoing and transfer.standard != "nft" and place and place.is_callers:
-                yield transfer
-
-
 def _appoints(trace: Trace, write: Write) -> bool:
     """It puts an account of the caller's choice in a seat or on a list, and leaves it there."""
     place, value = write.place, write.value
@@ -226,14 +150,3 @@ def controls_destruction(trace: Trace) -> Write | None:
     ):
         return None
     return next((w for w in trace.writes if _appoints(trace, w) and _guard_on(deployment, w.place)), None)
-
-
-def overdrafts(trace: Trace) -> Iterator[tuple[Check, Write]]:
-    """The only test before an unchecked debit of the caller's account is the wrong way round."""
-    for write in trace.writes:
-        debit = write.value.event
-        if write.place.is_callers and isinstance(debit, Compute) and debit.operator == "-" and not debit.detail.checked:
-            for fact in facts_about(trace, debit.left):
-                reversed_test = fact.op == "<=" and (fact.left.key, fact.right.key) == (debit.left.key, debit.right.key)
-                if reversed_test and fact.check.enforced and not is_ordered(trace, debit, debit.right, debit.left):
-                    yield fact.check, write

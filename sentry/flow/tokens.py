@@ -165,3 +165,7 @@ def is_meant_to_be_own(trace: Trace, call: Call) -> bool:
     """Its declared type or its name is that of one of the project's tokens, whoever supplies the address."""
     deployment = trace.deployment
     return bool(deployment.flow.behind(call)) or _names_own_contract(deployment, name_of(call.target))
+
+
+def token_transfers(trace: Trace) -> list[Transfer]:
+    return [transfer for transfer in transfers(trace) if transfer.standard == "erc20"]

@@ -34,7 +34,7 @@ class Outline:
 
     @cached_property
     def _definitions(self) -> list[tuple[str, str, str]]:
-        return [(kind, *found) for kind, pattern in _DEFINITIONS.items() for found in pattern.findall(self.text)]
+        return [(kind, name, bases) for kind, found in _DEFINITIONS.items() for name, bases in found.findall(self.text)]
 
     @cached_property
     def _imports(self) -> list[re.Match[str]]:

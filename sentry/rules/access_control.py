@@ -4,50 +4,23 @@ import re
 from collections.abc import Iterator
 
 from sentry.findings import Severity
-from sentry.flow.bounds import atoms
-from sentry.flow.callers import CALLER, Access, access, consents, guards, in_setup, is_caller, partly_guarded, runs_once
-from sentry.flow.events import Call, Event, Opaque, Write
+from sentry.flow.bounds import facts
+from sentry.flow.callers import CALLER, Access, access, consents, guards, is_caller, partly_guarded, runs_once
+from sentry.flow.custody import holds_approvals, kept_assets, overdrafts, repeatable_payouts
+from sentry.flow.events import Event
 from sentry.flow.handoffs import mutexes
-from sentry.flow.stakes import (
-    Stake,
-    borrowed_privileges,
-    controls_destruction,
-    giveaways,
-    holds_approvals,
-    is_kept,
-    kept_assets,
-    overdrafts,
-    repeatable_payouts,
-    stake_in,
-)
-from sentry.flow.tokens import Token, token_of, transfers
+from sentry.flow.places import loaded_from
+from sentry.flow.stakes import controls_destruction
+from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
-from sentry.flow.values import ARGUMENT, CHAIN, SENDER, STORAGE
+from sentry.flow.values import ARGUMENT, SENDER
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.exposures import exposures, unless_protected
 
 _INITIALIZER = re.compile(r"(?i)_*(?:init|setup|construct)")
-_WHY = {
-    "guard": "which decides who may call {}",
-    "destination": "which decides where {} sends value or calls",
-    "guarded_elsewhere": "which {} changes only for a privileged caller",
-    "setting": "which {} relies on",
-    "habit": "although the contract keeps {} for a privileged caller",
-}
-
-
-def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
-    """The claim when anyone gets there; a near miss when only a signature or unread code may stop them."""
-    level = access(trace, claim.at)
-    if level is Access.ANYONE:
-        yield claim._replace(lead=claim.lead or partly_guarded(trace, claim.at))
-    elif trace.is_entry and not claim.lead and level is Access.SIGNED:
-        yield claim._replace(rejected="a signature or a proof authorises it")
-    elif trace.is_entry and not claim.lead and level is Access.UNSURE:
-        for unread in [event for event in guards(trace) if isinstance(event, Opaque)][:1]:
-            yield claim._replace(rejected=f"{unread.name} could not be read and may check the caller")
 
 
 @kind(
@@ -58,9 +31,9 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     needs="changes_state",
 )
 def missing_check(trace: Trace) -> Iterator[Claim]:
-    if not _broken_check(trace) and not _meant_to_run_once(trace):
-        yield from _exposures(trace)
-        yield from _open_upkeep(trace)
+    if not trace.is_entry or runs_once(trace) or _broken_check(trace) or _meant_to_run_once(trace):
+        return
+    yield from exposures(trace) or (_overwrites(trace) if payments_in(trace) else _open_upkeep(trace))
 
 
 @kind(
@@ -76,11 +49,11 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
         yield Claim(check, says, "turned round", [(debit, "taken here, with no other limit")], frame=trace.root)
     if broken := _broken_check(trace):
         event, fault = broken
-        for claim in _exposures(trace) or _any_effect(trace):
+        for claim in exposures(trace) or _any_effect(trace):
             yield claim._replace(
                 says=f"{claim.says}: its check {fault}", steps=[(event, fault), *claim.steps], lead=False
             )
-    elif trace.is_entry and trace.changes_state:
+    elif trace.is_entry:
         skippable = [
             e for e, level in guards(trace).items() if level is Access.PRIVILEGED and getattr(e, "enforced", False)
         ]
@@ -98,13 +71,11 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
 )
 def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
     if trace.is_entry and runs_once(trace) and (write := controls_destruction(trace)):
-        says = f"lets the first caller set {write.place.name} and then destroy the contract, since no constructor closes it"
-        facts = {"variable": write.place.name, "stake": "guard"}
-        yield from unless_protected(
-            trace, Claim(write, says, "open until someone calls it", frame=trace.root, facts=facts)
-        )
+        says = f"lets the first caller set {write.place.name} and then destroy the contract"
+        claim = Claim(write, says, "no constructor closes this", facts={"variable": write.place.name, "stake": "guard"})
+        yield from unless_protected(trace, claim._replace(frame=trace.root))
     if _meant_to_run_once(trace) and not _broken_check(trace):
-        for claim in _exposures(trace):
+        for claim in exposures(trace):
             yield claim._replace(says=f"is no constructor and can run again, so it {claim.says}")
 
 
@@ -180,7 +151,7 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
 def unverified_callback(trace: Trace) -> Iterator[Claim]:
     name = trace.function.name
     known = name in behaviour.CALLBACKS
-    if not trace.is_entry or not trace.actions or not (known or name.endswith(("Callback", "CallBack"))):
+    if not trace.is_entry or not (known or name.endswith(("Callback", "CallBack"))):
         return
     action = next((transfer.call for transfer in transfers(trace)), trace.actions[0])
     level = access(trace, action)
@@ -195,6 +166,20 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
         yield Claim(action, says, "runs for a stranger's loan", [(initiator, "never checked")], frame=trace.root)
 
 
+@kind(
+    "access_control/repeated_payout",
+    "The same payout can be collected again and again",
+    Severity.HIGH,
+    "clear the account before paying it",
+    needs="actions",
+)
+def repeated_payout(trace: Trace) -> Iterator[Claim]:
+    for transfer in repeatable_payouts(trace):
+        if access(trace, transfer.call) <= Access.HOLDER:
+            says = f"pays out the caller's {wording.named(trace, transfer.amount)} and leaves it as it was"
+            yield Claim(transfer.call, says, "can be called until the funds are gone", frame=trace.root)
+
+
 def _started_here(trace: Trace) -> bool:
     """The callback demands a flag or a hash that another function sets around an external call."""
     return any(
@@ -206,94 +191,6 @@ def _started_here(trace: Trace) -> bool:
     )
 
 
-@remembered
-def _exposures(trace: Trace) -> list[Claim]:
-    if not trace.is_entry or not trace.changes_state or runs_once(trace):
-        return []
-    claims = []
-    for write in trace.writes:
-        if access(trace, write) not in (Access.PRIVILEGED, Access.HOLDER) and (stake := stake_in(trace, write)):
-            claims.append(_changed(trace, write, stake))
-    for transfer in giveaways(trace):
-        says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
-        lead = not is_kept(trace, transfer)
-        claims.append(
-            Claim(
-                transfer.call,
-                says,
-                "no account is charged",
-                frame=trace.root,
-                lead=lead,
-                signals=["giveaway"],
-                facts={"stake": "funds"},
-            )
-        )
-    for call in trace.actions:
-        if _mints_freely(trace, call):
-            says = f"lets anyone mint any amount of {wording.callee(call)}"
-            claims.append(
-                Claim(call, says, "nothing is paid for it", frame=trace.root, signals=["mint"], facts={"stake": "mint"})
-            )
-    for call in borrowed_privileges(trace):
-        says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
-        claims.append(
-            Claim(
-                call,
-                says,
-                "trusts this contract, not its caller",
-                frame=trace.root,
-                signals=["deputy"],
-                lead=bool(trace.tested & STORAGE),
-            )
-        )
-    return [verdict for claim in claims for verdict in unless_protected(trace, claim)]
-
-
-def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
-    name = write.place.name
-    if stake.where:
-        says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
-    else:
-        says = f"lets anyone {'raise' if stake.what == 'mint' else 'lower'} any account's {name}"
-    only_sets = not trace.actions and len({w.place.slot[0] for w in trace.writes}) <= 2
-    conditional = any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
-    weak = stake.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)
-    return Claim(
-        write,
-        says,
-        "no check on the caller comes with this",
-        [(stake.witness, "guarded here" if stake.what in ("guarded_elsewhere", "habit") else "relied on here")]
-        if stake.witness
-        else [],
-        lead=weak or in_setup(trace) or bool(trace.tested & CHAIN) or (stake.what == "mint" and conditional),
-        severity=Severity.MEDIUM if stake.what in ("setting", "habit") else Severity.HIGH,
-        frame=trace.root,
-        signals=[stake.what],
-        facts={
-            "variable": name,
-            "stake": stake.what,
-            "relied_on_by": stake.where.function.signature if stake.where else "",
-        },
-    )
-
-
-def _mints_freely(trace: Trace, call: Call) -> bool:
-    alone = (
-        len(trace.calls) == 1
-        and not trace.writes
-        and not payments_in(trace)
-        and not call.deps & STORAGE & ~call.target.deps
-    )
-    return (
-        alone
-        and call.name == "mint"
-        and len(call.arguments) == 2
-        and is_input(call.arguments[1])
-        and token_of(trace, call) is Token.OWN
-        and not call.target.origins & ARGUMENT
-    )
-
-
 def _any_effect(trace: Trace) -> list[Claim]:
     effects: list[Event] = [write for write in trace.writes if write.place.slot not in mutexes(trace)]
     effects = [event for event in (*effects, *trace.actions) if access(trace, event) is Access.ANYONE]
@@ -302,54 +199,30 @@ def _any_effect(trace: Trace) -> list[Claim]:
 
 def _open_upkeep(trace: Trace) -> Iterator[Claim]:
     """Shared state changes for a caller who pays nothing and is never looked at."""
-    if not trace.is_entry or _exposures(trace) or runs_once(trace):
-        return
-    for write in trace.writes if payments_in(trace) else ():
-        named = [key for key in write.place.keys if key.op == "input" and key.event.type.kind == "address"]
-        if (
-            named
-            and write.how == "="
-            and write.value.op != "+"
-            and access(trace, write) is Access.ANYONE
-            and not write.place.is_callers
-        ):
-            says = f"lets anyone who pays overwrite another account's {write.place.name}"
-            yield Claim(
-                write,
-                says,
-                "the account has no say",
-                lead=True,
-                severity=Severity.MEDIUM,
-                frame=trace.root,
-                signals=["overwrite"],
-            )
-    if payments_in(trace):
-        return
     if any(write.place.is_callers for write in trace.writes) or trace.tested & SENDER:
         return
+    steered = any(event.deps & ARGUMENT for event in (*trace.writes, *trace.actions))
+    present = signals(upkeep=True, steered=steered, writes=trace.writes, unconditional=not trace.requirements)
     for claim in _any_effect(trace):
-        steered = any(event.deps & ARGUMENT for event in (*trace.writes, *trace.actions))
         yield claim._replace(
-            says="changes shared state for any caller",
-            lead=True,
-            severity=Severity.MEDIUM,
-            signals=signals(upkeep=True, steered=steered, writes=trace.writes, unconditional=not trace.requirements),
+            says="changes shared state for any caller", lead=True, severity=Severity.MEDIUM, signals=present
         )
 
 
 @remembered
 def _broken_check(trace: Trace) -> tuple[Event, str] | None:
-    if not trace.is_entry or not trace.changes_state or Access.PRIVILEGED in guards(trace).values():
+    if not trace.is_entry or Access.PRIVILEGED in guards(trace).values():
         return None
     for note in trace.noted("unused_comparison"):
         if note.deps & CALLER:
             return note, "compares the caller and drops the result"
-    for check in trace.requirements:
-        for atom, _ in atoms(check.condition):
-            excluded = atom.op == "!=" and [side for side in atom.args if not is_caller(side)]
-            if excluded and len(excluded) == 1 and excluded[0].op == "load" and not excluded[0].event.place.keys:
-                if any(claim.facts.get("stake") == "guard" and not claim.lead for claim in _exposures(trace)):
-                    return check, "lets in everyone but the privileged account"
+    if not any(claim.facts.get("stake") == "guard" and not claim.lead for claim in exposures(trace)):
+        return None
+    for fact in facts(trace):
+        for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
+            place = loaded_from(other)
+            if fact.check.enforced and fact.op == "!=" and is_caller(one) and place and not place.keys:
+                return fact.check, "lets in everyone but the privileged account"
     return None
 
 
@@ -365,15 +238,10 @@ def _meant_to_run_once(trace: Trace) -> bool:
     return function.file.version < (0, 5) and not function.contract.constructor and (takes_over or misspelt)
 
 
-@kind(
-    "access_control/repeated_payout",
-    "The same payout can be collected again and again",
-    Severity.HIGH,
-    "clear the account before paying it",
-    needs="actions",
-)
-def repeated_payout(trace: Trace) -> Iterator[Claim]:
-    for transfer in repeatable_payouts(trace):
-        if access(trace, transfer.call) <= Access.HOLDER:
-            says = f"pays out the caller's {wording.named(trace, transfer.amount)} and leaves it as it was"
-            yield Claim(transfer.call, says, "can be called until the funds are gone", frame=trace.root)
+def _overwrites(trace: Trace) -> Iterator[Claim]:
+    for write in trace.writes:
+        replaces = write.how == "=" and not write.added and write.named_accounts and not write.place.is_callers
+        if replaces and access(trace, write) is Access.ANYONE:
+            says = f"lets anyone who pays overwrite another account's {write.place.name}"
+            claim = Claim(write, says, "the account has no say", frame=trace.root, signals=["overwrite"])
+            yield claim._replace(lead=True, severity=Severity.MEDIUM)

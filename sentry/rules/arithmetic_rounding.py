@@ -52,8 +52,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 ),
             )
             if divisor.key in [part.key for part in factors(factor)]:
-                if not claim.lead:
-                    yield claim._replace(rejected="it rounds to a multiple of the divisor")
+                yield claim._replace(rejected="it rounds to a multiple of the divisor")
             elif not _is_scaled(dividend):
                 yield claim
 
@@ -101,9 +100,7 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
             signals=signals(donatable=issue.assets),
             facts={"supply": wording.named(trace, issue.supply), "ratio": f"{ratio.node.start}:{ratio.node.end}"},
         )
-        reason = seeding(trace, issue)
-        if not (reason and claim.lead):
-            yield claim._replace(rejected=reason)
+        yield claim._replace(rejected=seeding(trace, issue))
 
 
 @kind(
@@ -115,34 +112,17 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
     needs="computations",
 )
 def rounding_direction(trace: Trace) -> Iterator[Claim]:
-    charged = [t.amount for t in transfers(trace) if t.is_incoming]
-    charged += [
-        w.value.args[1]
-        for w in trace.writes
-        if w.place.is_callers
-        and w.value.op == "-"
-        and any(t.is_outgoing and t.amount.op == "input" for t in transfers(trace))
-    ]
+    charged = [transfer.amount for transfer in transfers(trace) if transfer.is_incoming]
+    if any(transfer.is_outgoing and transfer.amount.op == "input" for transfer in transfers(trace)):
+        charged += [write.taken for write in trace.writes if write.place.is_callers and write.taken]
     standard = trace.function.name in _MUST_ROUND_UP
-    for amount in [*charged, *(trace.root.results if standard else ())]:
-        for choice in amount.choices():
-            division = choice.event
-            if (
-                choice.op == "/"
-                and isinstance(division, Compute)
-                and not division.right.is_constant
-                and division.deps & ARGUMENT
-            ):
-                if not _is_exact(trace, division, division.right):
-                    says = "rounds down what the user has to give"
-                    yield Claim(
-                        division,
-                        says,
-                        "rounds in the user's favour",
-                        lead=not standard,
-                        frame=trace.root if standard else None,
-                        signals=signals(standard=standard),
-                    )
+    amounts = [
+        choice for amount in (*charged, *(trace.root.results if standard else ())) for choice in amount.choices()
+    ]
+    for ratio in ratios(trace):
+        if ratio.value in amounts and ratio.deps & ARGUMENT and not _is_exact(trace, ratio, ratio.right):
+            claim = Claim(ratio, "rounds down what the user has to give", "rounds in the user's favour", lead=True)
+            yield claim._replace(lead=False, frame=trace.root, signals=["standard"]) if standard else claim
 
 
 @kind(

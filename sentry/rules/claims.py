@@ -16,7 +16,7 @@ class Claim(NamedTuple):
     label: str
     steps: Sequence[tuple[Event, str]] = ()
     lead: bool = False
-    rejected: str | None = None  # the one protection that keeps this from being an alert
+    rejected: str | None = None  # the one protection that keeps this from being an alert; it drops a lead
     severity: Severity | None = None
     within: Sequence[Event] = ()  # the rest of the fault: the finding sits in the deepest function that holds it all
     frame: Frame | None = None  # where it sits, when the rule knows better

@@ -12,8 +12,8 @@ from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED
 from sentry.program.symbols import Contract, Variable
 from sentry.rules import wording
-from sentry.rules.access_control import unless_protected
 from sentry.rules.claims import Claim, kind
+from sentry.rules.exposures import unless_protected
 
 
 @kind(

@@ -6,8 +6,8 @@ from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import Access, access, demanded_unset, is_open
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call
-from sentry.flow.growth import can_shrink, loop_bounds, wipes, work_in
+from sentry.flow.events import Call, Loop
+from sentry.flow.growth import Bound, can_shrink, loop_bounds, wipes
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import measured_around, own_balances, transfers
 from sentry.flow.trace import Trace, bits, remembered
@@ -16,6 +16,7 @@ from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, Valu
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
+_UNSTORED = {"time": "the time that has passed", "call": "another contract's list"}
 _PULL = "record what each account is owed, and let it withdraw for itself"
 
 
@@ -27,47 +28,7 @@ _PULL = "record what each account is owed, and let it withdraw for itself"
 )
 def unbounded_loop(trace: Trace) -> Iterator[Claim]:
     for loop, bound in loop_bounds(trace).items() if not trace.is_constructor else ():
-        work = work_in(trace, loop)
-        over = (
-            bound.place.name.removesuffix(".length")
-            if bound.place
-            else {"time": "the time that has passed", "call": "another contract's list"}[bound.source]
-        )
-        own_list = bool(bound.growth and bound.growth[1].place.is_callers)
-        anyone = bound.by_anyone
-        calls = any(isinstance(event, Call) for event in work)
-        for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace, bound.place))
-        # Users cannot get round a list that only grows and costs an external call for each item.
-        creeping = (
-            for_good
-            and any(event in trace.actions for event in work)
-            and bound.grower is Writer.PRIVILEGED
-            and is_open(trace, loop)
-        )
-        claim = Claim(
-            loop,
-            f"loops over {over}, which {'anyone can make longer' if anyone else 'can only grow' if for_good else 'has no upper limit'}",
-            "each round costs gas",
-            [(bound.growth[1], f"{wording.function(bound.growth[0])} adds to it")] if bound.growth else [],
-            lead=not ((anyone or creeping) and trace.changes_state and trace.is_entry),
-            severity=Severity.MEDIUM if anyone else Severity.LOW,
-            signals=[
-                bound.source,
-                *signals(
-                    anyone=anyone,
-                    for_good=for_good,
-                    open=is_open(trace, loop),
-                    own_list=own_list,
-                    grows=bound.growth,
-                    calls=calls,
-                    transaction=trace.changes_state,
-                ),
-            ],
-        )
-        if not bound.capped:
-            yield claim
-        elif not claim.lead:
-            yield claim._replace(rejected=f"the length of {over} is capped")
+        yield _long_loop(trace, loop, bound)
     for write, bound in wipes(trace):
         if bound.growth and bound.by_anyone:
             says = f"clears all of {write.place.name} at once, and anyone can make it longer"
@@ -152,7 +113,7 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def strict_balance(trace: Trace) -> Iterator[Claim]:
-    for fact in facts(trace) if trace.changes_state and not trace.is_constructor else ():
+    for fact in facts(trace) if not trace.is_constructor else ():
         readings = _readings(trace, fact.left), _readings(trace, fact.right)
         if (
             fact.op != "=="
@@ -218,7 +179,7 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
         if call.how == "transfer" and not transfer.recipient.is_constant:
             # Until the gas costs changed in 2019, `transfer` was the advised way.
             old = call.frame.function.file.version < (0, 6)
-            says = f"pays {wording.callee(call)} with transfer(), so a wallet contract that needs more than 2,300 gas cannot be paid"
+            says = f"pays {wording.callee(call)} with transfer(), which a wallet that needs over 2,300 gas refuses"
             yield Claim(
                 call, says, "forwards 2,300 gas", lead=old, signals=signals(to_caller=transfer.recipient.op == "sender")
             )
@@ -235,8 +196,7 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
 def dust_griefing(trace: Trace) -> Iterator[Claim]:
     unset = [place for check in trace.requirements for place in demanded_unset(check.condition)]
     for write in trace.writes:
-        named = [key for key in write.place.keys if key.op == "input" and key.event.type.kind == "address"]
-        if not named or write.place.is_callers or access(trace, write) is not Access.ANYONE:
+        if not write.named_accounts or write.place.is_callers or access(trace, write) is not Access.ANYONE:
             continue
         restarts = write.value.origins & TIME and not write.value.origins & STORAGE
         if restarts or any(place.same_entry(write.place) for place in unset):
@@ -248,3 +208,25 @@ def dust_griefing(trace: Trace) -> Iterator[Claim]:
 
 def _readings(trace: Trace, value: Value) -> int:
     return bits(part.event for part in value.parts(own_balances(trace)) if part.event) & own_balances(trace)
+
+
+def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
+    over = bound.place.name.removesuffix(".length") if bound.place else _UNSTORED[bound.source]
+    own_list = bool(bound.growth and bound.growth[1].place.is_callers)
+    for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace, bound.place))
+    calls = [call for call in trace.calls if loop in call.loops()]
+    # Users cannot get round a list that only grows and makes another contract work for each item.
+    creeping = for_good and bound.grower is Writer.PRIVILEGED and any(call in trace.actions for call in calls)
+    anyone, open_to_all = bound.by_anyone, is_open(trace, loop)
+    why = "anyone can make longer" if anyone else "can only grow" if for_good else "has no upper limit"
+    present = signals(anyone=anyone, for_good=for_good, open=open_to_all, own_list=own_list, grows=bound.growth)
+    return Claim(
+        loop,
+        f"loops over {over}, which {why}",
+        "each round costs gas",
+        [(bound.growth[1], f"{wording.function(bound.growth[0])} adds to it")] if bound.growth else [],
+        lead=not ((anyone or (creeping and open_to_all)) and trace.changes_state and trace.is_entry),
+        rejected=f"the length of {over} is capped" if bound.capped else None,
+        severity=Severity.MEDIUM if anyone else Severity.LOW,
+        signals=[bound.source, *present, *signals(calls=calls, transaction=trace.changes_state)],
+    )

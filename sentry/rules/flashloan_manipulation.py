@@ -7,10 +7,9 @@ from sentry.findings import Severity, Tier
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.events import Call, Event
 from sentry.flow.markets import (
-    accepts_anything,
     has_item,
     independent_prices,
-    outcome_checks,
+    outcome_is_checked,
     ratios,
     spot_reads,
     trades,
@@ -22,6 +21,7 @@ from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
+_NOW = "the pool's price at this instant"
 _TICK_PRICES = ("slot0", "getSlot0", "globalState")
 _VALUATION = re.compile(
     r"(?i)price|value|assets|worth|power|votes|tvl|nav$|totalAmounts|underlyingBalances|^balanceOf$|^latest|^peek$"
@@ -41,36 +41,13 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
     for quote in spot_reads(trace):
         uses = _decisions(trace, quote)
         published = not trace.changes_state and quote.bit & trace.returned
-        if not (uses or published) or _only_trades(trace, quote):
-            if quote.bit & (trace.acted_on | trace.tested) and trace.changes_state:
-                says = f"steers by {wording.called(quote)}, which a flash loan can move"
-                yield Claim(
-                    quote,
-                    says,
-                    "the pool's price at this instant",
-                    lead=True,
-                    severity=Severity.MEDIUM,
-                    frame=quote.frame.outside_libraries(),
-                    signals=["steers"],
-                )
-            continue
-        # A view that is named as a valuation is an oracle: other contracts' transactions rely on it.
-        oracle = published and trace.is_entry and _VALUATION.search(trace.function.name)
-        claim = Claim(
-            quote,
-            f"values something by {wording.called(quote)}, which a flash loan can move within one transaction",
-            "the pool's price at this instant",
-            [(quote, "the pool's price at this instant"), *((use, "decided by it") for use in uses[:1])],
-            lead=not (
-                (uses and (is_open(trace, uses[0]) or (trace.is_entry and quote.name in _TICK_PRICES))) or oracle
-            ),
-            severity=Severity.HIGH if uses and is_open(trace, uses[0]) else Severity.MEDIUM,
-            frame=quote.frame.outside_libraries(),
-            signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
-        )
-        reason = _protection(trace, quote)
-        if not (reason and claim.lead):
-            yield claim._replace(rejected=reason)
+        if (uses or published) and not _only_trades(trace, quote):
+            yield _valuation(trace, quote, uses)
+        elif quote.bit & (trace.acted_on | trace.tested) and trace.changes_state:
+            claim = Claim(
+                quote, f"steers by {wording.called(quote)}, which a flash loan can move", _NOW, signals=["steers"]
+            )
+            yield claim._replace(lead=True, severity=Severity.MEDIUM, frame=quote.frame.outside_libraries())
 
 
 def _decisions(trace: Trace, quote: Call) -> list[Event]:
@@ -102,11 +79,9 @@ def _only_trades(trace: Trace, quote: Call) -> bool:
         for c in trace.actions
         if c.name == "swap" and (c.target.key == quote.target.key or (quote.feeds(c) and len(c.arguments) == 4))
     ]
-    limited = any(
-        quote.feeds(t.call) and t.minimums and not all(map(accepts_anything, t.minimums)) for t in trades(trace)
-    )
+    limited = any(quote.feeds(t.call) and t.is_limited for t in trades(trace))
     if quote.name in _TICK_PRICES:
-        checked = any(quote.feeds(call) and any(outcome_checks(trace, call)) for call in trace.actions)
+        checked = any(quote.feeds(call) and outcome_is_checked(trace, call) for call in trace.actions)
         return bool(swaps) or limited or checked
     with_pool = any(call.target.key == quote.target.key for call in trace.actions)
     return bool(swaps) or with_pool or any(quote.feeds(trade.call) for trade in trades(trace))
@@ -121,9 +96,8 @@ def _only_trades(trace: Trace, quote: Call) -> bool:
     needs="computations",
 )
 def balance_as_price(trace: Trace) -> Iterator[Claim]:
-    balances = bits(call for call in trace.calls if call.name == "balanceOf" and not call.deps & SENDER) | own_balances(
-        trace
-    )
+    others = bits(call for call in trace.calls if call.name == "balanceOf" and not call.deps & SENDER)
+    balances = others | own_balances(trace)
     for ratio in ratios(trace):
         both = ratio.left.deps & balances and ratio.right.deps & balances & ~ratio.left.deps
         quoted = not trace.changes_state and ratio.deps & balances and _VALUATION.search(trace.function.name)
@@ -212,3 +186,21 @@ def _unknown_prices(trace: Trace) -> Iterator[Claim]:
                     frame=call.frame.outside_libraries(),
                     signals=["unknown"],
                 )
+
+
+def _valuation(trace: Trace, quote: Call, uses: list[Event]) -> Claim:
+    # A view that is named as a valuation is an oracle: other contracts' transactions rely on it.
+    oracle = not uses and trace.is_entry and _VALUATION.search(trace.function.name)
+    by_anyone = uses and is_open(trace, uses[0])
+    sandwiched = uses and trace.is_entry and quote.name in _TICK_PRICES
+    return Claim(
+        quote,
+        f"values something by {wording.called(quote)}, which a flash loan can move within one transaction",
+        _NOW,
+        [(quote, _NOW), *((use, "decided by it") for use in uses[:1])],
+        lead=not (by_anyone or sandwiched or oracle),
+        rejected=_protection(trace, quote),
+        severity=Severity.HIGH if by_anyone else Severity.MEDIUM,
+        frame=quote.frame.outside_libraries(),
+        signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
+    )

@@ -92,5 +92,5 @@ def retryable(trace: Trace) -> Iterator[Claim]:
         if handoff.way in ("direct", "hook") and (
             fulfils or any(draw.precedes(handoff.call) for draw in _draws(trace))
         ):
-            says = f"calls {wording.named(trace, handoff.account)} once the draw is known, and a revert there undoes a loss"
+            says = f"calls {wording.named(trace, handoff.account)} after the draw, and a revert there undoes a loss"
             yield Claim(handoff.call, says, "the player can revert here", lead=True)

@@ -18,7 +18,7 @@ _SHORTEST_TWAP_SECONDS = 600
 
 
 def _rounds(trace: Trace) -> list[Call]:
-    """Feed readings that this function uses itself. A wrapper that hands the time on leaves the checks to its caller."""
+    """Feed readings that the function uses itself. A wrapper that hands the time on leaves checks to its caller."""
     return [
         call
         for call in trace.calls

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sentry.findings import Severity
 from sentry.flow.trace import Trace
 from sentry.flow.trust import from_caller
-from sentry.rules.access_control import unless_protected
 from sentry.rules.claims import Claim, kind
+from sentry.rules.exposures import unless_protected
 
 
 @kind(

@@ -94,17 +94,9 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
                 lead=not trace.is_entry or gains_nothing_as_zero(trace, expected),
                 severity=Severity.MEDIUM if loaded_from(expected) else Severity.LOW,
             )
-        elif (
-            any(key.key == signature.event.value.key for read in trace.reads for key in read.place.keys)
-            or signature.event.bit & trace.returned
-        ):
-            if not any(signature.event.feeds(check) and check.condition.op == "!=" for check in trace.requirements):
-                yield Claim(
-                    signature.event,
-                    "does not always reject a recovered address of zero",
-                    "returns zero on failure",
-                    lead=True,
-                )
+        elif _is_passed_on_unchecked(trace, signature.event):
+            says = "does not always reject a recovered address of zero"
+            yield Claim(signature.event, says, "returns zero on failure", lead=True)
 
 
 @kind(
@@ -171,3 +163,9 @@ def cached_chain_id(trace: Trace) -> Iterator[Claim]:
                     "stays the same after a fork",
                     lead=True,
                 )
+
+
+def _is_passed_on_unchecked(trace: Trace, recovery: Note) -> bool:
+    looked_up = any(key.key == recovery.value.key for read in trace.reads for key in read.place.keys)
+    rejected = any(recovery.feeds(check) and check.condition.op == "!=" for check in trace.requirements)
+    return bool(looked_up or recovery.bit & trace.returned) and not rejected

@@ -1,16 +1,16 @@
 """A trade accepts whatever price it gets."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
 from sentry.flow.events import Compute, Event, Frame
 from sentry.flow.markets import (
-    accepts_anything,
     independent_prices,
     is_minimum_name,
-    outcome_checks,
+    outcome_is_checked,
     ratios,
     spot_reads,
     trades,
@@ -36,21 +36,17 @@ def _supplier(event: Event, value: Value) -> Frame:
 
 @kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX, needs="actions")
 def zero_min_out(trace: Trace) -> Iterator[Claim]:
-    for call, minimums, _ in trades(trace):
-        if minimums and all(map(accepts_anything, minimums)):
-            onward = [
-                t
-                for t in trades(trace)
-                if call.feeds(t.call) and t.minimums and not all(map(accepts_anything, t.minimums))
-            ]
-            checked = bool(onward) or any(outcome_checks(trace, call))
+    for trade in trades(trace):
+        if trade.is_unlimited:
+            call = trade.call
+            checked = outcome_is_checked(trace, call) or any(call.feeds(t.call) and t.is_limited for t in trades(trace))
             yield Claim(
                 call,
                 f"trades through {wording.called(call)} with no minimum, so the trade can be sandwiched",
                 "accepts any output",
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
-                frame=_supplier(call, minimums[0]),
+                frame=_supplier(call, trade.minimums[0]),
                 lead=not checked and not trace.is_entry and bool(call.bit & trace.returned),
             )
 
@@ -66,7 +62,7 @@ def onchain_min_out(trace: Trace) -> Iterator[Claim]:
     for call, minimums, _ in trades(trace):
         for minimum in minimums[:1]:
             quotes = [quote for quote in spot_reads(trace) if quote.feeds(minimum)]
-            if minimum.deps & independent_prices(trace) or next(outcome_checks(trace, call), None):
+            if minimum.deps & independent_prices(trace) or outcome_is_checked(trace, call):
                 continue
             if quotes:
                 says = f"takes its minimum from {wording.called(quotes[0])}, which a sandwich has already moved"
@@ -94,20 +90,19 @@ def onchain_min_out(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def no_deadline(trace: Trace) -> Iterator[Claim]:
-    timed = any(fact.check.deps & TIME and fact.check.deps & ARGUMENT for fact in facts(trace))
-    for call, minimums, deadline in trades(trace):
-        never = (
-            deadline
-            and not deadline.origins & (ARGUMENT | RESULT)
-            and (deadline.origins & TIME or deadline.is_constant)
-        )
+    if any(fact.check.deps & TIME and fact.check.deps & ARGUMENT for fact in facts(trace)):
+        return
+    for trade in trades(trace):
+        call, minimums, deadline = trade
         # With no minimum either, zero_min_out says the worse thing about the same line.
-        if deadline and never and not timed and not (minimums and all(map(accepts_anything, minimums))):
+        if not deadline or deadline.origins & (ARGUMENT | RESULT) or trade.is_unlimited:
+            continue
+        if deadline.origins & TIME or deadline.is_constant:
             says = f"gives {wording.called(call)} a deadline that always passes, so the trade can be held back"
             priced_by_caller = trace.is_entry and any(minimum.origins & ARGUMENT for minimum in minimums)
             yield Claim(call, says, "never expires", lead=not priced_by_caller, frame=_supplier(call, deadline))
     limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and g.bit & trace.tested]
-    if limits and trace.is_entry and transfers(trace) and ratios(trace) and not timed and not trades(trace):
+    if limits and trace.is_entry and transfers(trace) and ratios(trace) and not trades(trace):
         yield Claim(limits[0], "takes a minimum but no deadline", "holds for ever", lead=True, signals=["own_market"])
 
 
@@ -120,51 +115,18 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def missing_min_out(trace: Trace) -> Iterator[Claim]:
-    if not trace.is_entry or not trace.changes_state or any(call.how == "delegatecall" for call in trace.calls):
+    if not trace.is_entry or not trace.actions or any(call.how == "delegatecall" for call in trace.calls):
         return
-    known = behaviour.TRADES.get((trace.function.name, len(trace.inputs)))
-    for given in trace.inputs:
-        if given.type.is_integer and not given.bit & trace.used and (transfers(trace) or trace.actions):
-            if is_minimum_name(given.name) or behaviour.DEADLINE_NAME.match(given.name):
-                yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
-            elif known and given.position in known.minimums:
-                yield Claim(given, f"offers Uniswap's {trace.function.name} and drops its minimum", "never read")
-            elif not given.name and behaviour.TRADE_NAME.search(trace.function.name):
-                yield Claim(
-                    given,
-                    "drops an argument where a limit usually stands",
-                    "has no name",
-                    lead=True,
-                    signals=["unnamed"],
-                )
+    yield from _dropped_limits(trace)
     if any(is_minimum_name(given.name) for given in trace.inputs):
         return
     for call in trace.actions:
         unlimited = behaviour.TRADE_NAME.search(call.name) and not any(trade.call is call for trade in trades(trace))
-        if unlimited and call.arguments and not next(outcome_checks(trace, call), None):
-            yield Claim(
-                call,
-                f"trades through {wording.called(call)} and takes no minimum",
-                "any output is accepted",
-                lead=True,
-                signals=["outside"],
-            )
-    for ratio in ratios(trace) if payments_in(trace) or any(t.is_incoming for t in transfers(trace)) else ():
-        priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on
-        limited = any(ratio.feeds(f.check) and (f.left.op == "input" or f.right.op == "input") for f in facts(trace))
-        if priced and not limited and transfers(trace) and is_open(trace, ratio):
-            pool = ratio.right.deps & (bits(spot_reads(trace)) | own_balances(trace))
-            curve = bool(ratio.right.origins & ARGUMENT)
-            says = "sets what the caller gets by a ratio that can move first, and takes no minimum"
-            yield Claim(
-                ratio,
-                says,
-                "decided at execution",
-                lead=not (curve and _is_swap(trace, ratio)),
-                frame=trace.root,
-                signals=signals(pool=pool, curve=curve),
-            )
-            return
+        if unlimited and call.arguments and not outcome_is_checked(trace, call):
+            says = f"trades through {wording.called(call)} and takes no minimum"
+            yield Claim(call, says, "any output is accepted", lead=True, signals=["outside"])
+    if transfers(trace) and (payments_in(trace) or any(transfer.is_incoming for transfer in transfers(trace))):
+        yield from islice(_own_prices(trace), 1)
 
 
 def _is_swap(trace: Trace, ratio: Compute) -> bool:
@@ -174,3 +136,32 @@ def _is_swap(trace: Trace, ratio: Compute) -> bool:
         c for c in trace.actions if c.name in ("transfer", "mint") and c.arguments and ratio.feeds(c.arguments[-1])
     ]
     return any(call.target.key != pull.call.target.key for call in given for pull in pulled)
+
+
+def _dropped_limits(trace: Trace) -> Iterator[Claim]:
+    known = behaviour.TRADES.get((trace.function.name, len(trace.inputs)))
+    for given in trace.inputs:
+        if not given.type.is_integer or given.bit & trace.used:
+            continue
+        if is_minimum_name(given.name) or behaviour.DEADLINE_NAME.match(given.name):
+            yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
+        elif known and given.position in known.minimums:
+            yield Claim(given, "has a well-known router's signature and drops its minimum", "never read")
+        elif not given.name and behaviour.TRADE_NAME.search(trace.function.name):
+            yield Claim(
+                given, "drops an argument where a limit usually stands", "has no name", lead=True, signals=["unnamed"]
+            )
+
+
+def _own_prices(trace: Trace) -> Iterator[Claim]:
+    for ratio in ratios(trace):
+        priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on
+        limited = any(ratio.feeds(f.check) and "input" in (f.left.op, f.right.op) for f in facts(trace))
+        if priced and not limited and is_open(trace, ratio):
+            pool = ratio.right.deps & (bits(spot_reads(trace)) | own_balances(trace))
+            curve = bool(ratio.right.origins & ARGUMENT)
+            says = "sets what the caller gets by a ratio that can move first, and takes no minimum"
+            claim = Claim(
+                ratio, says, "decided at execution", frame=trace.root, signals=signals(pool=pool, curve=curve)
+            )
+            yield claim._replace(lead=not (curve and _is_swap(trace, ratio)))

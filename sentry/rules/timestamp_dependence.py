@@ -27,7 +27,8 @@ def block_time(trace: Trace) -> Iterator[Claim]:
         lottery = any(_is_remainder(side) for side in (fact.left, fact.right))
         for transfer in transfers(trace) if exact or lottery else ():
             if transfer.is_outgoing and transfer.call.dominators & fact.check.bit:
-                says = f"pays out on the timestamp's {'remainder' if lottery else 'exact value'}, which a validator can choose"
+                part = "remainder" if lottery else "exact value"
+                says = f"pays out on the timestamp's {part}, which a validator can choose"
                 yield Claim(
                     fact.check, says, "a matter of seconds", [(transfer.call, "paid here")], within=[transfer.call]
                 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open, runs_once
-from sentry.flow.events import Call, Event
+from sentry.flow.events import Call, Event, Write
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import (
     Token,
@@ -17,6 +17,7 @@ from sentry.flow.tokens import (
     name_of,
     own_balances,
     token_of,
+    token_transfers,
     transfers,
 )
 from sentry.flow.trace import Trace, bits
@@ -41,38 +42,29 @@ def _approvals(trace: Trace) -> list[Call]:
     needs="actions",
 )
 def approve_nonzero(trace: Trace) -> Iterator[Claim]:
-    if trace.is_constructor or runs_once(trace):
-        return
-    for call in _approvals(trace):
+    for call in _approvals(trace) if not (trace.is_constructor or runs_once(trace)) else ():
         spender, amount = call.arguments
         token, strict = token_of(trace, call), call.message.refuses_change
         if amount.number == 0 or (token < Token.FIXED and not strict) or getattr(spender.event, "how", "") == "create":
             continue
+        to_token = [other for other in trace.calls if other.target.key == call.target.key]
+        reset = any(c in to_token and c.arguments[1].number == 0 and c.shares_path(call) for c in _approvals(trace))
+        consulted = any(other.name == "allowance" and other.bit & trace.tested for other in to_token)
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
         replaced = any(write.value.key in (spender.key, call.target.key) for write in trace.writes)
-        resets = [
-            c
-            for c in _approvals(trace)
-            if c.arguments[1].number == 0 and c.target.key == call.target.key and c.shares_path(call)
-        ]
-        consulted = any(
-            c.name == "allowance" and c.bit & trace.tested and c.target.key == call.target.key for c in trace.calls
-        )
-        claim = Claim(
+        refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"
+        yield Claim(
             call,
-            f"approves {wording.callee(call)} again without a reset, which {'safeApprove refuses' if strict else 'tokens such as USDT refuse'} while an allowance remains",
+            f"approves {wording.callee(call)} again without a reset, which {refuser} while an allowance remains",
             "reverts unless the old allowance is zero",
-            lead=replaced or consulted or not (strict + unlimited + (token >= Token.LISTED) >= 2),
+            lead=replaced or consulted or sum((strict, unlimited, token >= Token.LISTED)) < 2,
+            rejected="the allowance is reset to zero" if reset else None,
             severity=Severity.MEDIUM if unlimited else Severity.LOW,
             signals=[
                 token.name.lower(),
                 *signals(unlimited=unlimited, strict=strict, consulted=consulted, replaced=replaced),
             ],
         )
-        if not resets:
-            yield claim
-        elif not claim.lead:
-            yield claim._replace(rejected="the allowance is reset to zero")
 
 
 @kind(
@@ -83,22 +75,19 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def no_return_token(trace: Trace) -> Iterator[Claim]:
-    for call in (*(t.call for t in transfers(trace) if t.standard == "erc20"), *_approvals(trace)):
-        inspected = any(call.precedes(note) for note in trace.noted("returndata"))
+    for call in (*(transfer.call for transfer in token_transfers(trace)), *_approvals(trace)):
         # An ignored result is erc20_return's to report, and has the same fix.
-        if call.how == "function" and call.message.returns and (call.bit & trace.used or inspected):
-            token = token_of(trace, call)
-            if token >= Token.FIXED:
-                says = f"expects a bool from {wording.called(call)}, so tokens such as USDT always revert"
-                yield Claim(
-                    call,
-                    says,
-                    "decoding an empty result reverts",
-                    lead=not _meets_any_token(trace, call, token)
-                    or call.name == "approve"
-                    or call.frame.function.file.version < (0, 5),
-                    signals=[token.name.lower()],
-                )
+        inspected = call.bit & trace.used or any(call.precedes(note) for note in trace.noted("returndata"))
+        if (
+            call.how == "function"
+            and call.message.returns
+            and inspected
+            and (token := token_of(trace, call)) >= Token.FIXED
+        ):
+            says = f"expects a bool from {wording.called(call)}, so tokens such as USDT always revert"
+            certain = _meets_any_token(trace, call, token) and call.name != "approve"
+            lead = not certain or call.frame.function.file.version < (0, 5)  # older compilers did not check the size
+            yield Claim(call, says, "decoding an empty result reverts", lead=lead, signals=[token.name.lower()])
 
 
 @kind(
@@ -111,43 +100,16 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
 def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
     if trace.function.node.mutability != "payable" or not trace.is_entry:
         return
-    counted = bits(
-        event for event in (*trace.checks, *trace.writes, *trace.calls, *trace.opaque) if event.deps & CALLVALUE
-    )
-    pulls = [t for t in transfers(trace) if t.standard == "erc20" and t.source.op == "sender"]
+    counted = bits(e for e in (*trace.checks, *trace.writes, *trace.calls, *trace.opaque) if e.deps & CALLVALUE)
     batched = trace.deployment.has_function("multicall", "batch")  # its parts are all payable
-    for pull in pulls if counted or (not batched and is_open(trace, trace.events[0])) else ():
-        if not trace.always_with(pull.call, counted):
-            says = "keeps any Ether that is sent with a token payment"
-            yield Claim(
-                pull.call,
-                says,
+    for pull in token_transfers(trace) if counted or (not batched and is_open(trace, trace.events[0])) else ():
+        if pull.source.op == "sender" and not trace.always_with(pull.call, counted):
+            says, label = (
+                "keeps any Ether that is sent with a token payment",
                 "msg.value is not required to be zero on this path",
-                severity=Severity.LOW,
-                signals=["token_path"],
             )
-    refunds = any(event.deps & CALLVALUE for event in (*trace.actions, *trace.writes, *trace.opaque))
-    for fact in facts(trace):
-        if fact.check.enforced and fact.op == "<=" and fact.right.op == "callvalue" and not fact.left.is_constant:
-            if not any(t.standard == "ether" and t.recipient.op == "sender" for t in transfers(trace)):
-                yield Claim(
-                    fact.check,
-                    "accepts more Ether than the price and returns none",
-                    "an overpayment stays here",
-                    lead=True,
-                    severity=Severity.LOW,
-                    signals=signals(overpaid=True, counted=refunds),
-                )
-    for write in trace.writes if not counted and not pulls and not trace.actions and not trace.opaque else ():
-        if (
-            write.place.is_callers
-            and write.value.op == "+"
-            and is_input(write.value.args[1])
-            and len(trace.writes) <= 2
-        ):
-            if not any(other.value.op == "-" for other in trace.writes):
-                says = f"credits {wording.named(trace, write.value.args[1])} and never compares it with msg.value"
-                yield Claim(write, says, "credited whatever was paid", severity=Severity.HIGH, frame=trace.root)
+            yield Claim(pull.call, says, label, severity=Severity.LOW, signals=["token_path"])
+    yield from _overpayments(trace) if counted else _unpaid_credits(trace)
 
 
 def _credit(trace: Trace, pull: Transfer) -> Event | None:
@@ -167,52 +129,12 @@ def _credit(trace: Trace, pull: Transfer) -> Event | None:
     needs="actions",
 )
 def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
-    for pull in transfers(trace):
-        if pull.standard != "erc20" or pull.is_outgoing or pull.amount.is_constant:
+    for pull in token_transfers(trace):
+        if pull.is_outgoing or pull.amount.is_constant:
             continue
         token, credit = token_of(trace, pull.call), _credit(trace, pull)
-        if (token < Token.FIXED and not is_generic(pull.call)) or not (
-            pull.is_incoming or credit or token >= Token.LISTED
-        ):
-            continue
-        booked = credit in trace.writes
-        claim = Claim(
-            pull.call,
-            f"counts on receiving the full amount of {wording.named(trace, pull.call.target)}, though a token with a fee delivers less",
-            "less than this may arrive",
-            [(credit, "the full amount is counted here")] if credit else [],
-            lead=not (
-                credit
-                and pull.is_incoming
-                and trace.is_entry
-                and not is_meant_to_be_own(trace, pull.call)
-                and (token >= Token.LISTED or (booked and token is Token.FIXED and is_generic(pull.call)))
-            ),
-            frame=pull.call.frame.outside_libraries(),
-            signals=[
-                token.name.lower(),
-                *signals(
-                    generic=is_generic(pull.call),
-                    booked=booked,
-                    passed_on=credit and not booked,
-                    incoming=pull.is_incoming,
-                ),
-            ],
-        )
-        later = bits(call for call in trace.calls if pull.call.precedes(call)) & own_balances(trace)
-        if not measured_around(trace, pull.call) and (booked or not later):
-            yield claim
-        elif not claim.lead:
-            yield claim._replace(rejected="the balance is measured before and after")
-        for fact in facts(trace):
-            if fact.op == "==" and fact.check.enforced and fact.check.deps & later and token >= Token.FIXED:
-                yield Claim(
-                    fact.check,
-                    "demands the full amount, so a token with a fee always reverts",
-                    "fails for such a token",
-                    lead=True,
-                    signals=["refused"],
-                )
+        if (token >= Token.FIXED or is_generic(pull.call)) and (pull.is_incoming or credit or token >= Token.LISTED):
+            yield from _short_deliveries(trace, pull, token, credit)
 
 
 @kind(
@@ -224,28 +146,19 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def rebasing(trace: Trace) -> Iterator[Claim]:
-    for payout in transfers(trace):
-        recorded = any(w.value.op == "-" and w.value.args[1].key == payout.amount.key for w in trace.writes)
-        if (
-            (recorded or loaded_from(payout.amount))
-            and payout.is_outgoing
-            and payout.standard == "erc20"
-            and token_of(trace, payout.call) >= Token.LISTED
-        ):
-            says = f"pays a booked amount of {wording.named(trace, payout.call.target)}, and a rebasing token may have less"
-            yield Claim(payout.call, says, "the holding may have changed", lead=True, signals=["payout"])
-    for pull in transfers(trace):
-        names = name_of(pull.call.target), pull.call.message.receiver.name
-        known = any(behaviour.REBASING_TOKEN_NAME.match(name) for name in names)
-        measured = token_of(trace, pull.call) is Token.ANY and measured_around(trace, pull.call)
-        if (
-            pull.is_incoming
-            and pull.standard == "erc20"
-            and (known or measured)
-            and any(w.value.op == "+" for w in trace.writes)
-        ):
-            says = f"books a fixed amount of {wording.callee(pull.call)}, whose balances can change by themselves"
-            yield Claim(pull.call, says, "the holding may grow or shrink", lead=True, signals=signals(known=known))
+    for transfer in token_transfers(trace):
+        call, token = transfer.call, token_of(trace, transfer.call)
+        recorded = loaded_from(transfer.amount) or any(
+            w.taken and w.taken.key == transfer.amount.key for w in trace.writes
+        )
+        if transfer.is_outgoing and recorded and token >= Token.LISTED:
+            says = f"pays a booked amount of {wording.named(trace, call.target)}, and a rebasing token may have less"
+            yield Claim(call, says, "the holding may have changed", lead=True, signals=["payout"])
+        elif transfer.is_incoming and any(write.added for write in trace.writes):
+            known = any(map(behaviour.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
+            if known or (token is Token.ANY and measured_around(trace, call)):
+                says = f"books a fixed amount of {wording.callee(call)}, whose balances can change by themselves"
+                yield Claim(call, says, "the holding may grow or shrink", lead=True, signals=signals(known=known))
 
 
 @kind(
@@ -258,27 +171,19 @@ def rebasing(trace: Trace) -> Iterator[Claim]:
 )
 def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
-        if transfer.standard == "nft" and transfer.call.name == "transferFrom" and transfer.recipient.op != "this":
-            yield Claim(
-                transfer.call,
-                f"sends an NFT to {wording.named(trace, transfer.recipient)} without asking if it can hold one",
-                "no receiver check",
-                lead=not (transfer.is_outgoing and is_input(transfer.recipient) and is_open(trace, transfer.call)),
-            )
-    if not trace.deployment.has_function("ownerOf") or trace.function.name in ("transferFrom", "safeTransferFrom"):
-        return
-    if not any(call.name in behaviour.RECEIVER_HOOKS for call in trace.calls):
-        for frame in trace.frames:
-            if frame.function.name in ("_mint", "_transfer") and frame.parent:
-                for write in [write for write in trace.writes if write.bit & frame.span][:1]:
-                    yield Claim(
-                        write,
-                        f"uses {frame.function.name}(), which does not ask if the recipient can hold an NFT",
-                        "no receiver check",
-                        lead=True,
-                        frame=frame.parent,
-                        signals=["own"],
-                    )
+        call, recipient = transfer.call, transfer.recipient
+        if transfer.standard == "nft" and call.name == "transferFrom" and recipient.op != "this":
+            says = f"sends an NFT to {wording.named(trace, recipient)} without asking if it can hold one"
+            anywhere = transfer.is_outgoing and is_input(recipient) and is_open(trace, call)
+            yield Claim(call, says, "no receiver check", lead=not anywhere)
+    asks = trace.function.name in ("transferFrom", "safeTransferFrom") or any(
+        call.name in behaviour.RECEIVER_HOOKS for call in trace.calls
+    )
+    for frame in trace.frames if trace.deployment.has_function("ownerOf") and not asks else ():
+        write = next(trace.among(frame.span, Write), None) if frame.function.name in ("_mint", "_transfer") else None
+        if write and write.live and frame.parent:
+            says = f"uses {frame.function.name}(), which does not ask if the recipient can hold an NFT"
+            yield Claim(write, says, "no receiver check", lead=True, frame=frame.parent, signals=["own"])
 
 
 def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
@@ -289,3 +194,47 @@ def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
         and is_open(trace, call)
         and not is_meant_to_be_own(trace, call)
     )
+
+
+def _overpayments(trace: Trace) -> Iterator[Claim]:
+    if any(transfer.standard == "ether" and transfer.recipient.op == "sender" for transfer in transfers(trace)):
+        return
+    present = signals(overpaid=True, counted=trace.acted_on & CALLVALUE)
+    for fact in facts(trace):
+        if fact.check.enforced and fact.op == "<=" and fact.right.op == "callvalue" and not fact.left.is_constant:
+            says = "accepts more Ether than the price and returns none"
+            yield Claim(
+                fact.check, says, "an overpayment stays here", lead=True, severity=Severity.LOW, signals=present
+            )
+
+
+def _unpaid_credits(trace: Trace) -> Iterator[Claim]:
+    if trace.actions or trace.opaque or len(trace.writes) > 2 or any(write.taken for write in trace.writes):
+        return
+    for write in trace.writes:
+        if write.place.is_callers and write.added and is_input(write.added):
+            says = f"credits {wording.named(trace, write.added)} and never compares it with msg.value"
+            yield Claim(write, says, "credited whatever was paid", severity=Severity.HIGH, frame=trace.root)
+
+
+def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event | None) -> Iterator[Claim]:
+    call, booked, generic = pull.call, credit in trace.writes, is_generic(pull.call)
+    later = bits(other for other in trace.calls if call.precedes(other)) & own_balances(trace)
+    measured = measured_around(trace, call) or (later and not booked)
+    many_tokens = token >= Token.LISTED or (booked and token is Token.FIXED and generic)
+    present = signals(generic=generic, booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming)
+    name = wording.named(trace, call.target)
+    yield Claim(
+        call,
+        f"counts on receiving the full amount of {name}, though a token with a fee delivers less",
+        "less than this may arrive",
+        [(credit, "the full amount is counted here")] if credit else [],
+        lead=not (credit and pull.is_incoming and trace.is_entry and many_tokens) or is_meant_to_be_own(trace, call),
+        rejected="the balance is measured before and after" if measured else None,
+        frame=call.frame.outside_libraries(),
+        signals=[token.name.lower(), *present],
+    )
+    for fact in facts(trace) if token >= Token.FIXED else ():
+        if fact.op == "==" and fact.check.enforced and fact.check.deps & later:
+            says = "demands the full amount, so a token with a fee always reverts"
+            yield Claim(fact.check, says, "fails for such a token", lead=True, signals=["refused"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.events import Call, Frame
-from sentry.flow.tokens import Token, measured_around, token_of, transfers
+from sentry.flow.tokens import Token, measured_around, token_of, token_transfers
 from sentry.flow.trace import Trace
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -54,7 +54,7 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def erc20_return(trace: Trace) -> Iterator[Claim]:
-    calls = [t.call for t in transfers(trace) if t.standard == "erc20"]
+    calls = [transfer.call for transfer in token_transfers(trace)]
     calls += [call for call in trace.actions if call.name == "approve" and call.message.returns]
     for call in calls:
         if call.how != "function" or call.message.returns == () or not _ignored(trace, call):
@@ -79,8 +79,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             )
         elif any(after.event.bit & trace.used for _, after in measured_around(trace, call)):
             claim = claim._replace(lead=True)
-        if not (claim.lead and claim.rejected):
-            yield claim
+        yield claim
 
 
 def _can_return_false(trace: Trace, call: Call) -> bool:

@@ -149,7 +149,8 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
         readers = [reader for reader, _ in deployment.reads_of(write.place) if not runs_once(reader)]
         setters = [writer for writer, _ in deployment.writes_to(write.place) if writer.is_entry]
         if readers and not any(map(runs_once, setters)):
-            says = f"sets {write.place.name} in the implementation only, so {wording.function(readers[0])} reads zero behind a proxy"
+            reader = wording.function(readers[0])
+            says = f"sets {write.place.name} in the implementation only, so {reader} reads zero behind a proxy"
             yield Claim(write, says, "not in the proxy's storage", lead=bool(setters))
 
 

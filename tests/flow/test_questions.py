@@ -111,7 +111,10 @@ def test_who_writes_each_variable():
 
 
 def test_an_unknown_modifier_gives_a_near_miss_and_no_alert():
-    code = 'import "gone/Gate.sol"; contract A is Gate { function f() public gated { selfdestruct(payable(msg.sender)); } }'
+    code = (
+        'import "gone/Gate.sol"; contract A is Gate {'
+        " function f() public gated { selfdestruct(payable(msg.sender)); } }"
+    )
     assert alerts(code) == []
     assert [f.rejected for f in findings(code) if f.rejected] == ["gated could not be read and may check the caller"]
 
@@ -120,7 +123,8 @@ def test_an_inherited_fault_is_one_finding_in_the_base():
     files = {
         "Base.sol": "abstract contract Base { function _pay() internal { msg.sender.call{value: 1}(''); } }",
         "Heirs.sol": """import "./Base.sol";
-            contract One is Base { function f() public { _pay(); } } contract Two is Base { function g() public { _pay(); } }""",
+            contract One is Base { function f() public { _pay(); } } contract Two is Base {
+            function g() public { _pay(); } }""",
     }
     found = [f.location.path for f in findings(files) if f.rule == "unchecked_external_call/low_level_call"]
     assert found == ["Base.sol"]
@@ -129,7 +133,10 @@ def test_an_inherited_fault_is_one_finding_in_the_base():
 def test_a_files_findings_do_not_depend_on_the_other_targets():
     files = {
         "Base.sol": "abstract contract Base { address to; function set(address a) public { to = a; } }",
-        "Heir.sol": 'import "./Base.sol"; contract Heir is Base { function pay() public payable { payable(to).transfer(msg.value); } }',
+        "Heir.sol": (
+            'import "./Base.sol"; contract Heir is Base {'
+            " function pay() public payable { payable(to).transfer(msg.value); } }"
+        ),
     }
     assert alerts(files, ["Base.sol"]) == [("access_control/missing_check", "set")]
     assert findings(files, ["Base.sol"]) == [f for f in findings(files) if f.location.path == "Base.sol"]

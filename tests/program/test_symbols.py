@@ -53,8 +53,12 @@ def test_overloads_are_told_apart_by_type():
 
 def test_using_for_and_aliases_resolve_across_cyclic_imports():
     files = {
-        "a/A.sol": 'import {L as M} from "../L.sol"; contract A { using M for uint; uint x; function f() public { x.g(); } }',
-        "L.sol": 'import "./a/A.sol"; library L { function g(uint a) internal view {} function g(bool a) internal view {} }',
+        "a/A.sol": (
+            'import {L as M} from "../L.sol"; contract A { using M for uint; uint x; function f() public { x.g(); } }'
+        ),
+        "L.sol": (
+            'import "./a/A.sol"; library L { function g(uint a) internal view {} function g(bool a) internal view {} }'
+        ),
     }
     assert called(files, "A", "f") == ["A.f()", "L.g(uint256)"]
 

@@ -1,4 +1,4 @@
-"""Complaints about other analysers. `// alert: class` asks for an alert in that function; `// quiet: class` forbids one."""
+"""Complaints about other analysers. `// alert: class` asks for an alert in a function; `// quiet:` forbids one."""
 
 import re
 from pathlib import Path

@@ -25,7 +25,8 @@ SHAPES = {
     ),
     "a caller noted for one callback": (
         "access_control/missing_check",
-        "contract A { address pool; uint x; function go(IPair p) public { pool = address(p); p.swap(0, 0, msg.sender, '');"
+        "contract A { address pool; uint x;"
+        " function go(IPair p) public { pool = address(p); p.swap(0, 0, msg.sender, '');"
         " pool = address(1); } function back() public { require(msg.sender == pool); x += 1; } }",
         ("pool = address(1);", ""),
     ),
@@ -93,13 +94,15 @@ SHAPES = {
     ),
     "a diamond's shared struct": (
         "uninitialized_storage/never_written",
-        "struct S { bool open; } contract A { S s; bool open; uint x; function f() public { require(s.open); x += 1; } }",
+        "struct S { bool open; } contract A { S s; bool open; uint x;"
+        " function f() public { require(s.open); x += 1; } }",
         ("s.open", "open"),
     ),
     "a token of the project's own kind": (
         "token_handling/no_return_token",
         "contract Synth { function transferFrom() public {} }"
-        " contract A { function f(IERC20 synth) public { require(synth.transferFrom(msg.sender, address(this), 1)); } }",
+        " contract A { function f(IERC20 synth) public { require(synth.transferFrom(msg.sender,"
+        " address(this), 1)); } }",
         ("contract Synth", "contract Other"),
     ),
 }

@@ -1,0 +1,109 @@
+"""What a contract keeps for others, and the ways in which it can be paid out for nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sentry.flow.bounds import facts_about, is_ordered
+from sentry.flow.callers import CALLER, Access, access
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Check, Compute, Write
+from sentry.flow.handoffs import mutexes
+from sentry.flow.places import loaded_from, loads_in
+from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
+from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import from_caller, is_input, payments_in
+from sentry.flow.values import CALLVALUE, Value
+from sentry.program import behaviour
+
+
+@remembered
+def kept_assets(deployment: Deployment) -> set[int | str]:
+    """What the contract keeps between transactions, as a router does not: "ether", and tokens by their key."""
+    kept: set[int | str] = set()
+    for trace in deployment.transactions:
+        if any(write.value.deps & CALLVALUE for write in trace.writes):
+            kept.add("ether")
+        for transfer in transfers(trace):
+            booked = transfer.is_incoming and any(write.value.holds(transfer.amount) for write in trace.writes)
+            owed = transfer.is_outgoing and loaded_from(transfer.amount)
+            if (
+                booked
+                or owed
+                or (
+                    transfer.is_outgoing
+                    and access(trace, transfer.call) is Access.PRIVILEGED
+                    and trace.function.name not in behaviour.CALLBACKS
+                )
+            ):
+                kept.add("ether" if transfer.standard == "ether" else transfer.call.target.key)
+    return kept
+
+
+def is_kept(trace: Trace, transfer: Transfer) -> bool:
+    kept = kept_assets(trace.deployment)
+    if transfer.standard == "ether":
+        passes_through = trace.function.node.mutability == "payable" and "ether" not in kept
+        return not passes_through and (
+            "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
+        )
+    target = transfer.call.target
+    return bool(loaded_from(target)) or (from_caller(trace, target) and bool(kept - {"ether"}))
+
+
+@remembered
+def holds_approvals(deployment: Deployment) -> bool:
+    return any(
+        not transfer.is_outgoing and transfer.source.op == "sender" and token_of(trace, transfer.call) is not Token.OWN
+        for trace in deployment.transactions
+        for transfer in transfers(trace)
+    )
+
+
+def giveaways(trace: Trace) -> Iterator[Transfer]:
+    """Payments to whoever asks, of any amount or of everything, that no account is charged for."""
+    if payments_in(trace) or any(write.place.slot not in mutexes(trace) for write in trace.writes):
+        return
+    accounts = (load.event.place for check in trace.checks for load in loads_in(check.condition))
+    if any(place.is_callers for place in accounts) or any(
+        call.message.is_view and call.deps & CALLER for call in trace.calls
+    ):
+        return
+    moves = [transfer.call for transfer in transfers(trace)]
+    for transfer in transfers(trace):
+        earned = any(other.precedes(transfer.call) and other not in moves for other in trace.actions)
+        if (
+            transfer.is_outgoing
+            and not earned
+            and from_caller(trace, transfer.recipient)
+            and _unlimited(trace, transfer.amount)
+        ):
+            yield transfer
+
+
+def _unlimited(trace: Trace, amount: Value) -> bool:
+    return is_input(amount) or bool(amount.event and amount.event.bit & own_balances(trace))
+
+
+def repeatable_payouts(trace: Trace) -> Iterator[Transfer]:
+    """The caller is paid what their account holds, and nothing records it."""
+    if (
+        len(trace.actions) == 1
+        and not trace.opaque
+        and all(write.place.slot in mutexes(trace) for write in trace.writes)
+    ):
+        for transfer in transfers(trace):
+            place = loaded_from(transfer.amount)
+            if transfer.is_outgoing and transfer.standard != "nft" and place and place.is_callers:
+                yield transfer
+
+
+def overdrafts(trace: Trace) -> Iterator[tuple[Check, Write]]:
+    """The only test before an unchecked debit of the caller's account is the wrong way round."""
+    for write in trace.writes:
+        debit = write.value.event
+        if write.place.is_callers and isinstance(debit, Compute) and debit.operator == "-" and not debit.detail.checked:
+            for fact in facts_about(trace, debit.left):
+                reversed_test = fact.op == "<=" and (fact.left.key, fact.right.key) == (debit.left.key, debit.right.key)
+                if reversed_test and fact.check.enforced and not is_ordered(trace, debit, debit.right, debit.left):
+                    yield fact.check, write

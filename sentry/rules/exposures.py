@@ -1,0 +1,105 @@
+"""What an entry point lets any caller do. The classes about callers differ in why it is open."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from sentry.findings import Severity
+from sentry.flow.callers import CALLER, Access, access, guards, in_setup, partly_guarded, runs_once
+from sentry.flow.custody import giveaways, is_kept
+from sentry.flow.events import Call, Opaque, Write
+from sentry.flow.stakes import Stake, borrowed_privileges, stake_in
+from sentry.flow.tokens import Token, token_of
+from sentry.flow.trace import Trace, remembered
+from sentry.flow.trust import is_input, payments_in
+from sentry.flow.values import ARGUMENT, CHAIN, STORAGE
+from sentry.rules import wording
+from sentry.rules.claims import Claim
+
+_WHY = {
+    "guard": "which decides who may call {}",
+    "destination": "which decides where {} sends value or calls",
+    "guarded_elsewhere": "which {} changes only for a privileged caller",
+    "setting": "which {} relies on",
+    "habit": "although the contract keeps {} for a privileged caller",
+}
+
+
+def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
+    """The claim when anyone gets there; a near miss when only a signature or unread code may stop them."""
+    level = access(trace, claim.at)
+    if level is Access.ANYONE:
+        yield claim._replace(lead=claim.lead or partly_guarded(trace, claim.at))
+    elif trace.is_entry and not claim.lead and level is Access.SIGNED:
+        yield claim._replace(rejected="a signature or a proof authorises it")
+    elif trace.is_entry and not claim.lead and level is Access.UNSURE:
+        for unread in [event for event in guards(trace) if isinstance(event, Opaque)][:1]:
+            yield claim._replace(rejected=f"{unread.name} could not be read and may check the caller")
+
+
+@remembered
+def exposures(trace: Trace) -> list[Claim]:
+    if not trace.is_entry or not trace.changes_state or runs_once(trace):
+        return []
+    doubtful = [write for write in trace.writes if access(trace, write) not in (Access.PRIVILEGED, Access.HOLDER)]
+    claims = [_changed(trace, write, stake) for write in doubtful if (stake := stake_in(trace, write))]
+    claims += [claim._replace(frame=trace.root) for claim in _given_away(trace)]
+    return [verdict for claim in claims for verdict in unless_protected(trace, claim)]
+
+
+def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
+    name = write.place.name
+    if stake.where:
+        says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
+    else:
+        says = f"lets anyone {'raise' if stake.what == 'mint' else 'lower'} any account's {name}"
+    only_sets = not trace.actions and len({w.place.slot[0] for w in trace.writes}) <= 2
+    conditional = any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
+    weak = stake.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)
+    return Claim(
+        write,
+        says,
+        "no check on the caller comes with this",
+        [(stake.witness, "guarded here" if stake.what in ("guarded_elsewhere", "habit") else "relied on here")]
+        if stake.witness
+        else [],
+        lead=weak or in_setup(trace) or bool(trace.tested & CHAIN) or (stake.what == "mint" and conditional),
+        severity=Severity.MEDIUM if stake.what in ("setting", "habit") else Severity.HIGH,
+        frame=trace.root,
+        signals=[stake.what],
+        facts={
+            "variable": name,
+            "stake": stake.what,
+            "relied_on_by": stake.where.function.signature if stake.where else "",
+        },
+    )
+
+
+def _mints_freely(trace: Trace, call: Call) -> bool:
+    alone = (
+        len(trace.calls) == 1
+        and not trace.writes
+        and not payments_in(trace)
+        and not call.deps & STORAGE & ~call.target.deps
+    )
+    return (
+        alone
+        and call.name == "mint"
+        and len(call.arguments) == 2
+        and is_input(call.arguments[1])
+        and token_of(trace, call) is Token.OWN
+        and not call.target.origins & ARGUMENT
+    )
+
+
+def _given_away(trace: Trace) -> Iterator[Claim]:
+    for transfer in giveaways(trace):
+        says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
+        claim = Claim(transfer.call, says, "no account is charged", signals=["giveaway"], facts={"stake": "funds"})
+        yield claim._replace(lead=not is_kept(trace, transfer))
+    for call in filter(partial(_mints_freely, trace), trace.actions):
+        says = f"lets anyone mint any amount of {wording.callee(call)}"
+        yield Claim(call, says, "nothing is paid for it", signals=["mint"], facts={"stake": "mint"})
+    for call in borrowed_privileges(trace):
+        says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
+        conditional = bool(trace.tested & STORAGE)
+        yield Claim(call, says, "trusts this contract, not its caller", signals=["deputy"], lead=conditional)
