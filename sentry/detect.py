@@ -2,9 +2,9 @@
 
 import gc
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
+from sentry.collector import collector_paused
 from sentry.findings import Finding, Problem
 from sentry.flow.contexts import traces_for
 from sentry.flow.deployment import Flow
@@ -48,25 +48,13 @@ def detect(
     """
     detector = Detector(sources, {*project_files, *targets}, rules, thresholds)
     results: dict[str, Detection] = {}
-    with _collector_paused():
+    with collector_paused():
         for path, result in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
             results[path] = result
             if on_file:
                 on_file(path)
     findings = [finding for path in targets for finding in results[path].findings]
     return Detection(findings, list(dict.fromkeys(problem for path in targets for problem in results[path].problems)))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that the analysis builds stays alive, so the collector's passes would only double its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class Detector:

@@ -1,5 +1,7 @@
 """Pick the command, and turn every error into one line and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from sentry import __version__
+from sentry.collector import collector_paused
 from sentry.errors import UsageError, nearest
 from sentry.terminal import printable
 
@@ -34,6 +37,7 @@ class _Parser(ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # or Python spends a fifth of a large run taking its trees apart
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -69,7 +73,8 @@ def _dispatch(argv: Sequence[str]) -> int:
     if name not in COMMANDS:
         guess = f"audit {name}" if os.path.exists(name) else nearest(name, COMMANDS)
         raise UsageError(f"unknown command '{name}'; did you mean `sol-sentry {guess}`?")
-    command = import_module(f"sentry.cli.{name}")
+    with collector_paused():
+        command = import_module(f"sentry.cli.{name}")
     parser = _Parser(prog=f"sol-sentry {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     parser.set_defaults(started=started)  # what --budget-seconds counts from

@@ -62,6 +62,8 @@ def holds_approvals(deployment: Deployment) -> bool:
 
 def giveaways(trace: Trace) -> Iterator[Transfer]:
     """Payments to whoever asks, of any amount or of everything, that no account is charged for."""
+    if trace.function.name in behaviour.CALLBACKS:
+        return  # unverified_callback says more
     if payments_in(trace) or any(write.place.slot not in mutexes(trace) for write in trace.writes):
         return
     accounts = (load.event.place for check in trace.checks for load in loads_in(check.condition))

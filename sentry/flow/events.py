@@ -49,6 +49,8 @@ class Event:
     """`past` has the bits of the events that can come before it, and `dominators` of those that always do."""
 
     __slots__ = ("bit", "deps", "dominators", "frame", "index", "live", "loop", "node", "past", "predecessors")
+    past: int
+    dominators: int
 
     def __init__(
         self, index: int, predecessors: tuple[Event, ...], frame: Frame, node: nodes.Node, loop: Loop | None
@@ -57,12 +59,11 @@ class Event:
         self.bit = 1 << (index + FIRST_EVENT)
         self.deps = 0  # of its operands
         self.live = False  # on a path that does not revert
-        past, dominators = 0, -1 if predecessors else 0
+        self.past = self.dominators = 0
         for before in predecessors:
-            past |= before.past | before.bit
-            dominators &= before.dominators | before.bit
-        self.past: int = past
-        self.dominators: int = dominators
+            passed = before.dominators | before.bit
+            self.dominators = self.dominators & passed if self.past else passed
+            self.past |= before.past | before.bit
 
     def loops(self) -> Iterator[Loop]:
         loop = self.loop

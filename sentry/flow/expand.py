@@ -6,7 +6,6 @@ number of paths. Limits on depth and size keep call graphs that fan out from gro
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -30,7 +29,6 @@ MAX_SIZE_FOR_VIEWS = 2500  # events and activations, past which views with resul
 MAX_SIZE = 8000  # past which no function is expanded
 MAX_EVENTS = 30_000  # an event has a bit for each earlier one, so memory grows with the square of this
 _LONG_PURE_BYTES = 2500
-_SIGNS = re.compile(rb"recover")
 _NOTE_VALUES = {
     "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
     "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
@@ -51,18 +49,23 @@ class _Activation:
         self.bound: dict[Term, Value] = dict(zip(frame.body.parameters, frame.arguments, strict=False))
 
     def bind(self, term: Term) -> Value:
-        value = self.bound.get(term)
-        if value is None:
-            op = term.op
-            if op == "result":
-                return ABSENT
-            if op == "select" and (known := self.bind(term.args[2]).number) is not None:
-                value = self.bind(term.args[0 if known else 1])
-            elif term.args:
-                value = values.make(op, tuple([self.bind(arg) for arg in term.args]), term.data)
-            else:
-                value = self.environment.get(op) or Value(op, (), term.data)
-            self.bound[term] = value
+        value: Value | None = term.closed or self.bound.get(term)
+        if value is not None:
+            return value
+        op, args = term.op, term.args
+        if op == "result":
+            return ABSENT
+        if not args:
+            value = self.environment.get(op) or Value(op, (), term.data)
+            closed = op in ("constant", "variable")
+        elif op == "select" and (known := self.bind(args[2]).number) is not None:
+            value, closed = self.bind(args[0 if known else 1]), False
+        else:
+            value = values.make(op, tuple([self.bind(arg) for arg in args]), term.data)
+            closed = value.op == "constant" and args[0].closed and args[-1].closed and len(args) < 3
+        if closed:
+            term.closed = value
+        self.bound[term] = value
         return value
 
 
@@ -71,6 +74,7 @@ class Expander:
         self.deployment, self.contract, self.body_of = deployment, deployment.contract, deployment.flow.body
         self.events: list[Event] = []
         self.frames: list[Frame] = []
+        self.running: list[Function] = []
         self.exits: list[Event] = []
         self.consumed = 0  # what went into functions that were not expanded
         self.loop: Loop | None = None
@@ -106,9 +110,11 @@ class Expander:
     def _enter(self, active: _Activation, at: Event) -> Event | None:
         frame, first = active.frame, len(self.events)
         self.frames.append(frame)
+        self.running.append(frame.function)
         body = frame.body
         prepared = self._run(active, at, 0, body.start, None) if body.start > 1 else at
         end = self._wrapped(active, prepared, 0) if prepared else None
+        self.running.pop()
         frame.span = ((1 << (len(self.events) - first)) - 1) << (first + FIRST_EVENT)
         return end
 
@@ -241,7 +247,7 @@ class Expander:
     ) -> Event | None:
         frame, declared = active.frame, instruction.detail.function
         function = self._dispatch(active, instruction.detail)
-        recursive = any(outer.function is function for outer in frame.stack())
+        recursive = function in self.running
         if recursive:
             at = note = self._add(Note, at, frame, instruction.node, ())
             note.name, note.operands, note.value = "recursion", (), values.UNKNOWN_VALUE
@@ -274,9 +280,10 @@ class Expander:
             return True
         if node.mutability != "pure":
             return False
-        code = function.file.text.data[node.start : node.end]
-        bulky = function.file.is_dependency or len(code) > _LONG_PURE_BYTES or b"assembly" in code
-        return bulky and not _SIGNS.search(code)
+        bulky = (
+            function.file.is_dependency or node.end - node.start > _LONG_PURE_BYTES or function.mentions(b"assembly")
+        )
+        return bulky and not function.mentions(b"recover")
 
     def _call(
         self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event

@@ -17,10 +17,11 @@ from sentry.solidity import nodes
 class Term:
     """`op` is a Solidity operator or one of the names that flow/values.py lists."""
 
-    __slots__ = ("args", "data", "op")
+    __slots__ = ("args", "closed", "data", "op")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
+        self.closed: Any = None  # its value, once it is known to be the same in every call
 
 
 class Operand(NamedTuple):

@@ -90,6 +90,9 @@ class Function:
         )
         return sum(bool(line.strip()) for line in code.split(b"\n"))
 
+    def mentions(self, word: bytes) -> bool:
+        return self.file.text.data.find(word, self.node.start, self.node.end) >= 0
+
 
 class Scope:
     """A file or a contract."""

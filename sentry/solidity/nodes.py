@@ -16,7 +16,8 @@ T = TypeVar("T")
 @dataclass_transform(eq_default=False)
 def node(cls: type[T]) -> type[T]:
     # No generated repr or eq: they would cost start-up time and recurse on deep trees.
-    return dataclass(slots=True, eq=False, repr=False)(cls)
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass makes one from the signature, slowly
+    return dataclass(slots=True, eq=False, repr=False, match_args=False)(cls)
 
 
 @node
