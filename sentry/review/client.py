@@ -1,5 +1,7 @@
 """Calls to a model through dspy. One call is one HTTP request, and ends by its deadline."""
 
+import atexit
+import gc
 import logging
 import os
 import re
@@ -21,6 +23,9 @@ from sentry.secrets.masking import redact
 # OpenAI's reasoning models refuse any temperature but their own.
 _FIXED_TEMPERATURE = re.compile(r"o\d|gpt-(?:[5-9]|\d\d)(?!.*-chat)")
 _DEFAULTS = Sampling()
+
+# Collecting dspy's objects at exit would use up much of the second that a deadline leaves.
+atexit.register(gc.freeze)
 
 
 class Call:

@@ -8,13 +8,18 @@ from sentry.findings import Location
 from sentry.program.project import Program
 from sentry.solidity.text import COMMENT_OR_STRING
 
-_WHOLE_UP_TO = 40  # lines
+_WHOLE_UP_TO = 20  # lines
 _MOST_LINES = 80
 _AROUND = 3
 _LONGEST_LINE = 240
 _CITED = re.compile(r"L\d+: ")
 _EVENT = re.compile(r"emit [\w.]+\([^()]*\);$")
 _DECIDES = re.compile(r"\b(?:require|assert|revert|if|else|for|while|return|unchecked|try|catch)\b")
+
+# Words and spaces that cost tokens and change no meaning.
+_NEEDLESS = re.compile(
+    r"(?<=\bint)256\b|(?<=\buint)256\b| (?:virtual|override(?: ?\([\w, ]*\))?)(?![\w$])|(?<=[(\[]) | (?=[)\]]|\.\w)"
+)
 
 
 class Excerpts:
@@ -60,7 +65,8 @@ class Excerpts:
             elif shown[-1:] != ["..."]:
                 shown.append("...")
         # A line break is a token of its own, so only a cited line starts one.
-        return "".join(f"\n{line}" if _CITED.match(line) else f" {line}" for line in shown).strip()
+        code = "".join(f"\n{line}" if _CITED.match(line) else f" {line}" for line in shown)
+        return _NEEDLESS.sub("", code.strip())
 
 
 def bare_code(data: bytes) -> str:

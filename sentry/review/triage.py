@@ -110,7 +110,7 @@ def _describe(number: int, finding: Finding) -> str:
     steps = "; ".join(one_line(f"{place(location)} {label}") for location, label in _steps(finding))
     kind = finding.rule.partition("/")[2]
     message = one_line(finding.message.removeprefix(f"{finding.subject.function}() "))
-    return f"{number}. {kind} in {name(finding.subject)}{through}: {message}. {steps}"
+    return f"{number}. {kind} in {finding.subject.function or finding.subject.contract}{through}: {message}. {steps}"
 
 
 def _by_number(answer: Sequence[Judgement], sent: int) -> dict[int, Verdict]:

@@ -44,6 +44,14 @@ def test_a_long_function_keeps_its_header_its_conditions_and_the_cited_lines():
     )
 
 
+def test_code_is_shortened_without_changing_its_meaning():
+    files = Files(
+        {"A.sol": "contract A { function f(\nuint256 a\n) public virtual override(B, C) {\nmint256(a\n.b); }}"}
+    )
+    shown = Excerpts(Program(files, files)).excerpt("A.sol", range(1, 6), ())
+    assert shown == "contract A { function f(uint a) public { mint256(a.b); }}"
+
+
 def test_no_candidate_costs_nothing(server, model):
     assert run(model, []).calls == len(server.requests) == 0
 
