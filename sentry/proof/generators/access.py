@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 
 from sentry.findings import Tier
 from sentry.flow.callers import CALLER, runs_once
@@ -37,7 +37,8 @@ def initializer(case: Case, bench: Bench) -> Iterator[Attempt]:
     constructed = any(frame.function is function for trace in case.deployment.construction for frame in trace.frames)
     at_deployment, once = misnamed or constructed, runs_once(entry)
     proxied = once and case.contract.has_function("_disableInitializers")
-    for harm, helpers in _harms(script):
+    # The stranger comes after the deployer if the function can run again; failing that, before.
+    for (harm, helpers), again in product(_harms(script), (False,) if once else (True, False)):
         honest = ["target = _proxy(target);"] * proxied
         honest.append(f"{by_owner};" if at_deployment else expect(by_owner, "the deployer cannot set the contract up"))
         if helpers:
@@ -47,7 +48,7 @@ def initializer(case: Case, bench: Bench) -> Iterator[Attempt]:
         yield script.attempt(
             chain(guards.made_internal(function) if constructed else (), _initializer_patches(case, misnamed, proxied)),
             set_up=script.funded(),
-            harm=[f"{by_owner};"] * (not once) + harm,
+            harm=[f"{by_owner};"] * again + harm,
             honest=honest,
             helpers=helpers,
             initialise=False,
