@@ -130,6 +130,9 @@ def _leaks(request: Request, masked: Masked, selection: Selection, rules: list[s
     if base and not request.whole:
         files = changed
     findings = list(search(masked, sorted(files), rules))
+    for path in sorted(files.intersection(masked.unreadable).difference(selection.targets)):
+        if (is_contract(path) or is_leak_place(path) or path in request.paths) and tree.is_file(path):
+            request.warn(f"{path}: not searched for secrets: {masked.unreadable[path]}")
     if base and (findings or request.find_fixed):
         return Leaks(files, findings, changed, leaks_before(changed, tree, base, layout_below(""), rules))
     return Leaks(files, findings, changed)

@@ -24,6 +24,7 @@ class Masked:
         self._sources = sources
         self._fill = fill
         self._values: dict[str, set[str]] = {}
+        self.unreadable: dict[str, str] = {}  # path to cause
 
     def read(self, path: str) -> bytes:
         raw = self._sources.read(path)
@@ -38,10 +39,12 @@ class Masked:
 
     def scanned(self, path: str) -> tuple[str, list[Secret]]:
         """The real text, and the secrets in it. A file that is not text holds none."""
+        text, raw = "", None
         try:
-            text = _decoded(self._sources.read(path))
-        except UnreadableError:
-            text = ""
+            text = _decoded(raw := self._sources.read(path))
+        except UnreadableError as error:
+            if raw is None:
+                self.unreadable[path] = str(error)
         secrets = scan(text, path)
         self._values[path] = _values(text, secrets)
         return text, secrets

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from sentry.secrets.masking import Masked
+from sentry.solidity.limits import MAX_BYTES
 from tests.program.test_imports import Files
 from tests.review.model_server import ModelServer, field, says
 from tests.review.samples import result
@@ -51,6 +52,11 @@ def test_no_format_shows_a_key(project, format, ignored):
     run = project.write({"Vault.sol": comment + LEAKY}).run("audit", f"--format={format}", "--leads", *ignored)
     assert "reentrancy" in run.out
     assert not any(KEY[at : at + 12] in run.out + run.err for at in range(53))
+
+
+def test_a_file_that_is_too_large_does_not_look_clean(project):
+    run = project.write({"big.json": b" " * (MAX_BYTES + 1), "logo.json": b"\0"}).run("audit")
+    assert (run.err.count("warning"), "big.json: not searched for secrets" in run.err) == (1, True)
 
 
 def test_a_rules_words_do_not_quote_a_key():
