@@ -17,7 +17,7 @@ from urllib.parse import unquote
 from score import family_of, read_labels, site_at
 
 SIZE = 100
-SEED = 1
+SEED = 2
 VERDICTS = Path(__file__).with_name("verdicts.jsonl")
 IDENTITY = ("project", "file", "function", "rule")
 

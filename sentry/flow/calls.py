@@ -149,7 +149,9 @@ class Calls:
         given = [*receiver, *((self._argument(argument), argument) for argument in node.arguments)]
         function = binding.best_overload(overloads, [operand.type for operand, _ in given])
         known = function or overloads[0]
-        if known.in_library or known.name in behaviour.SENDER_FUNCTIONS:
+        # A wrapper that returns an amount does more than the well-known one of its name.
+        measures = known.name.startswith("safeTransfer") and any(result.is_integer for result in known.return_types)
+        if (known.in_library and not measures) or known.name in behaviour.SENDER_FUNCTIONS:
             library = known.contract.name if known.contract else ""
             if intrinsic := intrinsics.lower(self.expressions, library, known.name, given, node):
                 return [intrinsic]
@@ -207,6 +209,9 @@ class Calls:
             ]
             if node.names:
                 return [Operand(Term("struct", self._bound(None, given), tuple(node.names)), UNKNOWN)]
+            fixed_point = name in behaviour.SAFE_MATH and not behaviour.SAFE_MATH_LIBRARY.search(owner)
+            if fixed_point:
+                return [Operand(Term("pure", self._bound(None, given), name), UNKNOWN)]
             known = intrinsics.lower(self.expressions, None, name, given, node)
             return [known or self._opaque(name, node, self._bound(None, given))]
         return self._method(self.expressions.operand(base), callee, node, options)

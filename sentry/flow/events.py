@@ -44,6 +44,13 @@ class Frame:
         """The contract's own function that this runs under. A library is a general helper."""
         return next((frame for frame in self.stack() if not frame.function.in_library), None)
 
+    def supplier(self, value: Value | None) -> Frame:
+        """The function that chose a value, above those that only pass it on."""
+        frame = self
+        while frame.parent and any(argument is value for argument in frame.arguments):
+            frame = frame.parent
+        return frame
+
 
 class Event:
     """`past` has the bits of the events that can come before it, and `dominators` of those that always do."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts, facts_about
-from sentry.flow.callers import Access, access, partly_guarded
-from sentry.flow.events import Call, Loop, Write
+from sentry.flow.callers import Access, access, demanded_unset, partly_guarded
+from sentry.flow.events import Call, Check, Loop, Write
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of
@@ -84,6 +84,7 @@ def _growth(trace: Trace, place: Place) -> Bound | None:
             and write.value.args[1].number == 1
         )
     ]
+    growth = [entry for entry in growth if not _only_when_empty(entry[1], entry[2], place)]
     if not growth:
         return Bound("storage", place, Writer.PRIVILEGED) if is_length and trace.deployment.writes_to(place) else None
     grower, other, write = max(growth, key=lambda entry: (entry[0], not entry[2].place.is_callers))
@@ -140,3 +141,8 @@ def has_provable_bound(trace: Trace, loop: Loop) -> bool:
             if trace.always_after(loop, bits(caps)):
                 return True
     return False
+
+
+def _only_when_empty(trace: Trace, write: Write, size: Place) -> bool:
+    before = [check for check in trace.among(write.dominators, Check) if check.condition.op != "||"]
+    return any(place.overlaps(size) for check in before for place in demanded_unset(check.condition))

@@ -22,6 +22,7 @@ _DEFINITIONS = {
 _IMPORT = re.compile(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
 _FUNCTION = re.compile(r"function\s+([\w$]+)")
 _CREATION = re.compile(r"(?:new\s+|type\()([\w$]+)")
+_PROXY_MARK = re.compile(r"[cC]lone|[pP]roxy|delegatecall|create2")
 _NAME = re.compile(r"[\w$]+")
 _ALIAS = re.compile(r"([\w$]++)\s+as\s+([\w$]+)")
 
@@ -143,6 +144,11 @@ class ProjectIndex:
             inherited = any(kinds.get(base) == "contract" for base in self._outlines[path].bases)
             if inherited or "library" in kinds.values() or not kinds:
                 yield other
+
+    @cached_property
+    def has_proxies(self) -> bool:
+        """Whether the project shows any sign of clones or proxies, which are initialised as they are made."""
+        return any(_PROXY_MARK.search(outline.text) for outline in self._outlines.values())
 
 
 def _closure(start: set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

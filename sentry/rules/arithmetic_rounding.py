@@ -221,7 +221,15 @@ def _takes_deposit(trace: Trace) -> bool:
     return (
         bool(trace.used & CALLVALUE)
         or any(not transfer.is_outgoing for transfer in transfers(trace))
-        or not trace.actions
+        or (
+            not trace.actions
+            and any(
+                write.value.holds(given.value)
+                for write in trace.writes
+                for given in trace.inputs
+                if is_open(trace, write)
+            )
+        )
     )
 
 

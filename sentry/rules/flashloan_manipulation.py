@@ -45,7 +45,10 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
             yield _valuation(trace, quote, uses)
         elif quote.bit & (trace.acted_on | trace.tested) and trace.changes_state:
             claim = Claim(
-                quote, f"steers by {wording.called(quote)}, which a flash loan can move", _NOW, signals=["steers"]
+                quote,
+                f"steers by {wording.called_from_contract(quote)}, which a flash loan can move",
+                _NOW,
+                signals=["steers"],
             )
             yield claim._replace(lead=True, severity=Severity.MEDIUM, frame=quote.frame.outside_libraries())
 
@@ -145,15 +148,11 @@ def _is_accumulated(value: Value) -> bool:
 def _protection(trace: Trace, quote: Call) -> str | None:
     if any(quote.feeds(check) and check.deps & independent_prices(trace) for check in trace.checks):
         return "it is checked against an average or a feed"
-    products = [c for c in trace.computations if c.operator == "*"] if quote.name == "getReserves" else []
-    invariant = any(
-        has_item(c.left, quote, side) and has_item(c.right, quote, 1 - side) for c in products for side in (0, 1)
-    )
-    if invariant and not any(
-        has_item(ratio.right, quote, 0) != has_item(ratio.right, quote, 1) for ratio in ratios(trace)
-    ):
-        return "it uses the product of the reserves, which a swap does not move"
-    return None
+    steps = [compute for compute in trace.computations if quote.feeds(compute)] if quote.name == "getReserves" else []
+    products = [c for c in steps if c.operator == "*" and quote.feeds(c.left) and quote.feeds(c.right)]
+    # After the product, nothing may bring a reserve back in on its own.
+    alone = [c for c in steps if c.operator in "/-" and quote.feeds(c.right) and not c.right.deps & bits(products)]
+    return "it uses the product of the reserves, which a swap does not move" if products and not alone else None
 
 
 def _own_reserves(trace: Trace) -> Iterator[Claim]:
@@ -195,7 +194,7 @@ def _valuation(trace: Trace, quote: Call, uses: list[Event]) -> Claim:
     sandwiched = uses and trace.is_entry and quote.name in _TICK_PRICES
     return Claim(
         quote,
-        f"values something by {wording.called(quote)}, which a flash loan can move within one transaction",
+        f"values something by {wording.called_from_contract(quote)}, which a flash loan can move",
         _NOW,
         [(quote, _NOW), *((use, "decided by it") for use in uses[:1])],
         lead=not (by_anyone or sandwiched or oracle),

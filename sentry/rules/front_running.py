@@ -100,7 +100,7 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
             "anyone can get in before the deployer",
             lead=proxied
             or any(w.value.op == "sender" for w in chosen)
-            or not _is_set_up_apart(trace)
+            or not _is_set_up_apart(trace, bool(guarding))
             or not any(given.type.is_account for given in trace.inputs),
             frame=trace.root,
             signals=signals(takes_control=guarding, proxied=proxied, constructed=contract and contract.constructor),
@@ -133,19 +133,14 @@ def approve_race(trace: Trace) -> Iterator[Claim]:
             )
 
 
-def _is_set_up_apart(trace: Trace) -> bool:
-    """The contract is deployed by its own constructor, no factory makes it, and that constructor leaves it unset."""
+def _is_set_up_apart(trace: Trace, takes_control: bool) -> bool:
+    """No factory or proxy makes the contract, and its own constructor, if it has one, leaves it unset."""
     deployment, contract = trace.deployment, trace.deployment.contract
-    if (
-        not contract
-        or not contract.constructor
-        or not contract.is_deployable
-        or deployment.flow.program.index.created(contract.name)
-    ):
+    index = deployment.flow.program.index
+    if not contract or not contract.is_deployable or index.created(contract.name):
+        return False
+    if not contract.constructor and (not takes_control or index.has_proxies):
         return False
     flags = [place for check in trace.checks for place in demanded_unset(check.condition)]
-    return not any(
-        writer.is_constructor and write.value.number != 0
-        for flag in flags
-        for writer, write in deployment.writes_to(flag)
-    )
+    writes = (write for flag in flags for writer, write in deployment.writes_to(flag) if writer.is_constructor)
+    return all(write.value.number == 0 for write in writes)

@@ -241,6 +241,7 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
         lead=not (unbooked or mispriced or siblings),
         severity=Severity.MEDIUM,
         within=rest,
+        frame=None if rest else trace.root,  # what is unfinished then lies with whoever called
         signals=[handoff.way, *signals(unfinished=True, late_write=late, priced=priced, siblings=siblings)],
     )
     return "state_after_call" if handoff.way == "direct" else "token_hook", claim

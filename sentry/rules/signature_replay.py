@@ -91,7 +91,7 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
                 signature.event,
                 says,
                 "returns zero on failure",
-                lead=not trace.is_entry or gains_nothing_as_zero(trace, expected),
+                lead=not (trace.is_entry and trace.changes_state) or gains_nothing_as_zero(trace, expected),
                 severity=Severity.MEDIUM if loaded_from(expected) else Severity.LOW,
             )
         elif _is_passed_on_unchecked(trace, signature.event):

@@ -6,7 +6,7 @@ from itertools import islice
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
-from sentry.flow.events import Compute, Event, Frame
+from sentry.flow.events import Compute
 from sentry.flow.markets import (
     independent_prices,
     is_minimum_name,
@@ -18,20 +18,12 @@ from sentry.flow.markets import (
 from sentry.flow.tokens import own_balances, transfers
 from sentry.flow.trace import Trace, bits
 from sentry.flow.trust import payments_in
-from sentry.flow.values import ARGUMENT, RESULT, STORAGE, TIME, Value
+from sentry.flow.values import ARGUMENT, RESULT, STORAGE, TIME
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
 _FIX = "take the minimum from the caller, or from an independent oracle"
-
-
-def _supplier(event: Event, value: Value) -> Frame:
-    """The function that chose the value, above those that only pass it on."""
-    frame = event.frame
-    while frame.parent and any(argument is value for argument in frame.arguments):
-        frame = frame.parent
-    return frame
 
 
 @kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX, needs="actions")
@@ -46,7 +38,7 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 "accepts any output",
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
-                frame=_supplier(call, trade.minimums[0]),
+                frame=call.frame.supplier(trade.minimums[0]),
                 lead=not checked and not trace.is_entry and bool(call.bit & trace.returned),
             )
 
@@ -100,7 +92,7 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
         if deadline.origins & TIME or deadline.is_constant:
             says = f"gives {wording.called(call)} a deadline that always passes, so the trade can be held back"
             priced_by_caller = trace.is_entry and any(minimum.origins & ARGUMENT for minimum in minimums)
-            yield Claim(call, says, "never expires", lead=not priced_by_caller, frame=_supplier(call, deadline))
+            yield Claim(call, says, "never expires", lead=not priced_by_caller, frame=call.frame.supplier(deadline))
     limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and g.bit & trace.tested]
     if limits and trace.is_entry and transfers(trace) and ratios(trace) and not trades(trace):
         yield Claim(limits[0], "takes a minimum but no deadline", "holds for ever", lead=True, signals=["own_market"])

@@ -231,7 +231,7 @@ def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event 
         [(credit, "the full amount is counted here")] if credit else [],
         lead=not (credit and pull.is_incoming and trace.is_entry and many_tokens) or is_meant_to_be_own(trace, call),
         rejected="the balance is measured before and after" if measured else None,
-        frame=call.frame.outside_libraries(),
+        frame=call.frame.supplier(call.payload).outside_libraries(),
         signals=[token.name.lower(), *present],
     )
     for fact in facts(trace) if token >= Token.FIXED else ():

@@ -38,7 +38,7 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
                 call,
                 f"goes on when {loss}: it ignores the result of {wording.called(call)}",
                 "returns false and does not revert",
-                lead=deliberate,
+                lead=deliberate or any(after.event.bit & trace.tested for _, after in measured_around(trace, call)),
                 frame=_dropped_in(call),
                 signals=signals(ether=call.sends_ether),
             )

@@ -1,6 +1,7 @@
 """The code's own words for an event."""
 
 import re
+from itertools import takewhile
 
 from sentry.flow.events import Call, Event, Frame, Write
 from sentry.flow.places import loaded_from
@@ -59,3 +60,12 @@ def named(trace: Trace, value: Value) -> str:
 
 def function(trace: Trace) -> str:
     return trace.function.name + "()"
+
+
+def called_from_contract(call: Call) -> str:
+    """Like `called`, but a call that a library makes goes by the library function that the contract used."""
+    inside = list(takewhile(lambda frame: frame.function.in_library, call.frame.stack()))
+    if not inside or not inside[-1].parent:
+        return called(call)
+    used = inside[-1].function
+    return f"{used.contract.name}.{used.name}()" if used.contract else f"{used.name}()"

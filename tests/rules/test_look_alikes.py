@@ -92,6 +92,25 @@ SHAPES = {
         " require(ecrecover(r, 27, r, r) == who); x += 1; require(t.transferFrom(who, msg.sender, 1)); } }",
         ("require(t.transferFrom(who, msg.sender, 1));", ""),
     ),
+    "a fixed-point library that is not on disk": (
+        "arithmetic_rounding/divide_before_multiply",
+        "contract A { uint x; function f(uint a, uint b) public { x += Fixed.div(a, b) * x; } }",
+        ("Fixed", "SafeMath"),
+    ),
+    "a wrapper that measures what arrived": (
+        "token_handling/fee_on_transfer",
+        "library L { function safeTransferFrom(IERC20 t, address f, address to, uint a) internal returns (uint) {"
+        " uint b = t.balanceOf(to); require(t.transferFrom(f, to, a)); return t.balanceOf(to) - b; } }"
+        " contract A { uint x; function f(IERC20 t, uint a) public {"
+        " x += L.safeTransferFrom(t, msg.sender, address(this), a); } }",
+        ("t.balanceOf(to) - b", "a"),
+    ),
+    "a list that is filled once": (
+        "denial_of_service/unbounded_loop",
+        "contract A { uint[] all; uint x; function fill() public { if (all.length == 0) all.push(1); }"
+        " function f() public { for (uint i; i < all.length; ++i) x += all[i]; } }",
+        ("if (all.length == 0)", ""),
+    ),
     "a diamond's shared struct": (
         "uninitialized_storage/never_written",
         "struct S { bool open; } contract A { S s; bool open; uint x;"
