@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sentry.flow.deployment import Flow
 from sentry.flow.trace import Trace
+from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
 
 MOST_CONTEXTS = 4  # for one base or library; more heirs rarely show anything new
@@ -15,7 +16,7 @@ _WORTH_A_LOOK = re.compile(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|rec
 def traces_for(flow: Flow, file: File, *, every_function: bool = False) -> Iterator[Trace]:
     """Entry points that run the file's code, then each function that none of them reaches, on its own."""
     reached: set[Function] = set()
-    for contract in _deployed(flow, file):
+    for contract in _deployed(flow.program, file):
         deployment = flow.deployment(contract)
         for trace in (*deployment.entries, *deployment.construction):
             if own := {frame.function for frame in trace.frames if frame.function.file is file and not frame.foreign}:
@@ -39,8 +40,7 @@ def _callers_first(function: Function) -> tuple[int, str]:
     return ("external", "public", "internal", "private").index(function.node.visibility), function.signature
 
 
-def _deployed(flow: Flow, file: File) -> list[Contract]:
-    program = flow.program
+def _deployed(program: Program, file: File) -> list[Contract]:
     found: list[Contract] = []
     for contract in file.contracts:
         if contract.node.kind == "contract":
@@ -66,3 +66,11 @@ def _is_inert(function: Function) -> bool:
         elif depth and token == b"}":
             depth -= 1
     return not _WORTH_A_LOOK.search(b" ".join(solidity))
+
+
+def judged_with(program: Program, path: str) -> set[str]:
+    """The files of the contracts that this file's code is judged as a part of."""
+    if (file := program.file(path)) is None:
+        return set()
+    heirs = (leaf for contract in file.contracts for leaf in program.leaves(contract))
+    return {contract.file.path for contract in (*_deployed(program, file), *heirs)}

@@ -124,18 +124,7 @@ class ProjectIndex:
 
     def affected_by(self, changed: Collection[str]) -> set[str]:
         """The project's files whose findings a change to these files can alter, the changed ones included."""
-        known = self._outlines.keys()
-        # Callers name an interface, not the contract behind it.
-        interfaces = {
-            path
-            for own in known & set(changed)
-            for name in (*self._outlines[own].bases, *("I" + name for name in self._outlines[own].kinds))
-            for path in self.definers.get(name, ())
-            if self._outlines[path].kinds[name] == "interface"
-        }
-        callers = {path for interface in interfaces for path in self.importers.get(interface, ())}
-        above = _closure(set(changed), lambda path: self.importers.get(path, ())) | callers
-        return _closure(above & known, self._runs_inside) & known
+        return _closure(self.dependents(changed), self._runs_inside) & self._outlines.keys()
 
     def _runs_inside(self, path: str) -> Iterable[str]:
         """Bases and libraries are judged as part of the contracts that use them."""
@@ -149,6 +138,28 @@ class ProjectIndex:
     def has_proxies(self) -> bool:
         """Whether the project shows any sign of clones or proxies, which are initialised as they are made."""
         return any(_PROXY_MARK.search(outline.text) for outline in self._outlines.values())
+
+    def dependents(self, changed: Collection[str]) -> set[str]:
+        """The changed files, and those that inherit from or call into them."""
+        known = self._outlines.keys()
+        # Callers name an interface, not the contract behind it.
+        interfaces = {
+            path
+            for own in known & set(changed)
+            for name in (*self._outlines[own].bases, *("I" + name for name in self._outlines[own].kinds))
+            for path in self.definers.get(name, ())
+            if self._outlines[path].kinds[name] == "interface"
+        }
+        callers = {path for interface in interfaces for path in self.importers.get(interface, ())}
+        return (_closure(set(changed), lambda path: self.importers.get(path, ())) | callers) & known
+
+    def adopt(self, earlier: "ProjectIndex") -> None:
+        """Resolving every import is the slow part, so take it over from a version in which none differs."""
+        ours, theirs = self._outlines, earlier._outlines
+        if ours.keys() == theirs.keys():
+            edited = [(ours[path], theirs[path]) for path in ours if ours[path] is not theirs[path]]
+            if all((new.imports, new.kinds) == (old.imports, old.kinds) for new, old in edited):
+                self.importers, self._resolver = earlier.importers, earlier._resolver
 
 
 def _closure(start: set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
-_VERSIONS = 2  # the head's and the base's; more would grow with every save
 
 
 class Recent(Generic[T]):
     def __init__(self, compute: Callable[[bytes], T]) -> None:
+        self.versions = 2  # of each file: the head's and the base's
         self._compute = compute
         self._known: dict[str, dict[bytes, T]] = {}
 
@@ -16,9 +16,6 @@ class Recent(Generic[T]):
         versions = self._known.setdefault(path, {})
         result = versions.pop(content) if content in versions else self._compute(content)
         versions[content] = result
-        if len(versions) > _VERSIONS:
+        if len(versions) > self.versions:
             del versions[next(iter(versions))]
         return result
-
-    def clear(self) -> None:
-        self._known.clear()

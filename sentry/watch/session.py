@@ -7,6 +7,8 @@ from typing import NamedTuple
 from sentry import settings
 from sentry.audit import Request, audit, choose
 from sentry.findings import Problem
+from sentry.program.index import OUTLINES
+from sentry.program.project import PARSED
 from sentry.results import Report, Result
 from sentry.screen import baseline
 from sentry.screen.compare import compare, fixed_alerts
@@ -27,6 +29,7 @@ class Session:
     """`fresh` gives a request for the project as it is now."""
 
     def __init__(self, fresh: Callable[[], Request]) -> None:
+        PARSED.versions = OUTLINES.versions = 1  # there is no base to compare with, and memory stays flat
         self._fresh = fresh
         self.request = request = fresh()
         self._files = _present(request)
@@ -44,8 +47,8 @@ class Session:
         if not (changed := self._changed(request, files)):
             self._pending.clear()
             return None
-        ties = Ties(request.disk, choose(request).project)
         whole = any(_bears_on_all(path, request) for path in changed)
+        ties = Ties(request.disk, choose(request).project, None if whole or files != self._files else self.ties)
         stale = {*files, *self._files, *changed} if whole else ties.reach(changed, self.ties)
         report = audit(replace(request, only=None if whole else stale & files))
         waiting = [p for p in report.problems if p.kind != "internal" and p.path in changed & self._sound]
