@@ -53,7 +53,7 @@ def main(root: Path) -> None:
     model = LogisticRegression(C=STRENGTH, max_iter=1000).fit(table, right)
     fitted = {"bias": model.intercept_[0], **dict(zip(names.feature_names_, model.coef_[0], strict=True))}
     weights = {name: round(weight, 1) for name, weight in fitted.items() if round(weight, 1)}
-    WEIGHTS.write_text(json.dumps({"version": 1, "weights": weights}, indent=1) + "\n")
+    Path(WEIGHTS).write_text(json.dumps({"version": 1, "weights": weights}, indent=1) + "\n")
     print(f"{len(weights)} weights from {len(right)} findings, {sum(right)} of them labelled")
 
 

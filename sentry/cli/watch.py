@@ -1,7 +1,6 @@
 """Audit, then audit again on every save, and show what is new and what is fixed. Ctrl-C ends it."""
 
 import gc
-import json
 import sys
 import time
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -10,6 +9,7 @@ from sentry.audit import Request, with_lead_limit
 from sentry.cli.options import add_selection_options, print_problems, settings_for
 from sentry.errors import UsageError
 from sentry.reports import render
+from sentry.reports.json_report import render_json
 from sentry.reports.wording import problem_line
 from sentry.results import Report
 from sentry.screen.baseline import find_baseline
@@ -73,6 +73,6 @@ def _show(report: Report, request: Request, args: Namespace) -> None:
     report = with_lead_limit(report, request.settings)
     print_problems(report)
     if args.format == "json":
-        print(json.dumps(json.loads(render(report, "json"))), flush=True)
+        print(render_json(report, indent=None), end="", flush=True)
     else:
         print(render(report, "text", colour=wants_colour(sys.stdout), root=request.disk.root), end="", flush=True)

@@ -11,7 +11,7 @@ from sentry.workspace.tree import is_contract
 VERSION = 1
 
 
-def render_json(report: Report) -> str:
+def render_json(report: Report, indent: int | None = 2) -> str:
     # A digest of a short file such as .env could confirm a guess at what it holds.
     contracts = sorted({result.path for result in report.results if is_contract(result.path)})
     document = {
@@ -29,7 +29,7 @@ def render_json(report: Report) -> str:
         "unused_ignores": [_ignore(ignore) for ignore in report.unused_ignores],
         "added_ignores": [_ignore(ignore) for ignore in report.added_ignores],
     }
-    return json.dumps(document, indent=2) + "\n"
+    return json.dumps(document, indent=indent) + "\n"
 
 
 def review_members(review: Review) -> dict[str, object]:

@@ -2,8 +2,8 @@
 
 import json
 import math
+import os
 from functools import cache
-from pathlib import Path
 
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import access
@@ -12,12 +12,13 @@ from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace
 from sentry.rules.claims import Claim, Kind, signals
 
-WEIGHTS = Path(__file__).with_name("weights.json")
+WEIGHTS = os.path.join(os.path.dirname(__file__), "weights.json")  # pathlib would add to the hook's start
 
 
 @cache
 def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())["weights"]
+    with open(WEIGHTS, "rb") as file:
+        weights: dict[str, float] = json.load(file)["weights"]
     return weights
 
 
