@@ -43,7 +43,8 @@ def kept_assets(deployment: Deployment) -> set[int | str]:
 def is_kept(trace: Trace, transfer: Transfer) -> bool:
     kept = kept_assets(trace.deployment)
     if transfer.standard == "ether":
-        passes_through = trace.function.node.mutability == "payable" and "ether" not in kept
+        batched = trace.deployment.has_function("multicall", "batch")  # the last call of a batch takes the change
+        passes_through = trace.function.node.mutability == "payable" and (batched or "ether" not in kept)
         return not passes_through and (
             "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
         )

@@ -43,31 +43,22 @@ def _trade(call: Call) -> Trade | None:
     given, declaration = call.arguments, call.message.declaration
     known = behaviour.TRADES.get((call.name, len(given)))
     names = [parameter.name for parameter in declaration.node.parameters] if declaration else []
-    named = list(zip(names, given, strict=False))
-    for argument in given:
-        if argument.op == "struct":
-            named += zip(argument.data, argument.args, strict=False)
-        elif argument.op == "with":
-            named += [(name, values.make("field", (argument,), name)) for name in (*_STRUCT_MINIMUMS, "deadline")]
-    minimums = [value for name, value in named if is_minimum_name(name) and value.op != "field"]
-    minimums += [
+    named = [*zip(names, given, strict=False), *(pair for argument in given for pair in _fields(argument))]
+    minimums = [
         value
         for name, value in named
-        if is_minimum_name(name) and value.op == "field" and value.origins & values.ARGUMENT
+        if is_minimum_name(name) and (value.op != "field" or value.origins & values.ARGUMENT)
     ]
     deadline = next((value for name, value in named if behaviour.DEADLINE_NAME.match(name)), None)
     if known and not minimums and (not any(names) or "_" in call.name or call.name == "exchange"):
         minimums = [given[position] for position in known.minimums]
     if known and known.deadline is not None and not any(names):
         deadline = given[known.deadline]
-    if call.name in ("joinPool", "exitPool"):  # Balancer packs the minimum last into userData
-        packed = [part for part in given[-1].parts() if part.op == "encode" and len(part.args) == 3]
-        minimums = [packed[0].args[2]] if packed and call.name == "joinPool" else minimums
-    if not (known or behaviour.TRADE_NAME.search(call.name)) and not any(
-        "out" in name.lower() or name in _STRUCT_MINIMUMS for name, _ in named
-    ):
-        return None
-    return Trade(call, minimums, deadline) if minimums or deadline else None
+    minimums = _hidden_minimum(call) or minimums
+    trades_by_name = known or behaviour.TRADE_NAME.search(call.name)
+    if trades_by_name or any("out" in name.lower() or name in _STRUCT_MINIMUMS for name, _ in named):
+        return Trade(call, minimums, deadline) if minimums or deadline else None
+    return None
 
 
 def _accepts_anything(minimum: Value) -> bool:
@@ -129,3 +120,28 @@ def outcome_is_checked(trace: Trace, call: Call) -> bool:
         if demanded and independent and not floor.is_constant and not floor.deps & outcome:
             return True
     return False
+
+
+def _fields(argument: Value) -> list[tuple[str, Value]]:
+    """Of a struct literal, or of a struct that is filled in field by field, where a field left out is zero."""
+    if argument.op == "struct":
+        return list(zip(argument.data, argument.args, strict=False))
+    assigned: dict[str, Value] = {}
+    while argument.op == "with" and isinstance(argument.data, str):
+        assigned.setdefault(argument.data, argument.args[1])
+        argument = argument.args[0]
+    if argument.op == "blank" and "amountIn" in assigned:
+        assigned.setdefault("amountOutMinimum", values.ZERO)
+    return [*assigned.items(), *(pair for pair in _fields(argument) if pair[0] not in assigned)] if assigned else []
+
+
+def _hidden_minimum(call: Call) -> list[Value]:
+    if call.name == "joinPool":  # Balancer packs it last into userData
+        return [part.args[2] for part in call.arguments[-1].parts() if part.op == "encode" and len(part.args) == 3][:1]
+    if call.name == "swap" and len(call.arguments) == 5 and not call.message.caught:
+        limit = call.arguments[3]  # a Uniswap V3 pool takes a price limit, and a fixed one is the end of the range
+        fixed = all(
+            choice.is_constant and (choice.number is None or choice.number > 2**31) for choice in limit.choices()
+        )
+        return [values.ZERO] if fixed else []
+    return []

@@ -29,7 +29,9 @@ def share_issues(trace: Trace) -> Iterator[Issue]:
         inverted = [part for part in ratio.right.choices() if part.op == "/"]  # amount / (assets / supply)
         candidates = [*factors(ratio.left)] if ratio.left.op == "*" else []
         for supply in (*candidates, *(part.args[1] for part in inverted)):
-            empty = next((fact for fact in facts_about(trace, supply) if _is_empty(fact, supply)), None)
+            empty = next(
+                (f for total in (supply, ratio.right) for f in facts_about(trace, total) if _is_empty(f, total)), None
+            )
             if empty and (mint := _mint_of(trace, ratio, supply)):
                 yield Issue(ratio, supply, empty, mint, _donatable(trace, ratio.right, supply))
                 break

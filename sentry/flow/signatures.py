@@ -58,6 +58,8 @@ def is_spent(trace: Trace, signature: Signature) -> bool:
 
 def names_domain(trace: Trace, signature: Signature) -> bool:
     digest = signature.digest
+    if digest.op == "pure" and digest.data == "toEthSignedMessageHash":
+        digest = digest.args[0]  # the prefix names no domain
     if digest.deps & (THIS | CHAIN | UNKNOWN | RESULT) or digest.op != "hash":
         return True
     separators = [part for part in digest.parts(STORAGE) if part.op == "load" and part.event.type.kind == "word"]

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentry.flow.callers import CALLER, Access, access, consents, is_ledger
+from sentry.flow.bounds import facts
+from sentry.flow.callers import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Event, Write
+from sentry.flow.events import Call, Event, Frame, Read, Write
 from sentry.flow.handoffs import mutexes
-from sentry.flow.places import Place, loaded_from
+from sentry.flow.places import Place, Slot, loaded_from
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, writer_of
-from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE
+from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
 
 
 class Stake(NamedTuple):
-    what: str  # guard, destination, guarded_elsewhere, setting, mint or debit
+    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint or debit
     witness: Event | None  # the other place in the code that shows why it matters
     where: Trace | None
 
@@ -30,6 +31,8 @@ def stake_in(trace: Trace, write: Write) -> Stake | None:
         return Stake("guard", guard[1], guard[0])
     if write.place.is_callers or write.how in ("push", "pop"):
         return None
+    if free and _dispossesses(trace, write):
+        return Stake("ownership", None, None)
     return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
 
 
@@ -53,9 +56,10 @@ def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
         return Stake("mint", None, None) if free and not balanced else None
     repaid = any(transfer.recipient.key == account.key or transfer.is_incoming for transfer in transfers(trace))
     gives_up = any(w.place.is_callers and w.value.op == "-" for w in trace.writes) or trace.used & CALLVALUE
-    return (
-        None if repaid or gives_up or trace.actions or consents(trace, write, account) else Stake("debit", None, None)
-    )
+    # Paying the proceeds to whom the caller names is the theft itself; any other call may be what authorises it.
+    diverted = [transfer.call for transfer in transfers(trace) if transfer.is_outgoing and is_input(transfer.recipient)]
+    explained = repaid or gives_up or any(call not in diverted for call in trace.actions)
+    return None if explained or consents(trace, write, account) else Stake("debit", None, None)
 
 
 def _spent_by_holders(deployment: Deployment, place: Place) -> bool:
@@ -88,10 +92,10 @@ def _appoints(trace: Trace, write: Write) -> bool:
     place, value = write.place, write.value
     chosen = value.origins & (ARGUMENT | CALLER) and not value.origins & (STORAGE | RESULT | CALLVALUE)
     listed = value.is_constant and any(key.origins & (ARGUMENT | CALLER) for key in place.keys)
-    resigns = place.is_callers and value.number == 0
+    tidies = value.number == 0 and (place.is_callers or len(trace.writes) > 2)  # resigning, or clearing up
     # Some contracts note the expected caller of a callback, and forget it again before they return.
     passing = any(write.precedes(w) and w.place.key == place.key and w.value.is_constant for w in trace.writes)
-    return bool(chosen or listed) and not resigns and not passing and write.how != "pop"
+    return bool(chosen or listed) and not tidies and not passing and write.how != "pop"
 
 
 def _in_setting(trace: Trace, write: Write) -> Stake | None:
@@ -150,3 +154,37 @@ def controls_destruction(trace: Trace) -> Write | None:
     ):
         return None
     return next((w for w in trace.writes if _appoints(trace, w) and _guard_on(deployment, w.place)), None)
+
+
+def _dispossesses(trace: Trace, write: Write) -> bool:
+    """It clears the holder of any record, and asks nothing but that the record exists."""
+    place = write.place
+    if (
+        write.value.number != 0
+        or len(place.keys) != 1
+        or not is_input(place.keys[0])
+        or place.slot not in _holder_slots(trace.deployment)
+    ):
+        return False
+    changed = {other.place.slot for other in trace.writes}
+    asked = any(read.place.slot not in changed for read in trace.among(trace.tested, Read))
+    return not asked and not trace.calls and not trace.tested & (TIME | CALLER)
+
+
+@remembered
+def _holder_slots(deployment: Deployment) -> set[Slot]:
+    """The variables that say who holds a record, as an NFT's owners do."""
+    return {
+        place.slot
+        for trace in deployment.transactions
+        for fact in facts(trace)
+        for one, other in ((fact.left, fact.right), (fact.right, fact.left))
+        if fact.op == "==" and is_caller(one) and (place := loaded_from(other)) and place.keys
+    }
+
+
+def open_upgrade(trace: Trace) -> tuple[Frame, Write] | None:
+    """A UUPS upgrade whose authorisation hook lets anyone through."""
+    hook = next((frame for frame in trace.frames if frame.function.name == "_authorizeUpgrade"), None)
+    write = next((w for w in trace.writes if is_input(w.value) and access(trace, w) is Access.ANYONE), None)
+    return (hook, write) if hook and write else None

@@ -48,7 +48,7 @@ VIEW_NAME = re.compile(
 )
 LOCK_NAME = re.compile(r"(?i)reentr|mutex|^lock(ed)?$")
 NOT_A_GUARD_NAME = re.compile(r"(?i)reentr|mutex|^lock$|^when(not)?paused$|^notpaused$")
-INITIALIZER_NAME = re.compile(r"(?i)^(re)?initializer$")
+INITIALIZER_NAME = re.compile(r"(?i)^(?:(?:re)?initializer|onlyInitializing)$")
 SENDER_FUNCTIONS = {"_msgSender", "msgSender"}
 
 
@@ -82,6 +82,7 @@ TRADES = {
     ("exchange_underlying", 5): Trade((3,)),
     ("add_liquidity", 2): Trade((1,)),
     ("add_liquidity", 3): Trade((1,)),
+    ("remove_liquidity", 2): Trade((1,)),
     ("remove_liquidity_one_coin", 3): Trade((2,)),
     ("remove_liquidity_one_coin", 4): Trade((2,)),
     # Balancer V1

@@ -10,7 +10,7 @@ from sentry.flow.custody import holds_approvals, kept_assets, overdrafts, repeat
 from sentry.flow.events import Event
 from sentry.flow.handoffs import mutexes
 from sentry.flow.places import loaded_from
-from sentry.flow.stakes import controls_destruction
+from sentry.flow.stakes import controls_destruction, open_upgrade
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
@@ -32,6 +32,10 @@ _INITIALIZER = re.compile(r"(?i)_*(?:init|setup|construct)")
 )
 def missing_check(trace: Trace) -> Iterator[Claim]:
     if not trace.is_entry or runs_once(trace) or _broken_check(trace) or _meant_to_run_once(trace):
+        return
+    if upgrade := open_upgrade(trace):
+        says = "lets anyone replace the contract's code"
+        yield Claim(upgrade[1], says, "checks nothing about the caller", frame=upgrade[0], signals=["upgrade"])
         return
     yield from exposures(trace) or (_overwrites(trace) if payments_in(trace) else _open_upkeep(trace))
 
@@ -146,12 +150,13 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
     "A callback acts without checking who started it",
     Severity.HIGH,
     "require that msg.sender is the pool and that this contract started the operation",
-    needs="actions",
+    needs="changes_state",
 )
 def unverified_callback(trace: Trace) -> Iterator[Claim]:
     name = trace.function.name
     known = name in behaviour.CALLBACKS
-    if not trace.is_entry or not (known or name.endswith(("Callback", "CallBack"))):
+    yield from _trusting_receiver(trace)
+    if not trace.is_entry or not trace.actions or not (known or name.endswith(("Callback", "CallBack"))):
         return
     action = next((transfer.call for transfer in transfers(trace)), trace.actions[0])
     level = access(trace, action)
@@ -245,3 +250,11 @@ def _overwrites(trace: Trace) -> Iterator[Claim]:
             says = f"lets anyone who pays overwrite another account's {write.place.name}"
             claim = Claim(write, says, "the account has no say", frame=trace.root, signals=["overwrite"])
             yield claim._replace(lead=True, severity=Severity.MEDIUM)
+
+
+def _trusting_receiver(trace: Trace) -> Iterator[Claim]:
+    """An NFT's receiver hook books a deposit without noting or checking which token is calling."""
+    if trace.is_entry and trace.function.name.startswith("onERC") and not (trace.used & SENDER):
+        for write in [write for write in trace.writes if write.deps & ARGUMENT and write.place.keys][:1]:
+            says = f"updates {write.place.name} for any caller, though no token may have arrived"
+            yield from unless_protected(trace, Claim(write, says, "msg.sender is never looked at", frame=trace.root))

@@ -15,6 +15,7 @@ from sentry.flow.values import ARGUMENT, CHAIN, STORAGE
 from sentry.rules import wording
 from sentry.rules.claims import Claim
 
+_DEEDS = {"mint": "raise any account's", "debit": "lower any account's", "ownership": "clear any holder in"}
 _WHY = {
     "guard": "which decides who may call {}",
     "destination": "which decides where {} sends value or calls",
@@ -51,7 +52,7 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
     if stake.where:
         says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
     else:
-        says = f"lets anyone {'raise' if stake.what == 'mint' else 'lower'} any account's {name}"
+        says = f"lets anyone {_DEEDS[stake.what]} {name}"
     only_sets = not trace.actions and len({w.place.slot[0] for w in trace.writes}) <= 2
     conditional = any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
     weak = stake.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)

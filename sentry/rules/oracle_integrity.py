@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
-from sentry.flow.bounds import Fact, facts
+from sentry.flow.bounds import Fact, atoms, facts
 from sentry.flow.events import Call
 from sentry.flow.markets import has_item
 from sentry.flow.tokens import name_of
 from sentry.flow.trace import Trace
-from sentry.flow.values import TIME
+from sentry.flow.values import TIME, Value
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
@@ -47,7 +47,8 @@ def _about(trace: Trace, call: Call, position: int) -> list[Fact]:
 
 
 def _age_is_checked(trace: Trace, call: Call) -> bool:
-    compared = [*(check.condition for check in trace.checks), *trace.root.results]
+    compared = [atom for check in trace.checks for atom, _ in atoms(check.condition) if not _is_only_ordering(atom)]
+    compared += trace.root.results
     stored = any(has_item(write.value, call, _UPDATED_AT) for write in trace.writes)
     arguments = [a for other in trace.opaque for a in other.arguments] + [a for c in trace.calls for a in c.arguments]
     handed_on = any(has_item(argument, call, _UPDATED_AT) for argument in arguments)
@@ -226,3 +227,8 @@ def _is_projects_own(trace: Trace, call: Call) -> bool:
     declared, returns = call.message.receiver.contract, call.message.returns
     heirs = trace.deployment.flow.program.heirs(declared) if declared and not declared.file.is_dependency else []
     return any(heir.is_deployable for heir in heirs) and bool(returns and returns[0].kind == "uint")
+
+
+def _is_only_ordering(atom: Value) -> bool:
+    """`updatedAt <= block.timestamp` says that the round is in the past, not how far."""
+    return sorted(side.op for side in atom.args) == ["item", "timestamp"]

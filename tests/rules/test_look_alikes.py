@@ -111,6 +111,36 @@ SHAPES = {
         " function f() public { for (uint i; i < all.length; ++i) x += all[i]; } }",
         ("if (all.length == 0)", ""),
     ),
+    "a round with a maximum age": (
+        "oracle_integrity/stale_price",
+        "contract A { function f(IFeed feed) public view returns (int) { (, int p,, uint at,) = feed.latestRoundData();"
+        " require(p > 0 && at + 1 hours >= block.timestamp); return p; } }",
+        ("at + 1 hours >=", "at <="),
+    ),
+    "swap parameters that are filled in one by one": (
+        "slippage/zero_min_out",
+        "struct P { uint amountIn; uint amountOutMinimum; } interface R { function exactInput(P memory) external; }"
+        " contract A { function f(R r, uint a) public { P memory p; p.amountIn = a;"
+        " p.amountOutMinimum = a; r.exactInput(p); } }",
+        ("p.amountOutMinimum = a;", ""),
+    ),
+    "a pool swap with the caller's price limit": (
+        "slippage/zero_min_out",
+        "contract A { function f(Pool pool, uint160 edge) public { pool.swap(msg.sender, true, 9, edge, ''); } }",
+        ("9, edge", "9, 4295128740"),
+    ),
+    "a receiver hook that notes the token": (
+        "access_control/unverified_callback",
+        "contract A { mapping(address => mapping(uint => address)) held; function onERC721Received("
+        "address, address from, uint id, bytes calldata) public { held[msg.sender][id] = from; } }",
+        ("msg.sender", "address(1)"),
+    ),
+    "a withdrawal that pays the account itself": (
+        "access_control/missing_check",
+        "contract A { IERC20 t; mapping(address => uint) held; function put() public { held[msg.sender] += 1; }"
+        " function take(address who, address to, uint a) public { held[who] -= a; t.transfer(who, a); } }",
+        ("transfer(who", "transfer(to"),
+    ),
     "a diamond's shared struct": (
         "uninitialized_storage/never_written",
         "struct S { bool open; } contract A { S s; bool open; uint x;"

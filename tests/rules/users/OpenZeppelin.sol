@@ -13,6 +13,27 @@ import {ReentrancyGuard} from "@openzeppelin/contracts/utils/ReentrancyGuard.sol
 import {ECDSA} from "@openzeppelin/contracts/utils/cryptography/ECDSA.sol";
 import {EnumerableSet} from "@openzeppelin/contracts/utils/structs/EnumerableSet.sol";
 import {OwnableUpgradeable} from "@openzeppelin/contracts-upgradeable/access/OwnableUpgradeable.sol";
+import {UUPSUpgradeable} from "@openzeppelin/contracts-upgradeable/proxy/utils/UUPSUpgradeable.sol";
+import {MessageHashUtils} from "@openzeppelin/contracts/utils/cryptography/MessageHashUtils.sol";
+
+contract OpenUpgrade is UUPSUpgradeable {
+    function _authorizeUpgrade(address) internal override {} // access_control/missing_check
+}
+
+contract OwnedUpgrade is UUPSUpgradeable, OwnableUpgradeable {
+    function initialize() external initializer { __Ownable_init(msg.sender); }
+    function _authorizeUpgrade(address) internal override onlyOwner {}
+}
+
+contract Coupon {
+    address signer = msg.sender;
+    mapping(address => uint256) nonces;
+
+    function redeem(bytes calldata signature) external { // signature_replay/no_domain
+        bytes32 digest = MessageHashUtils.toEthSignedMessageHash(keccak256(abi.encode(msg.sender, nonces[msg.sender]++)));
+        require(ECDSA.recover(digest, signature) == signer);
+    }
+}
 
 contract Coin is ERC20("Coin", "C"), AccessControl {
     function mint(address to, uint256 amount) external { _mint(to, amount); } // access_control/missing_check
@@ -30,6 +51,9 @@ contract Badge is ERC721("Badge", "B"), ReentrancyGuard {
         _safeMint(msg.sender, id);
         served[msg.sender] = true;
     }
+
+    function scrap(uint256 id) external { _burn(id); } // access_control/missing_check
+    function scrapOwn(uint256 id) external { require(ownerOf(id) == msg.sender); _burn(id); }
 
     function claimLocked(uint256 id) external nonReentrant {
         require(!servedAgain[msg.sender]);
