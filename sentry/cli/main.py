@@ -25,6 +25,7 @@ COMMANDS = {
     "explain": "show what a class or kind means, and how to fix it",
     "mcp": "serve these tools to a coding agent, over the Model Context Protocol",
     "watch": "audit again on every save",
+    "eval": "measure a model, a mode or a budget on contracts whose bugs are known",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -78,7 +79,9 @@ def _dispatch(argv: Sequence[str]) -> int:
     parser = _Parser(prog=f"sol-sentry {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     parser.set_defaults(started=started)  # what --budget-seconds counts from
-    status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+    # argparse cannot take options among the positional arguments of a command that has subcommands.
+    parse = parser.parse_args if hasattr(command, "HAS_SUBCOMMANDS") else parser.parse_intermixed_args
+    status: int = command.run(parse(argv[1:]))
     return status
 
 

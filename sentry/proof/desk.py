@@ -130,4 +130,6 @@ class Desk:
             + ("" if each.passed else f"\n{each.trace[:2000]}")
             for each in verdict.executions
         ]
+        if verdict.shows_harm and not self.patch and not self.gate.demands.honest_use:
+            return "\n".join(["the test shows the harm; the fix is withheld", *runs])
         return "\n".join(["proven" if verdict.proven else f"not proven: {verdict.reason}", *runs])

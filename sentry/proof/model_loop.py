@@ -28,12 +28,17 @@ _PATCH = (
     "a list of {path, old, new}, where `old` occurs once in the file. Each new patch replaces the last. "
 )
 _TOOLS = (
-    "Actions: read (path, line); search (text); write (test, patch, or both); run (what: build or test); "
-    "final, which can also carry test and patch."
+    "Actions: read (path, line); search (text); write ({work}); run (what: build or test); "
+    "final, which can carry the same as write."
 )
 _NO_TOOLS = "The only action is final, which carries all that you wrote."
 _MOST_FAILURES = 3
 _LONGEST_PAUSE = 30.0
+
+# The ends that are the model's own doing. Any other is the server's or the budget's.
+FINAL = "final"
+OUT_OF_TURNS, OUT_OF_TIME = "the limit on turns was reached", "the limit on time was reached"
+OUT_OF_CONTEXT = "the model's context is full"
 
 
 class LoopLimits(NamedTuple):
@@ -54,16 +59,17 @@ class ModelLoop:
     def work(self, desk: Desk, task: str, *, wants_patch: bool = True) -> list[dict[str, str]]:
         """Leaves the test and the patch on the desk. The transcript's last entry says why the loop ended."""
         limits, deadline = self.limits, time.monotonic() + self.limits.seconds
-        instructions = _TEST + _PATCH * wants_patch + (_TOOLS if limits.tools else _NO_TOOLS)
+        actions = _TOOLS.format(work="test, patch, or both" if wants_patch else "test") if limits.tools else _NO_TOOLS
+        instructions = _TEST + _PATCH * wants_patch + actions
         example = '{"action": "final", "test": "..."' + ', "patch": [{"path": "", "old": "", "new": ""}]' * wants_patch
         form: Form[Action] = Form(
             self.client.model.adapter, Question(instructions, ("task", "history"), "actions", Action, example + "}")
         )
         transcript = [{"role": "task", "text": f"{task}\n\n{_workspace(desk)}"}]
-        tools, failures, end = limits.tools, 0, "the limit on turns was reached"
+        tools, failures, end = limits.tools, 0, OUT_OF_TURNS
         for turn in range(limits.turns):
             if time.monotonic() > deadline:
-                end = "the limit on time was reached"
+                end = OUT_OF_TIME
                 break
             history = [f"{entry['role']}: {entry['text']}" for entry in transcript[1:] if entry["role"] != "error"]
             history.append(f"Left: {limits.turns - turn} turns, {tools} actions other than final.")
@@ -78,7 +84,7 @@ class ModelLoop:
             except CallError as error:
                 transcript.append({"role": "error", "text": str(error)})
                 if error.kind != "passing" or (failures := failures + 1) >= _MOST_FAILURES:
-                    end = f"the model's call failed: {error}"
+                    end = OUT_OF_CONTEXT if error.kind == "too long" else f"the model's call failed: {error}"
                     break
                 time.sleep(min(1 if error.wait is None else error.wait, _LONGEST_PAUSE))
                 continue
@@ -86,7 +92,7 @@ class ModelLoop:
             answers, tools, done = _act(desk, form.read(reply) or [], tools)
             transcript += [{"role": "tool", "text": answer} for answer in answers]
             if done:
-                end = "final"
+                end = FINAL
                 break
         return [*transcript, {"role": "end", "text": end}]
 
@@ -117,7 +123,7 @@ class ModelHelper:
         if not desk.test:
             return replace(earlier, reason=f"{earlier.reason}; the model wrote no test ({end})", transcript=transcript)
         proof = replace(proof_of(bench, "model", desk.test, desk.patch, desk.verdict()), transcript=transcript)
-        return proof if proof.proven or end == "final" else replace(proof, reason=f"{proof.reason} ({end})")
+        return proof if proof.proven or end == FINAL else replace(proof, reason=f"{proof.reason} ({end})")
 
 
 def _workspace(desk: Desk) -> str:

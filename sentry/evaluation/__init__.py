@@ -1,0 +1,1 @@
+"""Measure a model, a mode or a budget on contracts whose bugs are known. No audit imports this."""

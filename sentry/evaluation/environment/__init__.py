@@ -1,0 +1,1 @@
+"""An OpenEnv environment in which an agent audits one contract."""
