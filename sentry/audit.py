@@ -164,7 +164,7 @@ def _detect(
     from sentry.detect import detect
 
     done, progress = count(1), request.progress if tree is request.tree else None
-    on_file = progress and (lambda _: progress(next(done), len(targets)))
+    on_file = (lambda _: progress(next(done), len(targets))) if progress else None
     return detect(tree, targets, project, rules, on_file, request.settings.thresholds)
 
 

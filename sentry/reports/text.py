@@ -2,24 +2,44 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from sentry.reports.excerpt import Excerpts, Paint, unpainted
 from sentry.reports.wording import headline, proof_text, unreviewed_text, verdict_text
-from sentry.results import Report, Result
+from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
 from sentry.terminal import plural, printable
 
 _STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}
 _SUPPRESSED = {"ignore": "ignored", "baseline": "in the baseline", "dismissed": "dismissed", "withdrawn": "withdrawn"}
-_MOST_UNREVIEWED = 10
+_MOST_UNREVIEWED = 5
+_MOST_ALIKE = 3
 
 
 def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str:
     paint = _ansi if colour else unpainted
     excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
-    blocks = ["\n".join([_title(r, paint), *excerpts.render(r), *_fix(r, paint), *_opinions(r, paint)]) for r in shown]
+    blocks = _blocks(shown, excerpts, paint)
     return "\n\n".join([*blocks, *_review(report), paint("bold", printable(_total(report)))]) + "\n"
+
+
+def _blocks(results: Sequence[Result], excerpts: Excerpts, paint: Paint) -> Iterator[str]:
+    """A file with hundreds of keys must not push everything else off the screen."""
+    totals = Counter(map(_likeness, results))
+    seen: Counter[object] = Counter()
+    for result in results:
+        seen[likeness := _likeness(result)] += 1
+        if likeness and seen[likeness] > _MOST_ALIKE:
+            continue
+        rows = [_title(result, paint), *excerpts.render(result), *_fix(result, paint), *_opinions(result, paint)]
+        if likeness and seen[likeness] == _MOST_ALIKE and (more := totals[likeness] - _MOST_ALIKE):
+            rows.append(f"  ... and {more:,} more like it in this file, which the JSON report lists")
+        yield "\n".join(rows)
+
+
+def _likeness(result: Result) -> tuple[str, str] | None:
+    return (result.path, result.finding.message) if is_secret_rule(result.finding.rule) else None
 
 
 def _from_here(path: str) -> str:
@@ -57,10 +77,17 @@ def _review(report: Report) -> list[str]:
         return []
     left = report.review.unreviewed
     lines = [f"{report.mode.capitalize()} with {report.review.model}: {report.spent}."]
-    lines += [f"  {each.path}: {unreviewed_text(each)}" for each in left[:_MOST_UNREVIEWED]]
-    if more := left[_MOST_UNREVIEWED:]:
-        lines.append(f"  ... and {len(more):,} more, which the JSON report lists")
+    for cause in dict.fromkeys(each.cause for each in left):
+        lines += _unreviewed([each for each in left if each.cause == cause])
     return ["\n".join(map(printable, lines))]
+
+
+def _unreviewed(left: Sequence[Unreviewed]) -> list[str]:
+    """These share their cause."""
+    if len(left) <= _MOST_UNREVIEWED:
+        return [f"  {each.path}: {unreviewed_text(each)}" for each in left]
+    files = plural(len({each.path for each in left}), "file")
+    return [f"  {files} not fully reviewed ({left[0].cause}); the JSON report has the list"]
 
 
 def _total(report: Report) -> str:
@@ -70,6 +97,8 @@ def _total(report: Report) -> str:
         return f"No {what} changed since {report.base}." if report.base else f"No {what} to audit."
     first = f"{headline(report)} in {plural(len(set(report.files) - unreadable), 'file')}"
     parts = [first[0].upper() + first[1:] + (f" since {report.base}" if report.base else "")]
+    if promoted := sum(r.finding.origin != "static" and not r.is_proven for r in report.new_alerts):
+        parts.append(f"{promoted:,} from the model{'' if report.fail_on_model else ', not blocking'}")
     if unreadable:
         parts.append(f"{plural(len(unreadable), 'file')} could not be read")
     if internal := sum(problem.kind == "internal" for problem in report.problems):

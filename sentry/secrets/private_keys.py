@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sentry.findings import Severity
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret, looks_drawn, names_no_secret, words_of
+from sentry.workspace.layout import is_named_as_test
 
 Evidence = Literal["key", "maybe"] | None
 
-_HEX = re.compile(r"[0-9a-fA-F]{64,}")
+_A_KEY = "a private key"
+_HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
+_HEX_RUN = re.compile(b"0" * 64 + b"0*")
+_FEWEST_FIXTURES = 5  # so many keys in one list in a test were made for it
+_FIELD = re.compile(r"""(\w+)["']?\s*:""")
 _LOOK_BACK = 240
 _NAME = re.compile(r"[A-Za-z_$][\w$.-]*")
 _WRAPPER = re.compile(r"u?int\d*|bytes\d*|hex|string|str|Hex|Buffer\.from|\w*\.?(?:fromhex|hexToBytes|toBytes)|BigInt")
@@ -27,22 +32,49 @@ _HOLDERS = frozenset(
 _KEY_FILE = re.compile(r"(?i)(?:^|[._-])(?:secrets?|(?:priv(?:ate)?)?key|pk)(?:$|[._-])")
 
 
-def private_keys(text: str, file_name: str) -> Iterator[Secret]:
-    name, previous = "", 0
-    evidence: Evidence = None
-    for found in _HEX.finditer(text):
+class _List(NamedTuple):
+    name: str
+    evidence: Evidence
+    spans: list[tuple[int, int]]
+
+
+def private_keys(text: str, path: str) -> Iterator[Secret]:
+    for name, evidence, spans in _lists(text, path.rpartition("/")[2]):
+        is_fixture = len(spans) >= _FEWEST_FIXTURES and is_named_as_test(path)
+        for start, end in spans if evidence else ():
+            if not looks_drawn(value := text[start:end].lower()):
+                continue
+            what = _A_KEY if evidence == "key" else "what may be a private key"
+            if is_fixture or _is_local_account(text, start, end):
+                what = "what looks like a test account's key"
+            yield Secret("private_key", start, end, what, Severity.HIGH, name, what != _A_KEY, published_by(value))
+
+
+def _lists(text: str, file_name: str) -> list[_List]:
+    """A value that stands alone is a list of one."""
+    lists: list[_List] = []
+    previous = 0
+    # A literal is searched for much faster than a class of characters, and build records are full of hex.
+    for found in _HEX_RUN.finditer(text.encode("ascii", "replace").translate(_HEX_AS_ZERO)):
         start, end = found.span()
         lead_in = start - 2 if text[start - 2 : start] in ("0x", "0X") else start
         if end - start != 64 or text[lead_in - 1 : lead_in].isalnum() or text[end : end + 1].isalnum():
             continue
         if len(text) < 80 and _KEY_FILE.search(file_name):
-            name, evidence = "", "key"
-        elif not (previous and "," in (gap := text[previous:lead_in]) and _continues_list(gap, name)):
-            name, evidence = _use(text[max(0, lead_in - _LOOK_BACK) : lead_in], file_name)
+            lists.append(_List("", "key", []))
+        elif not (lists and "," in (gap := text[previous:lead_in]) and _continues_list(gap, lists[-1].name)):
+            lists.append(_List(*_use(text[max(0, lead_in - _LOOK_BACK) : lead_in], file_name), []))
+        lists[-1].spans.append((start, end))
         previous = end
-        if evidence and looks_drawn(value := found[0].lower()):
-            what = "a private key" if evidence == "key" else "what may be a private key"
-            yield Secret("private_key", start, end, what, Severity.HIGH, name, evidence != "key", published_by(value))
+    return lists
+
+
+def _is_local_account(text: str, start: int, end: int) -> bool:
+    """A key with only a starting balance is how Hardhat and Ganache fund an account on their own chain."""
+    opened, closed = text.rfind("{", max(0, start - _LOOK_BACK), start), text.find("}", end, end + _LOOK_BACK)
+    if opened < 0 or closed < 0:
+        return False
+    return sorted(_FIELD.findall(text, opened, closed)) in (["balance", "privateKey"], ["balance", "secretKey"])
 
 
 def _continues_list(gap: str, name: str) -> bool:

@@ -8,8 +8,8 @@ from sentry.secrets.tokens import high_entropy, tokens
 
 def scan(text: str, path: str = "") -> list[Secret]:
     """In order. Where two overlap, the more specific kind stands."""
-    lowered, name = text.lower(), path.rpartition("/")[2]
-    found = [*tokens(text, lowered), *private_keys(text, name), *phrases(text)]
+    lowered = text.lower()
+    found = [*tokens(text, lowered), *private_keys(text, path), *phrases(text)]
     starts = {secret.start for secret in found}
     found += [secret for secret in high_entropy(text, lowered) if secret.start not in starts]
     kept: list[Secret] = []

@@ -10,23 +10,10 @@ from sentry.findings import Severity
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NOT_SECRET = frozenset(
     {"hash", "typehash", "digest", "checksum", "sha", "keccak", "integrity", "slot", "storage", "position", "location"}
-    | {
-        "role",
-        "salt",
-        "root",
-        "topic",
-        "selector",
-        "address",
-        "public",
-        "pub",
-        "pubkey",
-        "x",
-        "y",
-        "id",
-        "path",
-        "file",
-    }
+    | {"role", "salt", "root", "topic", "selector", "address"}
+    | {"public", "pub", "pubkey", "x", "y", "id", "path", "file"}
 )
+_TYPED = re.compile(r"(.)\1{7}|(?i:01234567|12345678|87654321|76543210|abcdefgh)")
 
 
 class Secret(NamedTuple):
@@ -57,7 +44,7 @@ def entropy(value: str) -> float:
 
 def looks_drawn(value: str) -> bool:
     """Random, unlike a placeholder, a mask or a pattern."""
-    repeats = value in (value + value)[1:-1] or re.search(r"(.)\1{7}|(?i:01234567|12345678|abcdefgh)", value)
+    repeats = value[: len(value) // 2] in value[1:] or _TYPED.search(value)
     return (
         entropy(value) >= 2.9
         and not repeats

@@ -142,6 +142,11 @@ class Layout:
         return default if isinstance(default, dict) else {}
 
 
+def is_named_as_test(path: str) -> bool:
+    *folders, name = path.split("/")
+    return bool(_TEST_FILE.search(name)) or any(map(_TEST_FOLDER.fullmatch, folders))
+
+
 def marks_project(name: str) -> bool:
     return name in _CONFIGS
 

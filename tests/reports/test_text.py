@@ -4,7 +4,7 @@ from sentry.audit import with_lead_limit
 from sentry.findings import Location, Site, Step, Tier
 from sentry.reports.annotations import render_annotations
 from sentry.reports.text import render_text
-from sentry.results import Result
+from sentry.results import Result, Review, Unreviewed
 from sentry.settings import Settings
 from tests.secrets.fakes import KEY
 from tests.support.findings import finding, report
@@ -57,6 +57,20 @@ def test_the_limit_caps_leads_for_each_file_and_never_alerts():
     assert [(len(one.results), one.hidden_leads) for one in shown] == [(3, 4), (6, 1), (7, 0)]
     assert render_text(shown[0]).endswith("4 leads not shown (--leads).\n")
     assert report(*leads, fail_on="low").exit_status == 0
+
+
+def test_the_total_tells_a_models_alerts_apart():
+    mixed = report(finding(), replace(finding(), origin="model"))
+    assert render_text(mixed).endswith("2 alerts (2 high) in 1 file; 1 from the model, not blocking.\n")
+    assert render_text(replace(mixed, fail_on_model=True)).endswith("; 1 from the model.\n")
+
+
+def test_one_cause_of_much_unreviewed_is_said_once():
+    left = [Unreviewed(f"{n}.sol", "slippage", 1, "no calls left") for n in range(30)]
+    review = Review("m", 1, 1, False, 1, [*left, Unreviewed("Z.sol", "slippage", 2, "a bad answer")], [], [])
+    text = render_text(report(review=review))
+    assert (text.count("no calls left"), "30 files not fully reviewed" in text) == (1, True)
+    assert "Z.sol: slippage: 2 candidates unreviewed (a bad answer)" in text
 
 
 def test_annotations_are_for_new_findings_and_stay_within_githubs_limits():

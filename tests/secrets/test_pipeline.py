@@ -54,6 +54,14 @@ def test_no_format_shows_a_key(project, format, ignored):
     assert not any(KEY[at : at + 12] in run.out + run.err for at in range(53))
 
 
+def test_a_file_full_of_keys_does_not_flood_the_terminal(project):
+    project.write({"keys.env": "".join(f"PK={key(seed)}\n" for seed in range(50)), "other.env": f"PK={KEY}"})
+    out = project.run("audit").out
+    assert (out.count("--> keys.env"), out.count("--> other.env")) == (3, 1)
+    assert "47 more like it" in out and "51 alerts" in out
+    assert len(project.report()["findings"]) == 51
+
+
 def test_a_file_that_is_too_large_does_not_look_clean(project):
     run = project.write({"big.json": b" " * (MAX_BYTES + 1), "logo.json": b"\0"}).run("audit")
     assert (run.err.count("warning"), "big.json: not searched for secrets" in run.err) == (1, True)

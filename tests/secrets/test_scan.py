@@ -62,9 +62,35 @@ def test_other_32_byte_constants_are_not_keys(template):
     assert found(template % KEY) == []
 
 
-@pytest.mark.parametrize("value", ["0" * 63 + "1", "ab" * 32, "1234567890abcdef" * 4, f"{ORDER - 1:x}"])
+@pytest.mark.parametrize(
+    "value",
+    ["0" * 63 + "1", "ab" * 32, "1234567890abcdef" * 4, f"{ORDER - 1:x}", ("9876543210" * 7)[:64], (KEY[:20] * 4)[:64]],
+)
 def test_a_pattern_is_not_a_key(value):
     assert found(f"PRIVATE_KEY=0x{value}") == []
+
+
+@pytest.mark.parametrize(
+    ("template", "tier"),
+    [
+        ('accounts: [{ privateKey: "0x%s", balance: RICH }]', "lead"),
+        ('{"balance": "1000",\n "secretKey": "0x%s"}', "lead"),
+        ('{ address: "0x12", privateKey: "0x%s", balance: "3.2" }', "alert"),
+        ('{ privateKey: "0x%s" }, { balance: 1 }', "alert"),
+    ],
+)
+def test_an_account_of_a_local_chain_is_a_lead(template, tier):
+    assert found(template % KEY, "accounts.js") == [("private_key", KEY, tier)]
+
+
+@pytest.mark.parametrize(
+    ("path", "size", "tier"), [("test/A.sol", 5, "lead"), ("test/A.sol", 4, "alert"), ("script/A.s.sol", 5, "alert")]
+)
+def test_a_long_list_in_a_test_is_a_fixture_and_a_key_beside_it_is_not(path, size, tier):
+    listed = ", ".join(f"0x{key(seed + 1)}" for seed in range(size))
+    text = f"// é金\nuint256[] pks = [{listed}];\nuint256 deployerKey = 0x{KEY};"
+    assert [each for _, _, each in found(text, path)] == [tier] * size + ["alert"]
+    assert key(1) not in redact(text)
 
 
 def test_a_vague_name_makes_a_lead():
