@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 from sentry.findings import Finding, Problem, Tier
 from sentry.leaks import Leaks, changed_among, leaks_before, searchable
-from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
+from sentry.results import WEIGHT, Report, Result, Suppression
 from sentry.rule_names import chosen_rules
 from sentry.screen.base import Base
 from sentry.screen.baseline import Entry, apply_baseline
 from sentry.screen.compare import compare, fixed_alerts
-from sentry.screen.ignores import apply_ignores, read_ignores
-from sentry.secrets.masking import Masked, redact, without
+from sentry.screen.silence import screened_again, with_ignores
+from sentry.secrets.masking import Masked, redact
 from sentry.secrets.search import is_leak_place, is_secret_rule, search
 from sentry.settings import Settings
 from sentry.sources import Sources
-from sentry.terminal import Warn
+from sentry.terminal import Warn, silent
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
@@ -77,11 +77,11 @@ def audit(request: Request) -> Report:
     if base:
         report = replace(report, base=base.name, affected=affected.union(leaks.changed))
         report = _compared(request, base, report, selection, [*before, *leaks.before])
-    report = _with_ignores(request, report, set(targets), masked)
+    report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     report = replace(report, results=sorted(results, key=_order))
     if request.review:
-        return request.review.apply(report, selection.project, partial(_screened_again, request))
+        return request.review.apply(report, selection.project, partial(screened_again, request.baseline))
     return report
 
 
@@ -186,7 +186,7 @@ def _affected(request: Request, base: Base, selection: Selection) -> set[str]:
 
 
 def _base_project(request: Request, tree: Tree, selection: Selection) -> set[str]:
-    layout = _layout(request, tree, _silent)
+    layout = _layout(request, tree, silent)
     return {p for p in tree.files if is_contract(p) and (p in selection.project or not layout.skipped_as(p))}
 
 
@@ -215,68 +215,7 @@ def _compared(request: Request, base: Base, report: Report, selection: Selection
     )
 
 
-def _with_ignores(request: Request, report: Report, contracts: set[str], masked: Masked) -> Report:
-    """Other files were only searched for secrets, and may merely describe such comments."""
-    paths = sorted(contracts.union(result.path for result in report.results))
-    ignores = [
-        ignore._replace(reason=without(ignore.reason, masked.values(path)))
-        for path in paths
-        for ignore in read_ignores(request.tree, path, request.warn)
-    ]
-    if not ignores:
-        return report
-    results, used = apply_ignores(report.results, ignores)
-    troubled = {problem.path for problem in report.problems}
-    unused = [
-        ignore
-        for ignore in ignores
-        if ignore.tool == "sol-sentry"
-        and ignore not in used
-        and ignore.path in contracts
-        and ignore.path not in troubled
-        if all(_ran_in_full(name, report.rules) for name in ignore.names)
-    ]
-    added = _added_ignores(request.base, report.affected, ignores, used) if request.base else []
-    return replace(report, results=results, unused_ignores=unused, added_ignores=added)
-
-
-def _screened_again(request: Request, report: Report) -> Report:
-    """What a model found or promoted answers to the ignore comments and the baseline too."""
-    added = [result for result in report.results if result.finding.origin != "static"]
-    paths = sorted({result.path for result in added})
-    added, used = apply_ignores(added, [i for path in paths for i in read_ignores(request.tree, path, _silent)])
-    results = [result for result in report.results if result.finding.origin == "static"]
-    results += apply_baseline(added, request.baseline, request.tree)
-    return replace(report, results=results, unused_ignores=[i for i in report.unused_ignores if i not in used])
-
-
-def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
-    return set(chosen_rules([name], [])).issubset(rules)
-
-
-def _added_ignores(
-    base: Base, affected: Collection[str], ignores: Sequence[Ignore], used: dict[Ignore, bool]
-) -> list[Ignore]:
-    """An old comment that now silences something new counts as added."""
-    changed_files = base.changed.union(path for path in affected if not is_contract(path))
-    old: Counter[object] = Counter()
-    if base.tree:
-        for path in {*filter(is_contract, base.changed), *(i.path for i in ignores if i.path in changed_files)}:
-            old.update((i.names, i.reason, i.scope) for i in read_ignores(base.tree, path, _silent))
-    added = []
-    for ignore in ignores:
-        changed = ignore.path in changed_files
-        old[key := (ignore.names, ignore.reason, ignore.scope)] -= changed
-        if used.get(ignore) or (changed and old[key] < 0):
-            added.append(ignore)
-    return added
-
-
 def _order(result: Result) -> tuple[object, ...]:
     finding = result.finding
     weight = WEIGHT[finding.severity] if finding.tier is Tier.ALERT else 0
     return result.suppression is not None, -weight, -finding.rank, finding.location, finding.rule, finding.fingerprint
-
-
-def _silent(message: str) -> None:
-    """What is wrong with the base is not this change's concern."""

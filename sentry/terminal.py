@@ -29,3 +29,7 @@ def wants_colour(stream: TextIO) -> bool:
 
 def warn(message: str) -> None:
     print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def silent(message: str) -> None:
+    """A `Warn` for what was said before, or is not this run's concern."""

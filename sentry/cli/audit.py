@@ -9,20 +9,25 @@ from typing import get_args
 
 from sentry.audit import Request, audit, with_lead_limit
 from sentry.cli.model_options import add_model_options, add_review_options, find_model
-from sentry.cli.options import add_selection_options, add_solc_option, print_problems, settings_for, whole_number
+from sentry.cli.options import (
+    add_selection_options,
+    add_solc_option,
+    git_for,
+    print_problems,
+    request_for,
+    settings_for,
+    whole_number,
+)
 from sentry.cli.progress import progress_bar
+from sentry.cli.staged import for_commit
 from sentry.errors import UsageError
-from sentry.git import Git
 from sentry.output import write_file
 from sentry.reports import render
 from sentry.results import Report, Review
-from sentry.screen.base import Base, base_at
-from sentry.screen.baseline import find_baseline
 from sentry.settings import FailOn, Format, Mode
 from sentry.terminal import printable, wants_colour, warn
-from sentry.workspace.locate import Workspace, locate
-from sentry.workspace.snapshot import Snapshot
-from sentry.workspace.tree import Tree, is_contract
+from sentry.workspace.locate import locate
+from sentry.workspace.tree import is_contract
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,15 +55,9 @@ def run(args: Namespace) -> int:
     for option, file in (("--out", args.out), ("--transcript", args.transcript)):
         if file and is_contract(file):
             raise UsageError(f"{option} {file} would overwrite a contract")
-    baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
-    request = Request(disk, disk, workspace.paths, settings, warn, baseline)
-    if args.changed_since is not None:
-        git = _git_for("--changed-since", workspace)
-        request = replace(
-            request, base=base_at(git, git.merge_base(args.changed_since), args.changed_since, disk, disk)
-        )
-    elif args.staged:
-        request = _for_commit(request, _git_for("--staged", workspace), workspace)
+    request = request_for(workspace, settings, args)
+    if args.staged:
+        request = for_commit(request, git_for("--staged", workspace), workspace)
     if settings.mode != "static":
         request = _with_review(request, args)
     with progress_bar() as progress:
@@ -111,32 +110,3 @@ def _save_transcript(path: str, review: Review) -> None:
 
     write_file(path, render_transcript(review))
     print(f"The transcript is in {printable(path)}.", file=sys.stderr)
-
-
-def _git_for(option: str, workspace: Workspace) -> Git:
-    if workspace.git is None:
-        raise UsageError(f"{option} needs a git repository")
-    return workspace.git
-
-
-def _for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
-    """With nothing staged and no range from pre-commit there is no base, and every alert is judged."""
-    disk = workspace.disk
-    tree: Tree = disk
-    files_named = not any(disk.is_folder(path) for path in workspace.paths)
-    if since := os.environ.get("PRE_COMMIT_FROM_REF"):
-        commit = git.merge_base(since, os.environ.get("PRE_COMMIT_TO_REF") or "HEAD")
-        base = base_at(git, commit, commit[:7] if since == commit else since, disk, disk)
-    else:
-        staged = git.staged()
-        if not any(is_contract(path) or path in workspace.paths or not files_named for path in staged):
-            return request
-        base = Base("HEAD", Snapshot(git, "HEAD", disk), set(staged))
-        if not os.environ.get("PRE_COMMIT"):  # which has already set unstaged edits aside
-            tree = Snapshot(git, None, disk)
-    if files_named:
-        # pre-commit leaves out what its own `exclude` matches, and never names a deleted file.
-        unnamed = {path for path in base.changed - set(workspace.paths) if is_contract(path) and path in tree.files}
-        base = base._replace(changed=base.changed - unnamed)
-    text = request.settings.format == "text"
-    return replace(request, tree=tree, base=base, reach_outside=files_named, find_fixed=not text)

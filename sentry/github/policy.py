@@ -11,6 +11,7 @@ from sentry.github.runner import Runner
 from sentry.screen import baseline
 from sentry.settings import FILE_NAME, Settings, load_settings
 from sentry.sources import Sources, UnreadableError
+from sentry.workspace.changes import content_of
 from sentry.workspace.tree import Tree, join, upwards
 
 
@@ -48,7 +49,7 @@ def find_policy(change: Change, is_proposal: bool, folder: str, inputs: Inputs, 
         return Policy(*load(change.tree), None, [])
     trusted = change.base.tree or _Unchanged(change.tree, change.base.changed)
     paths = [join(parent, name) for parent in upwards(folder) for name in (FILE_NAME, baseline.FILE_NAME)]
-    edited = [path for path in paths if _content(trusted, path) != _content(change.tree, path)]
+    edited = [path for path in paths if content_of(trusted, path) != content_of(change.tree, path)]
     notes = [f"This change edits {path}. The edit applies after the merge." for path in edited]
     if edited:
         try:
@@ -63,10 +64,3 @@ def find_policy(change: Change, is_proposal: bool, folder: str, inputs: Inputs, 
         # Otherwise the change that mends a broken file could never pass.
         runner.warn(f"The base's settings cannot be used, so the defaults apply: {error}")
         return Policy(*load(_Unchanged(change.tree, set(paths))), trusted, notes)
-
-
-def _content(sources: Sources, path: str) -> bytes | None:
-    try:
-        return sources.read(path).replace(b"\r\n", b"\n")
-    except UnreadableError:
-        return None

@@ -1,14 +1,12 @@
-"""Ignore comments: ours, and Slither's."""
+"""Read ignore comments: ours, and Slither's."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Literal
 
 from sentry.errors import UsageError
-from sentry.findings import Finding, Site
-from sentry.results import Ignore, Result, Suppression
-from sentry.rule_names import check_name, covers
+from sentry.results import Ignore
+from sentry.rule_names import check_name
 from sentry.screen.slither import CLASS_OF
 from sentry.solidity.text import COMMENT_OR_STRING, Text
 from sentry.sources import Sources, UnreadableError
@@ -36,41 +34,6 @@ def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
         return []
     reader = _Reader(text, path, warn)
     return reader.read() if is_contract(path) else list(reader.read_plain())
-
-
-def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple[list[Result], dict[Ignore, bool]]:
-    """Also gives each comment that was used, and whether it silenced something new."""
-    by_path: dict[str, list[Ignore]] = {}
-    for ignore in ignores:
-        by_path.setdefault(ignore.path, []).append(ignore)
-    used: dict[Ignore, bool] = {}
-    screened = []
-    for result in results:
-        finding = result.finding
-        nearby = [] if result.suppression else by_path.get(result.path, [])
-        silenced = {site: hits for site in finding.sites if (hits := [i for i in nearby if _hits(i, finding, site)])}
-        for site, hits in silenced.items():
-            for ignore in hits:
-                used[ignore] = used.get(ignore, False) or site in result.new_sites
-        standing = tuple(site for site in finding.sites if site not in silenced)
-        if not standing:
-            result = replace(result, suppression=Suppression("ignore", silenced[finding.sites[0]][0].reason))
-        elif silenced:
-            new = tuple(site for site in result.new_sites if site in standing)
-            state: Literal["new", "existing"] | None = result.state and ("new" if new else "existing")
-            result = replace(result, finding=replace(finding, sites=standing), new_sites=new, state=state)
-        screened.append(result)
-    return screened, used
-
-
-def _hits(ignore: Ignore, finding: Finding, site: Site) -> bool:
-    if not any(name == EVERYTHING or covers(name, finding.rule) for name in ignore.names):
-        return False
-    if ignore.scope == "contract":
-        return ignore.contract == finding.subject.contract
-    if ignore.scope == "function" and finding.subject.location.line in ignore.lines:
-        return True
-    return site.location.line < ignore.lines.stop and site.location.end_line >= ignore.lines.start
 
 
 class _Reader:

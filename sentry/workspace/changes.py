@@ -2,7 +2,7 @@
 
 import hashlib
 
-from sentry.sources import UnreadableError
+from sentry.sources import Sources, UnreadableError
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract
 
@@ -23,16 +23,17 @@ def is_unchanged(base: Snapshot, head: Tree, path: str) -> bool:
         return False
     if isinstance(head, Snapshot):
         return head.blob(path) == blob
-    data = _content(head, path)
+    data = content_of(head, path)
     if data is not None:
         algorithm = "sha1" if len(blob) == 40 else "sha256"
         if hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest() == blob:
             return True
     # Links, and line ends that git converts on checkout.
-    return data == _content(base, path)
+    return data == content_of(base, path)
 
 
-def _content(tree: Tree, path: str) -> bytes | None:
+def content_of(tree: Sources, path: str) -> bytes | None:
+    """For comparing: line ends do not count, and None is unreadable."""
     try:
         data = tree.read(path)
     except UnreadableError:
