@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 from sentry.cli.options import add_solc_option
 from sentry.errors import UsageError
+from sentry.extras import missing_extra
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def run(args: Namespace) -> int:
     if not os.path.isdir(args.folder):
         raise UsageError(f"{args.folder}: no such folder")
     if find_spec("mcp") is None:
-        raise UsageError("the server needs the `mcp` extra: run `pip install '.[mcp]'` in a clone of sol-sentry")
+        raise UsageError(missing_extra("the server", "mcp"))
     from sentry.agent.server import serve
 
     compilers = [os.path.abspath(path) for path in args.solc]

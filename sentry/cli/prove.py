@@ -11,11 +11,19 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import get_args
 
-from sentry.audit import Request, audit
+from sentry.audit import audit
 from sentry.cli.apply import apply_proofs
 from sentry.cli.model_options import add_model_options, find_model, positive_number
-from sentry.cli.options import add_selection_options, add_solc_option, print_problems, settings_for, whole_number
+from sentry.cli.options import (
+    add_selection_options,
+    add_solc_option,
+    print_problems,
+    request_for,
+    settings_for,
+    whole_number,
+)
 from sentry.errors import UsageError
+from sentry.extras import missing_extra
 from sentry.proof.generators import GENERATORS
 from sentry.proof.output import write_proofs
 from sentry.proof.prover import Helper
@@ -26,11 +34,10 @@ from sentry.reports import render
 from sentry.results import Report, Result
 from sentry.review.budget import Budget
 from sentry.review.plan import limits_of
-from sentry.screen.base import base_at
-from sentry.screen.baseline import find_baseline
+from sentry.secrets.search import is_secret_rule
 from sentry.settings import FailOn, Format, Settings
 from sentry.terminal import plural, printable, wants_colour, warn
-from sentry.workspace.locate import Workspace, locate
+from sentry.workspace.locate import locate
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -66,8 +73,9 @@ def run(args: Namespace) -> int:
         raise UsageError(f"--out {args.out}: a symbolic link, which may have come with the checkout")
     settings = settings_for(workspace, args)
     tools = find_toolchain(args.solc, args.timeout)
-    report = _audited(workspace, settings, args)
-    chosen = report.new_alerts
+    remembering = workspace._replace(disk=Remembered(workspace.disk.root, workspace.git))
+    report = audit(request_for(remembering, settings, args))
+    chosen = [result for result in report.new_alerts if not is_secret_rule(result.finding.rule)]
     if args.leads:
         chosen += [r for r in report.results if r.is_lead and r.state != "existing" and r.finding.rule in GENERATORS]
     if args.saved:
@@ -91,17 +99,6 @@ def run(args: Namespace) -> int:
     return report.exit_status
 
 
-def _audited(workspace: Workspace, settings: Settings, args: Namespace) -> Report:
-    disk, git = Remembered(workspace.disk.root, workspace.git), workspace.git
-    baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
-    request = Request(disk, disk, workspace.paths, settings, warn, baseline)
-    if (since := args.changed_since) is not None:
-        if git is None:
-            raise UsageError("--changed-since needs a git repository")
-        request = replace(request, base=base_at(git, git.merge_base(since), since, disk, disk))
-    return audit(request)
-
-
 def _helper(args: Namespace, settings: Settings, tools: Toolchain, report: Report, budget: Budget) -> Helper | None:
     if args.no_model or settings.mode == "static" or (model := find_model(infer=False)) is None:
         return None
@@ -109,9 +106,7 @@ def _helper(args: Namespace, settings: Settings, tools: Toolchain, report: Repor
         warn("the model is not asked: its tests need bubblewrap or Docker, and neither works here; see --no-sandbox")
         return None
     if find_spec("dspy") is None:
-        from sentry.review.env_file import INSTALL_HINT
-
-        warn(f"the model is not asked: {INSTALL_HINT}")
+        warn(f"the model is not asked: {missing_extra('a model', 'model')}")
         return None
     from sentry.proof.model_loop import LoopLimits, ModelHelper, ModelLoop
     from sentry.review.client import Client

@@ -5,12 +5,11 @@ import os
 import re
 from collections.abc import Callable
 
+from sentry.extras import missing_extra
 from sentry.git import Git, GitError, find_root
 from sentry.solidity.limits import MAX_BYTES
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
-
-INSTALL_HINT = "a model needs the `model` extra: run `pip install '.[model]'` in a clone of sol-sentry"
 
 
 def read_env_file(folder: str, wanted: str, warn: Callable[[str], None]) -> dict[str, str]:
@@ -31,7 +30,7 @@ def read_env_file(folder: str, wanted: str, warn: Callable[[str], None]) -> dict
         warn(f".env is ignored: {error}")
         return {}
     except ImportError:
-        warn(f".env is ignored: {INSTALL_HINT}")
+        warn(f".env is ignored: {missing_extra('a model', 'model')}")
         return {}
     # With interpolation, the file could copy an exported key into one of its own values.
     values = dotenv_values(stream=io.StringIO(text), interpolate=False)

@@ -8,10 +8,10 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import filterfalse
 
+from sentry.extras import missing_extra
 from sentry.findings import Tier
 from sentry.results import WEIGHT, Report, Result, Suppression, Unreviewed, Verdict
 from sentry.review.budget import Budget, ExhaustedError
-from sentry.review.env_file import INSTALL_HINT
 from sentry.review.guidance import Skills
 from sentry.review.messages import one_line
 from sentry.review.model import Model
@@ -50,7 +50,7 @@ def review(
 
 def _obstacle(options: Options) -> str | None:
     if find_spec("dspy") is None:
-        return INSTALL_HINT
+        return missing_extra("a model", "model")
     try:
         Budget(options.limits, None if options.per_file else options.started).check()
     except ExhaustedError as error:

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.proof.samples import FAUCET, MODULES, faulty
+from tests.secrets.fakes import KEY
 from tests.support.schemas import check_report, checked_sarif
 
 FOUNDRY = {"foundry.toml": "[profile.default]\n"}
@@ -40,6 +41,12 @@ def test_reports_hold_the_proof_and_what_is_unproven_stays_an_alert(project):
     assert line[region["startColumn"] - 1 : region["endColumn"] - 1] == "tx.origin"
     assert replacement["insertedContent"]["text"] == "msg.sender"
     assert project.report()["files"] == ["src/Faucet.sol", "src/OriginWallet.sol"]
+
+
+def test_a_secret_is_reported_and_not_tried(project):
+    run = project.write({"a.env": f"PRIVATE_KEY={KEY}"}).run("prove")
+    assert "secrets/private_key" in run.out
+    assert "unproven" not in run.out + run.err
 
 
 def test_audit_can_fail_on_proofs_alone(project):
