@@ -119,6 +119,8 @@ def outcome_is_checked(trace: Trace, call: Call) -> bool:
         demanded = check.enforced and op in ("<", "<=") and reached.deps & outcome
         if demanded and independent and not floor.is_constant and not floor.deps & outcome:
             return True
+        if check.enforced and op in ("<", "<=") and call.feeds(floor) and reached.origins == values.ARGUMENT:
+            return True  # an exact output, and a maximum on what it cost
     return False
 
 

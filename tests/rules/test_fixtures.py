@@ -81,3 +81,9 @@ def test_every_kind_has_a_section_in_its_skill(rule):
     class_name, kind = rule.split("/")
     assert f"\n## {kind}\n" in skill_of(class_name)
     assert "\n## What is not an instance\n" in skill_of(class_name)
+
+
+def test_the_manual_lists_every_kind_with_its_usual_tier():
+    rows = re.findall(r"(?m)^\| \[(\w+)\].*?\| (.*) \|$", (Path(__file__).parents[2] / "docs/rules.md").read_text())
+    listed = {(f"{name}/{kind.strip('*')}", kind[0] == "*") for name, kinds in rows for kind in kinds.split(", ")}
+    assert listed == {(rule, kind.tier == "lead") for rule, kind in KINDS.items()}

@@ -129,6 +129,12 @@ SHAPES = {
         "contract A { function f(Pool pool, uint160 edge) public { pool.swap(msg.sender, true, 9, edge, ''); } }",
         ("9, edge", "9, 4295128740"),
     ),
+    "an exact output with a maximum cost": (
+        "slippage/zero_min_out",
+        "contract A { function f(Pool pool, int most) public {"
+        " (int cost,) = pool.swap(msg.sender, true, -9, 4295128740, ''); require(cost <= most); } }",
+        ("require(cost <= most);", ""),
+    ),
     "a receiver hook that notes the token": (
         "access_control/unverified_callback",
         "contract A { mapping(address => mapping(uint => address)) held; function onERC721Received("
