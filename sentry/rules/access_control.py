@@ -210,7 +210,10 @@ def _open_upkeep(trace: Trace) -> Iterator[Claim]:
     present = signals(upkeep=True, steered=steered, writes=trace.writes, unconditional=not trace.requirements)
     for claim in _any_effect(trace):
         yield claim._replace(
-            says="changes shared state for any caller", lead=True, severity=Severity.MEDIUM, signals=present
+            says="changes shared state or moves funds for any caller",
+            lead=True,
+            severity=Severity.MEDIUM,
+            signals=present,
         )
 
 

@@ -40,7 +40,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
             dividend, divisor = division.left, division.right
             claim = Claim(
                 product,
-                f"multiplies the rounded result of {wording.text(division)}",
+                f"multiplies the rounded result of {wording.division(division, product)}",
                 "multiplies what was lost as well",
                 [(division, "rounds down here")],
                 within=[division],

@@ -79,7 +79,11 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
     primary = location(function.file, node)
     reached = trace.is_entry and not trace.function.file.is_dependency and function is not trace.function
     entered = [Step(location(trace.function.file, trace.function.node), "the entry point")] if reached else []
-    steps = [*claim.steps] if any(event is at for event, _ in claim.steps) else [*claim.steps, (at, claim.label)]
+    steps = (
+        [*claim.steps]
+        if any(event is at for event, _ in claim.steps)
+        else [*claim.steps, (at, claim.label if at.frame is frame else "it comes down to this")]
+    )
     evidence = {step.location: step for event, label in steps if (step := _step(event, label))}
     tier = Tier.LEAD if claim.lead else Tier.ALERT
     features = ranking.features(kind, trace, claim, frame)

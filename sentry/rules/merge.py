@@ -25,7 +25,11 @@ def _standing(finding: Finding) -> tuple[bool, bool]:
 
 def _strongest(group: list[Finding]) -> Finding:
     best = min(group, key=lambda f: (_standing(f), _SEVERITY[f.severity], _indirect(f), -f.rank, f.location))
-    others = {f.location: f.sites[0] for f in group if _standing(f) == _standing(best) and f.location != best.location}
+    others = {
+        f.location[:3]: f.sites[0]
+        for f in group
+        if _standing(f) == _standing(best) and f.location[:3] != best.location[:3]
+    }
     return replace(best, sites=(best.sites[0], *(others[location] for location in sorted(others))))
 
 

@@ -33,7 +33,10 @@ def written(write: Write) -> str:
 
 
 def callee(call: Call) -> str:
-    return code(call.frame, call.message.target) if call.message.target else call.name
+    target = call.message.target
+    if isinstance(target, nodes.Call) and isinstance(target.callee, nodes.TypeExpression) and target.arguments:
+        target = target.arguments[0]  # payable(x) and address(x) say no more than x
+    return code(call.frame, target) if target else call.name
 
 
 def called(call: Call) -> str:
@@ -69,3 +72,9 @@ def called_from_contract(call: Call) -> str:
         return called(call)
     used = inside[-1].function
     return f"{used.contract.name}.{used.name}()" if used.contract else f"{used.name}()"
+
+
+def division(event: Event, other: Event) -> str:
+    """Its code, where that is short and in the same function as the other event."""
+    shown = text(event)
+    return shown if event.frame is other.frame and not shown.endswith("...") else "an earlier division"

@@ -79,6 +79,8 @@ def _as_utf8(raw: bytes) -> bytes:
             return raw.decode(encoding).encode()
         except UnicodeError:
             raise UnreadableError("the file is binary, not text") from None
+    if b"\0" in raw:
+        raise UnreadableError("the file is binary, not text")
     raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
         raw.decode()

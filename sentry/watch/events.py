@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from sentry.errors import UsageError
+from sentry.extras import missing_extra
 from sentry.workspace.locate import relative
 
 _QUIET_MS = 25  # a save by rename, or a branch switch, is over when nothing more happens for this long
@@ -16,9 +17,7 @@ def saves(root: str) -> Iterator[set[str]]:
     try:
         from watchfiles import watch
     except ImportError:
-        raise UsageError(
-            "watch needs the `watch` extra: run `pip install '.[watch]'` in a clone of sol-sentry"
-        ) from None
+        raise UsageError(missing_extra("watch", "watch")) from None
     batches = watch(
         root,
         watch_filter=lambda _, path: ".git" not in os.path.relpath(path, root).split(os.sep),
