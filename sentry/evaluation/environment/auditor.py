@@ -93,7 +93,7 @@ class Auditor(Environment):  # type: ignore[misc]
             task=episode.task,
             seed=episode.seed,
             contract=episode.puzzle.source,
-            steps_left=0 if episode.done else max(MOST_STEPS - episode.steps, 1),
+            steps_left=0 if episode.done else MOST_STEPS - episode.steps,
             score=episode.score,
             done=episode.done,
             **outcome._asdict(),

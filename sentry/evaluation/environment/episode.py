@@ -42,14 +42,14 @@ class Episode:
     def step(self, action: Mapping[str, object]) -> Outcome:
         if self.done:
             return Outcome(error="the episode is over; reset to start another")
-        self.steps += 1
         if action == {"done": True}:
-            self.done = True
+            self.steps, self.done = self.steps + 1, True
             return Outcome(feedback="the audit is finished")
         try:
             claim = _claim(action)
         except ValueError as error:
             return Outcome(error=str(error))
+        self.steps += 1
         self.done = self.steps >= MOST_STEPS
         return self._judge(claim)
 

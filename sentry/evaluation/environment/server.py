@@ -6,7 +6,7 @@ from functools import partial
 from importlib.resources import files
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, WebSocket, WebSocketDisconnect
 from fastapi.responses import HTMLResponse
 from openenv.core.env_server.http_server import create_fastapi_app
 
@@ -19,11 +19,16 @@ _LONGEST_MESSAGE = 1 << 16
 
 def create_app() -> FastAPI:
     app: FastAPI = create_fastapi_app(partial(Auditor, Episodes()), AuditAction, AuditObservation, _MOST_SESSIONS)
+    app.exception_handler(WebSocketDisconnect)(_client_left)
     # OpenEnv's stock page cannot choose a task or a seed, and all its visitors share one episode.
     page = (files("sentry.evaluation.environment") / "page.html").read_text(encoding="utf-8")
     for path in ("/", "/web"):
         app.add_api_route(path, lambda: HTMLResponse(page), include_in_schema=False)
     return app
+
+
+async def _client_left(connection: WebSocket, error: WebSocketDisconnect) -> None:
+    """OpenEnv closes a socket that its own client has just closed, which would log a traceback for each episode."""
 
 
 def serve(host: str, port: int) -> None:
