@@ -141,7 +141,10 @@ class Scope:
             case nodes.ElementaryType():
                 return types.elementary(node.name)
             case nodes.NamedType():
-                return type_named(self._follow_type(node.path), node.path[-1])
+                symbol = self._follow_type(node.path)
+                if symbol is None and len(node.path) > 1:
+                    return Type("struct", node.path[-1])  # a missing library's own type, not an interface
+                return type_named(symbol, node.path[-1])
             case nodes.ArrayType():
                 element = self.type_of(node.element)
                 return Type("array", element.name + "[]", element=element, fixed_length=node.length is not None)

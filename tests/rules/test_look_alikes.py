@@ -135,6 +135,11 @@ SHAPES = {
         " (int cost,) = pool.swap(msg.sender, true, -9, 4295128740, ''); require(cost <= most); } }",
         ("require(cost <= most);", ""),
     ),
+    "a missing library's collection": (
+        "uninitialized_storage/never_written",
+        "contract A { using Sets for Sets.Set; Sets.Set all; function f(uint a) public { require(all.insert(a)); } }",
+        ("Sets.Set", "ISet"),
+    ),
     "a receiver hook that notes the token": (
         "access_control/unverified_callback",
         "contract A { mapping(address => mapping(uint => address)) held; function onERC721Received("
