@@ -20,7 +20,8 @@ def chosen(project, files, *paths, force=False, warnings=None, **patterns):
     [
         (
             FOUNDRY,
-            "src/A.sol src/B.SOL src/Mockingbird.sol src/contest/Latest.sol src/lib/Math.sol src/out/Exit.sol src/X.sol/Inner.sol",
+            "src/A.sol src/B.SOL src/Mockingbird.sol src/contest/Latest.sol src/lib/Math.sol src/out/Exit.sol "
+            "src/X.sol/Inner.sol",
             "lib/oz/Token.sol test/A.sol script/Deploy.sol src/A.t.sol src/D.s.sol src/mocks/M.sol src/MockToken.sol "
             "src/TestContracts/A.sol src/system_tests/A.sol src/VaultHarness.sol src/DummyToken.sol "
             "src/TokenMock.sol out/A.sol/A.sol dependencies/oz/T.sol node_modules/x/X.sol .deps/X.sol",
