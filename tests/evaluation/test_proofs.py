@@ -116,3 +116,13 @@ def test_another_file_is_not_overwritten(project, text):
     run = project.write({"sol-sentry-ledger.json": text}).run("eval", "proofs")
     assert (run.status, "not a ledger of version 1" in run.err) == (2, True)
     assert (project.folder / "sol-sentry-ledger.json").read_text() == text
+
+
+def test_a_full_context_is_the_models_failure_and_a_spent_budget_is_not(project, server):
+    command = *ONE_CELL, "--condition=budgeted", "--replicates=1"
+    server.play(says("no idea"))
+    assert "the call budget ran out" in project.run(*command, "--budget-calls=2").err
+    assert (runs_in(project), len(server.requests)) == ([], 2)
+    server.play(refuses(400, "too long", "context_length_exceeded"))
+    project.run(*command)
+    assert [run["reason"] for run in runs_in(project)] == ["no test was written (the model's context is full)"]
