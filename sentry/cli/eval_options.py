@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sentry.cli.model_options import find_model
 from sentry.errors import UsageError, nearest
+from sentry.extras import missing_extra
 from sentry.settings import KEYS, Settings, split_list
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def add_choices(parser: ArgumentParser, flag: str, choices: Collection[str]) -> 
 
 def need_extra(module: str) -> None:
     if find_spec(module) is None:
-        raise UsageError("this needs the `eval` extra: run `pip install '.[eval]'` in a clone of sol-sentry")
+        raise UsageError(missing_extra("this", "eval"))
 
 
 def model_for(args: Namespace, *, required: bool = False) -> "Model | None":

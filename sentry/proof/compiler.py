@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any, NamedTuple
 
 from sentry.proof.errors import CompileError
@@ -10,6 +11,7 @@ from sentry.proof.sandbox import scratch
 from sentry.proof.toolchain import Compiler, Toolchain
 
 _WRONG_VERSION = "requires different compiler version"
+_MISSING_IMPORT = re.compile(r'Source (".*?") not found')
 
 
 class Artifact(NamedTuple):
@@ -37,19 +39,24 @@ def compile_file(tools: Toolchain, profile: Profile, build: Build, path: str, la
             return Compiled(compiler, {name: _artifact(contract) for name, contract in contracts.items()})
         if _WRONG_VERSION not in error:
             raise CompileError(error)
-        refusal = refusal or error.partition(" (current")[0]
+        refusal = refusal or error
     found = ", ".join(dict.fromkeys(map(str, tools.compilers)))
-    raise CompileError(f"{refusal} than {found}; name one with --solc")
+    raise CompileError(f"{refusal} than {found}; install one and name it with --solc")
 
 
 def first_error(output: dict[str, Any], build: Build) -> str | None:
     for error in output.get("errors", ()):
         if error.get("severity") == "error":
             place = error.get("sourceLocation") or {}
-            where = ""
+            where, code = "", "the file"
             if (path := place.get("file")) in build.texts:
-                line = build.texts[path].encode()[: max(0, place["start"])].count(b"\n") + 1
-                where = f"{path}:{line}: "
+                text, start = build.texts[path].encode(), max(0, place["start"])
+                line = text[:start].count(b"\n") + 1
+                where, code = f"{path}:{line}: ", f"`{text[start : place['end']].decode(errors='replace')}`"
+            if _WRONG_VERSION in error["message"]:
+                return f"{where}{code} {_WRONG_VERSION}"
+            if missing := _MISSING_IMPORT.match(error["message"]):
+                return f"{where}{missing[1]} is not on disk; install the project's dependencies"
             return f"{where}{error['type']}: {' '.join(error['message'].split())}"
     return None
 

@@ -107,7 +107,8 @@ def test_apply_asks_names_failures_and_undoes(project, monkeypatch):
     ("change", "error"),
     [
         (("keeper = first;", "keeper = second;"), "src/OriginWallet.sol:8: DeclarationError: Undeclared identifier"),
-        (("^0.8.20", "^0.7.0"), "requires different compiler version"),
+        (("^0.8.20", "^0.7.0"), "`pragma solidity ^0.7.0;` requires different compiler version than 0."),
+        (("^0.8.20;", '^0.8.20; import "gone/A.sol";'), '"gone/A.sol" is not on disk; install'),
     ],
 )
 def test_a_project_that_does_not_compile_gives_the_first_error(project, change, error):
