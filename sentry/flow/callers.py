@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event, Opaque
+from sentry.flow.initializers import runs_once
 from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import (
@@ -230,32 +231,6 @@ def _anyone_joins(deployment: Deployment, place: Place) -> bool:
     return False
 
 
-@remembered
-def runs_once(trace: Trace) -> bool:
-    """An initializer: it demands that something is unset, and leaves it set."""
-    if has_initializer_modifier(trace):
-        return True
-    for check in trace.checks:
-        for place in demanded_unset(check.condition):
-            writes = [write for write in trace.writes if write.place.key == place.key]
-            cleared = any(w.value.number == 0 or w.value.op == "-" for _, w in trace.deployment.writes_to(place))
-            guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
-            if writes and guarded and not cleared and all(key.is_constant for key in place.keys):
-                return True
-    return False
-
-
-def demanded_unset(condition: Value) -> list[Place]:
-    if condition.op in ("&&", "||"):
-        return [place for arg in condition.args for place in demanded_unset(arg)]
-    unset = condition.op == "!" or (condition.op in ("==", "<=") and condition.args[1].number == 0)
-    if not unset:
-        return []
-    subject = condition.args[0]
-    place = loaded_from(subject) or (loaded_from(subject.args[0]) if subject.data == "length" else None)
-    return [place] if place else []
-
-
 def consents(trace: Trace, event: Event, account: Value) -> bool:
     """Whether every path ties the account to the caller, or to a signature."""
     sources = account.deps & bits(trace.inputs)
@@ -297,15 +272,6 @@ def _anyone_buys(deployment: Deployment, place: Place) -> bool:
     )
 
 
-def in_setup(trace: Trace) -> bool:
-    """It works only until anyone ends a set-up phase, for good, with another function."""
-    for place in (place for check in trace.requirements for place in demanded_unset(check.condition) if not place.keys):
-        writes = trace.deployment.writes_to(place)
-        if writes and all(w.value.number and len(t.writes) == 1 and not t.actions for t, w in writes):
-            return True
-    return False
-
-
 def partly_guarded(trace: Trace, event: Event) -> bool:
     """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
     return any(guard.shares_path(event) for guard in guards(trace))
@@ -319,8 +285,3 @@ def _is_stateless_library(trace: Trace) -> bool:
     ]
     refuses = any(side.op == "this" for condition in refusals for side in condition.args)
     return refuses and not any(entry.writes for entry in trace.deployment.entries)
-
-
-def has_initializer_modifier(trace: Trace) -> bool:
-    names = [frame.function.name for frame in trace.frames if frame.is_modifier] + [o.name for o in trace.opaque]
-    return any(behaviour.INITIALIZER_NAME.match(name) for name in names)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts, facts_about
-from sentry.flow.callers import Access, access, demanded_unset, partly_guarded
+from sentry.flow.callers import Access, access, partly_guarded
 from sentry.flow.events import Call, Check, Loop, Write
+from sentry.flow.initializers import demanded_unset
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of

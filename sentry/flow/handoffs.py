@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from sentry.flow.callers import is_open, runs_once
+from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Check, Compute, Event, Read, Write
+from sentry.flow.initializers import runs_once
 from sentry.flow.places import Place, loads_in
 from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace, bits, remembered

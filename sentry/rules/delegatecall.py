@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity
-from sentry.flow.callers import is_open, runs_once
+from sentry.flow.callers import is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Event
+from sentry.flow.initializers import runs_once
 from sentry.flow.places import loaded_from
 from sentry.flow.trace import Trace
 from sentry.flow.trust import users_choose

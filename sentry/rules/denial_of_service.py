@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
-from sentry.flow.callers import Access, access, demanded_unset, is_open
+from sentry.flow.callers import Access, access, is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Loop
 from sentry.flow.growth import Bound, can_shrink, loop_bounds, wipes
+from sentry.flow.initializers import demanded_unset
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import measured_around, own_balances, transfers
 from sentry.flow.trace import Trace, bits, remembered

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from sentry.findings import Severity
-from sentry.flow.callers import CALLER, Access, access, guards, in_setup, partly_guarded, runs_once
+from sentry.flow.callers import CALLER, Access, access, guards, partly_guarded
 from sentry.flow.custody import giveaways, is_kept
 from sentry.flow.events import Call, Opaque, Write
+from sentry.flow.initializers import in_setup, runs_once
 from sentry.flow.stakes import Stake, borrowed_privileges, stake_in
 from sentry.flow.tokens import Token, token_of
 from sentry.flow.trace import Trace, remembered

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
-from sentry.flow.callers import Access, access, demanded_unset, is_open, runs_once
+from sentry.flow.callers import Access, access, is_open
+from sentry.flow.initializers import demanded_unset, runs_once
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace
 from sentry.flow.trust import guarding_places, is_input

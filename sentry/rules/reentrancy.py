@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity
-from sentry.flow.callers import is_open, runs_once
+from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Write
 from sentry.flow.handoffs import (
     Handoff,
@@ -16,6 +16,7 @@ from sentry.flow.handoffs import (
     other_ways_in,
     stale_state,
 )
+from sentry.flow.initializers import runs_once
 from sentry.flow.markets import ratios
 from sentry.flow.tokens import measured_around, own_balances, transfers
 from sentry.flow.trace import Trace, remembered

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
-from sentry.flow.callers import is_open, runs_once
+from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Event, Write
+from sentry.flow.initializers import runs_once
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import (
     Token,

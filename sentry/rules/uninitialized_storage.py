@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
-from sentry.flow.callers import has_initializer_modifier, is_open, runs_once
+from sentry.flow.callers import is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Read
+from sentry.flow.initializers import has_initializer_modifier, runs_once
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import guarding_places

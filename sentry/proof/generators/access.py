@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, product
 
 from sentry.findings import Tier
-from sentry.flow.callers import CALLER, runs_once
+from sentry.flow.callers import CALLER
+from sentry.flow.initializers import runs_once
 from sentry.flow.trace import Trace
 from sentry.flow.trust import guarding_places
 from sentry.flow.values import ORIGIN

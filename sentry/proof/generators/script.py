@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from sentry.flow.callers import runs_once
 from sentry.flow.events import Call, Input
+from sentry.flow.initializers import runs_once
 from sentry.flow.places import loaded_from
 from sentry.flow.trace import Trace
 from sentry.program.symbols import Function
