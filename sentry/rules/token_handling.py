@@ -53,12 +53,17 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
         consulted = any(other.name == "allowance" and other.bit & trace.tested for other in to_token)
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
         replaced = any(write.value.key in (spender.key, call.target.key) for write in trace.writes)
+        # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
+        spent = not unlimited and any(
+            call.precedes(other) and other not in to_token and any(given.key == amount.key for given in other.arguments)
+            for other in trace.calls
+        )
         refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"
         yield Claim(
             call,
             f"approves {wording.callee(call)} again without a reset, which {refuser} while an allowance remains",
             "reverts unless the old allowance is zero",
-            lead=replaced or consulted or sum((strict, unlimited, token >= Token.LISTED)) < 2,
+            lead=spent or replaced or consulted or sum((strict, unlimited, token >= Token.LISTED)) < 2,
             rejected="the allowance is reset to zero" if reset else None,
             severity=Severity.MEDIUM if unlimited else Severity.LOW,
             signals=[
@@ -78,7 +83,8 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
 def no_return_token(trace: Trace) -> Iterator[Claim]:
     for call in (*(transfer.call for transfer in token_transfers(trace)), *_approvals(trace)):
         # An ignored result is erc20_return's to report, and has the same fix.
-        inspected = call.bit & trace.used or any(call.precedes(note) for note in trace.noted("returndata"))
+        tolerant = _reads_raw_result(trace, call)
+        inspected = call.bit & trace.used or tolerant
         if (
             call.how == "function"
             and call.message.returns
@@ -86,7 +92,7 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
             and (token := token_of(trace, call)) >= Token.FIXED
         ):
             says = f"expects a bool from {wording.called(call)}, so tokens such as USDT always revert"
-            certain = _meets_any_token(trace, call, token) and call.name != "approve"
+            certain = tolerant or (_meets_any_token(trace, call, token) and call.name != "approve")
             lead = not certain or call.frame.function.file.version < (0, 5)  # older compilers did not check the size
             yield Claim(call, says, "decoding an empty result reverts", lead=lead, signals=[token.name.lower()])
 
@@ -182,9 +188,11 @@ def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
     )
     for frame in trace.frames if trace.deployment.has_function("ownerOf") and not asks else ():
         write = next(trace.among(frame.span, Write), None) if frame.function.name in ("_mint", "_transfer") else None
-        if write and write.live and frame.parent:
+        # An override that calls its base is one use, not two.
+        if write and write.live and frame.parent and frame.parent.function.name != frame.function.name:
             says = f"uses {frame.function.name}(), which does not ask if the recipient can hold an NFT"
-            yield Claim(write, says, "no receiver check", lead=True, frame=frame.parent, signals=["own"])
+            promised = trace.is_entry and trace.function.name.startswith("safe") and not trace.opaque
+            yield Claim(write, says, "no receiver check", lead=not promised, frame=frame.parent, signals=["own"])
 
 
 def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
@@ -239,3 +247,11 @@ def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event 
         if fact.op == "==" and fact.check.enforced and fact.check.deps & later:
             says = "demands the full amount, so a token with a fee always reverts"
             yield Claim(fact.check, says, "fails for such a token", lead=True, signals=["refused"])
+
+
+def _reads_raw_result(trace: Trace, call: Call) -> bool:
+    """The code means to accept a token that returns nothing, but the typed call has reverted by then."""
+    later = [other for other in trace.calls if call.precedes(other)]
+    return any(
+        call.precedes(note) and not any(other.precedes(note) for other in later) for note in trace.noted("returndata")
+    )
