@@ -200,17 +200,17 @@ def _base_findings(request: Request, selection: Selection, affected: set[str], r
 
 def _compared(request: Request, base: Base, report: Report, selection: Selection, before: list[Finding]) -> Report:
     # A finding is fixed only if its file was audited in full, or is gone.
-    audited = set(report.files) - {problem.path for problem in report.problems}
     gone = {
         path
         for path in {finding.location.path for finding in before}
         if not request.tree.is_file(path) and any(is_within(path, named) for named in request.paths)
     }
+    settled = report.audited_in_full | gone
     fixed = fixed_alerts(before, [result.finding for result in report.results])
     return replace(
         report,
         results=compare(report.results, before, report.affected),
-        fixed=[finding for finding in fixed if finding.location.path in audited | gone],
+        fixed=[finding for finding in fixed if finding.location.path in settled],
         skipped={path: cause for path, cause in sorted(selection.skipped.items()) if path in base.changed},
     )
 

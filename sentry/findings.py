@@ -46,6 +46,11 @@ class Subject(NamedTuple):
     function: str
     location: Location
 
+    @property
+    def name(self) -> str:
+        """As in `Vault.withdraw`. Baselines store it."""
+        return ".".join(filter(None, (self.contract, self.function)))
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

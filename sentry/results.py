@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from sentry.findings import Finding, Problem, Severity, Site, Tier
+from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
 from sentry.proofs import Proof
 from sentry.sources import Sources
 
@@ -69,6 +69,11 @@ class Result:
         return self.finding.location.path
 
     @property
+    def shown_at(self) -> Location:
+        """Its first new site, so that a link leads to what the change added."""
+        return (self.new_sites or self.finding.sites)[0].location
+
+    @property
     def is_alert(self) -> bool:
         return self.suppression is None and self.finding.tier is Tier.ALERT
 
@@ -130,6 +135,10 @@ class Report:
         least = WEIGHT[Severity(self.fail_on)]
         severe = [result for result in self.new_alerts if WEIGHT[result.finding.severity] >= least]
         return [r for r in severe if self.fail_on_model or r.finding.origin == "static" or r.is_proven]
+
+    @property
+    def audited_in_full(self) -> set[str]:
+        return set(self.files) - {problem.path for problem in self.problems}
 
     @property
     def unreadable(self) -> list[Problem]:

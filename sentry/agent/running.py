@@ -90,10 +90,7 @@ class Running:
         @explained
         def ask(plan: Annotated[tuple[Change, list[str]], Resolve(planned)], context: Context) -> Elicit[Consent]:
             change, _ = plan
-            tests = (f"New test: {path}" for path, old in change.before.items() if old is None)
-            return question(
-                context, f"Apply this change in {self._folder.root}?", *change.contracts.splitlines(), *tests
-            )
+            return question(context, f"Apply this change in {self._folder.root}?", *change.preview)
 
         def apply_proofs(
             plan: Annotated[tuple[Change, list[str]], Resolve(planned)],

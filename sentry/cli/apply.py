@@ -20,7 +20,7 @@ def apply_proofs(report: Report, root: str, tools: Toolchain, args: Namespace) -
         _say("Nothing is proven, so there is nothing to apply.")
         return False
     change = plan_change(root, report.proofs, warn)
-    _say("", *change.contracts.splitlines(), *(f"New test: {p}" for p, old in change.before.items() if old is None))
+    _say("", *change.preview)
     if not (args.yes or _agrees("Apply this?")):
         return False
     record = os.path.abspath(os.path.join(args.out, "applied.patch"))

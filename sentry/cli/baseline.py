@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
         if r.suppression and r.suppression.kind == "baseline"
     ]
     # What this run did not look at keeps its entry.
-    seen = set(report.files) - {problem.path for problem in report.problems}
+    seen = report.audited_in_full
     written = {entry[:3] for entry in entries}
     entries += [
         entry

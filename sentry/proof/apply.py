@@ -23,6 +23,12 @@ class Change(NamedTuple):
     whole: str  # with the tests
     complete: bool  # no patch was left out
 
+    @property
+    def preview(self) -> list[str]:
+        """The lines that a person sees before agreeing."""
+        tests = (f"New test: {path}" for path, old in self.before.items() if old is None)
+        return [*self.contracts.splitlines(), *tests]
+
     def make(self) -> None:
         """Raises `UsageError`, having changed nothing, if a file is not as it was when the diff was shown."""
         if changed := [path for path, old in self.before.items() if self._read(path) != old]:

@@ -48,7 +48,7 @@ def problem_annotations(report: Report) -> str:
 
 def _annotation(level: str, result: Result) -> str:
     finding = result.finding
-    place = (result.new_sites or finding.sites)[0].location
+    place = result.shown_at
     properties = {"file": place.path, "line": place.line, "endLine": place.end_line}
     if place.line == place.end_line:
         properties |= {"col": place.column, "endColumn": place.end_column}

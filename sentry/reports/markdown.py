@@ -98,7 +98,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         return f"- {place(ignore.path, ignore.line)} ignores {names} for this {ignore.scope}: {prose(ignore.reason)}"
 
     excerpts, new = Excerpts(report), report.new_alerts
-    full = [_alert(r, place(*(r.new_sites or r.finding.sites)[0].location[:2]), excerpts) for r in new[:_IN_FULL]]
+    full = [_alert(r, place(*r.shown_at[:2]), excerpts) for r in new[:_IN_FULL]]
     suppressed = [result for result in report.results if result.suppression]
     problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
     unreviewed = report.review.unreviewed if report.review else ()

@@ -91,7 +91,7 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
     proof = result.proof
     parts.append(f"{proof.status.capitalize()}: {_escape(proof_text(proof))}" if proof else "")
     flow = om.ThreadFlow([om.ThreadFlowLocation(location=_location(place, label)) for place, label in steps])
-    name = ".".join(filter(None, finding.subject[:2]))
+    name = finding.subject.name
     primary = _location(finding.location, finding.label)
     primary.logical_locations = [om.LogicalLocation(fully_qualified_name=name)] if name else None
     return om.Result(

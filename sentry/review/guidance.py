@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Callable, Collection
 
+from sentry.errors import UsageError
 from sentry.rules.catalogue import KINDS
 from sentry.skills import skill_of
-from sentry.solidity.text import Text
-from sentry.sources import Sources, UnreadableError
+from sentry.sources import Sources
+from sentry.workspace.tree import read_text
 
 OVERRIDES = ".sol-sentry/skills"
 _LONGEST = 12_000  # characters
@@ -22,9 +23,9 @@ def project_skills(trusted: Sources, home: str, warn: Callable[[str], None]) -> 
         path = posixpath.join(home, OVERRIDES, class_name, "SKILL.md")
         try:
             if trusted.is_file(path):
-                return Text.decode(trusted.read(path)).data.decode()
-        except UnreadableError as error:
-            warn(f"{path}: {error}; the built-in skill is used")
+                return read_text(trusted, path)
+        except UsageError as error:
+            warn(f"{error}; the built-in skill is used")
         return skill_of(class_name)
 
     return skill

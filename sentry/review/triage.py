@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from sentry.findings import Finding, Location, Subject
+from sentry.findings import Finding, Location
 from sentry.program.imports import KNOWN_PREFIX
 from sentry.results import Unreviewed, Verdict
 from sentry.review.excerpts import Excerpts
@@ -102,11 +102,8 @@ def _describe(number: int, finding: Finding) -> str:
         file = "" if location.path == finding.location.path else f"{location.path.rpartition('/')[2]} "
         return f"{file}L{location.line}"
 
-    def name(subject: Subject) -> str:
-        return ".".join(filter(None, (subject.contract, subject.function)))
-
     entry = finding.entry
-    through = f" from {name(entry)}" if entry and name(entry) != name(finding.subject) else ""
+    through = f" from {entry.name}" if entry and entry.name != finding.subject.name else ""
     steps = "; ".join(one_line(f"{place(location)} {label}") for location, label in _steps(finding))
     kind = finding.rule.partition("/")[2]
     message = one_line(finding.message.removeprefix(f"{finding.subject.function}() "))

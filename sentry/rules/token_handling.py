@@ -21,7 +21,7 @@ from sentry.flow.tokens import (
     token_transfers,
     transfers,
 )
-from sentry.flow.trace import Trace, bits
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import is_input
 from sentry.flow.values import CALLVALUE, RESULT
 from sentry.program import behaviour
@@ -31,6 +31,7 @@ from sentry.rules.claims import Claim, kind, signals
 _UNLIMITED = 2**95
 
 
+@remembered
 def _approvals(trace: Trace) -> list[Call]:
     return [call for call in trace.actions if call.name == "approve" and len(call.arguments) == 2 and not is_nft(call)]
 

@@ -27,9 +27,8 @@ class Entry(NamedTuple):
 
 
 def entry_for(finding: Finding, reason: str) -> Entry:
-    function = ".".join(filter(None, finding.subject[:2]))
     sites = tuple(sorted(site.fingerprint for site in finding.sites))
-    return Entry(finding.location.path, finding.rule, function, finding.severity, sites, reason)
+    return Entry(finding.location.path, finding.rule, finding.subject.name, finding.severity, sites, reason)
 
 
 def find_baseline(sources: Sources, folder: str) -> list[Entry]:
