@@ -5,7 +5,7 @@
 Both trees are reduced to nested lists with the same shape, and every expression carries its byte span.
 """
 
-import dataclasses
+import inspect
 import json
 import re
 import subprocess
@@ -23,9 +23,18 @@ UNITS |= {"seconds": 1, "minutes": 60, "hours": 60 * 60, "days": 24 * 60 * 60, "
 LEFT_OUT = {"start", "end", "header_end", "converted", "version", "syntax_errors", "usings"}
 
 
+def fields(kind):
+    """In the order that the constructors take them, after the lists that a file or a contract starts with empty."""
+    given = list(inspect.signature(kind).parameters)
+    members = ["functions", "variables", "structs", "enums", "value_types", "signals"]
+    if kind is n.SourceUnit:
+        return [*members, "imports", "contracts"]
+    return [*members, *given] if kind is n.Contract else given
+
+
 def ours(value):
     if isinstance(value, n.Node):
-        names = [field.name for field in dataclasses.fields(value) if field.name not in LEFT_OUT]
+        names = [name for name in fields(type(value)) if name not in LEFT_OUT]
         if isinstance(value, n.String):
             names = []
         parts = [ours(getattr(value, name.replace("convert_body", "body"))) for name in names]

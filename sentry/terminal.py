@@ -1,15 +1,16 @@
 """Write to a terminal or a log without letting source text control it."""
 
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import TextIO
 
+from sentry.lazy import pattern
+
 Warn = Callable[[str], None]
 
 # Control characters, line separators, bidirectional overrides, and the surrogates of undecodable file names.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = pattern("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

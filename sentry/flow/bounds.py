@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sentry.flow.events import Check, Compute, Event
 from sentry.flow.places import loaded_from
@@ -11,16 +11,17 @@ from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import ARGUMENT, COMPARISONS, Value, negation
 
 _MAX_ATOMS = 64
+_SUMS = frozenset(("+", "select", "either", "max"))
 
 
-class Fact(NamedTuple):
+class Fact:
     """A comparison inside a check. `certain` is false when it is only one of several alternatives."""
 
-    check: Check
-    op: str
-    left: Value
-    right: Value
-    certain: bool
+    __slots__ = ("certain", "check", "left", "op", "right")
+
+    def __init__(self, check: Check, op: str, left: Value, right: Value, certain: bool) -> None:
+        self.check, self.certain = check, certain
+        self.op, self.left, self.right = op, left, right
 
 
 def atoms(condition: Value) -> Iterator[tuple[Value, bool]]:
@@ -40,21 +41,22 @@ def atoms(condition: Value) -> Iterator[tuple[Value, bool]]:
 
 @remembered
 def facts(trace: Trace) -> list[Fact]:
-    return [
-        Fact(check, atom.op, atom.args[0], atom.args[1], certain)
-        for check in trace.checks
-        for atom, certain in atoms(check.condition)
-        if atom.op in COMPARISONS
-    ]
+    found = []
+    for check in trace.checks:
+        condition = check.condition
+        for atom, certain in ((condition, True),) if condition.op in COMPARISONS else atoms(condition):
+            if atom.op in COMPARISONS:
+                found.append(Fact(check, atom.op, atom.args[0], atom.args[1], certain))
+    return found
 
 
 @remembered
 def _facts_by_key(trace: Trace) -> dict[int, list[Fact]]:
-    table: dict[int, list[Fact]] = {}
+    table: dict[int, list[Fact]] = defaultdict(list)
     for fact in facts(trace):
         for side in (fact.left, fact.right):
-            for key in _summands(side):
-                table.setdefault(key, []).append(fact)
+            for key in _summands(side) if side.op in _SUMS else (side.key,):
+                table[key].append(fact)
     return table
 
 
@@ -63,7 +65,7 @@ def _summands(value: Value) -> set[int]:
     keys, pending = set(), [value]
     for part in pending:
         keys.add(part.key)
-        if part.op in ("+", "select", "either", "max") and len(pending) < 16:
+        if part.op in _SUMS and len(pending) < 16:
             pending += part.args[:2]
     return keys
 
@@ -73,7 +75,7 @@ def facts_about(trace: Trace, value: Value) -> list[Fact]:
 
 
 def _enforced(trace: Trace, event: Event, found: list[Fact]) -> bool:
-    return trace.always_with(event, bits(fact.check for fact in found))
+    return bool(found) and trace.always_with(event, bits([fact.check for fact in found]))
 
 
 def is_capped(trace: Trace, event: Event, value: Value) -> bool:
@@ -116,7 +118,7 @@ def is_nonzero(trace: Trace, event: Event, value: Value) -> bool:
 def is_verified(trace: Trace, compute: Compute) -> bool:
     """Whether the result is compared with an operand, as `c >= a` and `c / a == b` do."""
     operands, result = {compute.left.key, compute.right.key}, compute.value
-    for fact in facts(trace):
+    for fact in (*facts_about(trace, compute.left), *facts_about(trace, compute.right)):
         for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
             undone = one.op == "/" and one.args[0].key == result.key
             if other.key in operands and (one.key == result.key or undone) and one is not other:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from sentry.flow.ir import Instruction, Op, Operand, Term
 from sentry.program.symbols import Function, Scope
@@ -19,12 +18,14 @@ class Local:
         self.name, self.type, self.stored = name, declared, stored
 
 
-class Path(NamedTuple):
+class Path:
     """Where control is. An empty frontier means that nothing reaches here."""
 
-    frontier: tuple[int, ...]
-    values: dict[Local, Term]
-    condition: Term | None  # the branches that led here, which tell early returns apart
+    __slots__ = ("condition", "frontier", "values")
+
+    def __init__(self, frontier: tuple[int, ...], values: dict[Local, Term], condition: Term | None) -> None:
+        self.frontier, self.values = frontier, values
+        self.condition = condition  # the branches that led here, which tell early returns apart
 
 
 DEAD = Path((), {}, None)
@@ -41,13 +42,14 @@ class Builder:
         self.local_names: set[str] = set()
         self.loop = -1
         self.checked = scope.file.version >= (0, 8)
+        self._locals_outlive_blocks = scope.file.version < (0, 5)
         self.in_assembly = False
         self.uses_assembly = False
         self.assembly_functions: dict[str, Function] = {}
         self.scratch: dict[int | None, Term] = {}  # what assembly last stored in memory, by offset
         self._shadowed: list[tuple[str, Local | None]] = []
 
-    def emit(self, op: Op, node: nodes.Node, operands: tuple[Term, ...] = (), detail: Any = None) -> Term:
+    def emit(self, op: int, node: nodes.Node, operands: tuple[Term, ...] = (), detail: Any = None) -> Term:
         instruction = Instruction(op, node, operands, detail, self.frontier, self.loop)
         if self.frontier:
             self.frontier = (len(self.instructions),)
@@ -67,12 +69,13 @@ class Builder:
         self.values[local] = value
         return local
 
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        mark = len(self._shadowed)
-        yield
-        if self.scope.file.version < (0, 5):
-            return  # locals live to the end of the function
+    def open_block(self) -> int:
+        return len(self._shadowed)
+
+    def close_block(self, mark: int) -> None:
+        """Forget the locals that were declared since `open_block` gave this mark."""
+        if self._locals_outlive_blocks:
+            return
         while len(self._shadowed) > mark:
             name, earlier = self._shadowed.pop()
             self.values.pop(self.visible.pop(name), None)
@@ -86,7 +89,7 @@ class Builder:
         return path
 
     def resume(self, path: Path) -> None:
-        self.frontier, self.values, self.condition = path.frontier, dict(path.values), path.condition
+        self.frontier, self.values, self.condition = path.frontier, path.values.copy(), path.condition
 
     def branch(self, condition: Term, node: nodes.Node) -> Path:
         """Go on where the condition holds, and return the path where it does not."""
@@ -95,7 +98,7 @@ class Builder:
         before, first = self.frontier, len(self.instructions)
         negated = Term("!", (condition,))
         self.emit(Op.ASSUME, node, (negated,), first + 1)
-        otherwise = Path(self.frontier, dict(self.values), self._and(negated))
+        otherwise = Path(self.frontier, self.values.copy(), self._and(negated))
         self.frontier = before
         self.emit(Op.ASSUME, node, (condition,), first)
         self.condition = self._and(condition)
@@ -116,6 +119,6 @@ class Builder:
                 if ours is not theirs:
                     chosen = Term("select", (ours, theirs, condition)) if condition else Term("either", (ours, theirs))
                     self.values[local] = chosen
-        self.frontier = tuple(index for path in live for index in path.frontier)
+        self.frontier = tuple([index for path in live for index in path.frontier])
         self.condition = None
         self.emit(Op.JOIN, node)

@@ -43,12 +43,9 @@ def access(trace: Trace, event: Event) -> Access:
         return Access.PRIVILEGED if trace.is_constructor else Access.UNSURE
     if _is_stateless_library(trace):
         return Access.UNSURE
-    mask = 0
-    for level in (Access.PRIVILEGED, Access.UNSURE, Access.SIGNED, Access.HOLDER):
-        if found := _masks(trace).get(level):
-            mask |= found
-            if trace.always_with(event, mask):
-                return level
+    for level, mask in _masks(trace):
+        if trace.always_with(event, mask):
+            return level
     return Access.ANYONE
 
 
@@ -77,11 +74,11 @@ def guards(trace: Trace) -> dict[Event, Access]:
 
 
 @remembered
-def _masks(trace: Trace) -> dict[Access, int]:
-    masks: dict[Access, int] = {}
-    for event, level in guards(trace).items():
-        masks[level] = masks.get(level, 0) | event.bit
-    return masks
+def _masks(trace: Trace) -> list[tuple[Access, int]]:
+    """Each level that a guard has, the strictest first, with the bits of the guards that are at least as strict."""
+    found = guards(trace)
+    levels = sorted(set(found.values()), reverse=True)
+    return [(level, bits([event for event, own in found.items() if own >= level])) for level in levels]
 
 
 def _may_guard(trace: Trace, opaque: Opaque) -> bool:

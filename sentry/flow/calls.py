@@ -60,7 +60,7 @@ class Calls:
         return [self._opaque("function value", node, self.terms(node))]
 
     def terms(self, node: nodes.Call) -> tuple[Term, ...]:
-        return tuple(self.expressions.value(argument).term for argument in node.arguments)
+        return tuple([self.expressions.value(argument).term for argument in node.arguments])
 
     def passed(self, function: Function | None, arguments: Sequence[nodes.Expression]) -> tuple[Term, ...]:
         return self._bound(function, [(self._argument(argument), argument) for argument in arguments])
@@ -72,10 +72,11 @@ class Calls:
     def _bound(self, function: Function | None, given: Sequence[tuple[Operand, nodes.Node]]) -> tuple[Term, ...]:
         """A storage parameter takes the pointer; any other takes a copy."""
         wanted = function.node.parameters if function else []
-        return tuple(
-            operand.term if at < len(wanted) and wanted[at].location == "storage" else self.out.load(operand, node).term
-            for at, (operand, node) in enumerate(given)
-        )
+        terms: list[Term] = []
+        for operand, node in given:
+            copied = operand.stored and not (len(terms) < len(wanted) and wanted[len(terms)].location == "storage")
+            terms.append(self.out.load(operand, node).term if copied else operand.term)
+        return tuple(terms)
 
     def _convert(self, wanted: Type, node: nodes.Call) -> Operand:
         if len(node.arguments) != 1:
@@ -146,7 +147,7 @@ class Calls:
     def _internal(
         self, overloads: list[Function], dispatch: str, node: nodes.Call, receiver: list[tuple[Operand, nodes.Node]]
     ) -> list[Operand]:
-        given = [*receiver, *((self._argument(argument), argument) for argument in node.arguments)]
+        given = receiver + [(self._argument(argument), argument) for argument in node.arguments]
         function = binding.best_overload(overloads, [operand.type for operand, _ in given])
         known = function or overloads[0]
         # A wrapper that returns an amount does more than the well-known one of its name.
@@ -157,7 +158,8 @@ class Calls:
                 return [intrinsic]
         if function is None:
             return [self._opaque(known.name, node, self._bound(None, given))]
-        given[len(receiver) :] = _in_declared_order(function, node.names, given[len(receiver) :])
+        if node.names:
+            given[len(receiver) :] = _in_declared_order(function, node.names, given[len(receiver) :])
         how = Invocation(function, "static" if function.in_library else dispatch)
         result = self.out.emit(Op.INVOKE, node, self._bound(function, given), how)
         shapes = zip(function.node.returns, function.return_types, strict=True)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from sentry.flow.deployment import Flow
 from sentry.flow.trace import Trace
+from sentry.lazy import pattern
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
 
 MOST_CONTEXTS = 4  # for one base or library; more heirs rarely show anything new
-_ASSEMBLY_OR_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|[{}]", re.S)
-_WORTH_A_LOOK = re.compile(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|recover|blockhash")
+_ASSEMBLY_OR_COMMENT = pattern(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|[{}]", re.S)
+_WORTH_A_LOOK = pattern(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|recover|blockhash")
 
 
 def traces_for(flow: Flow, file: File, *, every_function: bool = False) -> Iterator[Trace]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable
-from functools import cached_property
 
 from sentry.flow.events import Call, Read, Write
 from sentry.flow.expand import Expander
@@ -12,6 +11,7 @@ from sentry.flow.ir import Body
 from sentry.flow.lower import lower
 from sentry.flow.places import Place, Slot
 from sentry.flow.trace import Trace
+from sentry.lazy import cached_property
 from sentry.program import binding
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, Function
@@ -29,9 +29,9 @@ class Flow:
         self._deployments: dict[Contract | None, Deployment] = {}
 
     def body(self, function: Function) -> Body:
-        if function not in self._bodies:
-            self._bodies[function] = lower(function)
-        return self._bodies[function]
+        if (body := self._bodies.get(function)) is None:
+            body = self._bodies[function] = lower(function)
+        return body
 
     def deployment(self, contract: Contract | None) -> Deployment:
         """None holds the free functions."""

@@ -18,16 +18,29 @@ if TYPE_CHECKING:
 class Frame:
     """One activation of a function or modifier. A modifier's parent is the function that it wraps."""
 
-    __slots__ = ("arguments", "body", "depth", "foreign", "function", "node", "parent", "results", "span")
+    __slots__ = (
+        "arguments",
+        "body",
+        "depth",
+        "foreign",
+        "function",
+        "is_modifier",
+        "node",
+        "parent",
+        "results",
+        "span",
+    )
 
     def __init__(
         self, function: Function, body: Body, parent: Frame | None, node: nodes.Node, arguments: tuple[Value, ...]
     ) -> None:
-        self.function, self.body, self.parent, self.arguments = function, body, parent, arguments
+        self.function, self.body, self.parent = function, body, parent
+        self.arguments = arguments
         self.node = node  # the call, in the parent's code
         self.depth: int = parent.depth + 1 if parent else 0
-        self.foreign: bool = bool(parent and parent.foreign)  # inside the constructor of another contract
+        self.foreign: bool = parent.foreign if parent else False  # inside the constructor of another contract
         self.results: tuple[Value, ...] = ()
+        self.is_modifier = function.node.kind == "modifier"
         self.span = 0  # the bits of its events
 
     def stack(self) -> Iterator[Frame]:
@@ -35,10 +48,6 @@ class Frame:
         while frame:
             yield frame
             frame = frame.parent
-
-    @property
-    def is_modifier(self) -> bool:
-        return self.function.node.kind == "modifier"
 
     def outside_libraries(self) -> Frame | None:
         """The contract's own function that this runs under. A library is a general helper."""
@@ -62,15 +71,20 @@ class Event:
     def __init__(
         self, index: int, predecessors: tuple[Event, ...], frame: Frame, node: nodes.Node, loop: Loop | None
     ) -> None:
-        self.index, self.predecessors, self.frame, self.node, self.loop = index, predecessors, frame, node, loop
+        self.index, self.predecessors = index, predecessors
+        self.frame, self.node, self.loop = frame, node, loop
         self.bit = 1 << (index + FIRST_EVENT)
         self.deps = 0  # of its operands
         self.live = False  # on a path that does not revert
-        self.past = self.dominators = 0
+        if len(predecessors) == 1:
+            before = predecessors[0]
+            self.past, self.dominators = before.past | before.bit, before.dominators | before.bit
+            return
+        past, dominators = 0, -1 if predecessors else 0
         for before in predecessors:
-            passed = before.dominators | before.bit
-            self.dominators = self.dominators & passed if self.past else passed
-            self.past |= before.past | before.bit
+            past |= before.past | before.bit
+            dominators &= before.dominators | before.bit
+        self.past, self.dominators = past, dominators
 
     def loops(self) -> Iterator[Loop]:
         loop = self.loop

@@ -10,13 +10,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from sentry.flow import values
+from sentry.flow.activation import Activation
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
-from sentry.flow.ir import Body, Computation, Instruction, Invocation, Message, Op, Term
+from sentry.flow.ir import Body, Computation, Instruction, Invocation, Message, Op
 from sentry.flow.payloads import decoded, payload_of
 from sentry.flow.places import place_of
 from sentry.flow.trace import Trace
-from sentry.flow.values import ABSENT, FIRST_EVENT, Value
-from sentry.program.symbols import Contract, Function
+from sentry.flow.values import FIRST_EVENT, Value
+from sentry.program.symbols import Function
 from sentry.solidity import nodes
 from sentry.sources import UnreadableError
 
@@ -37,36 +38,6 @@ _SENDER, _THIS = Value("sender"), Value("this")
 
 E = TypeVar("E", bound=Event)
 Continuation = Callable[[Event], Event | None]
-
-
-class _Activation:
-    """A frame while it runs."""
-
-    __slots__ = ("bound", "contract", "environment", "frame")
-
-    def __init__(self, frame: Frame, contract: Contract | None, environment: dict[str, Value]) -> None:
-        self.frame, self.contract, self.environment = frame, contract, environment
-        self.bound: dict[Term, Value] = dict(zip(frame.body.parameters, frame.arguments, strict=False))
-
-    def bind(self, term: Term) -> Value:
-        value: Value | None = term.closed or self.bound.get(term)
-        if value is not None:
-            return value
-        op, args = term.op, term.args
-        if op == "result":
-            return ABSENT
-        if not args:
-            value = self.environment.get(op) or Value(op, (), term.data)
-            closed = op in ("constant", "variable")
-        elif op == "select" and (known := self.bind(args[2]).number) is not None:
-            value, closed = self.bind(args[0 if known else 1]), False
-        else:
-            value = values.make(op, tuple([self.bind(arg) for arg in args]), term.data)
-            closed = value.op == "constant" and args[0].closed and args[-1].closed and len(args) < 3
-        if closed:
-            term.closed = value
-        self.bound[term] = value
-        return value
 
 
 class Expander:
@@ -94,20 +65,21 @@ class Expander:
             given.value = _produced(given, Value("input", (), parameter.name or str(position)))
             arguments.append(given.value)
         frame.arguments = tuple(arguments)
-        if end := self._enter(_Activation(frame, self.contract, {}), at):
+        if end := self._enter(Activation(frame, self.contract, {}), at):
             self.exits.append(end)
         return Trace(self.deployment, frame, self.events, self.frames, self.exits, self.consumed)
 
     def _add(self, kind: type[E], at: Event, frame: Frame, node: nodes.Node, operands: Sequence[Value]) -> E:
-        if len(self.events) > MAX_EVENTS:
+        events = self.events
+        if (index := len(events)) > MAX_EVENTS:
             raise UnreadableError(f"has more than the limit of {MAX_EVENTS:,} operations")
-        event = kind(len(self.events), (at,), frame, node, self.loop)
+        event = kind(index, (at,), frame, node, self.loop)
         for operand in operands:
             event.deps |= operand.deps
-        self.events.append(event)
+        events.append(event)
         return event
 
-    def _enter(self, active: _Activation, at: Event) -> Event | None:
+    def _enter(self, active: Activation, at: Event) -> Event | None:
         frame, first = active.frame, len(self.events)
         self.frames.append(frame)
         self.running.append(frame.function)
@@ -118,27 +90,27 @@ class Expander:
         frame.span = ((1 << (len(self.events) - first)) - 1) << (first + FIRST_EVENT)
         return end
 
-    def _wrapped(self, active: _Activation, at: Event, position: int) -> Event | None:
+    def _wrapped(self, active: Activation, at: Event, position: int) -> Event | None:
         """The function from its modifier at `position` inwards."""
         frame = active.frame
         body = frame.body
         if position == len(body.modifiers):
             inner = active
             if body.modifiers:  # a modifier may run the body more than once
-                inner = _Activation(frame, active.contract, active.environment)
+                inner = Activation(frame, active.contract, active.environment)
                 inner.bound = dict(active.bound)
             end = self._run(inner, at, body.start, len(body.instructions), None)
-            frame.results = tuple([inner.bind(term) for term in body.returns])
+            frame.results = inner.bind_all(body.returns)
             return end
         use = body.modifiers[position]
-        arguments = tuple([active.bind(term) for term in use.arguments])
+        arguments = active.bind_all(use.arguments)
         modifier = use.modifier and self._dispatch(active, Invocation(use.modifier, "virtual"))
         if not modifier or self._size > MAX_SIZE:
             at = self._opaque(at, frame, use.node, use.node.path[-1], arguments, is_modifier=True)
             return self._wrapped(active, at, position + 1) if self._size <= 2 * MAX_SIZE else at
         wrapper = Frame(modifier, self.body_of(modifier), frame, use.node, arguments)
         self.frames.append(wrapper)
-        running = _Activation(wrapper, active.contract, active.environment)
+        running = Activation(wrapper, active.contract, active.environment)
         size = len(wrapper.body.instructions)
         return self._run(running, at, 0, size, lambda here: self._wrapped(active, here, position + 1))
 
@@ -146,52 +118,58 @@ class Expander:
     def _size(self) -> int:
         return len(self.events) + len(self.frames)
 
-    def _run(self, active: _Activation, entry: Event, start: int, end: int, rest: Continuation | None) -> Event | None:
+    def _run(self, active: Activation, entry: Event, start: int, end: int, rest: Continuation | None) -> Event | None:
         instructions, frame = active.frame.body.instructions, active.frame
-        reached: dict[int, Event | None] = {start: entry}
-        loops: dict[int, Loop | None] = {-1: self.loop}
+        reached: list[Event | None] = [None] * end
         at: Event | None = entry
+        reached[start] = entry
+        outer = self.loop
+        loops: dict[int, Loop] = {}
         for index in range(start + 1, end):
             instruction = instructions[index]
-            self.loop = loops.get(instruction.loop, loops[-1])
-            if len(instruction.predecessors) == 1:
-                at = reached.get(instruction.predecessors[0])
+            if loops:
+                self.loop = loops.get(instruction.loop, outer)
+            predecessors, op = instruction.predecessors, instruction.op
+            if len(predecessors) == 1:
+                at = reached[predecessors[0]]
             else:
-                live = tuple(dict.fromkeys(e for before in instruction.predecessors if (e := reached.get(before))))
-                at = live[0] if live else None
-                if len(live) > 1:
-                    at = Event(len(self.events), live, frame, instruction.node, self.loop)
-                    self.events.append(at)
-            op = instruction.op
-            if at is None or op is Op.JOIN:
+                at = self._join([reached[before] for before in predecessors], frame, instruction.node)
+            if at is None or op == Op.JOIN:
                 pass
-            elif op is Op.ASSUME:
+            elif op == Op.ASSUME:
                 at = self._assume(active, instruction, at, reached)
-            elif op is Op.PLACEHOLDER:
+            elif op == Op.PLACEHOLDER:
                 at = rest(at) if rest else at
-            elif op is Op.LOOP:
+            elif op == Op.LOOP:
                 at = loops[index] = loop = self._add(Loop, at, frame, instruction.node, ())
                 loop.condition = None
             else:
-                at = _STEPS[op](self, active, instruction, tuple([active.bind(t) for t in instruction.operands]), at)
+                at = _STEPS[op](self, active, instruction, active.bind_all(instruction.operands), at)
             reached[index] = at
-        self.loop = loops[-1]
+        self.loop = outer
         return at
 
+    def _join(self, ends: list[Event | None], frame: Frame, node: nodes.Node) -> Event | None:
+        live = tuple(dict.fromkeys(filter(None, ends)))
+        if len(live) < 2:
+            return live[0] if live else None
+        self.events.append(Event(len(self.events), live, frame, node, self.loop))
+        return self.events[-1]
+
     def _assume(
-        self, active: _Activation, instruction: Instruction, at: Event, reached: dict[int, Event | None]
+        self, active: Activation, instruction: Instruction, at: Event, reached: list[Event | None]
     ) -> Event | None:
         condition = active.bind(instruction.operands[0])
         if condition.number is not None:
             return at if condition.number else None
-        check = self._add(Check, at, active.frame, instruction.node, (condition,))
-        check.condition, check.other = condition, None
-        other = reached.get(instruction.detail) if instruction.detail is not None else None
+        check = self._add(Check, at, active.frame, instruction.node, ())
+        check.condition, check.deps, check.other = condition, condition.deps, None
+        other = reached[instruction.detail] if instruction.detail is not None else None
         if isinstance(other, Check):
             check.other, other.other = other, check
         return check
 
-    def _read(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _read(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         if active.frame.foreign:
             active.bound[instruction.result] = values.UNKNOWN_VALUE
             return at
@@ -205,7 +183,7 @@ class Expander:
         active.bound[instruction.result] = read.value
         return read
 
-    def _write(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _write(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         if active.frame.foreign:
             return at
         write = self._add(Write, at, active.frame, instruction.node, operands)
@@ -214,7 +192,7 @@ class Expander:
         self.latest_write[write.place.slot] = write
         return write
 
-    def _compute(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _compute(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         detail: Computation = instruction.detail
         is_cast = detail.operator == "cast"
         if is_cast and operands[0].number is not None:
@@ -224,18 +202,14 @@ class Expander:
         if value.op == "constant":
             return at
         compute = self._add(Compute, at, active.frame, instruction.node, operands)
-        compute.detail, compute.operator, compute.left, compute.right = (
-            detail,
-            detail.operator,
-            operands[0],
-            operands[-1],
-        )
+        compute.detail, compute.operator = detail, detail.operator
+        compute.left, compute.right = operands[0], operands[-1]
         compute.value = _produced(compute, value)
         if is_cast:
             value.key = operands[0].key
         return compute
 
-    def _dispatch(self, active: _Activation, invocation: Invocation) -> Function | None:
+    def _dispatch(self, active: Activation, invocation: Invocation) -> Function | None:
         function, contract = invocation.function, active.contract
         if invocation.dispatch == "static" or not contract or function.contract not in contract.order:
             return function if function.has_body else None
@@ -243,7 +217,7 @@ class Expander:
         return contract.dispatch(function, after=caller if invocation.dispatch == "super" else None)
 
     def _invoke(
-        self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+        self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
     ) -> Event | None:
         frame, declared = active.frame, instruction.detail.function
         function = self._dispatch(active, instruction.detail)
@@ -251,7 +225,7 @@ class Expander:
         if recursive:
             at = note = self._add(Note, at, frame, instruction.node, ())
             note.name, note.operands, note.value = "recursion", (), values.UNKNOWN_VALUE
-        if function and (recursive or self._only_computes(function)):
+        if function and (recursive or (function.is_view and self._only_computes(function))):
             result = active.bound[instruction.result] = Value("pure", operands, function.name)
             if function.node.mutability != "pure":
                 result.origins |= values.UNKNOWN
@@ -263,7 +237,7 @@ class Expander:
             active.bound[instruction.result] = opaque.value
             return opaque
         callee = Frame(function, self.body_of(function), frame, instruction.node, operands)
-        end = self._enter(_Activation(callee, active.contract, active.environment), at)
+        end = self._enter(Activation(callee, active.contract, active.environment), at)
         results = callee.results
         result = results[0] if len(results) == 1 else Value("tuple", results)
         if not operands and result.op in ("select", "either") and any(c.op == "sender" for c in result.choices()):
@@ -272,9 +246,9 @@ class Expander:
         return end
 
     def _only_computes(self, function: Function) -> bool:
-        """Whether to take a call as a plain function of its arguments. Its own code is then judged apart."""
+        """Whether to take a view's call as a plain function of its arguments. Its own code is then judged apart."""
         node = function.node
-        if not function.is_view or not node.returns or node.returns[0].location == "storage":
+        if not node.returns or node.returns[0].location == "storage":
             return False
         if self._size > MAX_SIZE_FOR_VIEWS:
             return True
@@ -286,7 +260,7 @@ class Expander:
         return bulky and not function.mentions(b"recover")
 
     def _call(
-        self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+        self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
     ) -> Event | None:
         message: Message = instruction.detail
         call = self._add(Call, at, active.frame, instruction.node, operands)
@@ -305,7 +279,7 @@ class Expander:
         )
         frame.foreign = True
         environment = {"sender": _THIS, "this": call.value, "callvalue": call.sent}
-        return self._enter(_Activation(frame, created, environment), call) or call
+        return self._enter(Activation(frame, created, environment), call) or call
 
     def _opaque(
         self,
@@ -321,12 +295,12 @@ class Expander:
         opaque.value = _produced(opaque, Value("unknown", (), hash((name, *[a.key for a in arguments]))))
         return opaque
 
-    def _missing(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _missing(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         opaque = self._opaque(at, active.frame, instruction.node, instruction.detail, operands)
         active.bound[instruction.result] = opaque.value
         return opaque
 
-    def _note(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _note(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         note = self._add(Note, at, active.frame, instruction.node, operands)
         note.name, note.operands = instruction.detail, operands
         if note.name == "memory_write":
@@ -339,15 +313,15 @@ class Expander:
         note.value = active.bound[instruction.result] = _produced(note, value)
         return note
 
-    def _emit(self, active: _Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _emit(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         return self._add(Emit, at, active.frame, instruction.node, operands)
 
-    def _test(self, _: _Activation, __: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _test(self, _: Activation, __: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         if self.loop:
             self.loop.condition = operands[0]
         return at
 
-    def _halt(self, _: _Activation, __: Instruction, ___: tuple[Value, ...], at: Event) -> None:
+    def _halt(self, _: Activation, __: Instruction, ___: tuple[Value, ...], at: Event) -> None:
         self.exits.append(at)
 
     def unreadable(self, function: Function) -> Trace:
@@ -358,7 +332,7 @@ class Expander:
         return Trace(self.deployment, frame, self.events, [frame], [end], 0)
 
 
-_STEPS: dict[Op, Callable[[Expander, _Activation, Instruction, tuple[Value, ...], Event], Event | None]] = {
+_STEPS: dict[int, Callable[[Expander, Activation, Instruction, tuple[Value, ...], Event], Event | None]] = {
     Op.READ: Expander._read,
     Op.WRITE: Expander._write,
     Op.COMPUTE: Expander._compute,

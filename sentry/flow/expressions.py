@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from sentry.flow import assembly
 from sentry.flow.builder import Builder
 from sentry.flow.calls import Calls
@@ -27,6 +30,7 @@ _ENVIRONMENT = {
     ("block", "prevrandao"): Operand(Term("entropy", (), "prevrandao"), UINT),
     ("block", "gaslimit"): Operand(Term("entropy", (), "gaslimit"), UINT),
 }
+_MAY_PREPARE_CALL = (nodes.Call, nodes.Member)
 _GLOBALS = {"msg", "tx", "block", "abi", "super", "this", "now"}
 
 
@@ -39,7 +43,7 @@ class Expressions:
         self._constants: dict[Variable, Operand] = {}
 
     def value(self, node: nodes.Expression) -> Operand:
-        operand = self.operand(node)
+        operand = _LOWERINGS[type(node)](self, node)
         return self.out.load(operand, node) if operand.stored else operand
 
     def discard(self, node: nodes.Expression) -> None:
@@ -47,7 +51,7 @@ class Expressions:
             self.out.emit(Op.NOTE, node, (self.value(node).term,), "unused_comparison")
         elif isinstance(node, nodes.Identifier):  # `success;` drops a value on purpose
             self.out.emit(Op.EMIT, node, (self.value(node).term,))
-        elif not self.calls.never_made(node):
+        elif not (isinstance(node, _MAY_PREPARE_CALL) and self.calls.never_made(node)):
             self.operand(node)
 
     def unpack(self, node: nodes.Expression, count: int) -> list[Operand]:
@@ -64,39 +68,14 @@ class Expressions:
 
     def operand(self, node: nodes.Expression) -> Operand:
         """Like `value`, but a place in storage stays a pointer."""
-        match node:
-            case nodes.Identifier():
-                return self._identifier(node.name)
-            case nodes.YulCall():
-                return assembly.call(self, node)
-            case nodes.Number():
-                return Operand(constant(node.value), LITERAL)
-            case nodes.Call():
-                return self.calls.lower(node)
-            case nodes.Member():
-                return self._member(node)
-            case nodes.Binary():
-                return self.binary(node.operator, self.value(node.left), self.value(node.right), node)
-            case nodes.Index():
-                return self._index(node)
-            case nodes.Assignment():
-                return self._assignment(node)
-            case nodes.Unary():
-                return self._unary(node)
-            case nodes.String():
-                return Operand(constant(node.value), BYTES)
-            case nodes.Boolean():
-                return Operand(constant(node.value), BOOL)
-            case nodes.Conditional():
-                return self._conditional(node)
-            case nodes.Tuple() | nodes.ArrayLiteral():
-                items = tuple(self.value(item).term if item else NOTHING.term for item in node.items)
-                return Operand(Term("tuple", items), UNKNOWN)
-            case nodes.Slice():
-                return self.value(node.base)
-            case nodes.Unparsed():
-                return Operand(self.out.emit(Op.OPAQUE, node, (), "unparsed"), UNKNOWN)
-        return NOTHING
+        return _LOWERINGS[type(node)](self, node)
+
+    def _listed(self, node: nodes.Tuple | nodes.ArrayLiteral) -> Operand:
+        items = tuple([self.value(item).term if item else NOTHING.term for item in node.items])
+        return Operand(Term("tuple", items), UNKNOWN)
+
+    def _binary(self, node: nodes.Binary) -> Operand:
+        return self.binary(node.operator, self.value(node.left), self.value(node.right), node)
 
     def symbol(self, node: nodes.Expression) -> Symbol | None:
         """What a name or a dotted name refers to, when no local hides it."""
@@ -107,8 +86,8 @@ class Expressions:
             return owner.member(node.name)
         return None
 
-    def _identifier(self, name: str) -> Operand:
-        if local := self.out.visible.get(name):
+    def _identifier(self, node: nodes.Identifier) -> Operand:
+        if local := self.out.visible.get(name := node.name):
             return Operand(self.out.values.get(local, ZERO), local.type, local.stored)
         if name == "this":
             return Operand(Term("this"), self.function.contract.type if self.function.contract else ADDRESS)
@@ -118,7 +97,8 @@ class Expressions:
         if isinstance(symbol, Variable):
             return self.variable(symbol)
         if self.out.in_assembly and name.endswith("_slot"):  # how `.slot` was written before 0.7
-            return Operand(Term("slot_of", (self._identifier(name.removesuffix("_slot")).term,), "slot"), UINT)
+            owner = self._identifier(nodes.Identifier(node.start, node.end, name.removesuffix("_slot")))
+            return Operand(Term("slot_of", (owner.term,), "slot"), UINT)
         if symbol is None and not name.lstrip("_")[:1].isupper() and not self.out.in_assembly:
             return Operand(Term("variable", (), name), UNKNOWN, stored=True)  # state of a base that is not on disk
         return Operand(Term("symbol", (), name), UNKNOWN)
@@ -190,7 +170,8 @@ class Expressions:
         result = (
             UINT if operator in ("**", "<<") and left.type is LITERAL and right.type is not LITERAL else widest.type
         )
-        if (literal := _literal_bits(left, right)) > result.bits and result.kind == "uint" and operator != "**":
+        literal = _literal_bits(left, right) if result.bits < 256 and result.kind == "uint" else 0
+        if literal > result.bits and operator != "**":
             result = types.elementary(f"uint{literal}")
         if left.type is UNKNOWN or right.type is UNKNOWN:
             result = UNKNOWN
@@ -271,6 +252,28 @@ class Expressions:
             target, place = target.base, place.args[0]
         if isinstance(target, nodes.Identifier) and (local := self.out.visible.get(target.name)):
             self.out.values[local] = value
+
+
+_LOWERINGS: dict[type, Callable[[Expressions, Any], Operand]] = {
+    nodes.Identifier: Expressions._identifier,
+    nodes.YulCall: assembly.call,
+    nodes.Number: lambda _, node: Operand(Term("constant", (), node.value), LITERAL),
+    nodes.String: lambda _, node: Operand(constant(node.value), BYTES),
+    nodes.Boolean: lambda _, node: Operand(constant(node.value), BOOL),
+    nodes.Call: lambda lowering, node: lowering.calls.lower(node),
+    nodes.Member: Expressions._member,
+    nodes.Binary: Expressions._binary,
+    nodes.Index: Expressions._index,
+    nodes.Assignment: Expressions._assignment,
+    nodes.Unary: Expressions._unary,
+    nodes.Conditional: Expressions._conditional,
+    nodes.Tuple: Expressions._listed,
+    nodes.ArrayLiteral: Expressions._listed,
+    nodes.Slice: lambda lowering, node: lowering.value(node.base),
+    nodes.Unparsed: lambda lowering, node: Operand(lowering.out.emit(Op.OPAQUE, node, (), "unparsed"), UNKNOWN),
+    nodes.TypeExpression: lambda _, __: NOTHING,
+    nodes.New: lambda _, __: NOTHING,
+}
 
 
 def _type_property(call: nodes.Call, name: str) -> Operand:

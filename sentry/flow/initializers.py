@@ -11,16 +11,20 @@ def runs_once(trace: Trace) -> bool:
     """An initializer: it demands that something is unset, and leaves it set."""
     if has_initializer_modifier(trace):
         return True
-    for check in trace.checks:
+    for check in trace.checks if trace.writes else ():
         for place in demanded_unset(check.condition):
             writes = [write for write in trace.writes if write.place.key == place.key]
-            cleared = any(w.value.number == 0 or w.value.op == "-" for _, w in trace.deployment.writes_to(place))
+            if not writes or not all(key.is_constant for key in place.keys):
+                continue
             guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
-            if writes and guarded and not cleared and all(key.is_constant for key in place.keys):
+            if guarded and not any(
+                w.value.number == 0 or w.value.op == "-" for _, w in trace.deployment.writes_to(place)
+            ):
                 return True
     return False
 
 
+@remembered
 def has_initializer_modifier(trace: Trace) -> bool:
     names = [frame.function.name for frame in trace.frames if frame.is_modifier] + [o.name for o in trace.opaque]
     return any(behaviour.INITIALIZER_NAME.match(name) for name in names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from sentry.flow.ir import NOTHING, ZERO, Computation, Message, Op, Operand, Term, constant
@@ -24,6 +25,7 @@ def may_be(name: str, count: int, receiver: Type) -> bool:
     return _role(None, name, count) is not None
 
 
+@lru_cache(maxsize=4096)
 def _role(library: str | None, name: str, count: int) -> str | None:
     """`library` is None when it is not on disk."""
     if (name, count) in behaviour.TOKEN_WRAPPERS:

@@ -6,7 +6,6 @@ conditions are instructions. Values are terms in single-assignment form, symboli
 
 from __future__ import annotations
 
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 from sentry.program.symbols import Function
@@ -24,10 +23,12 @@ class Term:
         self.closed: Any = None  # its value, once it is known to be the same in every call
 
 
-class Operand(NamedTuple):
-    term: Term
-    type: Type
-    stored: bool = False  # the term points into storage and has not been read yet
+class Operand:
+    __slots__ = ("stored", "term", "type")
+
+    def __init__(self, term: Term, declared: Type, stored: bool = False) -> None:
+        self.term, self.type = term, declared
+        self.stored = stored  # the term points into storage and has not been read yet
 
 
 def constant(value: int | str | None) -> Term:
@@ -38,7 +39,9 @@ ZERO = constant(0)
 NOTHING = Operand(Term("unknown"), UNKNOWN)
 
 
-class Op(IntEnum):
+class Op:
+    """Plain numbers, because reading an enum's member is slow."""
+
     JOIN = 0
     ASSUME = 1  # condition; detail: the index of the other branch's ASSUME, or None for a requirement
     READ = 2  # pointer; detail: its type
@@ -89,17 +92,17 @@ class Instruction:
 
     def __init__(
         self,
-        op: Op,
+        op: int,
         node: nodes.Node,
         operands: tuple[Term, ...],
         detail: Any,
         predecessors: tuple[int, ...],
         loop: int,
     ) -> None:
-        self.op, self.node, self.operands, self.detail = op, node, operands, detail
-        self.predecessors = predecessors
+        self.op, self.operands, self.detail = op, operands, detail
+        self.node, self.predecessors = node, predecessors
         self.loop = loop  # the index of the innermost LOOP, or -1
-        self.result = Term("result")
+        self.result = NOTHING.term if op <= Op.ASSUME else Term("result")
 
 
 class ModifierUse(NamedTuple):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from sentry.flow.builder import DEAD, Builder, Local, Path
 from sentry.flow.expressions import Expressions
 from sentry.flow.ir import NOTHING, ZERO, Body, Instruction, Invocation, ModifierUse, Op, Operand, Term
@@ -27,7 +30,7 @@ class _Statements:
     def body(self) -> Body:
         out, node = self.out, self.function.node
         out.in_assembly = out.uses_assembly = self.function.in_assembly
-        parameters = tuple(Term("parameter") for _ in node.parameters)
+        parameters = tuple([Term("parameter") for _ in node.parameters])
         for variable, declared, term in zip(node.parameters, self.function.parameter_types, parameters, strict=True):
             out.declare(variable.name, declared, term, variable.location == "storage")
         for variable, declared in zip(node.returns, self.function.return_types, strict=True):
@@ -41,7 +44,7 @@ class _Statements:
             self.statement(node.body)
         exits = [path for path in (*self.exits, out.leave()) if path.frontier]
         out.instructions.append(Instruction(Op.JOIN, node, (), None, _frontier(exits), -1))
-        returns = tuple(_returned(local, exits) for local in self.results)
+        returns = tuple([_returned(local, exits) for local in self.results])
         return Body(
             out.instructions, start, parameters, returns, modifiers, frozenset(out.local_names), out.uses_assembly
         )
@@ -57,45 +60,22 @@ class _Statements:
         return None
 
     def statement(self, node: nodes.Statement) -> None:
+        if self.out.frontier:
+            _LOWERINGS[type(node)](self, node)
+
+    def _block(self, node: nodes.Block) -> None:
         out = self.out
-        if not out.frontier:
-            return
-        match node:
-            case nodes.ExpressionStatement():
-                self.expressions.discard(node.expression)
-            case nodes.Declaration():
-                self._declaration(node)
-            case nodes.Block():
-                checked = out.checked
-                out.checked = checked and not node.unchecked
-                with out.block():
-                    for statement in node.statements:
-                        self.statement(statement)
-                out.checked = checked
-            case nodes.If():
-                self._if(node)
-            case nodes.Return():
-                self._return(node)
-            case nodes.Revert():
-                out.leave()
-            case nodes.Emit():
-                arguments = node.event.arguments if isinstance(node.event, nodes.Call) else []
-                out.emit(Op.EMIT, node, tuple(self.expressions.value(argument).term for argument in arguments))
-            case nodes.Loop():
-                with out.block():
-                    self._loop(node)
-            case nodes.Assembly():
-                self._assembly(node)
-            case nodes.Placeholder():
-                out.emit(Op.PLACEHOLDER, node)
-            case nodes.Break():
-                self.breaks.append(out.leave())
-            case nodes.Continue():
-                self.continues.append(out.leave())
-            case nodes.Switch():
-                self._switch(node)
-            case nodes.Try():
-                self._try(node)
+        checked, mark = out.checked, out.open_block()
+        out.checked = checked and not node.unchecked
+        for statement in node.statements:
+            if out.frontier:
+                _LOWERINGS[type(statement)](self, statement)
+        out.close_block(mark)
+        out.checked = checked
+
+    def _emit(self, node: nodes.Emit) -> None:
+        arguments = node.event.arguments if isinstance(node.event, nodes.Call) else []
+        self.out.emit(Op.EMIT, node, tuple([self.expressions.value(argument).term for argument in arguments]))
 
     def _declaration(self, node: nodes.Declaration) -> None:
         if node.value is None:
@@ -147,12 +127,16 @@ class _Statements:
         self.exits.append(self.out.leave())
 
     def _loop(self, node: nodes.Loop) -> None:
-        out = self.out
+        mark = self.out.open_block()
         initial = node.initial.statements if isinstance(node.initial, nodes.Block) else [node.initial]
         for statement in filter(None, initial):
             self.statement(statement)
-        if not out.frontier:
-            return
+        if self.out.frontier:
+            self._rounds(node)
+        self.out.close_block(mark)
+
+    def _rounds(self, node: nodes.Loop) -> None:
+        out = self.out
         outer, condition = (out.loop, self.breaks, self.continues), out.condition
         out.emit(Op.LOOP, node)
         out.loop, self.breaks, self.continues = len(out.instructions) - 1, [], []
@@ -202,10 +186,11 @@ class _Statements:
         called = out.leave()
         for clause in (node.success, *node.catches):
             out.resume(called)
-            with out.block():
-                for position, variable in enumerate(clause.parameters):
-                    self._bind(variable, results[position] if clause is node.success else NOTHING, node)
-                self.statement(clause.body)
+            mark = out.open_block()
+            for position, variable in enumerate(clause.parameters):
+                self._bind(variable, results[position] if clause is node.success else NOTHING, node)
+            self.statement(clause.body)
+            out.close_block(mark)
             ends.append(out.leave())
         out.merge(ends, node)
 
@@ -218,12 +203,30 @@ class _Statements:
         out.in_assembly = False
 
 
+_LOWERINGS: dict[type, Callable[[_Statements, Any], object]] = {
+    nodes.ExpressionStatement: lambda lowering, node: lowering.expressions.discard(node.expression),
+    nodes.Declaration: _Statements._declaration,
+    nodes.Block: _Statements._block,
+    nodes.If: _Statements._if,
+    nodes.Return: _Statements._return,
+    nodes.Revert: lambda lowering, _: lowering.out.leave(),
+    nodes.Emit: _Statements._emit,
+    nodes.Loop: _Statements._loop,
+    nodes.Assembly: _Statements._assembly,
+    nodes.Placeholder: lambda lowering, node: lowering.out.emit(Op.PLACEHOLDER, node),
+    nodes.Break: lambda lowering, _: lowering.breaks.append(lowering.out.leave()),
+    nodes.Continue: lambda lowering, _: lowering.continues.append(lowering.out.leave()),
+    nodes.Switch: _Statements._switch,
+    nodes.Try: _Statements._try,
+}
+
+
 def _default(declared: types.Type) -> Term:
     return Term("blank") if declared.is_reference else ZERO
 
 
 def _frontier(paths: list[Path]) -> tuple[int, ...]:
-    return tuple(index for path in paths for index in path.frontier)
+    return tuple([index for path in paths for index in path.frontier])
 
 
 def _returned(local: Local, exits: list[Path]) -> Term:

@@ -114,12 +114,14 @@ def outcome_is_checked(trace: Trace, call: Call) -> bool:
     """What a trade brought, or a balance after it, must reach an amount that is no constant."""
     readings: list[Event] = [*(c for c in trace.calls if c.message.is_view), *trace.noted("balance")]
     outcome = call.bit | bits(reading for reading in readings if call.precedes(reading))
-    for check, op, floor, reached, _ in facts(trace):
+    for fact in facts(trace):
+        if not fact.check.enforced or fact.op not in ("<", "<="):
+            continue
+        floor, reached = fact.left, fact.right
         independent = floor.origins & values.ARGUMENT or not floor.deps & own_balances(trace)
-        demanded = check.enforced and op in ("<", "<=") and reached.deps & outcome
-        if demanded and independent and not floor.is_constant and not floor.deps & outcome:
+        if reached.deps & outcome and independent and not floor.is_constant and not floor.deps & outcome:
             return True
-        if check.enforced and op in ("<", "<=") and call.feeds(floor) and reached.origins == values.ARGUMENT:
+        if call.feeds(floor) and reached.origins == values.ARGUMENT:
             return True  # an exact output, and a maximum on what it cost
     return False
 

@@ -12,6 +12,7 @@ from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, Value
 from sentry.program import behaviour
+from sentry.program.project import Program
 
 _THIS = Value("this")
 
@@ -114,13 +115,21 @@ def _own_tokens(deployment: Deployment) -> set[int]:
 
 def _names_own_contract(deployment: Deployment, name: str) -> bool:
     """A variable called `acme` or `acmeToken` beside the project's token contract Acme."""
-    program, stem = deployment.flow.program, name.strip("_").lower().removesuffix("token").removesuffix("address")
-    for defined in program.index.definers if len(stem) > 2 else ():
-        if defined.lower().removesuffix("token").removesuffix("erc20") == stem:
-            contract = program.only_contract_named(defined)
-            if contract and contract.node.kind == "contract" and contract.has_function("transferFrom"):
-                return True
+    program = deployment.flow.program
+    stem = name.strip("_").lower().removesuffix("token").removesuffix("address")
+    for defined in _names_by_stem(program).get(stem, ()) if len(stem) > 2 else ():
+        contract = program.only_contract_named(defined)
+        if contract and contract.node.kind == "contract" and contract.has_function("transferFrom"):
+            return True
     return False
+
+
+@remembered
+def _names_by_stem(program: Program) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name in program.index.definers:
+        names.setdefault(name.lower().removesuffix("token").removesuffix("erc20"), []).append(name)
+    return names
 
 
 class Holding(NamedTuple):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, wraps
+from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
 from sentry.flow.values import FIRST_EVENT
+from sentry.lazy import cached_property
 
 if TYPE_CHECKING:
     from sentry.flow.deployment import Deployment
@@ -24,9 +25,10 @@ def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
     @wraps(question)
     def ask(owner: Owner) -> T:
         answers: dict[str, T] = owner.__dict__
-        if name not in answers:
-            answers[name] = question(owner)
-        return answers[name]
+        if name in answers:
+            return answers[name]
+        answer = answers[name] = question(owner)
+        return answer
 
     return ask
 
@@ -58,29 +60,33 @@ class Trace:
         self._consumed = consumed
         for event in exits:
             event.live = True
-        live: dict[type, list[Any]] = {
-            kind: [] for kind in (Event, Input, Check, Read, Write, Compute, Call, Opaque, Emit, Loop, Note)
-        }
+        self.inputs: list[Input] = []
+        self.checks: list[Check] = []
+        self.reads: list[Read] = []
+        self.writes: list[Write] = []
+        self.computations: list[Compute] = []
+        self.calls: list[Call] = []
+        self.opaque: list[Opaque] = []
+        self.emits: list[Emit] = []
+        self.loops: list[Loop] = []
+        self.notes: list[Note] = []
+        lists: dict[type, list[Any]] = {
+            Event: [], Input: self.inputs, Check: self.checks, Read: self.reads, Write: self.writes,
+            Compute: self.computations, Call: self.calls, Opaque: self.opaque, Emit: self.emits, Loop: self.loops,
+            Note: self.notes,
+        }  # fmt: skip
         for event in reversed(events):
             if event.live:
-                live[type(event)].append(event)
                 for before in event.predecessors:
                     before.live = True
-        self.inputs: list[Input] = live[Input][::-1]
-        self.checks: list[Check] = live[Check][::-1]
-        self.reads: list[Read] = live[Read][::-1]
-        self.writes: list[Write] = live[Write][::-1]
-        self.computations: list[Compute] = live[Compute][::-1]
-        self.calls: list[Call] = live[Call][::-1]
-        self.opaque: list[Opaque] = live[Opaque][::-1]
-        self.emits: list[Emit] = live[Emit][::-1]
-        self.loops: list[Loop] = live[Loop][::-1]
-        self.notes: list[Note] = live[Note][::-1]
+        for event in events:
+            if event.live:
+                lists[type(event)].append(event)
         self._reached: dict[int, list[bool]] = {}
         self._finishing: dict[int, list[bool]] = {}
 
     def noted(self, *names: str) -> list[Note]:
-        return [note for note in self.notes if note.name in names]
+        return [note for note in self.notes if note.name in names] if self.notes else []
 
     def among(self, mask: int, kind: type[E]) -> Iterator[E]:
         """The events of one kind whose bits are in a mask, such as a value's `deps`."""
@@ -108,9 +114,11 @@ class Trace:
 
     def _reach(self, avoided: int) -> list[bool]:
         if avoided not in self._reached:
-            reached = [True]
-            for event in self.events[1:]:
-                reached.append(any(reached[e.index] and not e.bit & avoided for e in event.predecessors))
+            reached = [True] + [False] * (len(self.events) - 1)
+            for event in self.events:
+                for before in event.predecessors:
+                    if reached[before.index] and not before.bit & avoided:
+                        reached[event.index] = True
             self._reached[avoided] = reached
         return self._reached[avoided]
 

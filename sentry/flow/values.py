@@ -25,6 +25,7 @@ _OWN_ORIGIN = {
     "verified": SIGNED, "chainid": CHAIN, "carried": CARRIED, "hash": HASHED,
 }  # fmt: skip
 COMPARISONS = {"==", "!=", "<", "<="}
+_MIRRORED = {">": "<", ">=": "<="}
 _BOOLEAN = COMPARISONS | {"&&", "||", "!"}
 _FOLD: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
@@ -37,7 +38,7 @@ class Value:
     """`origins` says what the value is made of. `deps` adds what only steers it (keys, a call's arguments,
     conditions) and has a bit for each event on the way. Equal `key`s mean the same expression."""
 
-    __slots__ = ("args", "data", "deps", "event", "key", "label", "op", "origins")
+    __slots__ = ("args", "data", "deps", "event", "key", "label", "number", "op", "origins")
     origins: int
     deps: int
     key: int
@@ -46,7 +47,14 @@ class Value:
         self.op, self.args, self.data = op, args, data
         self.event: Any = None  # the event that produced it
         self.label = ""  # a constant's name
+        self.number: int | None = None
         origins = deps = _OWN_ORIGIN.get(op, 0)
+        if len(args) == 2:  # most values; spelled out because an audit makes so many
+            left, right = args
+            self.origins = left.origins if op == "index" else origins | left.origins | right.origins
+            self.deps = deps | left.deps | right.deps
+            self.key = hash((op, data, left.key, right.key))
+            return
         key = hash((op, data))
         for arg in args:
             origins |= arg.origins
@@ -54,24 +62,15 @@ class Value:
             key = hash((key, arg.key))
         if op == "select":
             origins = args[0].origins | args[1].origins
-        elif op == "index":
-            origins = args[0].origins
+        elif op == "constant" and isinstance(data, int):
+            self.number = data
         self.origins, self.deps, self.key = origins, deps, key
 
     def copy(self) -> Value:
         twin = Value(self.op, self.args, self.data)
-        twin.origins, twin.deps, twin.key, twin.event, twin.label = (
-            self.origins,
-            self.deps,
-            self.key,
-            self.event,
-            self.label,
-        )
+        twin.origins, twin.deps, twin.key = self.origins, self.deps, self.key
+        twin.event, twin.label = self.event, self.label
         return twin
-
-    @property
-    def number(self) -> int | None:
-        return self.data if self.op == "constant" and isinstance(self.data, int) else None
 
     @property
     def is_constant(self) -> bool:
@@ -82,8 +81,8 @@ class Value:
         pending, seen = [self], set()
         while pending:
             value = pending.pop()
-            if id(value) not in seen and (wanted == -1 or value.deps & wanted):
-                seen.add(id(value))
+            if (value.deps & wanted or wanted == -1) and value not in seen:
+                seen.add(value)
                 yield value
                 pending += value.args[:2] if value.op == "select" and not conditions else value.args
 
@@ -94,8 +93,8 @@ class Value:
         found, pending, seen = [], [self], set()
         while pending:
             value = pending.pop()
-            if id(value) not in seen:
-                seen.add(id(value))
+            if value not in seen:
+                seen.add(value)
                 if value.op in ("select", "either"):
                     pending += value.args[1::-1]
                 else:
@@ -122,14 +121,14 @@ ABSENT = Value("unknown", (), "absent")  # computed on a branch that this call c
 
 def make(op: str, args: tuple[Value, ...], data: Any = None) -> Value:
     """A value in normal form: constants folded, `>` turned round, negations pushed in, fields of literals picked."""
-    simplify = _SIMPLIFIERS.get(op)
+    simplify = SIMPLIFIERS.get(op)
     return simplify(op, args, data) if simplify else Value(op, args, data)
 
 
 def _binary(op: str, args: tuple[Value, ...], _: Any) -> Value:
     left, right = args
-    if op in (">", ">="):
-        op, left, right = op.replace(">", "<"), right, left
+    if op in _MIRRORED:
+        op, left, right = _MIRRORED[op], right, left
     a, b = left.number, right.number
     if a is not None and b is not None:
         impossible = (op in "/%" and not b) or (op in ("**", "<<", ">>") and not 0 <= b <= 256)
@@ -168,7 +167,7 @@ def negation(value: Value) -> Value:
 
 
 def _choice(op: str, args: tuple[Value, ...], _: Any) -> Value:
-    first, second = args[:2]
+    first, second = args[0], args[1]
     if first is ABSENT or second is ABSENT or first is second:
         return second if first is ABSENT else first
     return first if first.op == "constant" and first.key == second.key else Value(op, args)
@@ -187,7 +186,7 @@ def _part(op: str, args: tuple[Value, ...], data: Any) -> Value:
         return whole.args[data]  # type: ignore[no-any-return]
     if whole.op == "blank" and data == "length" and whole.args:
         return whole.args[0]
-    part = Value(op, (whole, *args[1:]), data)
+    part = Value(op, args if whole is args[0] else (whole, *args[1:]), data)
     if whole.op == "load" or (whole.op in ("field", "index") and whole.event):
         part.event = whole.event  # part of a copy of storage
     return part
@@ -199,7 +198,7 @@ def _named(_: str, args: tuple[Value, ...], name: str) -> Value:
     return named
 
 
-_SIMPLIFIERS: dict[str, Callable[[str, tuple[Value, ...], Any], Value]] = {
+SIMPLIFIERS: dict[str, Callable[[str, tuple[Value, ...], Any], Value]] = {
     **dict.fromkeys((*_FOLD, ">", ">="), _binary),
     "&&": _logic,
     "||": _logic,

@@ -3,8 +3,9 @@
 A library function listed here is never expanded, on disk or not, so installing dependencies changes no result.
 """
 
-import re
 from typing import NamedTuple
+
+from sentry.lazy import pattern
 
 # Wrappers that revert on failure: (name, arguments with the receiver) to the call that they make.
 TOKEN_WRAPPERS = {
@@ -26,29 +27,29 @@ CALL_WRAPPERS = {
 }
 
 # Plain checked arithmetic. Fixed-point libraries reuse these names, so the library must be one of the safe kind.
-SAFE_MATH_LIBRARY = re.compile(r"(?i)safe_?math|boringmath")
+SAFE_MATH_LIBRARY = pattern(r"(?i)safe_?math|boringmath")
 SAFE_MATH = {"add": "+", "sub": "-", "mul": "*", "div": "/", "mod": "%"}
-SAFE_CAST = re.compile(r"(?:to|safeCastTo)(Uint|Int)?(\d+)$")
-MUL_DIV = re.compile(r"(?:full)?[mM]ulDiv(Down|Up|RoundingUp)?$")
-SCALED_PRODUCT = re.compile(r"(?:mulWad(Down|Up)?|wadMul|rayMul|wmul|rmul|percentMul)$")
-SCALED_QUOTIENT = re.compile(r"(?:divWad(Down|Up)?|wadDiv|rayDiv|wdiv|rdiv|percentDiv)$")
+SAFE_CAST = pattern(r"(?:to|safeCastTo)(Uint|Int)?(\d+)$")
+MUL_DIV = pattern(r"(?:full)?[mM]ulDiv(Down|Up|RoundingUp)?$")
+SCALED_PRODUCT = pattern(r"(?:mulWad(Down|Up)?|wadMul|rayMul|wmul|rmul|percentMul)$")
+SCALED_QUOTIENT = pattern(r"(?:divWad(Down|Up)?|wadDiv|rayDiv|wdiv|rdiv|percentDiv)$")
 
-SIGNATURE_LIBRARY = re.compile(r"ECDSA|SignatureChecker|MerkleProof")
+SIGNATURE_LIBRARY = pattern(r"ECDSA|SignatureChecker|MerkleProof")
 RECOVERERS = {"recover", "tryRecover", "recoverCalldata", "tryRecoverCalldata"}
-VERIFIERS = re.compile(r"verify|verifyCalldata|multiProofVerify\w*|isValid\w*Signature\w*")
+VERIFIERS = pattern(r"verify|verifyCalldata|multiProofVerify\w*|isValid\w*Signature\w*")
 CLONERS = {"clone", "cloneDeterministic"}
 
 SELECTORS = {0xA9059CBB: "transfer", 0x23B872DD: "transferFrom", 0x095EA7B3: "approve", 0x70A08231: "balanceOf"}
 
 # For calls whose interface is missing.
-VIEW_NAME = re.compile(
+VIEW_NAME = pattern(
     r"(?:get(?!Reward$)|is|has|can|preview|convertTo|quote|calc|latest|total|max|min(?!t))(?:[A-Z_\d].*)?$"
     r"|(?:balanceOf|allowance|decimals|symbol|name|owner|ownerOf|token[01]?|slot0|observe|asset|underlying|factory"
     r"|WETH9?|coins|balances|pricePerShare|supportsInterface)$"
 )
-LOCK_NAME = re.compile(r"(?i)reentr|mutex|^lock(ed)?$")
-NOT_A_GUARD_NAME = re.compile(r"(?i)reentr|mutex|^lock$|^when(not)?paused$|^notpaused$")
-INITIALIZER_NAME = re.compile(r"(?i)^(?:(?:re)?initializer|onlyInitializing)$")
+LOCK_NAME = pattern(r"(?i)reentr|mutex|^lock(ed)?$")
+NOT_A_GUARD_NAME = pattern(r"(?i)reentr|mutex|^lock$|^when(not)?paused$|^notpaused$")
+INITIALIZER_NAME = pattern(r"(?i)^(?:(?:re)?initializer|onlyInitializing)$")
 SENDER_FUNCTIONS = {"_msgSender", "msgSender"}
 
 
@@ -90,12 +91,12 @@ TRADES = {
     ("joinswapExternAmountIn", 3): Trade((2,)),
     ("exitswapPoolAmountIn", 3): Trade((2,)),
 }
-MINIMUM_NAME = re.compile(
+MINIMUM_NAME = pattern(
     r"^_?(?:min(?:imum)?(?:[A-Z_]\w*)?|\w*[a-z\d]Min(?:imum|Out)?_?|\w*_min\w*|\w*[sS]lippage\w*|_?limit|(?:expected|estimated)\w*(?:Out|Output|Return))$"
 )
-NOT_AN_AMOUNT_NAME = re.compile(r"(?i)time|delay|duration|period|tick|block|lock|rate|stake|deposit|bid|fee|epoch")
-DEADLINE_NAME = re.compile(r"(?i)^_?(?:deadline|expiry|expiration|validUntil)_?$")
-TRADE_NAME = re.compile(r"(?i)swap|exchange|liquidity|convert|trade|buy|sell|zap|exactIn|exactOut|(join|exit)Pool")
+NOT_AN_AMOUNT_NAME = pattern(r"(?i)time|delay|duration|period|tick|block|lock|rate|stake|deposit|bid|fee|epoch")
+DEADLINE_NAME = pattern(r"(?i)^_?(?:deadline|expiry|expiration|validUntil)_?$")
+TRADE_NAME = pattern(r"(?i)swap|exchange|liquidity|convert|trade|buy|sell|zap|exactIn|exactOut|(join|exit)Pool")
 
 # Prices that one transaction can move.
 SPOT_PRICES = {
@@ -104,7 +105,7 @@ SPOT_PRICES = {
     "last_prices", "quoteExactInput", "quoteExactInputSingle", "quoteExactOutput", "quoteExactOutputSingle",
     "getUnderlyingBalances", "getExpectedRate",
 }  # fmt: skip
-PRICE_NAME = re.compile(r"(?i)price|exchangeRate|quote|valueIn|getRate|amountOut|^peek|^getLatest")
+PRICE_NAME = pattern(r"(?i)price|exchangeRate|quote|valueIn|getRate|amountOut|^peek|^getLatest")
 FEED_ROUNDS = {"latestRoundData"}
 DEPRECATED_FEED_CALLS = {"latestAnswer", "getAnswer"}
 UNCHECKED_AGE_CALLS = {"getPriceUnsafe", "getEmaPriceUnsafe"}  # Pyth
@@ -118,7 +119,7 @@ ERROR_CODE_CALLS = {
     ("mint", 1), ("redeem", 1), ("redeemUnderlying", 1), ("borrow", 1), ("repayBorrow", 1), ("repayBorrowBehalf", 2),
     ("liquidateBorrow", 3), ("exitMarket", 1),
 }  # fmt: skip
-ERROR_CODE_TYPE = re.compile(r"(?i)^i?c(?:token|erc20|eth|dai|usd)|comptroller|compound|^i?[vf](?:token|bep20)")
+ERROR_CODE_TYPE = pattern(r"(?i)^i?c(?:token|erc20|eth|dai|usd)|comptroller|compound|^i?[vf](?:token|bep20)")
 
 # Callbacks that a protocol makes, and the position of the argument that names who started the operation.
 CALLBACKS: dict[str, int | None] = {
@@ -143,11 +144,11 @@ CALLBACKS: dict[str, int | None] = {
     "tokensReceived": None,
 }
 RECEIVER_HOOKS = {"onERC721Received", "onERC1155Received", "onERC1155BatchReceived", "tokensReceived", "tokensToSend"}
-NFT_TYPE = re.compile(r"(?i)721|1155|nft|nonfungible|punk")
+NFT_TYPE = pattern(r"(?i)721|1155|nft|nonfungible|punk")
 # Tokens whose behaviour is known: they revert on failure, take no fee and call no hook.
-PLAIN_TOKEN_NAME = re.compile(r"(?i)^_*i?(?:w(?:rapped)?_?(?:eth|avax|matic|bnb|ftm|native)\w*|dai|usdc|crv|cvx)_?$")
-GENERIC_TOKEN_NAME = re.compile(
+PLAIN_TOKEN_NAME = pattern(r"(?i)^_*i?(?:w(?:rapped)?_?(?:eth|avax|matic|bnb|ftm|native)\w*|dai|usdc|crv|cvx)_?$")
+GENERIC_TOKEN_NAME = pattern(
     r"(?i)^_*(?:token|erc20|want|(?:underlying|asset|collateral|base|quote|deposit|payment|currency)(?:token|asset)?)(?:address)?_?$"
 )
-REBASING_TOKEN_NAME = re.compile(r"(?i)^_*i?(?:steth|atoken|ampl|sohm)")
-ROLLUP_MARKS = re.compile(rb"(?i)\b(?:arbitrum|optimism|arbsys|zksync|linea|scroll|base[-_]mainnet)\b")
+REBASING_TOKEN_NAME = pattern(r"(?i)^_*i?(?:steth|atoken|ampl|sohm)")
+ROLLUP_MARKS = pattern(rb"(?i)\b(?:arbitrum|optimism|arbsys|zksync|linea|scroll|base[-_]mainnet)\b")

@@ -6,6 +6,7 @@ from functools import cache
 from posixpath import dirname, join, normpath
 
 from sentry.findings import Problem
+from sentry.lazy import pattern
 from sentry.program.known import KNOWN_PREFIX, find_model, read_model, resolve_between_models
 from sentry.program.remappings import Layout, read_layout
 from sentry.sources import Sources, UnreadableError
@@ -13,7 +14,7 @@ from sentry.sources import Sources, UnreadableError
 __all__ = ["KNOWN_PREFIX", "ImportResolver"]
 
 _PROJECT_MARKS = ("foundry.toml", "remappings.txt", "package.json", "hardhat.config.", "truffle", "brownie-config.")
-_VERSION = re.compile(r"(?<=[^/])@[^/]+")
+_VERSION = pattern(r"(?<=[^/])@[^/]+")
 
 
 class ImportResolver:

@@ -6,8 +6,8 @@ The scan can match inside a comment. That only adds a file to look at: the parse
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
 
+from sentry.lazy import cached_property, pattern
 from sentry.program.imports import ImportResolver
 from sentry.program.recent import Recent
 from sentry.solidity.text import Text
@@ -16,15 +16,15 @@ from sentry.sources import Sources, UnreadableError
 _GAP = r"(?:\s|//[^\n]*\n|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/)++"
 # One pattern for each keyword, because a literal start is searched for much faster.
 _DEFINITIONS = {
-    kind: re.compile(rf"{kind}{_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b(?=([^{{]{{0,4000}})))")
+    kind: pattern(rf"{kind}{_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b(?=([^{{]{{0,4000}})))")
     for kind in ("contract", "library", "interface")
 }
-_IMPORT = re.compile(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
-_FUNCTION = re.compile(r"function\s+([\w$]+)")
-_CREATION = re.compile(r"(?:new\s+|type\()([\w$]+)")
-_PROXY_MARK = re.compile(r"[cC]lone|[pP]roxy|delegatecall|create2")
-_NAME = re.compile(r"[\w$]+")
-_ALIAS = re.compile(r"([\w$]++)\s+as\s+([\w$]+)")
+_IMPORT = pattern(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
+_FUNCTION = pattern(r"function\s+([\w$]+)")
+_CREATION = pattern(r"(?:new\s+|type\()([\w$]+)")
+_PROXY_MARK = pattern(r"[cC]lone|[pP]roxy|delegatecall|create2")
+_NAME = pattern(r"[\w$]+")
+_ALIAS = pattern(r"([\w$]++)\s+as\s+([\w$]+)")
 
 
 class Outline:

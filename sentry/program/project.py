@@ -1,10 +1,9 @@
 """A project's files, loaded as they are reached."""
 
-import re
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property
 
+from sentry.lazy import cached_property, pattern
 from sentry.program import behaviour
 from sentry.program.imports import ImportResolver
 from sentry.program.index import ProjectIndex
@@ -16,7 +15,7 @@ from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
 
 # A standard's interface stands for anyone's contract, even when the project has one of its own.
-_STANDARD = re.compile(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
+_STANDARD = pattern(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
 MAX_CONTRACTS = 2_000  # in one file
 _DISTINCTIVE_FUNCTIONS = 4  # fewer could match an outside protocol's interface by chance
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
+from sentry.lazy import cached_property, pattern
 from sentry.program import inheritance, types
 from sentry.program.types import Type
 from sentry.solidity import nodes
@@ -51,12 +50,15 @@ class Function:
     """A function or a modifier."""
 
     def __init__(self, node: nodes.Function, scope: Scope, *, in_assembly: bool = False) -> None:
-        self.node, self.scope, self.name, self.file = node, scope, node.name, scope.file
+        self.node, self.scope = node, scope
+        self.name, self.file = node.name, scope.file
         self.contract = scope if isinstance(scope, Contract) else None
         self.in_assembly = in_assembly
         self.has_body = node.convert_body is not None
         self.in_library = self.contract is None or self.contract.node.kind == "library"
         self.is_view = node.mutability in ("view", "pure")
+        exposed = node.visibility in ("public", "external") and node.kind not in ("modifier", "constructor")
+        self.is_entry = exposed and self.has_body and not self.in_library
 
     @cached_property
     def parameter_types(self) -> list[Type]:
@@ -70,12 +72,7 @@ class Function:
     def signature(self) -> str:
         if self.node.kind != "function":
             return self.name
-        return f"{self.name}({','.join(parameter.name for parameter in self.parameter_types)})"
-
-    @property
-    def is_entry(self) -> bool:
-        exposed = self.node.visibility in ("public", "external") and self.node.kind not in ("modifier", "constructor")
-        return exposed and self.has_body and not self.in_library
+        return f"{self.name}({','.join([parameter.name for parameter in self.parameter_types])})"
 
     @property
     def is_synthetic(self) -> bool:
@@ -137,9 +134,9 @@ class Scope:
         return found
 
     def type_of(self, node: nodes.TypeName | None) -> Type:
+        if type(node) is nodes.ElementaryType:
+            return types.elementary(node.name)
         match node:
-            case nodes.ElementaryType():
-                return types.elementary(node.name)
             case nodes.NamedType():
                 symbol = self._follow_type(node.path)
                 if symbol is None and len(node.path) > 1:
@@ -222,8 +219,8 @@ class File(Scope):
         return self.program.only_contract_named(name) if incomplete else None
 
 
-_BOUND = re.compile(r"([<>]=?|[\^~=]?)\s*v?0\.(\d+)(?:\.(\d+))?")
-_ONLY_BEFORE_05 = re.compile(rb"\bthrow\s*;|\)\s*(?:public\s+)?constant\b|\bvar\s+\w+\s*=|\.call\.value\(")
+_BOUND = pattern(r"([<>]=?|[\^~=]?)\s*v?0\.(\d+)(?:\.(\d+))?")
+_ONLY_BEFORE_05 = pattern(rb"\bthrow\s*;|\)\s*(?:public\s+)?constant\b|\bvar\s+\w+\s*=|\.call\.value\(")
 
 
 class Contract(Scope):
@@ -233,6 +230,7 @@ class Contract(Scope):
         self.type = Type("contract", node.name, contract=self)
         self._order: tuple[Contract, ...] | None = None
         self._members: dict[str, Symbol | None] = {}
+        self._overrides: dict[tuple[Function, Contract | None], Function | None] = {}
 
     @cached_property
     def bases(self) -> list[Contract]:
@@ -286,11 +284,12 @@ class Contract(Scope):
         """The override that runs when this is the deployed contract; with `after`, the one that `super` means."""
         if function.node.visibility == "private":
             return function
-        skipped = self.order[: self.order.index(after) + 1] if after in self.order else ()
-        for candidate in self.definitions_of(function.name):
-            if candidate.has_body and candidate.signature == function.signature and candidate.contract not in skipped:
-                return candidate
-        return None
+        if (function, after) not in self._overrides:
+            skipped = self.order[: self.order.index(after) + 1] if after in self.order else ()
+            bodies = (each for each in self.definitions_of(function.name) if each.has_body)
+            alike = (each for each in bodies if each.signature == function.signature and each.contract not in skipped)
+            self._overrides[function, after] = next(alike, None)
+        return self._overrides[function, after]
 
     @cached_property
     def entries(self) -> list[Function]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Type:
-    __slots__ = ("bits", "contract", "element", "fixed_length", "kind", "name", "struct")
+    __slots__ = ("bits", "contract", "element", "fixed_length", "is_integer", "is_reference", "kind", "name", "struct")
 
     def __init__(
         self,
@@ -31,14 +31,8 @@ class Type:
         self.fixed_length = fixed_length
         self.contract = contract
         self.struct = struct
-
-    @property
-    def is_integer(self) -> bool:
-        return self.kind in ("uint", "int", "literal")
-
-    @property
-    def is_reference(self) -> bool:
-        return self.kind in ("array", "mapping", "struct", "bytes")
+        self.is_integer = kind in ("uint", "int", "literal")
+        self.is_reference = kind in ("array", "mapping", "struct", "bytes")
 
     @property
     def is_account(self) -> bool:

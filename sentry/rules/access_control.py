@@ -1,6 +1,5 @@
 """A caller with no privilege can do what only some should."""
 
-import re
 from collections.abc import Iterator
 
 from sentry.findings import Severity
@@ -16,12 +15,13 @@ from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
 from sentry.flow.values import ARGUMENT, SENDER
+from sentry.lazy import pattern
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 from sentry.rules.exposures import exposures, unless_protected
 
-_INITIALIZER = re.compile(r"(?i)_*(?:init|setup|construct)")
+_INITIALIZER = pattern(r"(?i)_*(?:init|setup|construct)")
 
 
 @kind(

@@ -114,14 +114,11 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def strict_balance(trace: Trace) -> Iterator[Claim]:
-    for fact in facts(trace) if not trace.is_constructor else ():
+    for fact in facts(trace) if own_balances(trace) and not trace.is_constructor else ():
+        if fact.op != "==" or not fact.check.enforced or not fact.certain:
+            continue
         readings = _readings(trace, fact.left), _readings(trace, fact.right)
-        if (
-            fact.op != "=="
-            or not fact.check.enforced
-            or not fact.certain
-            or (readings[0] | readings[1]).bit_count() != 1
-        ):
+        if (readings[0] | readings[1]).bit_count() != 1:
             continue
         side = fact.left if readings[0] else fact.right
         if side.op in ("result", "balance", "+", "-") and not measured_around(trace, fact.check):
@@ -195,11 +192,11 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def dust_griefing(trace: Trace) -> Iterator[Claim]:
-    unset = [place for check in trace.requirements for place in demanded_unset(check.condition)]
     for write in trace.writes:
         if not write.named_accounts or write.place.is_callers or access(trace, write) is not Access.ANYONE:
             continue
         restarts = write.value.origins & TIME and not write.value.origins & STORAGE
+        unset = (place for check in trace.requirements for place in demanded_unset(check.condition))
         if restarts or any(place.same_entry(write.place) for place in unset):
             says = f"lets anyone {'restart' if restarts else 'use up'} another account's {write.place.name}"
             yield Claim(

@@ -7,10 +7,11 @@ import hashlib
 import re
 
 from sentry.flow.events import Frame
+from sentry.lazy import pattern
 from sentry.solidity import nodes
 
 VERSION = 1
-_TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""", re.S)
+_TOKEN = pattern(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""", re.S)
 _SPELLINGS = {"uint": "uint256", "int": "int256", "byte": "bytes1"}
 
 

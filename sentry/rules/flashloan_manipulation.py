@@ -1,6 +1,5 @@
 """A decision rests on a number that one transaction can move and move back."""
 
-import re
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
@@ -17,13 +16,14 @@ from sentry.flow.markets import (
 from sentry.flow.tokens import own_balances, transfers
 from sentry.flow.trace import Trace, bits
 from sentry.flow.values import ARGUMENT, SENDER, TIME, Value
+from sentry.lazy import pattern
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
 _NOW = "the pool's price at this instant"
 _TICK_PRICES = ("slot0", "getSlot0", "globalState")
-_VALUATION = re.compile(
+_VALUATION = pattern(
     r"(?i)price|value|assets|worth|power|votes|tvl|nav$|totalAmounts|underlyingBalances|^balanceOf$|^latest|^peek$"
 )
 

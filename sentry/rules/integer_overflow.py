@@ -1,6 +1,5 @@
 """A number leaves the range of its type."""
 
-import re
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
@@ -12,11 +11,12 @@ from sentry.flow.tokens import Token, token_of, transfers
 from sentry.flow.trace import Trace
 from sentry.flow.trust import is_input
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
+from sentry.lazy import pattern
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
 # Uniswap's accumulators are meant to wrap.
-_ACCUMULATOR = re.compile(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")
+_ACCUMULATOR = pattern(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")
 
 
 @kind(

@@ -8,11 +8,12 @@ from sentry.flow.places import loaded_from
 from sentry.flow.trace import Trace
 from sentry.flow.trust import inputs_of
 from sentry.flow.values import Value
+from sentry.lazy import pattern
 from sentry.solidity import nodes
 
 _LONGEST = 60
-_NOISE = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
-_SPACE = re.compile(r"\s+(?=[.,)\]])|(?<=[(\[.])\s+")
+_NOISE = pattern(r"//[^\n]*|/\*.*?\*/", re.S)
+_SPACE = pattern(r"\s+(?=[.,)\]])|(?<=[(\[.])\s+")
 _GLOBALS = {"sender": "msg.sender", "origin": "tx.origin", "this": "this", "callvalue": "msg.value"}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from sentry.errors import UsageError
+from sentry.lazy import pattern
 from sentry.results import Ignore
 from sentry.rule_names import check_name
 from sentry.screen.slither import CLASS_OF
@@ -17,12 +18,12 @@ VERSION = 1
 NO_REASON = "no reason given"
 EVERYTHING = "all"
 
-_OURS = re.compile(r"sol-sentry(?:@(\d+))?:\s*(.*)", re.S)
-_DIRECTIVE = re.compile(r"ignore(-file)?\s*\[([^\]]*)\][\s:-]*(.*)", re.S)
-_SLITHER = re.compile(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
-_IN_ANY_LANGUAGE = re.compile(r"(?:#|//|/\*|<!--)\s*" + _OURS.pattern)
-_CONTRACT = re.compile(r"\s*(?:abstract\s+)?(?:contract|library|interface)\s+([\w$]+)")
-_FUNCTION = re.compile(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
+_OURS = pattern(r"sol-sentry(?:@(\d+))?:\s*(.*)", re.S)
+_DIRECTIVE = pattern(r"ignore(-file)?\s*\[([^\]]*)\][\s:-]*(.*)", re.S)
+_SLITHER = pattern(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
+_IN_ANY_LANGUAGE = pattern(r"(?:#|//|/\*|<!--)\s*" + _OURS.pattern)
+_CONTRACT = pattern(r"\s*(?:abstract\s+)?(?:contract|library|interface)\s+([\w$]+)")
+_FUNCTION = pattern(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
 
 
 def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:

@@ -1,12 +1,12 @@
 """BIP-39 recovery phrases."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from sentry.findings import Severity
+from sentry.lazy import pattern
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret
 
@@ -17,8 +17,8 @@ _LENGTHS = (24, 21, 18, 15, 12)
 _MOST_WORDS = 30  # a longer run is the word list itself
 _FEWEST_DIFFERENT = 6
 # It starts at the first space, because a literal start is searched for much faster.
-_RUN = re.compile(r" (?:[a-z]{3,8}+\s++){10,}+(?:[a-z]{3,8}\b)?")
-_WORD = re.compile(r"[a-z]+")
+_RUN = pattern(r" (?:[a-z]{3,8}+\s++){10,}+(?:[a-z]{3,8}\b)?")
+_WORD = pattern(r"[a-z]+")
 _LONGEST_WORD = 8
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from sentry.findings import Severity
+from sentry.lazy import pattern
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret, looks_drawn, names_no_secret, words_of
 from sentry.workspace.layout import is_named_as_test
@@ -13,23 +14,23 @@ Evidence = Literal["key", "maybe"] | None
 
 _A_KEY = "a private key"
 _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
-_HEX_RUN = re.compile(b"0" * 64 + b"0*")
+_HEX_RUN = pattern(b"0" * 64 + b"0*")
 _FEWEST_FIXTURES = 5  # so many keys in one list in a test were made for it
-_FIELD = re.compile(r"""(\w+)["']?\s*:""")
+_FIELD = pattern(r"""(\w+)["']?\s*:""")
 _LOOK_BACK = 240
-_NAME = re.compile(r"[A-Za-z_$][\w$.-]*")
-_WRAPPER = re.compile(r"u?int\d*|bytes\d*|hex|string|str|Hex|Buffer\.from|\w*\.?(?:fromhex|hexToBytes|toBytes)|BigInt")
-_TAKES_A_KEY = re.compile(
+_NAME = pattern(r"[A-Za-z_$][\w$.-]*")
+_WRAPPER = pattern(r"u?int\d*|bytes\d*|hex|string|str|Hex|Buffer\.from|\w*\.?(?:fromhex|hexToBytes|toBytes)|BigInt")
+_TAKES_A_KEY = pattern(
     r"vm\.(?:startBroadcast|broadcast|addr|sign|signCompact|rememberKey|createWallet)|(?:.*\.)?"
     r"(?:Wallet|SigningKey|privateKeyToAccount|from_key|HDWalletProvider|accounts\.add|wallet\.add)"
 )
-_IN_ACCOUNTS = re.compile(r"""(?i)(?:accounts|private_?keys)["']?\s*[:=]\s*\[[^\]]*\Z""")
-_BETWEEN_ITEMS = re.compile(r"""(?:[\s"'`,]|0x|(?://|#)[^\n]*\n)*+""")
-_PRIVATE = re.compile(r"(?:priv(?:ate)? ?keys?|secret keys?|(?:^| )(?:pks?|pkey|sk))(?: |$)")
+_IN_ACCOUNTS = pattern(r"""(?i)(?:accounts|private_?keys)["']?\s*[:=]\s*\[[^\]]*\Z""")
+_BETWEEN_ITEMS = pattern(r"""(?:[\s"'`,]|0x|(?://|#)[^\n]*\n)*+""")
+_PRIVATE = pattern(r"(?:priv(?:ate)? ?keys?|secret keys?|(?:^| )(?:pks?|pkey|sk))(?: |$)")
 _HOLDERS = frozenset(
     {"deployer", "deploy", "owner", "admin", "signer", "signing", "wallet", "account", "relayer", "keeper"}
 )
-_KEY_FILE = re.compile(r"(?i)(?:^|[._-])(?:secrets?|(?:priv(?:ate)?)?key|pk)(?:$|[._-])")
+_KEY_FILE = pattern(r"(?i)(?:^|[._-])(?:secrets?|(?:priv(?:ate)?)?key|pk)(?:$|[._-])")
 
 
 class _List(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from hashlib import sha256
 
 from sentry.findings import Finding, Location, Site, Step, Subject, Tier
+from sentry.lazy import pattern
 from sentry.rules.catalogue import KINDS
 from sentry.rules.fingerprints import digest
 from sentry.secrets.masking import Masked, redact
@@ -12,9 +13,9 @@ from sentry.secrets.secret import Secret
 from sentry.workspace.layout import BUILD, DEPENDENCY, EXCLUDED, Layout
 
 CLASS = "secrets"
-_LEAK_PLACE = re.compile(r"(?i)(?:^|/)\.(?:env|secret)[^/]*$|\.(?:env|toml|[cm]?[jt]s|json|ya?ml|sh|py|md)$")
-_LOCK_FILE = re.compile(r"(?:\.lock|-lock\.(?:json|yaml))$")
-_RUN_RECORDS = re.compile(r"(?:^|/)(?:broadcast|cache)/")  # Foundry writes RPC addresses there
+_LEAK_PLACE = pattern(r"(?i)(?:^|/)\.(?:env|secret)[^/]*$|\.(?:env|toml|[cm]?[jt]s|json|ya?ml|sh|py|md)$")
+_LOCK_FILE = pattern(r"(?:\.lock|-lock\.(?:json|yaml))$")
+_RUN_RECORDS = pattern(r"(?:^|/)(?:broadcast|cache)/")  # Foundry writes RPC addresses there
 _RANKS = {"high": 95.0, "medium": 75.0, "low": 55.0}
 
 

@@ -6,14 +6,15 @@ from collections import Counter
 from typing import NamedTuple
 
 from sentry.findings import Severity
+from sentry.lazy import pattern
 
-_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORDS = pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NOT_SECRET = frozenset(
     {"hash", "typehash", "digest", "checksum", "sha", "keccak", "integrity", "slot", "storage", "position", "location"}
     | {"role", "salt", "root", "topic", "selector", "address"}
     | {"public", "pub", "pubkey", "x", "y", "id", "path", "file"}
 )
-_TYPED = re.compile(r"(.)\1{7}|(?i:01234567|12345678|87654321|76543210|abcdefgh)")
+_TYPED = pattern(r"(.)\1{7}|(?i:01234567|12345678|87654321|76543210|abcdefgh)")
 
 
 class Secret(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sentry.findings import Severity
+from sentry.lazy import pattern
 from sentry.secrets.secret import Secret, entropy, looks_drawn, names_no_secret, words_of
 
 LEAST_ENTROPY = 3.8  # bits for each character
@@ -36,24 +37,24 @@ _RPC = {
     "nodereal.io": r"(?:/ws)?/v1/",
 }
 _SECRET_WORDS = ("secret", "token", "passw", "apikey", "api_key", "api-key", "_key", "credential")
-_ASSIGNED = re.compile(r"""[=:] *+["'`]?([A-Za-z0-9+/_-]{20,200}+={0,2})(?=["'`]|[ \t]*+(?:\n|#|\Z))""")
-_NAME_BEFORE = re.compile(r"""([\w$-]+)["']? *:?\Z""")
-_SECRET_NAME = re.compile(r"(?:secret|token|password|passwd|passphrase|credentials?|api ?key|(?:access|auth) key)$")
+_ASSIGNED = pattern(r"""[=:] *+["'`]?([A-Za-z0-9+/_-]{20,200}+={0,2})(?=["'`]|[ \t]*+(?:\n|#|\Z))""")
+_NAME_BEFORE = pattern(r"""([\w$-]+)["']? *:?\Z""")
+_SECRET_NAME = pattern(r"(?:secret|token|password|passwd|passphrase|credentials?|api ?key|(?:access|auth) key)$")
 _LONGEST_NAME = 80
 
 
 def tokens(text: str, lowered: str) -> Iterator[Secret]:
-    for marks, pattern, what in _CREDENTIALS:
+    for marks, form, what in _CREDENTIALS:
         if any(mark in lowered for mark in marks):
-            yield from _matches(pattern, text, what, Severity.HIGH)
+            yield from _matches(form, text, what, Severity.HIGH)
     for domain, path in _RPC.items() if "://" in text else ():
         if domain in text:
-            pattern = rf"{re.escape(domain)}{path}([\w-]{{20,}})"
-            yield from _matches(pattern, text, f"an RPC address at {domain} with its key", Severity.MEDIUM)
+            form = rf"{re.escape(domain)}{path}([\w-]{{20,}})"
+            yield from _matches(form, text, f"an RPC address at {domain} with its key", Severity.MEDIUM)
 
 
-def _matches(pattern: str, text: str, what: str, severity: Severity) -> Iterator[Secret]:
-    for found in re.finditer(pattern, text):
+def _matches(form: str, text: str, what: str, severity: Severity) -> Iterator[Secret]:
+    for found in re.finditer(form, text):
         if looks_drawn(found[1]) and not _is_words(found[1]):
             yield Secret("api_token", *found.span(1), what, severity)
 

@@ -8,18 +8,18 @@ from functools import partial
 from tree_sitter import Node
 
 from sentry.solidity import nodes as n
-from sentry.solidity.expressions import Expressions
 from sentry.solidity.literals import is_string, string_value
-from sentry.solidity.statements import convert_body
+from sentry.solidity.statements import Statements
 from sentry.solidity.tokens import MalformedError
 
 _CONTRACT_KINDS = ("contract_declaration", "interface_declaration", "library_declaration")
+_IF_WELL_FORMED = suppress(MalformedError)
 _VISIBILITIES = frozenset(("public", "external", "internal", "private"))
 _MUTABILITIES = {"pure": "pure", "view": "view", "constant": "view", "payable": "payable"}
 _VARIABLE_MUTABILITIES = frozenset(("constant", "immutable", "transient"))
 
 
-def add_to_unit(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
+def add_to_unit(reader: Statements, unit: n.SourceUnit, node: Node) -> None:
     kind = node.type
     with suppress(MalformedError):
         if kind in _CONTRACT_KINDS:
@@ -32,17 +32,17 @@ def add_to_unit(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
             add_member(reader, unit, node)
 
 
-def add_member(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def add_member(reader: Statements, owner: n.Definitions, node: Node) -> None:
     if convert := _MEMBERS.get(node.type):
         # A member can only be malformed where the parser has already marked a syntax error.
-        with suppress(MalformedError):
+        with _IF_WELL_FORMED:
             convert(reader, owner, node)
 
 
-def _pragma(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
+def _pragma(reader: Statements, unit: n.SourceUnit, node: Node) -> None:
     reader.load(node.start_byte, node.end_byte)
     if reader.words[1] == "solidity" and not unit.version:
-        unit.version = reader.source[reader.matches[1].end() : node.end_byte].rstrip(";").strip()
+        unit.version = reader.source[reader.ends[2] : node.end_byte].rstrip(";").strip()
         reader.power_groups_right = _admits_0_8(unit.version)
 
 
@@ -58,7 +58,7 @@ def _admits_0_8(version: str) -> bool:
     return False
 
 
-def _import(reader: Expressions, node: Node) -> n.Import:
+def _import(reader: Statements, node: Node) -> n.Import:
     reader.load(node.start_byte, node.end_byte)
     words = reader.words
     path = next(filter(is_string, words), None)
@@ -76,7 +76,7 @@ def _import(reader: Expressions, node: Node) -> n.Import:
     return n.Import(node.start_byte, node.end_byte, string_value(path), alias, symbols)
 
 
-def _add_contract(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
+def _add_contract(reader: Statements, unit: n.SourceUnit, node: Node) -> None:
     body = node.child_by_field_name("body")
     if body is None:
         raise MalformedError
@@ -86,7 +86,7 @@ def _add_contract(reader: Expressions, unit: n.SourceUnit, node: Node) -> None:
         add_member(reader, contract, member)
 
 
-def read_contract_header(reader: Expressions, start: int, header_end: int, end: int) -> n.Contract:
+def read_contract_header(reader: Statements, start: int, header_end: int, end: int) -> n.Contract:
     reader.load(start, header_end)
     abstract = reader.accept("abstract")
     kind, name = reader.name(), reader.name()
@@ -97,20 +97,20 @@ def read_contract_header(reader: Expressions, start: int, header_end: int, end: 
             bases.append(reader.invocation())
             while reader.accept(","):
                 bases.append(reader.invocation())
-    return n.Contract(start, end, [], [], [], [], [], [], [], name, kind, abstract, bases)
+    return n.Contract(start, end, name, kind, abstract, bases)
 
 
-def _function(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _function(reader: Statements, owner: n.Definitions, node: Node) -> None:
     body = node.child_by_field_name("body")
     start, end = node.start_byte, node.end_byte
     if body is None:
         add_function(reader, owner, start, end, end, None)
     else:
-        add_function(reader, owner, start, body.start_byte, end, partial(convert_body, reader, body))
+        add_function(reader, owner, start, body.start_byte, end, partial(reader.body, body.start_byte, body.end_byte))
 
 
 def add_function(
-    reader: Expressions,
+    reader: Statements,
     owner: n.Definitions,
     start: int,
     body_start: int,
@@ -155,11 +155,11 @@ def _is_variable(words: list[str]) -> bool:
     return last not in (")", "virtual", "override", *_VISIBILITIES, *_MUTABILITIES)
 
 
-def _variable(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _variable(reader: Statements, owner: n.Definitions, node: Node) -> None:
     _read_variable(reader, owner, node.start_byte, node.end_byte)
 
 
-def _read_variable(reader: Expressions, owner: n.Definitions, start: int, end: int) -> None:
+def _read_variable(reader: Statements, owner: n.Definitions, start: int, end: int) -> None:
     reader.load(start, end)
     declared = reader.type_name()
     visibility, mutability = "internal", ""
@@ -178,14 +178,14 @@ def _read_variable(reader: Expressions, owner: n.Definitions, start: int, end: i
     owner.variables.append(n.StateVariable(start, end, word, declared, visibility, mutability, value))
 
 
-def _open(reader: Expressions, node: Node) -> str:
+def _open(reader: Statements, node: Node) -> str:
     """Step over a declaration's keyword, and return its name."""
     reader.load(node.start_byte, node.end_byte)
     reader.name()
     return reader.name()
 
 
-def _struct(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _struct(reader: Statements, owner: n.Definitions, node: Node) -> None:
     struct = n.Struct(node.start_byte, node.end_byte, _open(reader, node), [])
     owner.structs.append(struct)
     reader.expect("{")
@@ -194,24 +194,24 @@ def _struct(reader: Expressions, owner: n.Definitions, node: Node) -> None:
         reader.accept(";")
 
 
-def _enum(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _enum(reader: Statements, owner: n.Definitions, node: Node) -> None:
     name = _open(reader, node)
     members = [word for word in reader.words[reader.at :] if word not in ("{", ",", "}", "")]
     owner.enums.append(n.Enum(node.start_byte, node.end_byte, name, members))
 
 
-def _value_type(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _value_type(reader: Statements, owner: n.Definitions, node: Node) -> None:
     name = _open(reader, node)
     reader.expect("is")
     owner.value_types.append(n.ValueType(node.start_byte, node.end_byte, name, reader.type_name()))
 
 
-def _signal(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _signal(reader: Statements, owner: n.Definitions, node: Node) -> None:
     if name := node.child_by_field_name("name"):
         owner.signals.append(reader.source[name.start_byte : name.end_byte])
 
 
-def _using(reader: Expressions, owner: n.Definitions, node: Node) -> None:
+def _using(reader: Statements, owner: n.Definitions, node: Node) -> None:
     reader.load(node.start_byte, node.end_byte)
     reader.expect("using")
     paths = []
@@ -228,7 +228,7 @@ def _using(reader: Expressions, owner: n.Definitions, node: Node) -> None:
     owner.usings.append(n.Using(node.start_byte, node.end_byte, paths, target, reader.accept("global")))
 
 
-_MEMBERS: dict[str, Callable[[Expressions, n.Definitions, Node], None]] = {
+_MEMBERS: dict[str, Callable[[Statements, n.Definitions, Node], None]] = {
     "function_definition": _function,
     "modifier_definition": _function,
     "constructor_definition": _function,

@@ -1,7 +1,7 @@
 """Expressions and type names, grouped as the compiler groups them.
 
-The tree-sitter grammar finds where an expression starts and ends, but groups its inside wrongly: it reads
-`a + b.c * d` as `((a + b).c) * d`. So the tokens of that stretch are grouped again here, by precedence.
+The tree-sitter grammar groups them wrongly: it reads `a + b.c * d` as `((a + b).c) * d`. So they are read from their
+tokens, by precedence.
 """
 
 from sentry.solidity import nodes as n
@@ -13,6 +13,7 @@ _PRECEDENCE = {operator: level for level, row in enumerate(_LOOSEST_FIRST, 1) fo
 _ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>=", ">>>="))
 _PREFIXES = frozenset(("!", "-", "+", "~", "++", "--", "delete"))
 _SUFFIXES = frozenset((".", "(", "[", "{", "++", "--"))
+_KEYWORDS = frozenset((*ELEMENTARY, "payable", "true", "false", "new", "delete"))
 _LOCATIONS = frozenset(("memory", "storage", "calldata"))
 _FUNCTION_ATTRIBUTES = frozenset(("internal", "external", "pure", "view", "payable", "constant"))
 
@@ -24,10 +25,6 @@ class Expressions(Tokens):
         super().__init__(source)
         self.power_groups_right = True
 
-    def expression_at(self, start: int, end: int) -> n.Expression:
-        self.load(start, end)
-        return self.remainder()
-
     def remainder(self) -> n.Expression:
         """All the tokens that are left, but for a closing semicolon, as one expression."""
         first = self.at
@@ -36,51 +33,59 @@ class Expressions(Tokens):
             self.accept(";")
             self.expect("")
         except MalformedError:
-            return n.Unparsed(self.matches[first].start(1), self.matches[-1].end())
+            return n.Unparsed(self.starts[first], self.starts[-1])
         return expression
 
     def expression(self) -> n.Expression:
-        first = self.at
-        left = self._binary(1)
+        start = self.starts[self.at]
+        left = self._operand()
         word = self.words[self.at]
+        if word in _PRECEDENCE:
+            left = self._binary(start, left, 1)
+            word = self.words[self.at]
         if word in _ASSIGNMENTS:
             self.at += 1
             value = self.expression()
-            return n.Assignment(self.matches[first].start(1), self.end(), word, left, value)
+            return n.Assignment(start, self.ends[self.at], word, left, value)
         if word == "?":
             self.at += 1
             then = self.expression()
             self.expect(":")
             otherwise = self.expression()
-            return n.Conditional(self.matches[first].start(1), self.end(), left, then, otherwise)
+            return n.Conditional(start, self.end(), left, then, otherwise)
         return left
 
-    def _binary(self, loosest: int) -> n.Expression:
-        first, words = self.at, self.words
-        left = self._operand()
+    def _binary(self, start: int, left: n.Expression, loosest: int) -> n.Expression:
+        words = self.words
         while (level := _PRECEDENCE.get(operator := words[self.at], 0)) >= loosest:
             self.at += 1
-            right = self._binary(level if operator == "**" and self.power_groups_right else level + 1)
-            left = n.Binary(self.matches[first].start(1), self.end(), operator, left, right)
+            tighter = level if operator == "**" and self.power_groups_right else level + 1
+            right = self._binary(self.starts[self.at], self._operand(), tighter)
+            left = n.Binary(start, self.ends[self.at], operator, left, right)
         return left
 
     def _operand(self) -> n.Expression:
-        words = self.words
-        word = words[self.at]
-        start, end = self.matches[self.at].span(1)
-        self.at += 1
-        if word in _PREFIXES:
+        words, ends, at = self.words, self.ends, self.at
+        word, start = words[at], self.starts[at]
+        self.at = at + 1
+        operand: n.Expression
+        if word.isidentifier() and word not in _KEYWORDS:
+            operand = n.Identifier(start, ends[at + 1], word)
+        elif word in _PREFIXES:
             operand = self._operand()
             return n.Unary(start, self.end(), word, operand, True)
-        operand = self._primary(word, start, end)
+        else:
+            operand = self._primary(word, start, start + len(word))
         while (word := words[self.at]) in _SUFFIXES:
+            if word == "{" and words[self.at + 2 : self.at + 3] != [":"]:
+                break  # the block of a `try`
             self.at += 1
             if word == ".":
                 name = self.name()
-                operand = n.Member(start, self.end(), operand, name)
+                operand = n.Member(start, ends[self.at], operand, name)
             elif word == "(":
                 names, arguments = self.arguments()
-                operand = n.Call(start, self.end(), operand, arguments, names, {})
+                operand = n.Call(start, ends[self.at], operand, arguments, names, {})
             elif word == "[":
                 operand = self._subscript(start, operand)
             elif word == "{":
@@ -151,17 +156,12 @@ class Expressions(Tokens):
 
     def arguments(self) -> tuple[list[str], list[n.Expression]]:
         """The names and values that follow a call's opening parenthesis."""
-        if self.accept("{"):
+        if self.words[self.at] == "{":
+            self.at += 1
             named = self._named()
             self.expect(")")
             return named
-        values = []
-        while self.words[self.at] != ")":
-            values.append(self.expression())
-            if not self.accept(","):
-                break
-        self.expect(")")
-        return [], values
+        return [], self.listed(self.expression)
 
     def _named(self) -> tuple[list[str], list[n.Expression]]:
         names, values = [], []
@@ -209,24 +209,27 @@ class Expressions(Tokens):
         return n.NamedType(start, self.end(), path)
 
     def _optional_name(self) -> str:
-        return self.name() if is_name(self.words[self.at]) else ""
+        if is_name(word := self.words[self.at]):
+            self.at += 1
+            return word
+        return ""
 
     def variable(self) -> n.Variable:
-        start = self.start()
-        declared = None if self.accept("var") else self.type_name()
-        location = self.name() if self.words[self.at] in _LOCATIONS else ""
+        words, at = self.words, self.at
+        start = self.starts[at]
+        declared: n.TypeName | None
+        if (elementary := ELEMENTARY.get(words[at])) and words[at + 1] not in ("[", "payable"):
+            self.at = at + 1
+            declared = n.ElementaryType(start, self.ends[at + 1], elementary)
+        else:
+            declared = None if self.accept("var") else self.type_name()
+        location = self.name() if words[self.at] in _LOCATIONS else ""
         name = self._optional_name()
-        return n.Variable(start, self.end(), name, declared, location)
+        return n.Variable(start, self.ends[self.at], name, declared, location)
 
     def parameters(self) -> list[n.Variable]:
         self.expect("(")
-        variables = []
-        while self.words[self.at] != ")":
-            variables.append(self.variable())
-            if not self.accept(","):
-                break
-        self.expect(")")
-        return variables
+        return self.listed(self.variable)
 
     def invocation(self) -> n.Invocation:
         start = self.start()

@@ -1,29 +1,20 @@
 """The typed syntax tree. Nodes compare by identity; `start` and `end` are byte offsets into `Text.data`.
 
 Parentheses leave no node. Inline assembly uses the same statements and literals as Solidity, plus `YulCall` and
-`Switch`, so that one lowering serves both.
+`Switch`, so that one lowering serves both. The classes are written out because `dataclass` would add a tenth to the
+hook's time in making them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeVar, dataclass_transform
-
-T = TypeVar("T")
 
 
-@dataclass_transform(eq_default=False)
-def node(cls: type[T]) -> type[T]:
-    # No generated repr or eq: they would cost start-up time and recurse on deep trees.
-    cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass makes one from the signature, slowly
-    return dataclass(slots=True, eq=False, repr=False, match_args=False)(cls)
-
-
-@node
 class Node:
-    start: int
-    end: int
+    __slots__ = ("end", "start")
+
+    def __init__(self, start: int, end: int) -> None:
+        self.start, self.end = start, end
 
 
 class TypeName(Node):
@@ -38,148 +29,190 @@ class Statement(Node):
     __slots__ = ()
 
 
-@node
 class ElementaryType(TypeName):
-    name: str  # canonical: uint256 for uint, bytes1 for byte, address for `address payable`
+    __slots__ = ("name",)
+
+    def __init__(self, start: int, end: int, name: str) -> None:
+        self.start, self.end = start, end
+        self.name = name  # canonical: uint256 for uint, bytes1 for byte, address for `address payable`
 
 
-@node
 class NamedType(TypeName):
-    path: tuple[str, ...]
+    __slots__ = ("path",)
+
+    def __init__(self, start: int, end: int, path: tuple[str, ...]) -> None:
+        self.start, self.end, self.path = start, end, path
 
 
-@node
 class ArrayType(TypeName):
-    element: TypeName
-    length: Expression | None
+    __slots__ = ("element", "length")
+
+    def __init__(self, start: int, end: int, element: TypeName, length: Expression | None) -> None:
+        self.start, self.end, self.element, self.length = start, end, element, length
 
 
-@node
 class MappingType(TypeName):
-    key: TypeName
-    value: TypeName
+    __slots__ = ("key", "value")
+
+    def __init__(self, start: int, end: int, key: TypeName, value: TypeName) -> None:
+        self.start, self.end, self.key, self.value = start, end, key, value
 
 
 class FunctionType(TypeName):
     __slots__ = ()
 
 
-@node
 class Variable(Node):
     """A parameter, a local or a struct's field."""
 
-    name: str  # empty when unnamed
-    type: TypeName | None  # None for `var` and in assembly
-    location: str  # storage, memory, calldata or empty
+    __slots__ = ("location", "name", "type")
+
+    def __init__(self, start: int, end: int, name: str, type: TypeName | None, location: str) -> None:
+        self.start, self.end = start, end
+        self.name = name  # empty when unnamed
+        self.type = type  # None for `var` and in assembly
+        self.location = location  # storage, memory, calldata or empty
 
 
-@node
 class Identifier(Expression):
-    name: str
+    __slots__ = ("name",)
+
+    def __init__(self, start: int, end: int, name: str) -> None:
+        self.start, self.end, self.name = start, end, name
 
 
-@node
 class Number(Expression):
-    value: int | None  # with its unit applied; None when it is not a whole number of sane size
+    __slots__ = ("value",)
+
+    def __init__(self, start: int, end: int, value: int | None) -> None:
+        self.start, self.end = start, end
+        self.value = value  # with its unit applied; None when it is not a whole number of sane size
 
 
-@node
 class String(Expression):
-    value: str  # the text between the quotes, escapes left as written
+    __slots__ = ("value",)
+
+    def __init__(self, start: int, end: int, value: str) -> None:
+        self.start, self.end = start, end
+        self.value = value  # the text between the quotes, escapes left as written
 
 
-@node
 class Boolean(Expression):
-    value: bool
+    __slots__ = ("value",)
+
+    def __init__(self, start: int, end: int, value: bool) -> None:
+        self.start, self.end, self.value = start, end, value
 
 
-@node
 class TypeExpression(Expression):
     """An elementary type used as a value: the callee of `uint8(x)`, and of `payable(x)` as address."""
 
-    type: TypeName
+    __slots__ = ("type",)
+
+    def __init__(self, start: int, end: int, type: TypeName) -> None:
+        self.start, self.end, self.type = start, end, type
 
 
-@node
 class Member(Expression):
-    base: Expression
-    name: str
+    __slots__ = ("base", "name")
+
+    def __init__(self, start: int, end: int, base: Expression, name: str) -> None:
+        self.start, self.end, self.base, self.name = start, end, base, name
 
 
-@node
 class Index(Expression):
-    base: Expression
-    index: Expression | None
+    __slots__ = ("base", "index")
+
+    def __init__(self, start: int, end: int, base: Expression, index: Expression | None) -> None:
+        self.start, self.end, self.base, self.index = start, end, base, index
 
 
-@node
 class Slice(Expression):
-    base: Expression
-    low: Expression | None
-    high: Expression | None
+    __slots__ = ("base", "high", "low")
+
+    def __init__(self, start: int, end: int, base: Expression, low: Expression | None, high: Expression | None) -> None:
+        self.start, self.end, self.base, self.low, self.high = start, end, base, low, high
 
 
-@node
 class Call(Expression):
     """A call, conversion or struct literal. `type(T)` is a call of the identifier `type`."""
 
-    callee: Expression
-    arguments: list[Expression]
-    names: list[str]  # of the arguments in `f({a: 1})`, else empty
-    options: dict[str, Expression]  # `{value: v}`; the old `.value(v)` stays an ordinary call
+    __slots__ = ("arguments", "callee", "names", "options")
+
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        callee: Expression,
+        arguments: list[Expression],
+        names: list[str],
+        options: dict[str, Expression],
+    ) -> None:
+        self.start, self.end, self.callee, self.arguments = start, end, callee, arguments
+        self.names = names  # of the arguments in `f({a: 1})`, else empty
+        self.options = options  # `{value: v}`; the old `.value(v)` stays an ordinary call
 
 
-@node
 class New(Expression):
     """The callee in `new T(...)`."""
 
-    type: TypeName
+    __slots__ = ("type",)
+
+    def __init__(self, start: int, end: int, type: TypeName) -> None:
+        self.start, self.end, self.type = start, end, type
 
 
-@node
 class Unary(Expression):
-    operator: str  # ! - + ~ ++ -- delete
-    operand: Expression
-    prefix: bool
+    __slots__ = ("operand", "operator", "prefix")
+
+    def __init__(self, start: int, end: int, operator: str, operand: Expression, prefix: bool) -> None:
+        self.start, self.end, self.operand, self.prefix = start, end, operand, prefix
+        self.operator = operator  # ! - + ~ ++ -- delete
 
 
-@node
 class Binary(Expression):
-    operator: str
-    left: Expression
-    right: Expression
+    __slots__ = ("left", "operator", "right")
+
+    def __init__(self, start: int, end: int, operator: str, left: Expression, right: Expression) -> None:
+        self.start, self.end, self.operator, self.left, self.right = start, end, operator, left, right
 
 
-@node
 class Assignment(Expression):
-    operator: str  # = += -= and so on; assembly's := is =
-    target: Expression
-    value: Expression
+    __slots__ = ("operator", "target", "value")
+
+    def __init__(self, start: int, end: int, operator: str, target: Expression, value: Expression) -> None:
+        self.start, self.end, self.target, self.value = start, end, target, value
+        self.operator = operator  # = += -= and so on; assembly's := is =
 
 
-@node
 class Conditional(Expression):
-    condition: Expression
-    then: Expression
-    otherwise: Expression
+    __slots__ = ("condition", "otherwise", "then")
+
+    def __init__(self, start: int, end: int, condition: Expression, then: Expression, otherwise: Expression) -> None:
+        self.start, self.end, self.condition, self.then, self.otherwise = start, end, condition, then, otherwise
 
 
-@node
 class Tuple(Expression):
-    items: list[Expression | None]
+    __slots__ = ("items",)
+
+    def __init__(self, start: int, end: int, items: list[Expression | None]) -> None:
+        self.start, self.end, self.items = start, end, items
 
 
-@node
 class ArrayLiteral(Expression):
-    items: list[Expression]
+    __slots__ = ("items",)
+
+    def __init__(self, start: int, end: int, items: list[Expression]) -> None:
+        self.start, self.end, self.items = start, end, items
 
 
-@node
 class YulCall(Expression):
     """A built-in or an assembly function. `x.slot` is a `Member`; the bare `caller` of 0.4 is a call."""
 
-    name: str
-    arguments: list[Expression]
+    __slots__ = ("arguments", "name")
+
+    def __init__(self, start: int, end: int, name: str, arguments: list[Expression]) -> None:
+        self.start, self.end, self.name, self.arguments = start, end, name, arguments
 
 
 class Unparsed(Expression):
@@ -188,46 +221,63 @@ class Unparsed(Expression):
     __slots__ = ()
 
 
-@node
 class Block(Statement):
-    statements: list[Statement]
-    unchecked: bool
+    __slots__ = ("statements", "unchecked")
+
+    def __init__(self, start: int, end: int, statements: list[Statement], unchecked: bool) -> None:
+        self.start, self.end, self.statements, self.unchecked = start, end, statements, unchecked
 
 
-@node
 class Declaration(Statement):
-    variables: list[Variable | None]  # None for a skipped place in a tuple
-    value: Expression | None
+    __slots__ = ("value", "variables")
+
+    def __init__(self, start: int, end: int, variables: list[Variable | None], value: Expression | None) -> None:
+        self.start, self.end, self.value = start, end, value
+        self.variables = variables  # None for a skipped place in a tuple
 
 
-@node
 class ExpressionStatement(Statement):
-    expression: Expression
+    __slots__ = ("expression",)
+
+    def __init__(self, start: int, end: int, expression: Expression) -> None:
+        self.start, self.end, self.expression = start, end, expression
 
 
-@node
 class If(Statement):
-    condition: Expression
-    then: Statement
-    otherwise: Statement | None
+    __slots__ = ("condition", "otherwise", "then")
+
+    def __init__(
+        self, start: int, end: int, condition: Expression, then: Statement, otherwise: Statement | None
+    ) -> None:
+        self.start, self.end, self.condition, self.then, self.otherwise = start, end, condition, then, otherwise
 
 
-@node
 class Loop(Statement):
     """for, while, do-while and assembly's for."""
 
-    initial: Statement | None
-    condition: Expression | None
-    step: Statement | None
-    body: Statement
-    tests_first: bool
+    __slots__ = ("body", "condition", "initial", "step", "tests_first")
+
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        initial: Statement | None,
+        condition: Expression | None,
+        step: Statement | None,
+        body: Statement,
+        tests_first: bool,
+    ) -> None:
+        self.start, self.end, self.initial, self.condition, self.step = start, end, initial, condition, step
+        self.body, self.tests_first = body, tests_first
 
 
-@node
 class Return(Statement):
     """Assembly's `leave` is a return with no value."""
 
-    value: Expression | None
+    __slots__ = ("value",)
+
+    def __init__(self, start: int, end: int, value: Expression | None) -> None:
+        self.start, self.end, self.value = start, end, value
 
 
 class Break(Statement):
@@ -250,60 +300,95 @@ class Placeholder(Statement):
     __slots__ = ()
 
 
-@node
 class Emit(Statement):
-    event: Expression
+    __slots__ = ("event",)
+
+    def __init__(self, start: int, end: int, event: Expression) -> None:
+        self.start, self.end, self.event = start, end, event
 
 
-@node
 class Clause(Node):
-    parameters: list[Variable]
-    body: Block
+    __slots__ = ("body", "parameters")
+
+    def __init__(self, start: int, end: int, parameters: list[Variable], body: Block) -> None:
+        self.start, self.end, self.parameters, self.body = start, end, parameters, body
 
 
-@node
 class Try(Statement):
-    call: Expression
-    success: Clause
-    catches: list[Clause]
+    __slots__ = ("call", "catches", "success")
+
+    def __init__(self, start: int, end: int, call: Expression, success: Clause, catches: list[Clause]) -> None:
+        self.start, self.end, self.call, self.success, self.catches = start, end, call, success, catches
 
 
-@node
 class Switch(Statement):
-    subject: Expression
-    cases: list[tuple[Expression | None, Block]]  # None for default
+    __slots__ = ("cases", "subject")
+
+    def __init__(self, start: int, end: int, subject: Expression, cases: list[tuple[Expression | None, Block]]) -> None:
+        self.start, self.end, self.subject = start, end, subject
+        self.cases = cases  # None for default
 
 
-@node
 class Assembly(Statement):
-    body: Block
-    functions: list[Function]  # hoisted from any depth
+    __slots__ = ("body", "functions")
+
+    def __init__(self, start: int, end: int, body: Block, functions: list[Function]) -> None:
+        self.start, self.end, self.body = start, end, body
+        self.functions = functions  # hoisted from any depth
 
 
-@node
 class Invocation(Node):
     """A modifier on a function, or a base with its constructor's arguments."""
 
-    path: tuple[str, ...]
-    arguments: list[Expression]
+    __slots__ = ("arguments", "path")
+
+    def __init__(self, start: int, end: int, path: tuple[str, ...], arguments: list[Expression]) -> None:
+        self.start, self.end, self.path, self.arguments = start, end, path, arguments
 
 
-@node
 class Function(Node):
     """A function or modifier. Its body is converted when first asked for."""
 
-    name: str  # the kind itself for a constructor, fallback or receive, however they are spelled
-    kind: str  # function, constructor, fallback, receive or modifier
-    parameters: list[Variable]
-    returns: list[Variable]
-    visibility: str  # as written, else public; internal for free functions and modifiers
-    mutability: str  # pure, view (also for `constant`), payable or empty
-    virtual: bool
-    overrides: bool
-    modifiers: list[Invocation]
-    header_end: int  # just past the parameter list
-    convert_body: Callable[[], Block] | None  # None when there is no body
-    converted: Block | None = None
+    __slots__ = (
+        "convert_body",
+        "converted",
+        "header_end",
+        "kind",
+        "modifiers",
+        "mutability",
+        "name",
+        "overrides",
+        "parameters",
+        "returns",
+        "virtual",
+        "visibility",
+    )
+
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        name: str,
+        kind: str,
+        parameters: list[Variable],
+        returns: list[Variable],
+        visibility: str,
+        mutability: str,
+        virtual: bool,
+        overrides: bool,
+        modifiers: list[Invocation],
+        header_end: int,
+        convert_body: Callable[[], Block] | None,
+    ) -> None:
+        self.start, self.end, self.parameters, self.returns, self.virtual = start, end, parameters, returns, virtual
+        self.overrides, self.modifiers = overrides, modifiers
+        self.name = name  # the kind itself for a constructor, fallback or receive, however they are spelled
+        self.kind = kind  # function, constructor, fallback, receive or modifier
+        self.visibility = visibility  # as written, else public; internal for free functions and modifiers
+        self.mutability = mutability  # pure, view (also for `constant`), payable or empty
+        self.header_end = header_end  # just past the parameter list
+        self.convert_body = convert_body  # None when there is no body
+        self.converted: Block | None = None
 
     @property
     def body(self) -> Block | None:
@@ -312,71 +397,96 @@ class Function(Node):
         return self.converted
 
 
-@node
 class StateVariable(Node):
-    name: str
-    type: TypeName
-    visibility: str
-    mutability: str  # constant, immutable, transient or empty
-    value: Expression | None
+    __slots__ = ("mutability", "name", "type", "value", "visibility")
+
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        name: str,
+        type: TypeName,
+        visibility: str,
+        mutability: str,
+        value: Expression | None,
+    ) -> None:
+        self.start, self.end, self.name, self.type, self.visibility = start, end, name, type, visibility
+        self.value = value
+        self.mutability = mutability  # constant, immutable, transient or empty
 
 
-@node
 class Struct(Node):
-    name: str
-    fields: list[Variable]
+    __slots__ = ("fields", "name")
+
+    def __init__(self, start: int, end: int, name: str, fields: list[Variable]) -> None:
+        self.start, self.end, self.name, self.fields = start, end, name, fields
 
 
-@node
 class Enum(Node):
-    name: str
-    members: list[str]
+    __slots__ = ("members", "name")
+
+    def __init__(self, start: int, end: int, name: str, members: list[str]) -> None:
+        self.start, self.end, self.name, self.members = start, end, name, members
 
 
-@node
 class ValueType(Node):
-    name: str
-    underlying: TypeName
+    __slots__ = ("name", "underlying")
+
+    def __init__(self, start: int, end: int, name: str, underlying: TypeName) -> None:
+        self.start, self.end, self.name, self.underlying = start, end, name, underlying
 
 
-@node
 class Using(Node):
-    paths: list[tuple[str, ...]]  # one library, or the functions in braces
-    target: TypeName | None  # None for *
-    is_global: bool
+    __slots__ = ("is_global", "paths", "target")
+
+    def __init__(
+        self, start: int, end: int, paths: list[tuple[str, ...]], target: TypeName | None, is_global: bool
+    ) -> None:
+        self.start, self.end, self.is_global = start, end, is_global
+        self.paths = paths  # one library, or the functions in braces
+        self.target = target  # None for *
 
 
-@node
 class Definitions(Node):
     """What both a file and a contract can hold."""
 
-    functions: list[Function]
-    variables: list[StateVariable]
-    structs: list[Struct]
-    enums: list[Enum]
-    value_types: list[ValueType]
-    usings: list[Using]
-    signals: list[str]  # names of events and errors
+    __slots__ = ("enums", "functions", "signals", "structs", "usings", "value_types", "variables")
+
+    def __init__(self, start: int, end: int) -> None:
+        self.start, self.end = start, end
+        self.functions: list[Function] = []
+        self.variables: list[StateVariable] = []
+        self.structs: list[Struct] = []
+        self.enums: list[Enum] = []
+        self.value_types: list[ValueType] = []
+        self.usings: list[Using] = []
+        self.signals: list[str] = []  # names of events and errors
 
 
-@node
 class Contract(Definitions):
-    name: str
-    kind: str  # contract, interface or library
-    abstract: bool
-    bases: list[Invocation]
+    __slots__ = ("abstract", "bases", "kind", "name")
+
+    def __init__(self, start: int, end: int, name: str, kind: str, abstract: bool, bases: list[Invocation]) -> None:
+        super().__init__(start, end)
+        self.name, self.abstract, self.bases = name, abstract, bases
+        self.kind = kind  # contract, interface or library
 
 
-@node
 class Import(Node):
-    path: str
-    alias: str  # of the whole file, else empty
-    symbols: dict[str, str]  # local name to imported name; empty when everything is imported
+    __slots__ = ("alias", "path", "symbols")
+
+    def __init__(self, start: int, end: int, path: str, alias: str, symbols: dict[str, str]) -> None:
+        self.start, self.end, self.path = start, end, path
+        self.alias = alias  # of the whole file, else empty
+        self.symbols = symbols  # local name to imported name; empty when everything is imported
 
 
-@node
 class SourceUnit(Definitions):
-    version: str  # the text of `pragma solidity`, else empty
-    imports: list[Import]
-    contracts: list[Contract]
-    syntax_errors: list[int]  # offsets
+    __slots__ = ("contracts", "imports", "syntax_errors", "version")
+
+    def __init__(self, start: int, end: int) -> None:
+        super().__init__(start, end)
+        self.version = ""  # the text of `pragma solidity`
+        self.imports: list[Import] = []
+        self.contracts: list[Contract] = []
+        self.syntax_errors: list[int] = []  # offsets

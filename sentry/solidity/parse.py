@@ -2,10 +2,10 @@
 
 from sentry.solidity import nodes as n
 from sentry.solidity.declarations import add_to_unit
-from sentry.solidity.expressions import Expressions
 from sentry.solidity.grammar import concrete_tree, deeper_than, first_error
 from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, allow_deep_trees
 from sentry.solidity.nesting import TOO_DEEP, TOO_MANY_IMPORTS, refuse_early
+from sentry.solidity.statements import Statements
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
 
@@ -22,8 +22,8 @@ def parse(text: Text) -> n.SourceUnit:
     root = concrete_tree(data)
     if deep := next(deeper_than(root, _MAX_DEPTH), None):
         raise UnreadableError(f"{TOO_DEEP} at line {text.position(deep.start_byte)[0]}")
-    reader = Expressions(data.decode("latin-1"))
-    unit = n.SourceUnit(0, len(data), [], [], [], [], [], [], [], "", [], [], [])
+    reader = Statements(data.decode("latin-1"))
+    unit = n.SourceUnit(0, len(data))
     if root.has_error:
         from sentry.solidity.recovery import recover
 

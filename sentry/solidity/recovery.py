@@ -13,9 +13,8 @@ from tree_sitter import Node
 
 from sentry.solidity import nodes as n
 from sentry.solidity.declarations import add_function, add_member, add_to_unit, read_contract_header
-from sentry.solidity.expressions import Expressions
 from sentry.solidity.grammar import concrete_tree, first_error
-from sentry.solidity.statements import convert_body, unparsed
+from sentry.solidity.statements import Statements, unparsed
 from sentry.solidity.tokens import MalformedError, Tokens, is_name
 
 _CONTRACT_WORDS = ("contract", "library", "interface")
@@ -26,12 +25,12 @@ _CONTINUATIONS = ("from", "for", "(", ")", ";")
 _LOOKAHEAD = 4
 
 
-def recover(data: bytes, reader: Expressions, unit: n.SourceUnit) -> None:
+def recover(data: bytes, reader: Statements, unit: n.SourceUnit) -> None:
     _Recovery(data, reader, unit).run()
 
 
 class _Recovery:
-    def __init__(self, data: bytes, reader: Expressions, unit: n.SourceUnit) -> None:
+    def __init__(self, data: bytes, reader: Statements, unit: n.SourceUnit) -> None:
         self.reader, self.unit = reader, unit
         self.data = data + b"}"  # closes the contract around each member
         self.closer = (len(data), len(data) + 1)
@@ -39,7 +38,7 @@ class _Recovery:
         tokens.load(0, len(data))
         self.count = tokens.words.index("")
         self.words = tokens.words + [""] * _LOOKAHEAD
-        self.matches = tokens.matches
+        self.starts, self.ends = tokens.starts, tokens.ends
 
     def run(self) -> None:
         starts = [at for at in range(self.count) if self._starts_contract(at)]
@@ -48,7 +47,7 @@ class _Recovery:
             self._top_level(self._contract(first, limit), limit)
 
     def _span(self, first: int, limit: int) -> tuple[int, int]:
-        return self.matches[first].start(1), self.matches[limit - 1].end()
+        return self.starts[first], self.ends[limit]
 
     def _starts_contract(self, at: int) -> bool:
         words = self.words
@@ -155,10 +154,10 @@ class _Recovery:
 
     def _faulty_function(self, contract: n.Contract, members: list[Node], first: int, limit: int) -> None:
         start, end = self._span(first, limit)
-        body_start = self.matches[self.words.index("{", first)].start(1)
+        body_start = self.starts[self.words.index("{", first)]
         body = members[0].child_by_field_name("body") if members else None
         if body is not None and (body.start_byte, body.end_byte) == (body_start, end):
-            convert = partial(convert_body, self.reader, body)
+            convert = partial(self.reader.body, body_start, end)
         else:
             convert = partial(n.Block, body_start, end, [unparsed(body_start, end)], False)
         with suppress(MalformedError):

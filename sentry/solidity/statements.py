@@ -1,167 +1,236 @@
-"""Function bodies: from tree-sitter's statements to ours."""
+"""Function bodies, read from their tokens.
+
+tree-sitter has already said whether a body is sound. Reading it again here lets that tree go as soon as the file's
+declarations are known, and most bodies are never asked for.
+"""
 
 from collections.abc import Callable
 
-from tree_sitter import Node
-
 from sentry.solidity import nodes as n
 from sentry.solidity.expressions import Expressions
-from sentry.solidity.tokens import MalformedError
-from sentry.solidity.yul import convert_assembly
+from sentry.solidity.tokens import MalformedError, is_name
+from sentry.solidity.yul import read_assembly
 
-
-def convert_body(reader: Expressions, node: Node) -> n.Block:
-    """Never raises: what cannot be read becomes a statement that holds `Unparsed`."""
-    return _block(reader, node)
+_OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
 
 
 def unparsed(start: int, end: int) -> n.Statement:
     return n.ExpressionStatement(start, end, n.Unparsed(start, end))
 
 
-def _statement(reader: Expressions, node: Node) -> n.Statement:
-    if node.type == "statement":
-        node = node.child(0) or node
-    try:
-        return _CONVERTERS.get(node.type, _expression_statement)(reader, node)
-    except (MalformedError, RecursionError):
-        return unparsed(node.start_byte, node.end_byte)
+class Statements(Expressions):
+    __slots__ = ()
+
+    def body(self, start: int, end: int) -> n.Block:
+        """Never raises: what cannot be read becomes a statement that holds `Unparsed`."""
+        self.load(start, end)
+        block = self._block(start) if self.words[0] == "{" else n.Block(start, end, [unparsed(start, end)], False)
+        if self.words[self.at]:  # what follows a stray brace may be a guard
+            block.statements.append(unparsed(self.start(), end))
+        block.end = end
+        return block
+
+    def _block(self, start: int) -> n.Block:
+        unchecked = self.accept("unchecked")
+        self.expect("{")
+        words, statements = self.words, []
+        while words[self.at] not in ("}", ""):
+            statements.append(self._statement())
+        self.accept("}")
+        return n.Block(start, self.end(), statements, unchecked)
+
+    def _statement(self) -> n.Statement:
+        first = self.at
+        start = self.starts[first]
+        try:
+            return _READERS.get(self.words[first], Statements._simple)(self, start)
+        except (MalformedError, RecursionError):
+            self.at = first
+            self._skip_statement()
+            return unparsed(start, max(start, self.end()))
+
+    def _skip_statement(self) -> None:
+        """To just past a semicolon or a block, or to the end of the enclosing block."""
+        words, depth = self.words, 0
+        while (word := words[self.at]) and (depth or word != "}"):
+            self.at += 1
+            depth += (word == "{") - (word == "}")
+            if not depth and (word == ";" or (word == "}" and words[self.at] not in ("(", ")", "else", "catch"))):
+                return
+
+    def _expression_before(self, closer: str) -> n.Expression:
+        """All that stands before the closer, so that a part lost to a syntax error is not silently dropped."""
+        words, first = self.words, self.at
+        try:
+            expression = self.expression()
+            if words[self.at] == closer or (closer == ";" and self._lacks_semicolon()):
+                return expression
+        except MalformedError:
+            pass
+        self.at, depth = first, 0
+        while (word := words[self.at]) not in (";", "") and (depth or word not in (closer, "}")):
+            depth = max(0, depth + (word in _OPENERS) - (word in _CLOSERS))
+            self.at += 1
+        return n.Unparsed(self.starts[first], max(self.starts[first], self.end()))
+
+    def _lacks_semicolon(self) -> bool:
+        word = self.words[self.at]
+        return word == "}" or (is_name(word) and "\n" in self.source[self.end() : self.start()])
+
+    def _finish(self) -> int:
+        """Step over a statement's semicolon, and give its end."""
+        if self.words[self.at] == ";":
+            self.at += 1
+        elif not self._lacks_semicolon():
+            raise MalformedError
+        return self.ends[self.at]
+
+    def _simple(self, start: int) -> n.Statement:
+        if self._declares(self.at):
+            return self._declaration(start)
+        expression = self._expression_before(";")
+        end = self._finish()
+        if type(expression) is n.Identifier:
+            if expression.name == "_":
+                return n.Placeholder(start, end)
+            if expression.name == "throw":
+                return n.Revert(start, end)
+        return n.ExpressionStatement(start, end, expression)
+
+    def _declares(self, at: int) -> bool:
+        """Whether a type and a name come next, perhaps as the first of a tuple."""
+        words = self.words
+        if words[at] == "(":
+            at += 1
+            while words[at] == ",":
+                at += 1
+        if words[at] in ("var", "mapping", "function"):
+            return True
+        if not is_name(words[at]) or words[at] in ("delete", "new"):
+            return False
+        at, depth = at + 1, 0
+        while (word := words[at]) not in (";", "") and (depth or word in (".", "[") or words[at - 1] == "."):
+            depth += (word == "[") - (word == "]")
+            at += 1
+        return is_name(word) and (words[at - 1] != "_" or words[at + 1] in ("=", ";"))
+
+    def _declaration(self, start: int) -> n.Statement:
+        untyped = self.words[self.at] == "var" and self.words[self.at + 1] == "(" and self.accept("var")
+        variables: list[n.Variable | None] = []
+        if self.accept("("):
+            while True:
+                variables.append(self._tuple_place(untyped))
+                if not self.accept(","):
+                    break
+            self.expect(")")
+        else:
+            variables.append(self.variable())
+        value = self._expression_before(";") if self.accept("=") else None
+        return n.Declaration(start, self._finish(), variables, value)
+
+    def _tuple_place(self, untyped: bool) -> n.Variable | None:
+        if self.words[self.at] in (",", ")"):
+            return None
+        if not untyped:
+            return self.variable()
+        start, name = self.start(), self.name()
+        return n.Variable(start, self.end(), name, None, "")
+
+    def _condition(self, keyword: str) -> n.Expression:
+        self.expect(keyword)
+        self.expect("(")
+        condition = self._expression_before(")")
+        self.expect(")")
+        return condition
+
+    def _if(self, start: int) -> n.Statement:
+        condition, then = self._condition("if"), self._statement()
+        otherwise = self._statement() if self.accept("else") else None
+        return n.If(start, self.end(), condition, then, otherwise)
+
+    def _for(self, start: int) -> n.Statement:
+        self.expect("for")
+        self.expect("(")
+        initial = None if self.accept(";") else self._simple(self.start())
+        condition = None if self.words[self.at] == ";" else self._expression_before(";")
+        self.expect(";")
+        step = None
+        if self.words[self.at] != ")":
+            step_start, update = self.start(), self._expression_before(")")
+            step = n.ExpressionStatement(step_start, self.end(), update)
+        self.expect(")")
+        body = self._statement()
+        return n.Loop(start, self.end(), initial, condition, step, body, True)
+
+    def _while(self, start: int) -> n.Statement:
+        condition, body = self._condition("while"), self._statement()
+        return n.Loop(start, self.end(), None, condition, None, body, True)
+
+    def _do(self, start: int) -> n.Statement:
+        self.expect("do")
+        body = self._statement()
+        try:
+            condition = self._condition("while")
+        except MalformedError:  # not raised further, or each enclosing loop would skip this text again
+            return unparsed(start, self.end())
+        self.accept(";")
+        return n.Loop(start, self.end(), None, condition, None, body, False)
+
+    def _return(self, start: int) -> n.Statement:
+        self.expect("return")
+        value = None if self.words[self.at] in (";", "}") else self._expression_before(";")
+        return n.Return(start, self._finish(), value)
+
+    def _emit(self, start: int) -> n.Statement:
+        if not is_name(self.words[self.at + 1]):
+            return self._simple(start)  # an ordinary name before 0.4.21
+        self.expect("emit")
+        event = self._expression_before(";")
+        return n.Emit(start, self._finish(), event)
+
+    def _revert(self, start: int) -> n.Statement:
+        self.expect("revert")
+        if self.words[self.at] != ";":
+            self._expression_before(";")
+        return n.Revert(start, self._finish())
+
+    def _jump(self, start: int) -> n.Statement:
+        jump = n.Break if self.name() == "break" else n.Continue
+        return jump(start, self._finish())
+
+    def _try(self, start: int) -> n.Statement:
+        self.expect("try")
+        call = self.expression()
+        success = self._clause(self.end(), self.accept("returns"))
+        catches = []
+        while self.words[self.at] == "catch":
+            catch_start = self.start()
+            self.at += 1
+            self._optional_name()  # Error or Panic
+            catches.append(self._clause(catch_start, self.words[self.at] == "("))
+        return n.Try(start, self.end(), call, success, catches)
+
+    def _clause(self, start: int, has_parameters: bool) -> n.Clause:
+        parameters = self.parameters() if has_parameters else []
+        body = self._block(self.start())
+        return n.Clause(start, body.end, parameters, body)
+
+    def _unchecked(self, start: int) -> n.Statement:
+        return self._block(start) if self.words[self.at + 1] == "{" else self._simple(start)
 
 
-def _field(node: Node, name: str) -> Node:
-    child = node.child_by_field_name(name)
-    if child is None:
-        raise MalformedError
-    return child
-
-
-def _expression(reader: Expressions, node: Node) -> n.Expression:
-    return reader.expression_at(node.start_byte, node.end_byte)
-
-
-def _block(reader: Expressions, node: Node) -> n.Block:
-    statements, unchecked = [], False
-    for child in node.named_children:
-        kind = child.type
-        if kind == "unchecked":
-            unchecked = True
-        elif kind != "comment":
-            statements.append(_statement(reader, child))
-    return n.Block(node.start_byte, node.end_byte, statements, unchecked)
-
-
-def _expression_statement(reader: Expressions, node: Node) -> n.Statement:
-    start, end = node.start_byte, node.end_byte
-    expression = reader.expression_at(start, end)
-    if type(expression) is n.Identifier:
-        if expression.name == "_":
-            return n.Placeholder(start, end)
-        if expression.name == "throw":
-            return n.Revert(start, end)
-    return n.ExpressionStatement(start, end, expression)
-
-
-def _declaration(reader: Expressions, node: Node) -> n.Statement:
-    start, end = node.start_byte, node.end_byte
-    reader.load(start, end)
-    untyped = reader.words[:2] == ["var", "("] and reader.accept("var")
-    variables: list[n.Variable | None] = []
-    if reader.accept("("):
-        while True:
-            variables.append(_tuple_place(reader, untyped))
-            if not reader.accept(","):
-                break
-        reader.expect(")")
-    else:
-        variables.append(reader.variable())
-    if reader.words[reader.at] not in ("=", ";", ""):
-        raise MalformedError
-    return n.Declaration(start, end, variables, reader.remainder() if reader.accept("=") else None)
-
-
-def _tuple_place(reader: Expressions, untyped: bool) -> n.Variable | None:
-    if reader.words[reader.at] in (",", ")"):
-        return None
-    if not untyped:
-        return reader.variable()
-    start, name = reader.start(), reader.name()
-    return n.Variable(start, reader.end(), name, None, "")
-
-
-def _condition(reader: Expressions, node: Node) -> n.Expression:
-    """All that stands in the parentheses, so that a part lost to a syntax error is not silently dropped."""
-    if node.has_error and len(marks := [child for child in node.children if child.type in ("(", ")")]) == 2:
-        return reader.expression_at(marks[0].end_byte, marks[1].start_byte)
-    return _expression(reader, _field(node, "condition"))
-
-
-def _if(reader: Expressions, node: Node) -> n.Statement:
-    branches = [_statement(reader, child) for child in node.named_children if child.type == "statement"]
-    if not branches:
-        raise MalformedError
-    otherwise = branches[1] if len(branches) > 1 else None
-    return n.If(node.start_byte, node.end_byte, _condition(reader, node), branches[0], otherwise)
-
-
-def _for(reader: Expressions, node: Node) -> n.Statement:
-    initial, condition, update = map(node.child_by_field_name, ("initial", "condition", "update"))
-    return n.Loop(
-        node.start_byte,
-        node.end_byte,
-        _statement(reader, initial) if initial and initial.is_named else None,
-        _expression(reader, condition) if condition and condition.is_named else None,
-        _expression_statement(reader, update) if update else None,
-        _statement(reader, _field(node, "body")),
-        True,
-    )
-
-
-def _while(reader: Expressions, node: Node) -> n.Statement:
-    body = _statement(reader, _field(node, "body"))
-    tests_first = node.type == "while_statement"
-    return n.Loop(node.start_byte, node.end_byte, None, _condition(reader, node), None, body, tests_first)
-
-
-def _return(reader: Expressions, node: Node) -> n.Statement:
-    start, end = node.start_byte, node.end_byte
-    reader.load(start + len("return"), end)
-    return n.Return(start, end, None if reader.words[0] in (";", "") else reader.remainder())
-
-
-def _emit(reader: Expressions, node: Node) -> n.Statement:
-    start, end = node.start_byte, node.end_byte
-    return n.Emit(start, end, reader.expression_at(start + len("emit"), end))
-
-
-def _clause(reader: Expressions, node: Node, start: int) -> n.Clause:
-    parameters = []
-    for child in node.named_children:
-        if child.type == "parameter":
-            reader.load(child.start_byte, child.end_byte)
-            parameters.append(reader.variable())
-    body = _block(reader, _field(node, "body"))
-    return n.Clause(start, body.end, parameters, body)
-
-
-def _try(reader: Expressions, node: Node) -> n.Statement:
-    attempt = _field(node, "attempt")
-    success = _clause(reader, node, attempt.end_byte)
-    catches = [_clause(reader, child, child.start_byte) for child in node.children if child.type == "catch_clause"]
-    return n.Try(node.start_byte, node.end_byte, _expression(reader, attempt), success, catches)
-
-
-_CONVERTERS: dict[str, Callable[[Expressions, Node], n.Statement]] = {
-    "block_statement": _block,
-    "variable_declaration_statement": _declaration,
-    "if_statement": _if,
-    "for_statement": _for,
-    "while_statement": _while,
-    "do_while_statement": _while,
-    "return_statement": _return,
-    "emit_statement": _emit,
-    "try_statement": _try,
-    "assembly_statement": convert_assembly,
-    "revert_statement": lambda _, node: n.Revert(node.start_byte, node.end_byte),
-    "break_statement": lambda _, node: n.Break(node.start_byte, node.end_byte),
-    "continue_statement": lambda _, node: n.Continue(node.start_byte, node.end_byte),
+_READERS: dict[str, Callable[[Statements, int], n.Statement]] = {
+    "{": Statements._block,
+    "unchecked": Statements._unchecked,
+    "if": Statements._if,
+    "for": Statements._for,
+    "while": Statements._while,
+    "do": Statements._do,
+    "return": Statements._return,
+    "emit": Statements._emit,
+    "revert": Statements._revert,
+    "break": Statements._jump,
+    "continue": Statements._jump,
+    "try": Statements._try,
+    "assembly": lambda reader, _: read_assembly(reader),
 }

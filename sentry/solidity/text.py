@@ -5,16 +5,16 @@ from __future__ import annotations
 import codecs
 import re
 from bisect import bisect_right
-from functools import cached_property
 from itertools import accumulate
 
+from sentry.lazy import cached_property, pattern
 from sentry.solidity.limits import MAX_BYTES
 from sentry.sources import UnreadableError
 
 # An unclosed string ends with its line and an unclosed comment with the file, so that no input is scanned twice.
 COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"?|'(?:[^'\\\n]++|\\[\s\S])*+'?"""
-COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}".encode())
+COMMENT_OR_STRING = pattern(f"{COMMENT}|{STRING}".encode())
 
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (

@@ -1,14 +1,21 @@
 """The tokens of a stretch of source."""
 
 import re
+from collections.abc import Callable
+from itertools import accumulate
+from typing import TypeVar
 
+from sentry.lazy import pattern
 from sentry.solidity.text import COMMENT, STRING
 
-_TOKEN = re.compile(
-    rf"""(?:[\s\x80-\xff]++|{COMMENT})*+
-    ( (?:hex|unicode)?(?:{STRING})
+T = TypeVar("T")
+_SPACE = r"[\s\x80-\xff]*+"
+_GAP_AND_TOKEN = pattern(
+    rf"""({_SPACE}(?:(?:{COMMENT}){_SPACE})*+)
+    ( [()\[\],;{{}}]
+    | (?:hex|unicode)(?=["'])(?:{STRING})
     | [A-Za-z_$][\w$]*+
-    | [()\[\],;{{}}]
+    | {STRING}
     | 0[xX]\w*+
     | (?:\d[\d_]*+(?:\.\d[\d_]*+)?|\.\d[\d_]*+)(?:[eE]-?\d[\d_]*+)?
     | (?:>>>|>>|<<|[-+*/%^&|<>=!:])= | >>> | >> | << | \*\* | \+\+ | -- | && | \|\| | =>
@@ -31,29 +38,30 @@ def is_name(word: str) -> bool:
 class Tokens:
     """A cursor. `source` is the file decoded as Latin-1, so that its indexes are byte offsets.
 
-    The last word is always the empty string.
+    The last word is always the empty string. `starts[at]` is where the next token starts, and `ends[at]` where the
+    previous one ends.
     """
 
-    __slots__ = ("at", "matches", "source", "words")
+    __slots__ = ("at", "ends", "source", "starts", "words")
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self.matches: list[re.Match[str]] = []
         self.words: list[str] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
         self.at = 0
 
     def load(self, start: int, end: int) -> None:
-        self.matches = list(_TOKEN.finditer(self.source, start, end))
-        self.words = [match[1] for match in self.matches]
+        pieces = _GAP_AND_TOKEN.split(self.source[start:end])  # for each token: nothing, the gap before it, itself
+        offsets = list(accumulate(map(len, pieces), initial=start))
+        self.words, self.starts, self.ends = pieces[2::3], offsets[2::3], offsets[1::3]
         self.at = 0
 
     def start(self) -> int:
-        """Where the next token starts."""
-        return self.matches[self.at].start(1)
+        return self.starts[self.at]
 
     def end(self) -> int:
-        """Where the previous token ends."""
-        return self.matches[self.at].start()
+        return self.ends[self.at]
 
     def accept(self, word: str) -> bool:
         if self.words[self.at] == word:
@@ -68,7 +76,7 @@ class Tokens:
 
     def name(self) -> str:
         word = self.words[self.at]
-        if not is_name(word):
+        if not (word.isidentifier() or is_name(word)):
             raise MalformedError
         self.at += 1
         return word
@@ -78,3 +86,15 @@ class Tokens:
         while self.accept("."):
             names.append(self.name())
         return tuple(names)
+
+    def listed(self, read: Callable[[], T]) -> list[T]:
+        """What stands between commas, up to and including a closing parenthesis."""
+        words, items = self.words, []
+        while words[self.at] != ")":
+            items.append(read())
+            if words[self.at] == ",":
+                self.at += 1
+            elif words[self.at] != ")":
+                raise MalformedError
+        self.at += 1
+        return items

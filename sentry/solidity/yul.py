@@ -1,11 +1,10 @@
 """Inline assembly, converted to the same statements as Solidity."""
 
-from tree_sitter import Node
-
 from sentry.solidity import nodes as n
 from sentry.solidity.literals import is_string, number_value, string_value
 from sentry.solidity.tokens import MalformedError, Tokens, is_name
 
+_KEYWORDS = frozenset(("let", "if", "for", "switch", "function", "leave", "break", "continue"))
 # Before 0.5 these could be written without parentheses.
 _BARE_CALLS = frozenset(
     "address calldatasize caller callvalue codesize coinbase difficulty gas gaslimit gasprice invalid msize "  # noqa: SIM905
@@ -13,13 +12,13 @@ _BARE_CALLS = frozenset(
 )
 
 
-def convert_assembly(tokens: Tokens, node: Node) -> n.Statement:
-    tokens.load(node.start_byte, node.end_byte)
-    if "{" not in tokens.words:
-        raise MalformedError
-    tokens.at = tokens.words.index("{")
+def read_assembly(tokens: Tokens) -> n.Statement:
+    start = tokens.start()
+    while tokens.words[tokens.at] not in ("{", ";", "}", ""):  # the keyword, a dialect and flags
+        tokens.at += 1
     reader = _Yul(tokens)
-    return n.Assembly(node.start_byte, node.end_byte, reader.block(), reader.functions)
+    body = reader.block()
+    return n.Assembly(start, body.end, body, reader.functions)
 
 
 class _Yul:
@@ -42,6 +41,8 @@ class _Yul:
         start, word = tokens.start(), tokens.words[tokens.at]
         if word == "{":
             return self.block()
+        if word not in _KEYWORDS:
+            return self._call_or_assignment(start)
         tokens.at += 1
         match word:
             case "let":
@@ -63,10 +64,7 @@ class _Yul:
                 return n.Return(start, tokens.end(), None)
             case "break":
                 return n.Break(start, tokens.end())
-            case "continue":
-                return n.Continue(start, tokens.end())
-        tokens.at -= 1
-        return self._call_or_assignment(start)
+        return n.Continue(start, tokens.end())
 
     def _call_or_assignment(self, start: int) -> n.Statement | None:
         tokens = self.tokens
@@ -85,7 +83,7 @@ class _Yul:
 
     def _assigns(self) -> bool:
         tokens = self.tokens
-        if tokens.words[tokens.at : tokens.at + 2] == [":", "="]:
+        if tokens.words[tokens.at] == ":" and tokens.words[tokens.at + 1] == "=":
             tokens.at += 2
             return True
         return tokens.accept(":=")
@@ -139,30 +137,27 @@ class _Yul:
 
     def _expression(self) -> n.Expression:
         tokens = self.tokens
-        words = tokens.words
-        word = words[tokens.at]
-        start, end = tokens.matches[tokens.at].span(1)
-        tokens.at += 1
-        if not is_name(word):
+        words, at = tokens.words, tokens.at
+        word, start = words[at], tokens.starts[at]
+        end = start + len(word)
+        tokens.at = at + 1
+        if not (word.isidentifier() or is_name(word)):
             if word[:1].isdigit():
                 return n.Number(start, end, number_value(word))
             if is_string(word):
                 return n.String(start, end, string_value(word))
             raise MalformedError
-        if tokens.accept("("):
-            arguments = []
-            while words[tokens.at] != ")":
-                arguments.append(self._expression())
-                if not tokens.accept(","):
-                    break
-            tokens.expect(")")
-            return n.YulCall(start, tokens.end(), word, arguments)
+        if words[at + 1] == "(":
+            tokens.at = at + 2
+            arguments = tokens.listed(self._expression)
+            return n.YulCall(start, tokens.ends[tokens.at], word, arguments)
         if word in ("true", "false"):
             return n.Boolean(start, end, word == "true")
         if word in _BARE_CALLS and words[tokens.at] not in (".", ":="):
             return n.YulCall(start, end, word, [])
         path: n.Expression = n.Identifier(start, end, word)
-        while tokens.accept("."):
+        while words[tokens.at] == ".":
+            tokens.at += 1
             name = tokens.name()
             path = n.Member(start, tokens.end(), path, name)
         return path

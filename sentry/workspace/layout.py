@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sentry.errors import UsageError
+from sentry.lazy import pattern
 from sentry.sources import Sources
 from sentry.terminal import Warn
 from sentry.workspace.tree import is_within, join, read_text, relative_to, upwards
@@ -16,10 +17,10 @@ _CONFIGS = frozenset(
 )
 _BUILD_FOLDERS = ("out", "cache", "artifacts", "build", "broadcast", "cache_forge", "typechain", "typechain-types")
 _PACKAGE_MARKS = _CONFIGS | {"package.json", ".git", "src", "contracts"}
-_TEST_FOLDER = re.compile(
+_TEST_FOLDER = pattern(
     r"(?i)(?:.*[-_])?(?:tests?|mocks?)(?:[-_]?(?:contracts|helpers|utils))?|testing|harness(?:es)?|echidna|certora"
 )
-_TEST_FILE = re.compile(
+_TEST_FILE = pattern(
     r"(?i:\.t\.sol)$|^(?:Mock|Test|Dummy|Fake|Echidna)[A-Z0-9_.]|(?:Mock(?:up|able)?|Test(?:er)?|Harness)(?i:\.sol)$"
 )
 
@@ -52,8 +53,8 @@ class Layout:
     ) -> None:
         self._sources = sources
         self._warn = warn
-        self._exclude = [_compile(pattern) for pattern in exclude]
-        self._include = [_compile(pattern) for pattern in include]
+        self._exclude = [_compile(glob) for glob in exclude]
+        self._include = [_compile(glob) for glob in include]
         self._home = home
         self._top = top
         self._trusted = trusted or sources
@@ -82,7 +83,7 @@ class Layout:
         return self._folder_roles[folder]
 
     def _matches(self, patterns: list[re.Pattern[str]], path: str) -> bool:
-        return any(pattern.match(relative_to(path, self._home)) for pattern in patterns)
+        return any(each.match(relative_to(path, self._home)) for each in patterns)
 
     def _find_role(self, folder: str) -> str | None:
         chain = [parent for parent in upwards(folder) if is_within(parent, self._top)]
@@ -157,10 +158,10 @@ def _folders(value: object) -> list[str]:
     ]
 
 
-def _compile(pattern: str) -> re.Pattern[str]:
+def _compile(glob: str) -> re.Pattern[str]:
     """As in .gitignore: a pattern with no inner slash matches at any depth, and a folder covers all below it."""
-    pattern = pattern.replace("\\", "/").rstrip("/")
-    anywhere = "" if "/" in pattern else "(?:.*/)?"
+    glob = glob.replace("\\", "/").rstrip("/")
+    anywhere = "" if "/" in glob else "(?:.*/)?"
     wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").removeprefix("/"))
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", glob.removeprefix("./").removeprefix("/"))
     return re.compile(anywhere + "".join(wildcards.get(part) or re.escape(part) for part in parts) + "(?:/|$)", re.S)

@@ -8,6 +8,7 @@ import os
 import re
 from functools import cache
 
+from sentry.lazy import pattern
 from sentry.program.known.upgradeable import SUFFIX, upgradeable_twin
 from sentry.sources import UnreadableError
 
@@ -25,7 +26,7 @@ _VENDORS = {
     "aave": r"aave",
     "balancer": r"balancer",
 }
-_DEPENDENCY = re.compile(r"(?:^|/)(?:lib|node_modules)/[^/]+/")
+_DEPENDENCY = pattern(r"(?:^|/)(?:lib|node_modules)/[^/]+/")
 
 
 def find_model(spec: str) -> str | None:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection
 
+from sentry.lazy import pattern
+
 SUFFIX = "Upgradeable"
 
-_CONTRACT = re.compile(r"^((?:abstract )?contract (\w+))(?:\s+is\b)?(\s*\{)?", re.MULTILINE)
-_CONSTRUCTOR = re.compile(r"constructor\(([^)]*)\)[^{]*\{([^}]*)\}")
-_INTERFACE_IMPORT = re.compile(r'^import "\./(?:I[A-Z]\w+|Address|Math|ECDSA|EnumerableSet)\.sol";\n', re.MULTILINE)
+_CONTRACT = pattern(r"^((?:abstract )?contract (\w+))(?:\s+is\b)?(\s*\{)?", re.MULTILINE)
+_CONSTRUCTOR = pattern(r"constructor\(([^)]*)\)[^{]*\{([^}]*)\}")
+_INTERFACE_IMPORT = pattern(r'^import "\./(?:I[A-Z]\w+|Address|Math|ECDSA|EnumerableSet)\.sol";\n', re.MULTILINE)
 _TWIN_ONLY = "// upgradeable: "
 
 
