@@ -27,6 +27,7 @@ from sentry.workspace.select import Selection, select
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 if TYPE_CHECKING:
+    from sentry.memo import Memo
     from sentry.review.plan import Plan
 
 Progress = Callable[[int, int], None]  # files done, files in all
@@ -48,6 +49,8 @@ class Request:
     only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
     review: "Plan | None" = None
+    memo: "Memo | None" = None  # of `tree`
+    selection: Selection | None = None  # what `choose` gives, where that is known already
 
 
 def audit(request: Request) -> Report:
@@ -87,6 +90,8 @@ def audit(request: Request) -> Report:
 
 def choose(request: Request) -> Selection:
     """The contracts under the request's paths."""
+    if request.selection:
+        return request.selection
     tree = request.tree
     paths = [path for path in request.paths if not (is_leak_place(path) and tree.is_file(path))]
     return select(
@@ -165,7 +170,8 @@ def _detect(
 
     done, progress = count(1), request.progress if tree is request.tree else None
     on_file = (lambda _: progress(next(done), len(targets))) if progress else None
-    return detect(tree, targets, project, rules, on_file, request.settings.thresholds)
+    memo = request.memo if tree is request.tree else None
+    return detect(tree, targets, project, rules, on_file, request.settings.thresholds, memo)
 
 
 def _affected(request: Request, base: Base, selection: Selection) -> set[str]:

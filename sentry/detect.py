@@ -1,17 +1,18 @@
 """Run the rules over a set of files."""
 
 import gc
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sentry.collector import collector_paused
 from sentry.findings import Finding, Problem
-from sentry.flow.contexts import traces_for
-from sentry.flow.deployment import Flow
+from sentry.flow.contexts import contexts_of, traces_apart, traces_within
+from sentry.flow.deployment import Deployment, Flow
 from sentry.flow.events import Event, Frame
 from sentry.flow.trace import Trace, remembered
+from sentry.memo import Memo, Part, Parts, basis_of, cited_by
 from sentry.program.project import Program
-from sentry.program.symbols import File
+from sentry.program.symbols import Contract, File, Function
 from sentry.rules import locate
 from sentry.rules.catalogue import KINDS
 from sentry.rules.claims import Claim, Kind
@@ -40,60 +41,92 @@ def detect(
     rules: Collection[str],
     on_file: Callable[[str], None] | None = None,
     thresholds: Thresholds = DEFAULT_THRESHOLDS,
+    memo: Memo | None = None,
 ) -> Detection:
     """Alerts, leads and near misses of `rules` (as class/kind) whose primary location is in `targets`.
 
     `project_files` are the project's own production contracts: they are searched for derived contracts and
     implementations. Any other file is a dependency. `on_file` is called as each target is finished.
     """
-    detector = Detector(sources, {*project_files, *targets}, rules, thresholds)
+    program = memo.program if memo else Program(sources, {*project_files, *targets})
+    detector = _Detector(program, rules, thresholds, memo.parts if memo else None)
     results: dict[str, Detection] = {}
     with collector_paused():
-        for path, result in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
+        for path, (result, parts) in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
             results[path] = result
+            if memo:
+                memo.parts[path] = parts
             if on_file:
                 on_file(path)
     findings = [finding for path in targets for finding in results[path].findings]
     return Detection(findings, list(dict.fromkeys(problem for path in targets for problem in results[path].problems)))
 
 
-class Detector:
+class _Detector:
     """A file's result depends on the project alone, not on which other files are audited with it."""
 
     def __init__(
-        self,
-        sources: Sources,
-        project_files: Collection[str],
-        rules: Collection[str],
-        thresholds: Thresholds = DEFAULT_THRESHOLDS,
+        self, program: Program, rules: Collection[str], thresholds: Thresholds, known: dict[str, Parts] | None
     ) -> None:
         allow_deep_trees()
-        self.program = Program(sources, project_files)
-        self.flow = Flow(self.program, thresholds)
+        self.program, self.flow = program, Flow(program, thresholds)
+        self._known = known
         self._judges_style = any(rule.startswith("invariants/") for rule in rules)
         self._kinds: dict[str, list[Kind]] = {}
         for kind in KINDS.values():
             if kind.id in rules and kind.check:
                 self._kinds.setdefault(kind.needs, []).append(kind)
 
-    def file(self, path: str) -> Detection:
+    def file(self, path: str) -> tuple[Detection, Parts]:
+        """The parts are given only if there is a memo to keep them."""
         if self.flow.size > _MOST_KEPT_EVENTS:
             self.flow.forget_traces()
             gc.collect()
-        findings: list[Finding] = []
+        parts: Parts = {}
         problems: list[Problem] = []
         try:
             file = self.program.file(path)
             if file is None:
-                return Detection([], [Problem("unreadable", path, None, self.program.unreadable[path])])
+                return Detection([], [Problem("unreadable", path, None, self.program.unreadable[path])]), {}
             lines = sorted({file.text.position(offset)[0] for offset in file.unit.syntax_errors})
             for line in lines[:_MOST_SYNTAX_WARNINGS]:
                 problems.append(Problem("syntax", path, line, "syntax error; the rest of the file was audited"))
-            for trace in traces_for(self.flow, file, every_function=self._judges_style):
-                findings += self._findings(trace, file, problems)
+            for context, part in self._parts(file):
+                parts[context] = part
+                problems += part.problems
         except Exception as error:
             problems.append(Problem("internal", path, None, f"the analysis failed: {error!r}"))
-        return Detection(merged(findings), [*problems, *self.program.resolver.problems])
+        findings = merged(finding for part in parts.values() for finding in part.findings)
+        return Detection(findings, [*problems, *self.program.resolver.problems]), {} if self._known is None else parts
+
+    def _parts(self, file: File) -> Iterator[tuple[Hashable, Part]]:
+        known = self._known.get(file.path, {}) if self._known else {}
+        reached: frozenset[int] = frozenset()
+        for contract in contexts_of(self.program, file):
+            context = contract.file.path, contract.file.positions[contract]
+            part = known.get(context) or self._within(contract, file)
+            reached |= part.reached
+            yield context, part
+        yield reached, known.get(reached) or self._apart(file, reached)
+
+    def _within(self, contract: Contract, file: File) -> Part:
+        deployment, reached = self.flow.deployment(contract), set[Function]()
+        part = self._part(list(traces_within(deployment, file, reached)), [deployment], file)
+        return part._replace(reached=frozenset([file.positions[each] for each in reached if each in file.positions]))
+
+    def _apart(self, file: File, reached: frozenset[int]) -> Part:
+        functions = {file.all_functions[position] for position in reached}
+        traces = list(traces_apart(self.flow, file, functions, every_function=self._judges_style))
+        part = self._part(traces, {trace.deployment for trace in traces}, file)
+        return part._replace(cites=part.cites | {file.path})  # any edit can make one more function worth a look
+
+    def _part(self, traces: list[Trace], deployments: Iterable[Deployment], file: File) -> Part:
+        problems: list[Problem] = []
+        findings = [finding for trace in traces for finding in self._findings(trace, file, problems)]
+        if self._known is None:
+            return Part(findings, problems, frozenset(), {}, frozenset())
+        cites = frozenset(cited_by(findings).union(problem.path for problem in problems))
+        return Part(findings, problems, frozenset(), basis_of(deployments), cites)
 
     def _findings(self, trace: Trace, file: File, problems: list[Problem]) -> Iterator[Finding]:
         verdicts = _verdicts(trace)

@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
     next(batches)  # a save during the first audit is not missed
     session = Session(fresh)
     _show(session.first, session.request, args)
-    session.ties.load()
+    session.load()
     # The collector would walk every kept syntax tree during a save. It runs between saves instead, on new objects only.
     gc.collect()
     gc.freeze()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sentry.flow.deployment import Flow
+from sentry.flow.deployment import Deployment, Flow
 from sentry.flow.trace import Trace
 from sentry.lazy import pattern
 from sentry.program.project import Program
@@ -14,26 +14,23 @@ _ASSEMBLY_OR_COMMENT = pattern(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|[{}]", re.
 _WORTH_A_LOOK = pattern(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|recover|blockhash")
 
 
-def traces_for(flow: Flow, file: File, *, every_function: bool = False) -> Iterator[Trace]:
-    """Entry points that run the file's code, then each function that none of them reaches, on its own."""
-    reached: set[Function] = set()
-    for contract in _deployed(flow.program, file):
-        deployment = flow.deployment(contract)
-        for trace in (*deployment.entries, *deployment.construction):
-            if own := {frame.function for frame in trace.frames if frame.function.file is file and not frame.foreign}:
-                reached |= own
-                yield trace
-    functions = [function for scope in (file, *file.contracts) for function in scope.functions]
+def traces_within(deployment: Deployment, file: File, reached: set[Function]) -> Iterator[Trace]:
+    """The entry points and constructors that run the file's code. That code is added to `reached`."""
+    for trace in (*deployment.entries, *deployment.construction):
+        if own := [frame.function for frame in trace.frames if frame.function.file is file and not frame.foreign]:
+            reached.update(own)
+            yield trace
+
+
+def traces_apart(flow: Flow, file: File, reached: set[Function], *, every_function: bool) -> Iterator[Trace]:
+    """Each function that no deployed contract reaches, on its own."""
+    reached = set(reached)
+    functions = [f for f in file.all_functions if f.has_body and f not in reached and f.node.kind != "modifier"]
     # Callers first, so that a helper is judged with the values that it is really given.
-    for function in sorted(functions, key=_callers_first):
-        if (
-            function.has_body
-            and function not in reached
-            and function.node.kind != "modifier"
-            and (every_function or not _is_inert(function))
-        ):
+    for function in sorted([f for f in functions if every_function or not _is_inert(f)], key=_callers_first):
+        if function not in reached:
             trace = flow.deployment(function.contract).trace(function)
-            reached.update(frame.function for frame in trace.frames)
+            reached.update([frame.function for frame in trace.frames])
             yield trace
 
 
@@ -41,12 +38,12 @@ def _callers_first(function: Function) -> tuple[int, str]:
     return ("external", "public", "internal", "private").index(function.node.visibility), function.signature
 
 
-def _deployed(program: Program, file: File) -> list[Contract]:
+def contexts_of(program: Program, file: File) -> list[Contract]:
     found: list[Contract] = []
     for contract in file.contracts:
         if contract.node.kind == "contract":
             found += program.leaves(contract)[:MOST_CONTEXTS]
-    shared = [function for scope in (file, *file.contracts) for function in scope.functions if function.in_library]
+    shared = [function for function in file.all_functions if function.in_library]
     if any(function.has_body and function.node.mutability != "pure" for function in shared):
         found += [program.leaves(user)[0] for user in program.users(file)[:MOST_CONTEXTS] if program.leaves(user)]
     return list(dict.fromkeys(found))
@@ -67,11 +64,3 @@ def _is_inert(function: Function) -> bool:
         elif depth and token == b"}":
             depth -= 1
     return not _WORTH_A_LOOK.search(b" ".join(solidity))
-
-
-def judged_with(program: Program, path: str) -> set[str]:
-    """The files of the contracts that this file's code is judged as a part of."""
-    if (file := program.file(path)) is None:
-        return set()
-    heirs = (leaf for contract in file.contracts for leaf in program.leaves(contract))
-    return {contract.file.path for contract in (*_deployed(program, file), *heirs)}

@@ -44,11 +44,29 @@ class Flow:
         self._bodies.clear()
         self.size = 0
 
+
+class Deployment:
+    def __init__(self, flow: Flow, contract: Contract | None) -> None:
+        self.flow, self.contract = flow, contract
+        self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
+        self._traces: dict[Function, Trace] = {}
+        self._read: set[Function] = set()
+        self._consulted: dict[Contract, Deployment] = {}
+
+    def body(self, function: Function) -> Body:
+        self._read.add(function)
+        return self.flow.body(function)
+
+    def other(self, contract: Contract) -> Deployment:
+        """Questions reach another contract only through this, so that `basis` is whole."""
+        other = self._consulted[contract] = self.flow.deployment(contract)
+        return other
+
     def behind(self, call: Call) -> Deployment | None:
         """The project's contract that a call reaches, where its type has one implementation."""
         declared = call.message.receiver.contract
-        contract = self.program.implementation(declared) if declared and call.how == "function" else None
-        return self.deployment(contract) if contract else None
+        contract = self.flow.program.implementation(declared) if declared and call.how == "function" else None
+        return self.other(contract) if contract else None
 
     def follow(self, call: Call) -> tuple[Deployment, Trace] | None:
         other = self.behind(call)
@@ -62,12 +80,14 @@ class Flow:
             function = next((f for f in overloads if len(f.node.parameters) == len(call.arguments)), None)
         return (other, other.trace(function)) if function and function.has_body else None
 
-
-class Deployment:
-    def __init__(self, flow: Flow, contract: Contract | None) -> None:
-        self.flow, self.contract = flow, contract
-        self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
-        self._traces: dict[Function, Trace] = {}
+    def basis(self) -> tuple[set[Contract], set[Function]]:
+        """The contracts, and the functions' bodies, that the answers about this one have drawn on so far."""
+        reached, seen = [self], {self}
+        for deployment in reached:
+            reached += [other for other in deployment._consulted.values() if other not in seen]
+            seen.update(deployment._consulted.values())
+        contracts = {base for each in reached if each.contract for base in each.contract.order}
+        return contracts, {function for each in reached for function in each._read}
 
     def trace(self, function: Function) -> Trace:
         if function not in self._traces:

@@ -29,7 +29,6 @@ MAX_STATEMENTS = 10_000  # in one function
 MAX_SIZE_FOR_VIEWS = 2500  # events and activations, past which views with results are no longer expanded
 MAX_SIZE = 8000  # past which no function is expanded
 MAX_EVENTS = 30_000  # an event has a bit for each earlier one, so memory grows with the square of this
-_LONG_PURE_BYTES = 2500
 _NOTE_VALUES = {
     "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
     "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
@@ -42,7 +41,7 @@ Continuation = Callable[[Event], Event | None]
 
 class Expander:
     def __init__(self, deployment: Deployment) -> None:
-        self.deployment, self.contract, self.body_of = deployment, deployment.contract, deployment.flow.body
+        self.deployment, self.contract, self.body_of = deployment, deployment.contract, deployment.body
         self.events: list[Event] = []
         self.frames: list[Frame] = []
         self.running: list[Function] = []
@@ -252,12 +251,7 @@ class Expander:
             return False
         if self._size > MAX_SIZE_FOR_VIEWS:
             return True
-        if node.mutability != "pure":
-            return False
-        bulky = (
-            function.file.is_dependency or node.end - node.start > _LONG_PURE_BYTES or function.mentions(b"assembly")
-        )
-        return bulky and not function.mentions(b"recover")
+        return function.is_formula
 
     def _call(
         self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event

@@ -66,7 +66,7 @@ def _handoff(trace: Trace, call: Call) -> Handoff | None:
 def _through_project(trace: Trace, call: Call) -> Handoff | None:
     """A call to one of the project's contracts that passes control on to an address that it is given."""
     suspects = [argument for argument in call.arguments if argument.origins & (ARGUMENT | SENDER)]
-    followed = trace.deployment.flow.follow(call) if suspects and not call.message.is_view else None
+    followed = trace.deployment.follow(call) if suspects and not call.message.is_view else None
     if not followed:
         return None
     _, callee = followed

@@ -76,7 +76,7 @@ def spot_reads(trace: Trace) -> list[Call]:
 def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
     if call.name in behaviour.SPOT_PRICES:
         return True
-    followed = trace.deployment.flow.follow(call) if depth and call.message.is_view else None
+    followed = trace.deployment.follow(call) if depth and call.message.is_view else None
     if not followed:
         return False
     _, callee = followed

@@ -56,7 +56,7 @@ def _donatable(trace: Trace, assets: Value, supply: Value) -> Event | None:
     if readings or not assets.origins & RESULT:
         return readings[0] if readings else None
     for call in trace.among(assets.deps & ~supply.deps, Call):
-        followed = trace.deployment.flow.follow(call)
+        followed = trace.deployment.follow(call)
         if call.name == "balanceOf" or (followed and followed[1].returned & own_balances(followed[1])):
             return call
     return None

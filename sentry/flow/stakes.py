@@ -137,7 +137,7 @@ def borrowed_privileges(trace: Trace) -> Iterator[Call]:
         return
     call = trace.actions[0]
     given = call.deps & ARGUMENT and all(is_input(argument) or argument.is_constant for argument in call.arguments)
-    followed = trace.deployment.flow.follow(call) if given and not call.target.origins & ARGUMENT else None
+    followed = trace.deployment.follow(call) if given and not call.target.origins & ARGUMENT else None
     if followed and not followed[1].calls:
         setter = followed[1]
         if any(is_input(write.value) and access(setter, write) is Access.PRIVILEGED for write in setter.writes):

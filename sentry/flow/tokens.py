@@ -80,7 +80,7 @@ def token_of(trace: Trace, call: Call) -> Token:
     """How much is known about the contract that a token call goes to."""
     target = call.target
     # A declared type proves nothing about an address that a user supplies.
-    if trace.deployment.flow.behind(call) and not (trace.is_entry and users_choose(trace, target)):
+    if trace.deployment.behind(call) and not (trace.is_entry and users_choose(trace, target)):
         return Token.OWN
     return max(_token(trace, call, choice) for choice in target.choices())
 
@@ -173,7 +173,7 @@ def is_generic(call: Call) -> bool:
 def is_meant_to_be_own(trace: Trace, call: Call) -> bool:
     """Its declared type or its name is that of one of the project's tokens, whoever supplies the address."""
     deployment = trace.deployment
-    return bool(deployment.flow.behind(call)) or _names_own_contract(deployment, name_of(call.target))
+    return bool(deployment.behind(call)) or _names_own_contract(deployment, name_of(call.target))
 
 
 def token_transfers(trace: Trace) -> list[Transfer]:

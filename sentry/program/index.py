@@ -31,7 +31,7 @@ class Outline:
     """Each part is scanned for when it is first needed."""
 
     def __init__(self, raw: bytes) -> None:
-        self.text = Text.decode(raw).data.decode()
+        self.raw, self.text = raw, Text.decode(raw).data.decode()
 
     @cached_property
     def _definitions(self) -> list[tuple[str, str, str]]:
@@ -59,8 +59,13 @@ class Outline:
     def declares(self, functions: set[str]) -> bool:
         return all(name in self.text for name in functions) and functions <= set(_FUNCTION.findall(self.text))
 
-    def creates(self, contract: str) -> bool:
-        return contract in self.text and contract in _CREATION.findall(self.text)
+    @cached_property
+    def created(self) -> set[str]:
+        return set(_CREATION.findall(self.text))
+
+    @cached_property
+    def has_proxies(self) -> bool:
+        return bool(_PROXY_MARK.search(self.text))
 
 
 OUTLINES = Recent(Outline)
@@ -116,7 +121,7 @@ class ProjectIndex:
 
     def created(self, contract: str) -> bool:
         """Whether another contract may deploy this one."""
-        return any(outline.creates(contract) for outline in self._outlines.values())
+        return any(contract in outline.text and contract in outline.created for outline in self._outlines.values())
 
     def declaring(self, functions: set[str]) -> list[str]:
         """Files with a contract that may have all of these functions."""
@@ -137,7 +142,7 @@ class ProjectIndex:
     @cached_property
     def has_proxies(self) -> bool:
         """Whether the project shows any sign of clones or proxies, which are initialised as they are made."""
-        return any(_PROXY_MARK.search(outline.text) for outline in self._outlines.values())
+        return any(outline.has_proxies for outline in self._outlines.values())
 
     def dependents(self, changed: Collection[str]) -> set[str]:
         """The changed files, and those that inherit from or call into them."""
@@ -153,13 +158,25 @@ class ProjectIndex:
         callers = {path for interface in interfaces for path in self.importers.get(interface, ())}
         return (_closure(set(changed), lambda path: self.importers.get(path, ())) | callers) & known
 
-    def adopt(self, earlier: "ProjectIndex") -> None:
-        """Resolving every import is the slow part, so take it over from a version in which none differs."""
-        ours, theirs = self._outlines, earlier._outlines
-        if ours.keys() == theirs.keys():
-            edited = [(ours[path], theirs[path]) for path in ours if ours[path] is not theirs[path]]
-            if all((new.imports, new.kinds) == (old.imports, old.kinds) for new, old in edited):
-                self.importers, self._resolver = earlier.importers, earlier._resolver
+    def adopt(self, earlier: "ProjectIndex", changed: Collection[str]) -> None:
+        """Take over what still holds from the same files' earlier version. Resolving every import is the slow part."""
+        old = earlier._outlines
+        new = {path: self._outline(path) for path in old if path in changed}
+        self._outlines = old | new
+        if all((each.kinds, each.bases) == (old[path].kinds, old[path].bases) for path, each in new.items()):
+            self.definers, self.heirs = earlier.definers, earlier.heirs
+            if all(each.imports == old[path].imports for path, each in new.items()):
+                self.importers = earlier.importers
+
+    def content(self, path: str) -> bytes | None:
+        """One of the project's files as it was when it was scanned, if it has been, and could be."""
+        outline = self.__dict__.get("_outlines", {}).get(path)
+        return (outline and outline.raw) or None
+
+    @cached_property
+    def deployed_by_others(self) -> set[str]:
+        """All the names for which `created` holds."""
+        return set(self.definers).intersection(name for each in self._outlines.values() for name in each.created)
 
 
 def _closure(start: set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

@@ -32,10 +32,10 @@ PARSED = Recent(_parsed)
 
 
 class Program:
-    def __init__(self, sources: Sources, own_files: Collection[str]) -> None:
+    def __init__(self, sources: Sources, own_files: Collection[str], resolver: ImportResolver | None = None) -> None:
         self._sources = sources
         self.own_files = frozenset(own_files)
-        self.resolver = ImportResolver(sources)
+        self.resolver = resolver or ImportResolver(sources)
         self.index = ProjectIndex(sources, self.own_files, self.resolver)
         self.unreadable: dict[str, str] = {}
         self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
@@ -43,6 +43,12 @@ class Program:
         self._heirs: dict[Contract, list[Contract]] = {}
         self._implementations: dict[Contract, Contract | None] = {}
         self._leaves: dict[Contract, list[Contract]] = {}
+
+    def revised(self, sources: Sources, edited: Collection[str]) -> "Program":
+        """After edits that added and removed no file, and changed neither a dependency nor how imports resolve."""
+        program = Program(sources, self.own_files, self.resolver)
+        program.index.adopt(self.index, edited)
+        return program
 
     def file(self, path: str) -> File | None:
         """None when it cannot be read; `unreadable` then has the cause."""
@@ -52,7 +58,7 @@ class Program:
 
     def _load(self, path: str) -> File | None:
         try:
-            file = File(self, path, *PARSED.get(path, self.resolver.read(path)))
+            file = File(self, path, *PARSED.get(path, self.index.content(path) or self.resolver.read(path)))
         except UnreadableError as error:
             self.unreadable[path] = str(error)
             return None

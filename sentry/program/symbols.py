@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sentry.solidity.text import Text
 
 Symbol: TypeAlias = "File | Contract | Struct | Variable | list[Function] | nodes.Enum | nodes.ValueType | Signal"
+_LONG_PURE_BYTES = 2500
 
 
 class Signal:
@@ -86,6 +87,14 @@ class Function:
             self.file.text.data[self.node.start : self.node.end],
         )
         return sum(bool(line.strip()) for line in code.split(b"\n"))
+
+    @cached_property
+    def is_formula(self) -> bool:
+        """Pure, and too bulky to be worth following from each of its callers."""
+        if self.node.mutability != "pure":
+            return False
+        long = self.node.end - self.node.start > _LONG_PURE_BYTES
+        return (self.file.is_dependency or long or self.mentions(b"assembly")) and not self.mentions(b"recover")
 
     def mentions(self, word: bytes) -> bool:
         return self.file.text.data.find(word, self.node.start, self.node.end) >= 0
@@ -191,6 +200,21 @@ class File(Scope):
         if ceilings:
             return 0, max(ceilings)
         return (0, 4) if _ONLY_BEFORE_05.search(self.text.data) else (0, 8)
+
+    @cached_property
+    def uses_solmate(self) -> bool:
+        return b"solmate" in self.text.data
+
+    @cached_property
+    def all_functions(self) -> list[Function]:
+        """The free ones, then those of each contract."""
+        return [function for scope in (self, *self.contracts) for function in scope.functions]
+
+    @cached_property
+    def positions(self) -> dict[Function | Contract, int]:
+        """In `all_functions` or `contracts`. Unlike a name, it is unique, and it outlasts an edit to a body."""
+        lists: tuple[Sequence[Function | Contract], ...] = self.all_functions, self.contracts
+        return {each: at for listed in lists for at, each in enumerate(listed)}
 
     def lookup(self, name: str) -> Symbol | None:
         if name not in self._found:

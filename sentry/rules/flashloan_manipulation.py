@@ -173,7 +173,7 @@ def _unknown_prices(trace: Trace) -> Iterator[Claim]:
         known = call.name in behaviour.INDEPENDENT_PRICES or call in spot_reads(trace)
         named = call.message.is_view and not known and behaviour.PRICE_NAME.search(call.name)
         if named and any(map(call.feeds, trace.computations)) and call.bit & (trace.acted_on | trace.returned):
-            followed = trace.deployment.flow.follow(call)
+            followed = trace.deployment.follow(call)
             if not followed or not independent_prices(followed[1]):
                 says = f"relies on {wording.called(call)}, and nothing shows that one transaction cannot move it"
                 yield Claim(
@@ -201,5 +201,5 @@ def _valuation(trace: Trace, quote: Call, uses: list[Event]) -> Claim:
         rejected=_protection(trace, quote),
         severity=Severity.HIGH if by_anyone else Severity.MEDIUM,
         frame=quote.frame.outside_libraries(),
-        signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.flow.behind(quote)),
+        signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.behind(quote)),
     )

@@ -71,7 +71,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             signals=[token.name.lower(), call.name],
         )
         if token is Token.OWN and not _can_return_false(trace, call):
-            seen = trace.deployment.flow.behind(call)  # otherwise only its use suggests that it is the project's
+            seen = trace.deployment.behind(call)  # otherwise only its use suggests that it is the project's
             claim = (
                 claim._replace(rejected="the token is the project's own and reverts on failure")
                 if seen
@@ -83,7 +83,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
 
 
 def _can_return_false(trace: Trace, call: Call) -> bool:
-    followed = trace.deployment.flow.follow(call)
+    followed = trace.deployment.follow(call)
     return bool(followed and any(c.number == 0 for result in followed[1].root.results for c in result.choices()))
 
 
@@ -104,7 +104,7 @@ def error_code(trace: Trace) -> Iterator[Claim]:
             yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
         elif declaration and returns and returns[0].kind == "bool" and (len(returns) > 1 or not call.message.is_view):
             flag_unused = _ignored(trace, call) or (len(returns) > 1 and not _first_used(trace, call))
-            if flag_unused and (_can_return_false(trace, call) or not trace.deployment.flow.follow(call)):
+            if flag_unused and (_can_return_false(trace, call) or not trace.deployment.follow(call)):
                 says = f"ignores whether {wording.called(call)} succeeded"
                 yield Claim(call, says, "returns a flag", lead=True, signals=signals(value_used=call.bit & trace.used))
 
@@ -125,11 +125,7 @@ def _first_used(trace: Trace, call: Call) -> bool:
 )
 def no_code_check(trace: Trace) -> Iterator[Claim]:
     for call in trace.actions:
-        solmate = (
-            call.message.wrapper
-            and call.name.startswith("transfer")
-            and b"solmate" in call.frame.function.file.text.data
-        )
+        solmate = call.message.wrapper and call.name.startswith("transfer") and call.frame.function.file.uses_solmate
         raw = (
             call.is_low_level
             and not call.message.wrapper

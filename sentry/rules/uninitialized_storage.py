@@ -70,8 +70,8 @@ def _never_set(trace: Trace, read: Read) -> bool:
         return False  # a bare layout, for a proxy whose other parts are elsewhere
     # Contracts that share a storage base may run behind one proxy.
     return not any(
-        flow.deployment(leaf).writes_to(whole) or not _is_fully_known(flow.deployment(leaf))
-        for leaf in flow.program.leaves(variable.scope)[:12]
+        other.writes_to(whole) or not _is_fully_known(other)
+        for other in map(trace.deployment.other, flow.program.leaves(variable.scope)[:12])
     )
 
 

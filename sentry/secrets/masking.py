@@ -1,7 +1,7 @@
 """Keep secrets out of what is shown or sent, whether or not the class is switched on."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from sentry.findings import Finding
@@ -9,7 +9,9 @@ from sentry.secrets.scan import scan
 from sentry.secrets.secret import Secret
 from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
+from sentry.workers import spread
 
+_FILES_FOR_A_WORKER = 100
 _SHORTEST_PIECE = 12  # a message may quote only the start of a statement
 
 
@@ -48,6 +50,19 @@ class Masked:
         secrets = scan(text, path)
         self._values[path] = _values(text, secrets)
         return text, secrets
+
+    def suspects(self, paths: Sequence[str]) -> list[str]:
+        """Where there are many files, those that are sure to hold nothing are sifted out in parallel."""
+        if len(paths) < 2 * _FILES_FOR_A_WORKER:
+            return list(paths)
+        clean = {
+            path for path, is_clean in spread(self._is_clean, paths, len(paths) // _FILES_FOR_A_WORKER) if is_clean
+        }
+        self._values.update((path, set()) for path in clean)
+        return [path for path in paths if path not in clean]
+
+    def _is_clean(self, path: str) -> bool:
+        return not self.scanned(path)[1] and path not in self.unreadable
 
     def values(self, path: str) -> set[str]:
         if path not in self._values:

@@ -1,7 +1,7 @@
 """The `secrets` class: which files are searched, and the findings in them."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
 
 from sentry.findings import Finding, Location, Site, Step, Subject, Tier
@@ -39,8 +39,8 @@ def is_searched(path: str, layout: Layout) -> bool:
     return role not in (DEPENDENCY, EXCLUDED) and not _LOCK_FILE.search(path)
 
 
-def search(files: Masked, paths: Iterable[str], rules: Collection[str]) -> Iterator[Finding]:
-    for path in paths:
+def search(files: Masked, paths: Sequence[str], rules: Collection[str]) -> Iterator[Finding]:
+    for path in files.suspects(paths):
         text, secrets = files.scanned(path)
         line, counted = 1, 0
         for secret in secrets:

@@ -40,14 +40,15 @@ class Text:
         data = _as_utf8(raw)
         if b"\0" in data:
             raise UnreadableError("the file is binary, not text")
-        text = cls(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        text = cls(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data)
         text._refuse_conflict()
         return text
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, both from 1. Columns count code points."""
         line = bisect_right(self._line_starts, offset)
-        return line, len(self.slice(self._line_starts[line - 1], offset)) + 1
+        start = self._line_starts[line - 1]
+        return line, len(self.data[start:offset].decode(errors="replace")) + 1
 
     def slice(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")
@@ -63,7 +64,7 @@ class Text:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n")[:-1])]
+        return [0, *accumulate([len(line) + 1 for line in self.data.split(b"\n")[:-1]])]
 
     def _refuse_conflict(self) -> None:
         if b"<<<<<<<" not in self.data:
@@ -81,6 +82,8 @@ def _as_utf8(raw: bytes) -> bytes:
             raise UnreadableError("the file is binary, not text") from None
     if b"\0" in raw:
         raise UnreadableError("the file is binary, not text")
+    if raw.isascii():
+        return raw
     raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
         raw.decode()

@@ -1,35 +1,53 @@
-"""Which files a save can have changed the findings of."""
+"""Which findings a save can have changed."""
 
 from collections.abc import Collection
 
-from sentry.flow.contexts import judged_with
+from sentry.memo import Memo
+from sentry.program.index import ProjectIndex
 from sentry.program.project import Program
-from sentry.sources import Sources
+from sentry.watch.edits import edited_bodies
 from sentry.workspace.tree import is_contract
 
 
-class Ties:
-    """How the files of one version of the project depend on each other."""
+def pin(program: Program) -> Program:
+    """Read now what `forget_stale` compares, while the files are as this version has them."""
+    _ties(program.index), _deployers(program.index)
+    return program
 
-    def __init__(self, sources: Sources, project: Collection[str], earlier: "Ties | None" = None) -> None:
-        self._program = Program(sources, project)
-        self._index = index = self._program.index
-        if earlier:
-            index.adopt(earlier._index)
-        # Read now, while the files are as this version has them.
-        self._shape = index.importers, index.heirs, index.definers
 
-    def reach(self, changed: set[str], before: "Ties") -> set[str]:
-        contracts = set(filter(is_contract, changed))
-        affected = self._index.affected_by(contracts)
-        if self._shape != before._shape or not contracts:
-            return changed | affected | before._index.affected_by(contracts)
-        # Most saves change only function bodies. A base or a library then needs another look only if it is judged as
-        # part of a contract that depends on them.
-        stale = changed | self._index.dependents(contracts)
-        return stale | {path for path in affected - stale if not stale.isdisjoint(judged_with(self._program, path))}
+def forget_stale(memo: Memo, before: Program, changed: Collection[str]) -> set[str]:
+    """Drop the parts that the changes to these files can alter, and give the files to audit again."""
+    old, new = before.index, memo.program.index
+    contracts = set(filter(is_contract, changed))
+    if _deployers(old) != _deployers(new):
+        return memo.forget(lambda _, __: True).union(changed, memo.program.own_files)
+    stale, redeclared = set(changed), set()
+    for path in sorted(contracts):
+        known = old.content(path) and new.content(path)
+        if (edited := edited_bodies(before.file(path), memo.program.file(path)) if known else None) is None:
+            redeclared.add(path)
+        else:
+            stale |= _forget_bodies(memo, path, edited)
+    if _ties(old) != _ties(new) or before.own_files != memo.program.own_files:
+        # A base or a library may now be judged inside other contracts.
+        redeclared = contracts
+        stale |= (affected := old.affected_by(contracts) | new.affected_by(contracts))
+        if (old.heirs, old.definers) != (new.heirs, new.definers):
+            memo.forget(lambda path, _: path in affected)
+    if redeclared:
+        dependents = redeclared | old.dependents(redeclared) | new.dependents(redeclared)
+        stale |= dependents | memo.forget(lambda path, part: not dependents.isdisjoint((path, *part.rests_on)))
+    return stale
 
-    def load(self) -> None:
-        """A large audit runs in other processes, so this one has parsed nothing yet."""
-        for path in self._program.own_files:
-            self._program.file(path)
+
+def _forget_bodies(memo: Memo, path: str, functions: set[str]) -> set[str]:
+    return memo.forget(lambda _, part: part.is_touched_by(path, functions))
+
+
+def _ties(index: ProjectIndex) -> object:
+    return index.importers, index.heirs, index.definers
+
+
+def _deployers(index: ProjectIndex) -> object:
+    """These bear on initializers anywhere in the project."""
+    return index.has_proxies, index.deployed_by_others

@@ -7,15 +7,16 @@ from typing import NamedTuple
 from sentry import settings
 from sentry.audit import Request, audit, choose
 from sentry.findings import Problem
+from sentry.memo import Memo
 from sentry.program.index import OUTLINES
-from sentry.program.project import PARSED
-from sentry.results import Report, Result
+from sentry.program.project import PARSED, Program
+from sentry.results import Report
 from sentry.screen import baseline
 from sentry.screen.compare import compare, fixed_alerts
-from sentry.watch.reach import Ties
+from sentry.watch.reach import forget_stale, pin
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import DEPENDENCY, Layout, marks_project
-from sentry.workspace.tree import is_contract, is_within, upwards
+from sentry.workspace.tree import is_contract, is_within
 
 _EDITOR_LOCK = ".#"  # Emacs puts a dangling link beside a file while it is edited
 
@@ -31,46 +32,82 @@ class Session:
     def __init__(self, fresh: Callable[[], Request]) -> None:
         PARSED.versions = OUTLINES.versions = 1  # there is no base to compare with, and memory stays flat
         self._fresh = fresh
-        self.request = request = fresh()
+        self.request = request = self._survey()
         self._files = _present(request)
-        self.ties = Ties(request.disk, choose(request).project)
-        self.first = audit(request)
+        self._memo = Memo(pin(Program(request.disk, choose(request).project)), {})
+        self.first = audit(replace(request, memo=self._memo))
         self._results = self.first.results
         self._sound = _sound(self.first)
         self._pending: set[str] = set()
+        self._withheld: set[str] = set()  # files that keep their findings because of a half-typed one
+
+    def load(self) -> None:
+        """A large audit runs in other processes. With every body read now, saves are quick and add no memory."""
+        program = self._memo.program
+        for file in filter(None, map(program.file, program.own_files)):
+            for function in file.all_functions:
+                _ = function.node.body
+        # Its symbols would keep each file's first version alive.
+        self._memo = self._memo._replace(program=pin(program.revised(self.request.disk, ())))
 
     def update(self, events: Collection[str]) -> Update | None:
         """None when no file of interest changed. After a `UsageError`, the events are kept for the next call."""
         self._pending.update(events)
-        self.request = request = self._fresh()
-        files = _present(request)
+        files = self._files
+        if not all(map(self._leaves_layout, self._pending)):
+            self.request = self._survey()
+            files = _present(self.request)
+        request = self.request
         if not (changed := self._changed(request, files)):
             self._pending.clear()
             return None
         whole = any(_bears_on_all(path, request) for path in changed)
-        ties = Ties(request.disk, choose(request).project, None if whole or files != self._files else self.ties)
-        stale = {*files, *self._files, *changed} if whole else ties.reach(changed, self.ties)
-        report = audit(replace(request, only=None if whole else stale & files))
+        earlier, project = self._memo, choose(request).project
+        if whole or files != self._files or project != earlier.program.own_files:
+            program = pin(Program(request.disk, project))
+        else:
+            program = pin(earlier.program.revised(request.disk, changed))
+        memo = Memo(program, {} if whole else {path: parts for path, parts in earlier.parts.items() if path in project})
+        stale = {*files, *self._files, *changed} if whole else forget_stale(memo, earlier.program, changed)
+        stale |= self._withheld
+        report = audit(replace(request, only=None if whole else stale & files, memo=memo))
         waiting = [p for p in report.problems if p.kind != "internal" and p.path in changed & self._sound]
-        half_typed = {problem.path for problem in waiting}
         if whole:
             stale |= {result.path for result in (*report.results, *self._results)}
-        stale -= ties.reach(half_typed, self.ties)
-        self._files, self._pending = files, half_typed
-        self.ties = self.ties if half_typed else ties
+        if half_typed := {problem.path for problem in waiting}:
+            self._withheld |= _reach_of(half_typed, earlier, program)
+        else:
+            self._withheld = set()
+        stale -= self._withheld
+        self._memo, self._files, self._pending = memo, files, half_typed
         self._sound = (self._sound - stale) | (_sound(report) & stale)
         return Update(self._merged(report, stale), waiting)
+
+    def _survey(self) -> Request:
+        request = self._fresh()
+        return replace(request, selection=choose(request))
+
+    def _leaves_layout(self, path: str) -> bool:
+        """Whether an event leaves the settings and the list of files as they were, as most saves do."""
+        disk = self.request.disk
+        if _bears_on_all(path, self.request) or path.endswith(".gitignore"):
+            return False
+        if path not in self._files:  # an editor's passing file
+            return not disk.exists(path) and not any(is_within(file, path) for file in self._files)
+        audited = not is_contract(path) or path in self._memo.program.own_files
+        return audited and disk.is_file(path) and disk.link_target(path) is None
 
     def _changed(self, request: Request, files: set[str]) -> set[str]:
         """A folder that is moved gives one event, not one for each file in it."""
         events = self._pending
-        touched = {path for path in files if not events.isdisjoint(filter(None, upwards(path)))}
+        folders = tuple(f"{path}/" for path in events - files if path)
+        touched = (events & files) | {path for path in files if path.startswith(folders)}
         return touched | (files ^ self._files) | {path for path in events if _bears_on_all(path, request)}
 
     def _merged(self, report: Report, stale: set[str]) -> Report:
         before = [result.finding for result in self._results if result.path in stale and not result.suppression]
         after = [result for result in report.results if result.path in stale]
-        kept: list[Result] = [result for result in self._results if result.path not in stale]
+        kept = [result for result in self._results if result.path not in stale]
         self._results = compare([*after, *kept], before, stale)
         return replace(
             report,
@@ -82,6 +119,15 @@ class Session:
             problems=[problem for problem in report.problems if problem.path in stale],
             unused_ignores=[ignore for ignore in report.unused_ignores if ignore.path in stale],
         )
+
+
+def _reach_of(paths: set[str], earlier: Memo, program: Program) -> set[str]:
+    dependents = paths | earlier.program.index.dependents(paths) | program.index.dependents(paths)
+    return dependents | {
+        path
+        for path, parts in earlier.parts.items()
+        if any(not dependents.isdisjoint(part.rests_on) for part in parts.values())
+    }
 
 
 def _present(request: Request) -> set[str]:

@@ -28,12 +28,12 @@ class Disk:
         if not self.reaches(path):
             raise UnreadableError("a symbolic link that leaves the repository")
         try:
-            status = os.stat(self._full(path))
+            status = os.stat(full := self._full(path))
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("not a regular file")
             if status.st_size > MAX_BYTES:
                 raise UnreadableError(TOO_LARGE)
-            with open(self._full(path), "rb") as stream:
+            with open(full, "rb", buffering=0) as stream:
                 return stream.read()
         except OSError as error:
             raise UnreadableError(_cause(error)) from error

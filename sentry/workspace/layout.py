@@ -83,7 +83,7 @@ class Layout:
         return self._folder_roles[folder]
 
     def _matches(self, patterns: list[re.Pattern[str]], path: str) -> bool:
-        return any(each.match(relative_to(path, self._home)) for each in patterns)
+        return bool(patterns) and any(each.match(relative_to(path, self._home)) for each in patterns)
 
     def _find_role(self, folder: str) -> str | None:
         chain = [parent for parent in upwards(folder) if is_within(parent, self._top)]
