@@ -8,6 +8,7 @@ LIBRARIES is the set that accuracy/prepare.py lays out. In a peer's COMMAND, {fi
 
 import argparse
 import os
+import random
 import re
 import shlex
 import shutil
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests import shapes
+from tests.support import edits
 
 CHECKOUT = Path(__file__).parents[1]
 AUDIT = [str(Path(sys.executable).with_name("sol-sentry")), "audit", "--mode", "static"]
@@ -66,16 +68,17 @@ def compare(peers: list[list[str]], files: list[str], folder: Path, ours: Cost, 
 
 
 def hook(folder: Path, peers: list[list[str]], runs: int) -> None:
-    """OpenZeppelin's ERC4626, as a project's own contract with a staged change, and its imports installed."""
+    """OpenZeppelin's ERC4626, as a project's own contract with one more statement staged, and its imports installed."""
     packages = CHECKOUT / "node_modules"
     shutil.copytree(packages / "@openzeppelin/contracts", folder / "node_modules/@openzeppelin/contracts")
     home = "@openzeppelin/contracts/token/ERC20/extensions"
     code = (packages / home / "ERC4626.sol").read_text()
     code = re.sub(r'"(\.[^"]+)"', lambda found: f'"{os.path.normpath(f"{home}/{found[1]}")}"', code)
+    edited = edits.add_statement(code.encode(), random.Random(0)).decode()
     (folder / "src").mkdir()
     (folder / ".gitignore").write_text("node_modules\n")
     git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
-    for text, steps in ((code, ["init -q", "add .", "commit -qm base"]), (code + "\n", ["add ."])):
+    for text, steps in ((code, ["init -q", "add .", "commit -qm base"]), (edited, ["add ."])):
         (folder / "src/Vault.sol").write_text(text)
         for step in steps:
             subprocess.run([*git, *step.split()], cwd=folder, check=True)

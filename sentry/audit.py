@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentry.findings import Finding, Problem, Tier
 from sentry.leaks import Leaks, changed_among, leaks_before, searchable
@@ -20,6 +19,7 @@ from sentry.secrets.search import is_leak_place, is_secret_rule, search
 from sentry.settings import Settings
 from sentry.sources import Sources
 from sentry.terminal import Warn, silent
+from sentry.workers import ahead
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
@@ -31,10 +31,10 @@ if TYPE_CHECKING:
     from sentry.review.plan import Plan
 
 Progress = Callable[[int, int], None]  # files done, files in all
+_FEW_FILES = 12
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     disk: Disk
     tree: Tree  # what is audited: the disk, the index or a commit
     paths: Sequence[str]
@@ -55,18 +55,21 @@ class Request:
 
 def audit(request: Request) -> Report:
     """Every lead is in the report; `with_lead_limit` trims them."""
-    request = replace(request, warn=cache(request.warn))  # the same foundry.toml is met more than once
+    request = request._replace(warn=cache(request.warn))  # the same foundry.toml is met more than once
     tree, base, settings = request.tree, request.base, request.settings
     rules = chosen_rules(settings.classes, settings.ignore)
     code_rules = [rule for rule in rules if not is_secret_rule(rule)]
     selection = choose(request) if code_rules else Selection([], set(), {}, [])
     targets, affected = _scope(request, selection) if code_rules else ([], set[str]())
     masked = Masked(tree)
-    findings, problems = _detect(request, tree, targets, selection.project, code_rules)
-    leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
-    results = [_result(finding) for finding in map(masked.finding, findings)]
-    shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
-    before = _base_findings(request, selection, affected, code_rules) if request.find_fixed or shown else []
+    # A few files leave a core idle, which can audit the base before it is known to be needed.
+    idle = base is not None and 0 < max(len(targets), len(affected)) <= _FEW_FILES
+    with ahead(partial(_base_findings, request, selection, affected, code_rules), idle) as base_findings:
+        findings, problems = _detect(request, tree, targets, selection.project, code_rules)
+        leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
+        results = [_result(finding) for finding in map(masked.finding, findings)]
+        shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
+        before = base_findings() if request.find_fixed or shown else []
     results += map(_result, leaks.findings)
     problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
     problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
@@ -76,13 +79,13 @@ def audit(request: Request) -> Report:
     }
     files = sorted({*targets, *(named.intersection(leaks.searched) if code_rules else leaks.searched)})
     report = Report(tree, files, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
-    report = replace(report, project=selection.project)
+    report = report._replace(project=selection.project)
     if base:
-        report = replace(report, base=base.name, affected=affected.union(leaks.changed))
+        report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = _compared(request, base, report, selection, [*before, *leaks.before])
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
-    report = replace(report, results=sorted(results, key=_order))
+    report = report._replace(results=sorted(results, key=_order))
     if request.review:
         return request.review.apply(report, selection.project, partial(screened_again, request.baseline))
     return report
@@ -110,7 +113,7 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
                 shown.append(result)
         elif settings.leads or result.is_rejected or result.verdict or result.finding.tier is Tier.ALERT:
             shown.append(result)
-    return replace(report, results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
+    return report._replace(results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
 
 
 def _scope(request: Request, selection: Selection) -> tuple[list[str], set[str]]:
@@ -213,8 +216,7 @@ def _compared(request: Request, base: Base, report: Report, selection: Selection
     }
     settled = report.audited_in_full | gone
     fixed = fixed_alerts(before, [result.finding for result in report.results])
-    return replace(
-        report,
+    return report._replace(
         results=compare(report.results, before, report.affected),
         fixed=[finding for finding in fixed if finding.location.path in settled],
         skipped={path: cause for path, cause in sorted(selection.skipped.items()) if path in base.changed},

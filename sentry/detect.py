@@ -23,7 +23,7 @@ from sentry.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.workers import spread
 
 _MOST_SYNTAX_WARNINGS = 3
-_FILES_FOR_A_WORKER = 24  # below this a second process costs more than it saves
+_FILES_FOR_A_WORKER = 7  # below this a second process costs more than it saves
 _MOST_KEPT_EVENTS = 150_000  # about 150 MB of traces
 
 Placed = tuple[Kind, Claim, Frame, Event]

@@ -1,7 +1,6 @@
 """What an audit produces. Every report is a rendering of these."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -52,8 +51,7 @@ class Subject(NamedTuple):
         return ".".join(filter(None, (self.contract, self.function)))
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     rule: str  # class/kind
     severity: Severity
     tier: Tier
@@ -66,7 +64,7 @@ class Finding:
     subject: Subject
     entry: Subject | None = None  # the entry point that reaches it, named with the contract that is deployed
     related: tuple[Subject, ...] = ()  # modifiers and callees that the verdict depends on
-    facts: Mapping[str, str] = field(default_factory=dict)  # names that a proof needs; not part of any report
+    facts: Mapping[str, str] = {}  # names that a proof needs; not part of any report
     origin: str = "static"
     rejected: str | None = None
 

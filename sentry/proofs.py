@@ -1,7 +1,6 @@
 """What an attempt to prove a finding leaves behind."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sentry.findings import Location
@@ -31,8 +30,7 @@ class Execution(NamedTuple):
     trace: str
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(NamedTuple):
     proven: bool
     reason: str  # the harm that was shown, or why there is no proof
     author: str = ""  # generator or model; empty when nothing was written
@@ -40,7 +38,7 @@ class Proof:
     test: str = ""
     patch: Patch | None = None
     diff: str = ""
-    digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each patched file, as it was audited
+    digests: Mapping[str, str] = {}  # SHA-256 of each patched file, as it was audited
     executions: Sequence[Execution] = ()
     transcript: Sequence[Mapping[str, str]] = ()
     seconds: float = 0.0

@@ -1,7 +1,6 @@
 """Findings after screening: what every report renders."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
@@ -55,8 +54,7 @@ class Ignore(NamedTuple):
     tool: Literal["sol-sentry", "slither"] = "sol-sentry"
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     finding: Finding
     suppression: Suppression | None = None
     state: Literal["new", "existing"] | None = None  # None when there is no base
@@ -90,20 +88,19 @@ class Result:
         return self.suppression is not None and self.suppression.kind == "rejected"
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     sources: Sources
     files: list[str]
     rules: list[str]
     results: list[Result]
     fail_on: str = "high"
-    problems: list[Problem] = field(default_factory=list)
+    problems: Sequence[Problem] = ()
     base: str | None = None  # what the results were compared with, for people
     affected: Collection[str] = ()  # with a base: changed files and those that depend on them
-    fixed: list[Finding] = field(default_factory=list)  # located in the base
-    unused_ignores: list[Ignore] = field(default_factory=list)
-    added_ignores: list[Ignore] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # changed contracts that were left out, with the cause
+    fixed: Sequence[Finding] = ()  # located in the base
+    unused_ignores: Sequence[Ignore] = ()
+    added_ignores: Sequence[Ignore] = ()
+    skipped: Mapping[str, str] = {}  # changed contracts that were left out, with the cause
     hidden_leads: int = 0
     mode: str = "static"
     spent: str = "no model calls"
@@ -157,8 +154,7 @@ class Report:
         """Only what the change can have touched."""
         if self.base is None:
             return self
-        return replace(
-            self,
+        return self._replace(
             files=[path for path in self.files if path in self.affected],
             results=[result for result in self.results if result.path in self.affected],
             problems=[problem for problem in self.problems if problem.path in self.affected],

@@ -2,8 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from sentry.errors import UsageError, nearest
 from sentry.rule_names import check_name
@@ -22,8 +21,7 @@ FailOn = Literal["high", "medium", "low", "proven", "never"]
 Mode = Literal["auto", "static", "triage", "explore"]
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     classes: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     leads: bool = False
@@ -56,7 +54,7 @@ class Settings:
 
 
 # The name that users write, to the field.
-KEYS = {"class" if f.name == "classes" else f.name.replace("_", "-"): f.name for f in fields(Settings)}
+KEYS = {"class" if field == "classes" else field.replace("_", "-"): field for field in Settings._fields}
 del KEYS["home"]
 
 
@@ -79,23 +77,37 @@ def split_list(text: str) -> tuple[str, ...]:
 
 def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     """One setting by its written name, as a mapping from its field to the typed value."""
+    field = KEYS[key]
+    expected = Settings.__annotations__[field]
+    if isinstance(value, str):
+        value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
+    if _is_plainly_right(value, expected):
+        return {field: tuple(value) if isinstance(value, list) else value}
     from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 
-    field = KEYS[key]
     bounded: dict[str, Any] = {
         "budget_seconds": Annotated[float, Field(ge=0, allow_inf_nan=False)],
         **dict.fromkeys(("limit", "min_checks", "budget_calls", "budget_tokens"), NonNegativeInt),
         **dict.fromkeys(("candidates", "max_calls", "max_iterations", "max_function_lines"), PositiveInt),
     }
-    expected = (Settings.__annotations__ | bounded)[field]
-    if isinstance(value, str):
-        value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
+    expected = bounded.get(field, expected)
     try:
         # Only text is converted: `limit = true` is a mistake, and SOL_SENTRY_LIMIT=3 is not.
         return {field: TypeAdapter(expected).validate_python(value, strict=isinstance(value, bool))}
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Input ").replace("valid tuple", "list")
         raise UsageError(f"{origin} {cause}, not {value!r}") from None
+
+
+def _is_plainly_right(value: object, expected: Any) -> bool:
+    """Importing pydantic would double the hook's time, so it gets only the values that need converting or refusing."""
+    if isinstance(value, list | tuple):
+        return expected == tuple[str, ...] and all(isinstance(item, str) for item in value)
+    if isinstance(value, bool):
+        return expected is bool
+    if isinstance(value, int):
+        return value > 0 and expected in (int, int | None)
+    return isinstance(value, str) and value in get_args(expected)
 
 
 def _from_file(sources: Sources, path: str) -> dict[str, Any]:

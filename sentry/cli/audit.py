@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from dataclasses import replace
 from typing import get_args
 
 from sentry.audit import Request, audit, with_lead_limit
@@ -61,7 +60,7 @@ def run(args: Namespace) -> int:
     if settings.mode != "static":
         request = _with_review(request, args)
     with progress_bar() as progress:
-        report = with_lead_limit(audit(replace(request, progress=progress)), settings)
+        report = with_lead_limit(audit(request._replace(progress=progress)), settings)
     if settings.fail_on == "proven" and report.new_alerts:
         report = _with_proofs(report, args)
     print_problems(report)
@@ -88,7 +87,7 @@ def _with_review(request: Request, args: Namespace) -> Request:
     from sentry.review.plan import Plan, options_of
 
     skills = project_skills(request.tree, settings.home, warn)
-    return replace(request, review=Plan(model, options_of(settings, args.started, args.max_tokens), skills))
+    return request._replace(review=Plan(model, options_of(settings, args.started, args.max_tokens), skills))
 
 
 def _with_proofs(report: Report, args: Namespace) -> Report:
@@ -102,7 +101,7 @@ def _with_proofs(report: Report, args: Namespace) -> Report:
         return with_proofs(report, report.new_alerts, find_toolchain(args.solc))
     except UsageError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
-        return replace(report, could_not_prove=True)
+        return report._replace(could_not_prove=True)
 
 
 def _save_transcript(path: str, review: Review) -> None:

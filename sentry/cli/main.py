@@ -6,10 +6,11 @@ import io
 import os
 import sys
 import time
-from argparse import ArgumentParser
+from argparse import ArgumentParser, HelpFormatter
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from sentry import __version__
 from sentry.collector import collector_paused
@@ -31,6 +32,10 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Left to find the width itself, argparse imports shutil and three compressors on every run.
+        super().__init__(**{"formatter_class": partial(HelpFormatter, width=_columns() - 2), **options})
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: --"):
             message += f"; did you mean {nearest(message.split()[2], self._option_string_actions)}?"
@@ -83,6 +88,15 @@ def _dispatch(argv: Sequence[str]) -> int:
     parse = parser.parse_args if hasattr(command, "HAS_SUBCOMMANDS") else parser.parse_intermixed_args
     status: int = command.run(parse(argv[1:]))
     return status
+
+
+def _columns() -> int:
+    if (given := os.environ.get("COLUMNS", "")).isdecimal() and int(given):
+        return int(given)
+    try:
+        return os.get_terminal_size().columns or 80
+    except OSError:
+        return 80
 
 
 def _overview() -> str:

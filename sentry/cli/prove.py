@@ -7,7 +7,6 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from importlib.util import find_spec
 from typing import get_args
 
@@ -86,16 +85,16 @@ def run(args: Namespace) -> int:
     budget = Budget(limits_of(settings), args.started)
     report = with_proofs(report, chosen, tools, _helper(args, settings, tools, report, budget), _announce)
     shown = [result for result in report.results if result.proof or not result.is_lead]
-    report = replace(report, results=shown, hidden_leads=len(report.results) - len(shown))
+    report = report._replace(results=shown, hidden_leads=len(report.results) - len(shown))
     if budget.calls:
-        report = replace(report, spent=f"{plural(budget.calls, 'model call')}, {plural(budget.tokens, 'token')}")
+        report = report._replace(spent=f"{plural(budget.calls, 'model call')}, {plural(budget.tokens, 'token')}")
     print_problems(report)
     write_proofs(report, args.out, tools.sandbox.kind)
     sys.stdout.write(render(report, settings.format, colour=wants_colour(sys.stdout), root=workspace.disk.root))
     sys.stdout.flush()
     print(f"The tests, patches and traces are in {printable(os.path.join(args.out, 'report.md'))}.", file=sys.stderr)
     if args.apply and apply_proofs(report, workspace.disk.root, tools, args):
-        return replace(report, results=[r for r in report.results if not r.is_proven]).exit_status
+        return report._replace(results=[r for r in report.results if not r.is_proven]).exit_status
     return report.exit_status
 
 

@@ -1,7 +1,6 @@
 """`audit --staged`: what the next commit, or pre-commit's range, is compared with."""
 
 import os
-from dataclasses import replace
 
 from sentry.audit import Request
 from sentry.git import Git
@@ -31,4 +30,4 @@ def for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
         unnamed = {path for path in base.changed - set(workspace.paths) if is_contract(path) and path in tree.files}
         base = base._replace(changed=base.changed - unnamed)
     text = request.settings.format == "text"
-    return replace(request, tree=tree, base=base, reach_outside=files_named, find_fixed=not text)
+    return request._replace(tree=tree, base=base, reach_outside=files_named, find_fixed=not text)

@@ -6,7 +6,6 @@ Triage also needs `--model-caller sentry.evaluation.assay:triage`.
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 from contract_assay.detectors.base import API_VERSION, AnalysisContext, Detector, ModelTaskSpec, quote_is_at
@@ -68,8 +67,7 @@ def _model() -> Model | None:
 def _audit(detector: Detector, ctx: AnalysisContext, model: Model | None = None) -> Report:
     name, limits = detector.class_id.value, ctx.limits
     settings = Settings(classes=(name, *_ALSO.get(name, ())), mode="triage" if model else "static")
-    settings = replace(
-        settings,
+    settings = settings._replace(
         budget_seconds=limits.wall_seconds,
         budget_calls=limits.max_model_calls,
         budget_tokens=limits.max_tokens,

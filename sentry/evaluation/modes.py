@@ -58,7 +58,7 @@ class Runner:
             return self._plain(sample)
         chosen: dict[str, Any] = {"mode": mode}
         started = time.monotonic()
-        report = sample.subject.audit(replace(self.settings, **chosen), None if mode == "static" else self.model)
+        report = sample.subject.audit(self.settings._replace(**chosen), None if mode == "static" else self.model)
         seconds = time.monotonic() - started
         alarms: dict[tuple[str, str], Alarm] = {}
         for result in report.alerts:

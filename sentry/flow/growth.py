@@ -1,7 +1,5 @@
 """What bounds a loop, and who can make it longer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

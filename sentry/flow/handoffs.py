@@ -1,7 +1,5 @@
 """Where a stranger's code gets to run in the middle of a function, and what it finds unfinished."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ A body is a graph of instructions in topological order; a loop's back edge is im
 conditions are instructions. Values are terms in single-assignment form, symbolic in the function's parameters.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from sentry.program.symbols import Function
@@ -18,7 +16,7 @@ class Term:
 
     __slots__ = ("args", "closed", "data", "op")
 
-    def __init__(self, op: str, args: tuple[Term, ...] = (), data: Any = None) -> None:
+    def __init__(self, op: str, args: tuple["Term", ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
         self.closed: Any = None  # its value, once it is known to be the same in every call
 

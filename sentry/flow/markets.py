@@ -1,7 +1,5 @@
 """Trades and prices."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sentry.flow import values

@@ -1,7 +1,5 @@
 """Vault arithmetic: how a deposit becomes shares."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

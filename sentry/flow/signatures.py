@@ -1,7 +1,5 @@
 """Signatures that a function checks, and what they cover."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sentry.flow.bounds import facts, facts_about, is_nonzero

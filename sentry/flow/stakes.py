@@ -1,7 +1,5 @@
 """What is at stake in a write or a payment that anyone can make."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Value that moves: Ether, fungible tokens and NFTs, and how much is known about each token."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from typing import NamedTuple
 

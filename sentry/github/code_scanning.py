@@ -3,7 +3,6 @@
 import base64
 import gzip
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -59,9 +58,9 @@ class CodeScanning:
             if alert := next((a for a in dismissed if result.is_alert and self._is(a, result)), None):
                 dismissed.remove(alert)
                 why = ": ".join(filter(None, (alert.get("dismissed_reason"), alert.get("dismissed_comment"))))
-                result = replace(result, suppression=Suppression("dismissed", f"in code scanning, as {why}"))
+                result = result._replace(suppression=Suppression("dismissed", f"in code scanning, as {why}"))
             results.append(result)
-        return replace(report, results=results)
+        return report._replace(results=results)
 
     def _alerts(self, state: str) -> list[Any]:
         query = {"tool_name": TOOL, "state": state, "ref": self._ref}

@@ -1,6 +1,5 @@
 """A pull request is audited as merged, but its annotations attach to its own last commit."""
 
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -31,7 +30,7 @@ def with_lines_of(head: Sources, report: Report) -> Report:
 
     def moved(result: Result) -> Result:
         evidence = tuple(step._replace(location=shifted(step.location)) for step in result.finding.evidence)
-        finding = replace(result.finding, sites=sites(result.finding.sites), evidence=evidence)
-        return replace(result, finding=finding, new_sites=sites(result.new_sites))
+        finding = result.finding._replace(sites=sites(result.finding.sites), evidence=evidence)
+        return result._replace(finding=finding, new_sites=sites(result.new_sites))
 
-    return replace(report, results=[moved(result) if result.state == "new" else result for result in report.results])
+    return report._replace(results=[moved(result) if result.state == "new" else result for result in report.results])

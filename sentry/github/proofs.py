@@ -1,7 +1,5 @@
 """The Action's `prove` input. Only the generators run: the container has no sandbox for a model's tests."""
 
-from dataclasses import replace
-
 from sentry.errors import UsageError
 from sentry.github.inputs import Inputs
 from sentry.github.runner import Runner
@@ -18,5 +16,5 @@ def add_proofs(report: Report, inputs: Inputs, runner: Runner) -> Report:
         tools = find_toolchain(inputs.solc)
     except UsageError as error:
         runner.warn(f"Nothing was proven: {error}. See docs/prove.md for how the tools reach the Action.")
-        return replace(report, could_not_prove=True)
+        return report._replace(could_not_prove=True)
     return with_proofs(report, report.new_alerts, tools)

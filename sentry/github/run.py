@@ -4,7 +4,6 @@ import io
 import os
 import sys
 import time
-from dataclasses import replace
 from tempfile import TemporaryDirectory
 
 from sentry.audit import Request, audit, with_lead_limit
@@ -72,19 +71,19 @@ def _run(runner: Runner, scratch: str) -> int:
         runner.warn(f"Not in the checkout, so not audited: {plural(len(missed), 'contract')}, such as {missed[0]}.")
     settings, baseline, trusted, notes = find_policy(change, event.is_proposal, folder, inputs, runner)
     if change.base is None and not event.is_proposal and "fail_on" not in inputs.settings:
-        settings = replace(settings, fail_on="never")
+        settings = settings._replace(fail_on="never")
         notes.append("There is no base to compare with, so nothing counts as new. Set fail-on to fail such a run.")
     if settings.fail_on == "proven" and not inputs.prove:
         raise UsageError("fail-on is proven, and nothing can be proven without the input `prove: true`")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
-        request = replace(request, review=Plan(model, options_of(settings, started), skills, event.is_proposal))
+        request = request._replace(review=Plan(model, options_of(settings, started), skills, event.is_proposal))
     report = add_proofs(with_lead_limit(audit(request), settings), inputs, runner)
     for warning in report.review.warnings if report.review else ():
         runner.warn(warning)
     seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"
-    report = replace(report, spent=f"{report.spent}, {seconds}")
+    report = report._replace(spent=f"{report.spent}, {seconds}")
     return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
 
 

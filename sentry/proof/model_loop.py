@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sentry.proof.bench import Bench
@@ -121,9 +121,9 @@ class ModelHelper:
         transcript = self.loop.work(desk, "\n".join(task))
         end = transcript[-1]["text"]
         if not desk.test:
-            return replace(earlier, reason=f"{earlier.reason}; the model wrote no test ({end})", transcript=transcript)
-        proof = replace(proof_of(bench, "model", desk.test, desk.patch, desk.verdict()), transcript=transcript)
-        return proof if proof.proven or end == FINAL else replace(proof, reason=f"{proof.reason} ({end})")
+            return earlier._replace(reason=f"{earlier.reason}; the model wrote no test ({end})", transcript=transcript)
+        proof = proof_of(bench, "model", desk.test, desk.patch, desk.verdict())._replace(transcript=transcript)
+        return proof if proof.proven or end == FINAL else proof._replace(reason=f"{proof.reason} ({end})")
 
 
 def _workspace(desk: Desk) -> str:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 from itertools import islice
 
 from sentry.findings import Finding
@@ -51,7 +50,7 @@ class Prover:
             proof = Proof(False, str(error))
         except Exception as error:  # one finding's trouble must not cost the report
             proof = Proof(False, f"internal error: {error!r}")
-        return replace(proof, seconds=round(time.monotonic() - started, 2))
+        return proof._replace(seconds=round(time.monotonic() - started, 2))
 
     def _prove(self, finding: Finding) -> Proof:
         if finding.class_name in _NO_BEHAVIOUR:
@@ -93,7 +92,7 @@ def _judged(bench: Bench, attempt: Attempt) -> Iterator[Proof]:
             judged = gate.judge(attempt.test, edited(bench.sources, patch.edits))
             yield proof_of(bench, "generator", attempt.test, patch, judged)
     except UnprovenError as error:
-        bare = replace(bare, reason=f"the test shows the harm, but {error}")
+        bare = bare._replace(reason=f"the test shows the harm, but {error}")
     yield bare
 
 

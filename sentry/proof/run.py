@@ -1,7 +1,6 @@
 """Add proofs to a report."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from sentry.findings import Tier
 from sentry.proof.prover import Helper, Prover
@@ -28,11 +27,11 @@ def with_proofs(
             if on_proof:
                 on_proof(done[id(result)])
     results = [done.get(id(result), result) for result in report.results]
-    return replace(report, results=sorted(results, key=lambda result: not result.is_alert))
+    return report._replace(results=sorted(results, key=lambda result: not result.is_alert))
 
 
 def _with_proof(result: Result, proof: Proof) -> Result:
     finding = result.finding
     if proof.proven and finding.tier is Tier.LEAD:
-        finding = replace(finding, tier=Tier.ALERT, rank=_LOWEST_ALERT + finding.rank % _LOWEST_ALERT)
-    return replace(result, finding=finding, proof=proof)
+        finding = finding._replace(tier=Tier.ALERT, rank=_LOWEST_ALERT + finding.rank % _LOWEST_ALERT)
+    return result._replace(finding=finding, proof=proof)

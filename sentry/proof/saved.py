@@ -1,6 +1,5 @@
 """Findings from an earlier JSON report, brought into a fresh audit's."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -52,12 +51,12 @@ def with_saved(report: Report, path: str) -> tuple[Report, list[Result]]:
             raise UsageError(f"{file} has changed since the audit in {path}; audit it again")
         if result is None and saved.origin == "static":
             gone = Proof(False, "the audit no longer finds it")
-            results.append(Result(replace(_rebuilt(program, saved), tier=Tier.LEAD), proof=gone))
+            results.append(Result(_rebuilt(program, saved)._replace(tier=Tier.LEAD), proof=gone))
         elif result is None:
             results.append(result := Result(_rebuilt(program, saved)))
         if result and not result.suppression:
             chosen.append(result)
-    return replace(report, results=results), chosen
+    return report._replace(results=results), chosen
 
 
 def _read(path: str) -> _Document:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -51,7 +50,7 @@ def render_sarif(report: Report, category: str | None = None) -> str:
 
 def for_code_scanning(report: Report) -> Report:
     """Code scanning opens an alert for every result, suppressed or not; and leads would come and go."""
-    return replace(report, results=[r for r in report.alerts if r.finding.origin == "static"])
+    return report._replace(results=[r for r in report.alerts if r.finding.origin == "static"])
 
 
 def message_of(result: Result) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sentry.results import Report, Result, Review
 from sentry.review.budget import Limits
@@ -46,7 +46,7 @@ class Plan:
         outcome = review(shown, project, self.model, self.options, self.skills)
         reviewed = set(map(id, shown.results))
         results = [*outcome.results, *(_with_state(result, report) for result in outcome.discovered)]
-        results = [replace(result, verdict=outcome.verdict_of(result.finding)) for result in results]
+        results = [result._replace(verdict=outcome.verdict_of(result.finding)) for result in results]
         results += [result for result in report.results if id(result) not in reviewed]
         summary = Review(
             outcome.model,
@@ -59,8 +59,8 @@ class Plan:
             outcome.transcripts,
         )
         mode = "explore" if self.options.explore else "triage"
-        report = screen(replace(report, results=results, mode=mode, spent=outcome.spent, review=summary))
-        return replace(report, results=in_order(report.results)) if outcome.verdicts else report
+        report = screen(report._replace(results=results, mode=mode, spent=outcome.spent, review=summary))
+        return report._replace(results=in_order(report.results)) if outcome.verdicts else report
 
 
 def render_transcript(summary: Review) -> str:
@@ -73,5 +73,5 @@ def _with_state(result: Result, report: Report) -> Result:
     if report.base is None:
         return result
     if result.path in report.affected:
-        return replace(result, state="new", new_sites=result.finding.sites)
-    return replace(result, state="existing")
+        return result._replace(state="new", new_sites=result.finding.sites)
+    return result._replace(state="existing")

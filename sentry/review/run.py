@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from itertools import filterfalse
@@ -133,12 +132,12 @@ def _judged(result: Result, verdict: Verdict | None, options: Options) -> Result
         return result
     finding = result.finding
     if verdict and verdict.instance and verdict.confidence >= PROMOTING_CONFIDENCE and finding.tier is Tier.LEAD:
-        finding = replace(finding, tier=Tier.ALERT, origin="model")
+        finding = finding._replace(tier=Tier.ALERT, origin="model")
     band = 1 if verdict is None else 1 + verdict.confidence if verdict.instance else 0
     rank = 50 * (finding.tier is Tier.ALERT) + _BAND * (band + finding.rank / 101)
-    result = replace(result, finding=replace(finding, rank=round(rank, 4)))
+    result = result._replace(finding=finding._replace(rank=round(rank, 4)))
     if verdict and not verdict.instance and options.withdraw:
-        return replace(result, suppression=Suppression("withdrawn", verdict.reason or "ruled out by the model"))
+        return result._replace(suppression=Suppression("withdrawn", verdict.reason or "ruled out by the model"))
     return result
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 
 from sentry.findings import Finding, Severity, Site, Tier
 from sentry.rules import fingerprints
@@ -16,7 +15,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
         groups.setdefault((finding.subject.location, finding.rule), []).append(finding)
     chosen = sorted(map(_strongest, groups.values()), key=lambda finding: (finding.location, finding.rule))
     seen: Counter[str] = Counter()
-    return [replace(finding, sites=tuple(_numbered(site, seen) for site in finding.sites)) for finding in chosen]
+    return [finding._replace(sites=tuple(_numbered(site, seen) for site in finding.sites)) for finding in chosen]
 
 
 def _standing(finding: Finding) -> tuple[bool, bool]:
@@ -30,7 +29,7 @@ def _strongest(group: list[Finding]) -> Finding:
         for f in group
         if _standing(f) == _standing(best) and f.location[:3] != best.location[:3]
     }
-    return replace(best, sites=(best.sites[0], *(others[location] for location in sorted(others))))
+    return best._replace(sites=(best.sites[0], *(others[location] for location in sorted(others))))
 
 
 def _numbered(site: Site, seen: Counter[str]) -> Site:

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sentry.errors import UsageError
@@ -85,5 +84,5 @@ def apply_baseline(results: Sequence[Result], entries: Sequence[Entry], head: So
     findings = [results[index].finding for index in alerts]
     for index, matches in zip(alerts, match_sites(findings, known, lambda f: WEIGHT[f.severity]), strict=True):
         if all(matches) and (first := matches[0]):
-            screened[index] = replace(results[index], suppression=Suppression("baseline", entries[first.owner].reason))
+            screened[index] = results[index]._replace(suppression=Suppression("baseline", entries[first.owner].reason))
     return screened

@@ -1,7 +1,6 @@
 """Sort findings into new, existing and fixed."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from sentry.findings import Finding, Site, Tier
 from sentry.results import WEIGHT, Result
@@ -18,7 +17,7 @@ def compare(results: Sequence[Result], before: Sequence[Finding], affected: Coll
         if result.path in affected:
             new = tuple(site for site, old in zip(result.finding.sites, next(matches), strict=True) if not old)
         settled = not new and result.state == "existing"
-        compared.append(result if settled else replace(result, state="new" if new else "existing", new_sites=new))
+        compared.append(result if settled else result._replace(state="new" if new else "existing", new_sites=new))
     return compared
 
 

@@ -18,6 +18,7 @@ VERSION = 1
 NO_REASON = "no reason given"
 EVERYTHING = "all"
 
+_BLANKS = b" " * 10 + b"\n" + b" " * 245  # every byte but a line end
 _OURS = pattern(r"sol-sentry(?:@(\d+))?:\s*(.*)", re.S)
 _DIRECTIVE = pattern(r"ignore(-file)?\s*\[([^\]]*)\][\s:-]*(.*)", re.S)
 _SLITHER = pattern(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
@@ -42,7 +43,7 @@ class _Reader:
         self._text = text
         self._path = path
         self._warn = warn
-        blanked = COMMENT_OR_STRING.sub(lambda found: re.sub(rb"[^\n]", b" ", found[0]), text.data)
+        blanked = COMMENT_OR_STRING.sub(lambda found: found[0].translate(_BLANKS), text.data)
         self._code = ["", *blanked.decode(errors="replace").split("\n")]  # by line number
         self._open: dict[str, Ignore] = {}  # Slither's ranges, by detector
 

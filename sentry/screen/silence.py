@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Literal
 
 from sentry.findings import Finding, Site
@@ -38,7 +37,7 @@ def with_ignores(report: Report, base: Base | None, contracts: set[str], masked:
         if all(_ran_in_full(name, report.rules) for name in ignore.names)
     ]
     added = _added_ignores(base, report.affected, ignores, used) if base else []
-    return replace(report, results=results, unused_ignores=unused, added_ignores=added)
+    return report._replace(results=results, unused_ignores=unused, added_ignores=added)
 
 
 def screened_again(baseline: Sequence[Entry], report: Report) -> Report:
@@ -48,7 +47,7 @@ def screened_again(baseline: Sequence[Entry], report: Report) -> Report:
     added, used = apply_ignores(added, [i for path in paths for i in read_ignores(report.sources, path, silent)])
     results = [result for result in report.results if result.finding.origin == "static"]
     results += apply_baseline(added, baseline, report.sources)
-    return replace(report, results=results, unused_ignores=[i for i in report.unused_ignores if i not in used])
+    return report._replace(results=results, unused_ignores=[i for i in report.unused_ignores if i not in used])
 
 
 def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
@@ -89,11 +88,11 @@ def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple
                 used[ignore] = used.get(ignore, False) or site in result.new_sites
         standing = tuple(site for site in finding.sites if site not in silenced)
         if not standing:
-            result = replace(result, suppression=Suppression("ignore", silenced[finding.sites[0]][0].reason))
+            result = result._replace(suppression=Suppression("ignore", silenced[finding.sites[0]][0].reason))
         elif silenced:
             new = tuple(site for site in result.new_sites if site in standing)
             state: Literal["new", "existing"] | None = result.state and ("new" if new else "existing")
-            result = replace(result, finding=replace(finding, sites=standing), new_sites=new, state=state)
+            result = result._replace(finding=finding._replace(sites=standing), new_sites=new, state=state)
         screened.append(result)
     return screened, used
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 from sentry.findings import Finding
 from sentry.secrets.scan import scan
@@ -55,9 +54,8 @@ class Masked:
         """Where there are many files, those that are sure to hold nothing are sifted out in parallel."""
         if len(paths) < 2 * _FILES_FOR_A_WORKER:
             return list(paths)
-        clean = {
-            path for path, is_clean in spread(self._is_clean, paths, len(paths) // _FILES_FOR_A_WORKER) if is_clean
-        }
+        verdicts = spread(self._is_clean, paths, len(paths) // _FILES_FOR_A_WORKER)
+        clean = {path for path, is_clean in verdicts if is_clean}
         self._values.update((path, set()) for path in clean)
         return [path for path in paths if path not in clean]
 
@@ -79,8 +77,7 @@ class Masked:
         values = {value for path in {place.path for place in places} for value in self.values(path)}
         if not values:
             return finding
-        return replace(
-            finding,
+        return finding._replace(
             message=without(finding.message, values),
             label=without(finding.label, values),
             fix=without(finding.fix, values),

@@ -1,7 +1,6 @@
 """The findings of a project, kept up to date by auditing only what a save can have changed."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from typing import NamedTuple
 
 from sentry import settings
@@ -35,7 +34,7 @@ class Session:
         self.request = request = self._survey()
         self._files = _present(request)
         self._memo = Memo(pin(Program(request.disk, choose(request).project)), {})
-        self.first = audit(replace(request, memo=self._memo))
+        self.first = audit(request._replace(memo=self._memo))
         self._results = self.first.results
         self._sound = _sound(self.first)
         self._pending: set[str] = set()
@@ -70,7 +69,7 @@ class Session:
         memo = Memo(program, {} if whole else {path: parts for path, parts in earlier.parts.items() if path in project})
         stale = {*files, *self._files, *changed} if whole else forget_stale(memo, earlier.program, changed)
         stale |= self._withheld
-        report = audit(replace(request, only=None if whole else stale & files, memo=memo))
+        report = audit(request._replace(only=None if whole else stale & files, memo=memo))
         waiting = [p for p in report.problems if p.kind != "internal" and p.path in changed & self._sound]
         if whole:
             stale |= {result.path for result in (*report.results, *self._results)}
@@ -85,7 +84,7 @@ class Session:
 
     def _survey(self) -> Request:
         request = self._fresh()
-        return replace(request, selection=choose(request))
+        return request._replace(selection=choose(request))
 
     def _leaves_layout(self, path: str) -> bool:
         """Whether an event leaves the settings and the list of files as they were, as most saves do."""
@@ -109,8 +108,7 @@ class Session:
         after = [result for result in report.results if result.path in stale]
         kept = [result for result in self._results if result.path not in stale]
         self._results = compare([*after, *kept], before, stale)
-        return replace(
-            report,
+        return report._replace(
             base="the last save",
             affected=stale,
             files=[path for path in report.files if path in stale],

@@ -144,13 +144,16 @@ def test_a_closed_pipe_ends_quietly(project):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_the_hooks_path_imports_nothing_heavy(repo):
-    repo.stage({"A.sol": REENTRANT})
+@pytest.mark.parametrize(("mode", "also"), [("auto", set()), ("static", {"dataclasses", "multiprocessing"})])
+def test_the_hooks_path_imports_nothing_heavy(repo, mode, also):
+    repo.stage(
+        {"A.sol": REENTRANT, "sol-sentry.toml": 'fail-on = "medium"\nexclude = ["old"]\nlimit = 3\nleads = false'}
+    )
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "audit", "--staged", "--force-exclude", "A.sol"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run([*command, "--mode", mode], capture_output=True, text=True, check=False)
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "tree_sitter" in imported) == (1, True)
-    assert not imported & {"pydantic", "sarif_om", "attr", "rich", "click", "dspy", "github"}
+    assert not imported & {"pydantic", "shutil", "sarif_om", "attr", "rich", "click", "dspy", "github", *also}
 
 
 def test_output_does_not_depend_on_the_hash_seed(project):

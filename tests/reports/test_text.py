@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from sentry.audit import with_lead_limit
 from sentry.findings import Location, Site, Step, Tier
 from sentry.reports.annotations import render_annotations
@@ -28,7 +26,7 @@ def test_an_alert_shows_its_evidence_in_the_source():
 
 def marked(source, column, end, **changes):
     sites = (Site(Location("Vault.sol", 1, column, 1, end), "x"),)
-    return render_text(report(replace(finding(evidence=(), label="here", **changes), sites=sites), source=source))
+    return render_text(report(finding(evidence=(), label="here", **changes)._replace(sites=sites), source=source))
 
 
 def test_marks_line_up_after_tabs_wide_letters_and_escapes():
@@ -60,9 +58,9 @@ def test_the_limit_caps_leads_for_each_file_and_never_alerts():
 
 
 def test_the_total_tells_a_models_alerts_apart():
-    mixed = report(finding(), replace(finding(), origin="model"))
+    mixed = report(finding(), finding()._replace(origin="model"))
     assert render_text(mixed).endswith("2 alerts (2 high) in 1 file; 1 from the model, not blocking.\n")
-    assert render_text(replace(mixed, fail_on_model=True)).endswith("; 1 from the model.\n")
+    assert render_text(mixed._replace(fail_on_model=True)).endswith("; 1 from the model.\n")
 
 
 def test_one_cause_of_much_unreviewed_is_said_once():

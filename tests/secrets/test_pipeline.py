@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from hashlib import sha256
 from itertools import count
 
@@ -68,7 +67,7 @@ def test_a_file_that_is_too_large_does_not_look_clean(project):
 
 
 def test_a_rules_words_do_not_quote_a_key():
-    finding = replace(result("a").finding, message=f"signs with 0x{KEY[:30]}...")
+    finding = result("a").finding._replace(message=f"signs with 0x{KEY[:30]}...")
     assert Masked(Files({"Vault.sol": LEAKY, "Base.sol": ""})).finding(finding).message == f"signs with 0x{'*' * 30}..."
 
 

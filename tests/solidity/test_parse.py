@@ -10,6 +10,7 @@ import pytest
 from sentry.solidity import nodes as n
 from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING
 from sentry.solidity.parse import parse
+from sentry.solidity.statements import Statements
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
 
@@ -127,6 +128,50 @@ def test_a_syntax_error_leaves_a_mark_and_the_other_statements():
     broken, sound = statements("require(a == == b); x = 1;")
     assert isinstance(broken.expression, n.Unparsed)
     assert isinstance(sound.expression, n.Assignment)
+
+
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [
+        ("a = 1\n b = 2;", [n.ExpressionStatement] * 2),
+        ("uint a = ; return a", [n.Declaration, n.Return]),
+        ("if (a ==) { b(); } return;", [n.If, n.Return]),
+        ("for (uint i; i <; ++) {} return;", [n.Loop, n.Return]),
+        ("uint a b; return;", [n.ExpressionStatement, n.Return]),
+        ("assembly { x := := } return;", [n.ExpressionStatement, n.Return]),
+        ("try { a(); } catch {} return;", [n.ExpressionStatement, n.Return]),
+    ],
+)
+def test_a_broken_statement_costs_only_itself(body, kinds):
+    block = Statements(source := f"{{ {body} }}").body(0, len(source))
+    assert [type(each) for each in block.statements] == kinds
+
+
+@pytest.mark.parametrize(
+    ("code", "declares"),
+    [
+        ("L.S[2][] memory a;", True),
+        ("(, uint a) = g();", True),
+        ("address payable a;", True),
+        ("mapping(uint => uint) storage m = n;", True),
+        ("a.b[c[1]].d = 1;", False),
+        ("(a, b) = g();", False),
+        ("delete a;", False),
+        ("new C();", False),
+        ("address(a).transfer(1);", False),
+        ("emit(a);", False),
+    ],
+)
+def test_declarations_are_told_from_expressions(code, declares):
+    (statement,) = statements(code)
+    assert isinstance(statement, n.Declaration) == declares
+    assert declares or not isinstance(statement.expression, n.Unparsed)
+
+
+def test_the_block_of_a_try_is_not_taken_for_call_options():
+    (attempt,) = statements("try a.f{value: 1}() { b = 1; } catch Error(string memory why) {} catch { c(); }")
+    assert (list(attempt.call.options), len(attempt.success.body.statements)) == (["value"], 1)
+    assert [len(clause.parameters) for clause in attempt.catches] == [1, 0]
 
 
 def test_an_unclosed_contract_is_an_error_and_keeps_its_members():

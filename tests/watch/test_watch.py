@@ -7,38 +7,11 @@ import threading
 
 import pytest
 
-from sentry.audit import Request
 from sentry.errors import UsageError
-from sentry.settings import load_settings
-from sentry.watch.session import Session
-from sentry.workspace.disk import Disk
 from tests.secrets.fakes import KEY
 from tests.support.contracts import MOVED, OWNED, OWNED_WITHOUT_GUARD, REENTRANT, SAFE, TREASURY, ignored, renamed
 from tests.support.schemas import check_report
-
-
-class Watched:
-    def __init__(self, project, files):
-        self.project = project.write(files)
-        self.session = Session(self.request)
-
-    def request(self):
-        disk = Disk(str(self.project.folder))
-        return Request(disk, disk, [""], load_settings(disk, "", {}, {}), print)
-
-    def save(self, files):
-        """The paths of new and of fixed alerts."""
-        self.project.write(files)
-        return self.after(files)
-
-    def after(self, events):
-        self.last = self.session.update(events)
-        report = self.last.report
-        return sorted({each.path for each in report.new_alerts}), sorted({f.location.path for f in report.fixed})
-
-    def assert_as_a_full_audit(self):
-        alerts = {(each.path, each.finding.class_name, None) for each in self.last.report.alerts}
-        assert sorted(alerts) == self.project.alerts()
+from tests.support.watched import Watched
 
 
 def test_a_save_audits_the_file_and_what_depends_on_it(project):
