@@ -11,6 +11,7 @@ _MOST_STEPS = 8
 # Labels that one word can say.
 _PLAIN_LABELS = {"it comes down to this": "see", "this comes after": "then"}
 _ENTRY_LABEL = "the entry point"
+_RECEIVER = re.compile(r"(?<=\s)[\w$]+\([^\s]*\)\.(?=[\w$]+\(\)(?:[ ,]|$))")
 _EXPLANATION = re.compile(r",? (?:which|though|so|and) [^()\[\]]*$")
 
 
@@ -40,8 +41,9 @@ def describe(findings: Sequence[Finding]) -> str:
         head = " ".join(filter(None, (kind, place(primary.location), through)))
         # The primary place's label restates the message.
         steps = [_step(place(location), label) for location, label in others]
-        words = "; ".join(map(one_line, (_message(finding, number, said), *steps)))
-        rows.append(f"{number}. {one_line(head)}: {words}")
+        first = said.setdefault((finding.rule, "\n".join((_message(finding), *steps, ""))), number)
+        clauses = [f"as {first}"] if first != number else [_abridged(finding, number, said), *steps]
+        rows.append(f"{number}. {one_line(head)}: {'; '.join(map(one_line, clauses))}")
     return "\n".join(rows)
 
 
@@ -49,8 +51,14 @@ def _step(place: str, label: str) -> str:
     return f"{_PLAIN_LABELS[label]} {place}" if label in _PLAIN_LABELS else f"{place} {label.removesuffix(' here')}"
 
 
-def _message(finding: Finding, number: int, said: dict[tuple[str, str], int]) -> str:
-    message = finding.message.removeprefix(f"{finding.subject.function}() ")
+def _message(finding: Finding) -> str:
+    """The cited line shows whose method it is."""
+    return _RECEIVER.sub("", finding.message.removeprefix(f"{finding.subject.function}() "))
+
+
+def _abridged(finding: Finding, number: int, said: dict[tuple[str, str], int]) -> str:
+    """Refers to an earlier candidate that has the same message, or the same explanation at its end."""
+    message = _message(finding)
     if (first := said.setdefault((finding.rule, message), number)) != number:
         return f"as {first}"
     explanation = _EXPLANATION.search(message)

@@ -46,7 +46,8 @@ def guidance_on_kinds(skill: str, class_name: str, rules: Collection[str]) -> st
     """Only what decides these kinds, if the skill is laid out for that. docs/models.md gives the layout."""
     if skill != skill_of(class_name) and not _OPTS_IN.match(skill):
         return guidance(skill, class_name, rules)
-    kept, exceptions = [class_name], []
+    kept: list[str] = []
+    exceptions: list[str] = []
     for title, section in _sections(skill, class_name, rules):
         if not section.startswith("## "):
             continue

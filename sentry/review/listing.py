@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 from sentry.review.excerpts import compact
+from sentry.review.needs import Need
 from sentry.review.outlines import CUT, WHOLE, Cuts, text_of
 from sentry.review.parts import Body, Part
 from sentry.review.slices import MOST_PARTS
@@ -14,28 +15,22 @@ CUT_SHORT = "/* too long: checks may be missing */"
 
 _LONGEST_PART = 1200  # characters
 _WORD = re.compile(r"[\w$]+")
+_USUAL_TYPE = re.compile(r"^(?:uint|address(?: payable)?) (?=[\w$]+$)")
 _COPIED = re.compile(r" (?:memory|calldata)\b")
 
 # The lines that candidates cite in each part. None stands for the function's header.
 Marks = Mapping[Part | None, Collection[int]]
 
 
-def listing(body: Body, kept: Mapping[Part, Cuts], marks: Marks, all_parameters: bool) -> str:
+def listing(body: Body, kept: Mapping[Part, Cuts], marks: Marks, needs: Collection[Need]) -> str:
     shown = dict(islice(kept.items(), MOST_PARTS)) | {part: WHOLE for part in marks if part}
     writer = _Writer(body, shown, marks)
     writer.write(body.top)
     if len(kept) > MOST_PARTS or any(len(part.code) > _LONGEST_PART for part in shown):
         writer.words.append(CUT_SHORT)
     code = " ".join(writer.words).replace(" \n", "\n")
-    header = _mark(marks.get(None, ())) + _header(body, code, all_parameters)
+    header = _mark(marks.get(None, ())) + _header(body, code, needs)
     return f"{header} {{ {code} }}".replace(" \n", "\n").replace("{  }", "{}").lstrip()
-
-
-def parameters_shown(body: Body, kept: Mapping[Part, Cuts]) -> list[bool]:
-    node, data = body.function.node, body.function.file.text.data
-    texts = (*(text_of(body, *each) for each in kept.items()), *(_invocation(each, data) for each in node.modifiers))
-    used = set(_WORD.findall(" ".join(texts)))
-    return [each.name in used for each in node.parameters]
 
 
 def line_listing(lines: Sequence[str], span: range, cited: Collection[int]) -> str:
@@ -89,25 +84,30 @@ class _Writer:
         self.words += [_limited(part.closing)] if part.closing else []
 
 
-def _header(body: Body, code: str, all_parameters: bool) -> str:
+def _header(body: Body, code: str, needs: Collection[Need]) -> str:
     node, data = body.function.node, body.function.file.text.data
     modifiers = [_limited(_invocation(each, data)) for each in node.modifiers]
     used = set(_WORD.findall(" ".join((code, *modifiers))))
+    all_parameters, all_types = any(need.parameters for need in needs), any(need.bounds for need in needs)
 
     def listed(variables: Sequence[n.Variable], everything: bool) -> str:
         words: list[str] = []
         for each in variables:
             if everything or each.name in used:
-                words.append(_COPIED.sub("", compact(data[each.start : each.end])))
+                declared = _COPIED.sub("", compact(data[each.start : each.end]))
+                words.append(declared if all_types else _USUAL_TYPE.sub("", declared))
             elif words[-1:] != [CUT]:
                 words.append(CUT)
+        if node.visibility == "external" and CUT in words:  # no call is shown, so positions do not matter
+            words = [*(word for word in words if word != CUT), CUT]
         return f"({', '.join(words)})"
 
-    name = f"{node.kind} {node.name}" if node.kind in ("function", "modifier") else node.kind
+    name = f"modifier {node.name}" if node.kind == "modifier" else node.name
     visibility = node.visibility if node.kind not in ("modifier", "constructor") else ""
+    mutability = node.mutability if node.visibility in ("public", "external") else ""
     named_result = any(each.name in used for each in node.returns)
     results = f"returns {listed(node.returns, False)}" if named_result else ""
-    words = (name + listed(node.parameters, all_parameters), visibility, node.mutability, *modifiers, results)
+    words = (name + listed(node.parameters, all_parameters), visibility, mutability, *modifiers, results)
     return " ".join(filter(None, words))
 
 

@@ -31,6 +31,28 @@ def overlap(some: Collection[Path], others: Collection[Path]) -> bool:
     return any(one[: len(other)] == other[: len(one)] for one in some for other in others)
 
 
+class Values:
+    """Answers `overlap` without a scan, since a long function can derive thousands of values from one."""
+
+    def __init__(self, *groups: Iterable[Path]) -> None:
+        self.paths: set[Path] = set()
+        self._prefixes: set[Path] = set()
+        for paths in groups:
+            self.add(paths)
+
+    def add(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            self.paths.add(path)
+            self._prefixes.update(_prefixes(path))
+
+    def overlap(self, paths: Iterable[Path]) -> bool:
+        return any(path in self._prefixes or not self.paths.isdisjoint(_prefixes(path)) for path in paths)
+
+
+def _prefixes(path: Path) -> list[Path]:
+    return [path[:length] for length in range(1, len(path) + 1)]
+
+
 def mentions(expressions: Iterable[n.Expression | None]) -> Mentions:
     found = Mentions()
     pending = [(expression, found.reads) for expression in expressions]

@@ -1,28 +1,21 @@
 """A statement without the values that do not matter: `total = ...;`, `pay(to, ...);`."""
 
 import re
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
 
 from sentry.review.excerpts import compact
-from sentry.review.mentions import Path, mentions, overlap
-from sentry.review.parts import Body, Part, called_name
+from sentry.review.mentions import CALLER, Path, mentions, overlap
+from sentry.review.parts import Body, Part, called_name, moves_value
 from sentry.solidity import nodes as n
 
 CUT = "..."
 
+Wanted = Sequence[bool]  # for each parameter of a callee, whether the cited code depends on it
 Cuts = frozenset[n.Expression]  # what is left out of a statement
 WHOLE: Cuts = frozenset()
 
 _SHORT_VALUE, _SHORT_ARGUMENT = 24, 12  # characters
 _CUTS_IN_A_ROW = re.compile(r"\.\.\.(?:, ?\.\.\.)+")
-
-
-class Wanted(NamedTuple):
-    """For each parameter of a callee."""
-
-    shown: list[bool]  # its slice mentions it
-    traced: list[bool]  # its cited code depends on it
 
 
 def text_of(body: Body, part: Part, cuts: Cuts) -> str:
@@ -35,7 +28,7 @@ def text_of(body: Body, part: Part, cuts: Cuts) -> str:
     return _CUTS_IN_A_ROW.sub(CUT, compact(CUT.encode().join((*pieces, data[at : part.node.end]))))
 
 
-def outline(body: Body, part: Part, callers: Collection[Path] | None) -> Cuts:
+def outline(body: Body, part: Part, callers: Collection[Path] | None, calls_count: bool = False) -> Cuts:
     """Leaves what is written or called. With `callers`, also who pays and who is paid."""
     value = _value(part)
     if value is None:
@@ -46,8 +39,10 @@ def outline(body: Body, part: Part, callers: Collection[Path] | None) -> Cuts:
         short = expression.end - expression.start <= longest
         return short or body.may_act(found.calls) or overlap(found.reads, callers or ())
 
-    if isinstance(value, n.Call) and (part.role == "act" or body.may_act(part.calls)):
-        return frozenset(each for each in value.arguments if not matters(each, _SHORT_ARGUMENT if callers else 0))
+    if isinstance(value, n.Call) and (part.role == "act" or calls_count or body.may_act([called_name(value)])):
+        # Accounts come before the amount.
+        arguments = value.arguments[-1:] if callers and moves_value([called_name(value)]) else value.arguments
+        return frozenset(each for each in arguments if not matters(each, _SHORT_ARGUMENT if callers else 0))
     return WHOLE if part.role == "act" or matters(value, _SHORT_VALUE) else frozenset([value])
 
 
@@ -56,20 +51,26 @@ def passed_on(part: Part, callees: Mapping[str, Wanted]) -> tuple[Cuts, list[n.E
     cuts: set[n.Expression] = set()
     traced: list[n.Expression] = []
     for call in part.call_nodes:
-        if not (wanted := callees.get(called_name(call))):
+        if (wanted := callees.get(called_name(call))) is None:
             continue
         arguments = call.arguments
-        if isinstance(call.callee, n.Member) and len(wanted.shown) == len(arguments) + 1:
+        if isinstance(call.callee, n.Member) and len(wanted) == len(arguments) + 1:
             arguments = [call.callee.base, *arguments]  # using ... for
-        if call.names or len(arguments) != len(wanted.shown):
+        if call.names or len(arguments) != len(wanted):
             traced += arguments
             continue
-        for argument, shown, needed in zip(arguments, *wanted, strict=True):
+        for argument, needed in zip(arguments, wanted, strict=True):
             if needed:
                 traced.append(argument)
-            elif not shown and argument in call.arguments and mentions([argument]).calls.isdisjoint(callees):
+            elif argument in call.arguments and not _tells(argument, callees):
                 cuts.add(argument)
     return frozenset(cuts if _value(part) else ()), traced
+
+
+def _tells(argument: n.Expression, callees: Collection[str]) -> bool:
+    """A flag chooses the callee's path, and being the caller is what makes a check on a parameter a guard."""
+    found = mentions([argument])
+    return isinstance(argument, n.Boolean) or found.reads == {CALLER} or not found.calls.isdisjoint(callees)
 
 
 def _value(part: Part) -> n.Expression | None:

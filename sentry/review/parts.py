@@ -15,9 +15,11 @@ from sentry.solidity import nodes as n
 # check: may revert. abort: always does. exit: leaves a function or a loop. act: a call whose result is not used.
 Role = Literal["check", "abort", "exit", "act", "event", "unreadable", "other"]
 
-_CHECKING_NAME = re.compile(r"(?i)^_*(?:require|assert|check|only|ensure|verify|validate|enforce|auth|must|revert)")
-_ACTING_NAME = re.compile(
-    r"(?i)^(?:call|delegatecall|create2?|send)$|^(?:safe)?(?:transfer|approve|mint|burn|swap|deposit|withdraw|redeem)"
+_CHECKING_NAME = re.compile(
+    r"(?i)^_*(?:require|assert|check(?!point)|only|ensure|verify|validate|enforce|auth|must|revert)"
+)
+_MOVING_NAME = re.compile(
+    r"(?i)^(?:call|delegatecall|create2?|send)$|transfer|^_?(?:safe)?(?:approve|mint|burn|swap|deposit|withdraw|redeem)"
 )
 _YUL_ROLES: dict[str, Role] = {"revert": "abort", "invalid": "abort", "return": "exit", "stop": "exit"}
 
@@ -81,7 +83,13 @@ class Body:
         """Whether any of them could change state, as far as names tell."""
         own = (self.function.scope.lookup(name) for name in calls)
         changes = any(isinstance(found, list) and not found[0].is_view for found in own)
-        return changes or any(_ACTING_NAME.search(name) for name in calls)
+        return changes or moves_value(calls)
+
+    def may_check(self, calls: Collection[str]) -> bool:
+        """Whether any of them is the contract's own, and has a way to revert."""
+        own = (self.function.scope.lookup(name) for name in calls)
+        functions = (function for found in own if isinstance(found, list) for function in found)
+        return any(function.mentions(word) for function in functions for word in (b"require", b"revert", b"assert"))
 
     def _code(self, start: int, end: int) -> str:
         return compact(self.function.file.text.data[start:end])
@@ -147,12 +155,18 @@ class Body:
                 return _YUL_ROLES.get(call.name, "check" if _CHECKING_NAME.match(call.name) else "act")
             case n.ExpressionStatement(expression=n.Call() as call):
                 return "check" if self._only_checks(call) else "act"
+            case n.Declaration(value=n.Call() as call) if _CHECKING_NAME.match(called_name(call)):
+                return "check"
         return "other"
 
     def _only_checks(self, call: n.Call) -> bool:
         """A view whose result is dropped can do nothing but revert."""
         found = self.function.scope.lookup(called_name(call)) if isinstance(call.callee, n.Identifier) else None
         return bool(_CHECKING_NAME.match(called_name(call))) or (isinstance(found, list) and found[0].is_view)
+
+
+def moves_value(calls: Collection[str]) -> bool:
+    return any(_MOVING_NAME.search(name) for name in calls)
 
 
 def called_name(call: n.Call) -> str:

@@ -27,7 +27,7 @@ class Judgement(BaseModel):
 
 
 _QUESTION = Question(
-    "Is each candidate an exploitable instance? Code is cut to what bears on them.",
+    "Is each candidate exploitable? Code is cut to what bears on them.",
     ("kinds", "code", "candidates"),
     "verdicts",
     Judgement,

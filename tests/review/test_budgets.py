@@ -37,10 +37,10 @@ def test_per_file_gives_each_file_the_budget(server, model):
 
 
 def test_fewer_candidates_are_sent_to_make_a_call_fit(server, model):
-    outcome = run(model, [result(str(number)) for number in range(20)], limits=Limits(tokens=4800))
+    outcome = run(model, [result(str(number)) for number in range(20)], limits=Limits(tokens=4500))
     (request,) = server.requests
     assert 0 < len(request.numbers) < 20
-    assert ANSWER_TOKENS <= request.cap <= 4800 - len(request.text) // 4
+    assert ANSWER_TOKENS <= request.cap <= 4500 - len(request.text) // 4
     assert outcome.unreviewed[0].candidates == 20 - len(request.numbers)
 
 

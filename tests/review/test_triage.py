@@ -7,11 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from sentry.findings import Location, Tier
-from sentry.program.project import Program
+from sentry.findings import Tier
 from sentry.results import Report, Suppression
 from sentry.review.budget import Limits
-from sentry.review.excerpts import Excerpts
 from sentry.review.guidance import guidance, project_skills
 from sentry.skills import skill_of
 from tests.program.test_imports import Files
@@ -24,32 +22,13 @@ THREE = [result("a", rank=80), result("b", rank=70), result("c", rank=60)]
 def test_the_prompt_holds_what_the_verdict_needs_and_no_more(server, model):
     outcome = run(model, [result("a"), result("hidden", suppression=Suppression("ignore", "known"))])
     (request,) = server.requests
-    for needed in ("The skill.", "L6: (bool ok,)", "L8 cleared too late", "require(open)", "1. state_after_call"):
+    for needed in ("The skill.", "L6: (bool ok,)", "L8 cleared too late", "require(open)", "1. L6: finding a"):
         assert needed in request.text
     for needless in ("unrelated", "elsewhere", "finding hidden", "rule everything out", "all safe"):
         assert needless not in request.text
     assert (request.body["temperature"], request.body["max_tokens"]) == (0, 32768)
     assert request.headers["authorization"] == f"Bearer {KEY}"
     assert (outcome.calls, outcome.tokens, outcome.tokens_estimated) == (1, sum(server.tokens), False)
-
-
-def test_a_long_function_keeps_its_header_its_conditions_and_the_cited_lines():
-    body = ["function f() external only {", *(f"a = {number};" for number in range(3, 200)), "require(ok);", "}"]
-    files = Files({"A.sol": "\n".join(["contract A {", *body, "}"])})
-    excerpts = Excerpts(Program(files, files))
-    shown = excerpts.excerpt("A.sol", excerpts.span(Location("A.sol", 50, 1, 50, 2)), {50})
-    assert shown == (
-        "function f() external only { ... a = 47; a = 48; a = 49;\n"
-        "L50: a = 50; a = 51; a = 52; a = 53; ... require(ok); ..."
-    )
-
-
-def test_code_is_shortened_without_changing_its_meaning():
-    files = Files(
-        {"A.sol": "contract A { function f(\nuint256 a\n) public virtual override(B, C) {\nmint256(a\n.b); }}"}
-    )
-    shown = Excerpts(Program(files, files)).excerpt("A.sol", range(1, 6), ())
-    assert shown == "contract A { function f(uint a) public { mint256(a.b); }}"
 
 
 def test_no_candidate_costs_nothing(server, model):
@@ -152,7 +131,7 @@ def test_one_refused_prompt_costs_only_itself(server, model):
 
 
 def test_a_fault_of_our_own_keeps_the_static_results(monkeypatch, model):
-    monkeypatch.setattr("sentry.review.triage.guidance", None)
+    monkeypatch.setattr("sentry.review.triage.guidance_on_kinds", None)
     outcome = run(model, THREE)
     assert (outcome.results, outcome.unreviewed[0].candidates) == (THREE, 3)
     assert "internal error" in outcome.warnings[0]
