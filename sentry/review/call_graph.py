@@ -26,8 +26,8 @@ class CallGraph:
         """Itself included."""
         return {function for function in self._runs if target in self.run_by(function)}
 
-    def callees_first(self) -> list[Function]:
-        return _post_order(list(self.callees), self.callees)
+    def callees_first(self, entry: Function | None) -> list[Function]:
+        return _post_order([*filter(None, [entry]), *self.callees], self.callees)
 
 
 def _post_order(starts: Sequence[Function], edges: Mapping[Function, list[Function]]) -> list[Function]:

@@ -82,10 +82,15 @@ class Exhibits:
         entry = finding.entry and self._function_at(finding.entry.location)
         callers, run = graph.leading_to(own) | {entry}, graph.run_by(own) | graph.run_by(entry)
         wanted: dict[Function, Wanted] = {}
-        for function in graph.callees_first():
+        for function in graph.callees_first(entry):
             body = self._body(function)
             places = {at: body.part_at(_offset(function.file, at)) for at in cited.get(function, ())}
-            callees = {each.name: wanted[each] for each in graph.callees[function] if each in wanted}
+            # Names can form a cycle, and then nothing is known of the callee yet.
+            callees = {
+                each.name: wanted.get(each, [True] * len(each.node.parameters))
+                for each in graph.callees[function]
+                if each is not entry
+            }
             if function in guards or (function.node.kind == "modifier" and not (places or callees)):
                 if not _bears_on(body, need):
                     continue

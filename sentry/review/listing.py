@@ -88,7 +88,7 @@ def _header(body: Body, code: str, needs: Collection[Need]) -> str:
     node, data = body.function.node, body.function.file.text.data
     modifiers = [_limited(_invocation(each, data)) for each in node.modifiers]
     used = set(_WORD.findall(" ".join((code, *modifiers))))
-    all_parameters, all_types = any(need.parameters for need in needs), any(need.bounds for need in needs)
+    all_parameters, all_types = any(need.parameters for need in needs), any(need.types for need in needs)
 
     def listed(variables: Sequence[n.Variable], everything: bool) -> str:
         words: list[str] = []

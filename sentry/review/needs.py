@@ -19,6 +19,7 @@ class Need(NamedTuple):
     payments: bool = False  # whatever moves tokens counts
     modifiers: bool = False  # the guard or the lock could be in any modifier
     parameters: bool = False  # a parameter counts even if nothing reads it
+    types: bool = False  # even `uint` and `address` are named in headers
     version: bool = False  # the compiler's version decides what the code does
     sequel: bool = False  # what else is done with the cited statements' operands counts
     upkeep: bool = False  # every write to an operand counts, since it may keep the operands in order
@@ -49,7 +50,7 @@ _CLASSES = {
     "access_control": _GUARD,
     "unchecked_external_call": Need(result=True, uses=_ALL_THE_WAY),
     "arithmetic_rounding": _ARITHMETIC,
-    "integer_overflow": _BOUNDED,
+    "integer_overflow": _BOUNDED._replace(types=True),
     "denial_of_service": Need(),
     "oracle_integrity": _PRICE._replace(uses=_ALL_THE_WAY, words=r"sequencer|uptime|decimals|block\.timestamp|\bnow\b"),
     "slippage": _TRADE,
@@ -70,14 +71,14 @@ _KINDS = {
     "access_control/arbitrary_call": _GUARD._replace(depth=_ALL_THE_WAY, bounds=True),
     "unchecked_external_call/erc20_return": Need(result=True, uses=_ALL_THE_WAY, measures=r"balanceOf"),
     "unchecked_external_call/no_code_check": Need(checks=True, modifiers=True, words=r"code|isContract"),
-    "arithmetic_rounding/share_inflation": _ARITHMETIC._replace(result=True, checks=True, words=r"mint\("),
+    "arithmetic_rounding/share_inflation": _ARITHMETIC._replace(result=True, checks=True, bounds=True, words=r"mint\("),
     "arithmetic_rounding/rounding_direction": _ARITHMETIC._replace(result=True),
     "arithmetic_rounding/rounds_to_zero": _ARITHMETIC._replace(result=True),
     "arithmetic_rounding/decimals_mismatch": _ARITHMETIC._replace(arguments="all", words=r"decimals"),
-    "arithmetic_rounding/division_by_zero": _BOUNDED._replace(depth=2),
-    "integer_overflow/wraps": _BOUNDED._replace(version=True),
+    "arithmetic_rounding/division_by_zero": _BOUNDED._replace(depth=2, payments=True),
+    "integer_overflow/wraps": _BOUNDED._replace(types=True, version=True),
     "integer_overflow/needs_unchecked": _ARITHMETIC._replace(version=True),
-    "integer_overflow/reverts_on_underflow": _BOUNDED._replace(depth=2, upkeep=True, version=True),
+    "integer_overflow/reverts_on_underflow": _BOUNDED._replace(depth=2, upkeep=True, types=True, version=True),
     "denial_of_service/unbounded_loop": Need(arguments="all", depth=2, bounds=True, words=r"\.pop\(|gasleft"),
     "denial_of_service/strict_balance": Need(depth=_ALL_THE_WAY),
     "denial_of_service/locked_ether": _GUARD,

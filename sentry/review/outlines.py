@@ -39,7 +39,9 @@ def outline(body: Body, part: Part, callers: Collection[Path] | None, calls_coun
         short = expression.end - expression.start <= longest
         return short or body.may_act(found.calls) or overlap(found.reads, callers or ())
 
-    if isinstance(value, n.Call) and (part.role == "act" or calls_count or body.may_act([called_name(value)])):
+    if isinstance(value, n.Call) and (
+        part.role == "act" or calls_count or body.calls_out(part) or body.may_act([called_name(value)])
+    ):
         # Accounts come before the amount.
         arguments = value.arguments[-1:] if callers and moves_value([called_name(value)]) else value.arguments
         return frozenset(each for each in arguments if not matters(each, _SHORT_ARGUMENT if callers else 0))

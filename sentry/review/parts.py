@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from sentry.program.symbols import Function
+from sentry.program.symbols import Contract, Function, Variable
 from sentry.review.excerpts import compact
 from sentry.review.mentions import Path, mentions
 from sentry.solidity import nodes as n
@@ -84,6 +84,18 @@ class Body:
         own = (self.function.scope.lookup(name) for name in calls)
         changes = any(isinstance(found, list) and not found[0].is_view for found in own)
         return changes or moves_value(calls)
+
+    def calls_out(self, part: Part) -> bool:
+        """Whether it calls a function, not a view, of another contract whose type is plain to see."""
+        for call in part.call_nodes:
+            if isinstance(call.callee, n.Member):
+                target = call.callee.base.callee if isinstance(call.callee.base, n.Call) else call.callee.base
+                symbol = self.function.scope.lookup(target.name) if isinstance(target, n.Identifier) else None
+                contract = symbol.type.contract if isinstance(symbol, Contract | Variable) else None
+                found = contract.member(call.callee.name) if contract else None
+                if isinstance(found, list) and not found[0].is_view:
+                    return True
+        return False
 
     def may_check(self, calls: Collection[str]) -> bool:
         """Whether any of them is the contract's own, and has a way to revert."""

@@ -105,7 +105,7 @@ class _Slicer:
                 and (among is None or among.overlap(part.sets))
                 and any(overlap(part.sets, paths) and _can_precede(part, user) for user, paths in reads.items())
                 and self._on_a_route(part)
-                and not (isinstance(part.node, n.Loop) and _only_counts(part, reads))
+                and self._is_in_scope(part, reads)
             }
             seen.update(reads)
             self.keep(reads)
@@ -138,7 +138,7 @@ class _Slicer:
             bears = bearing.overlap(reads) or part in measures
             opaque = part.role == "check" and part.calls.isdisjoint(("require", "assert"))
             if (bears or opaque or need.checks) and (of_access or self._on_a_route(part)):
-                self.keep([part], outlined=part.role == "exit")
+                self.keep([part], outlined=part.role == "exit" and not (need.result and need.checks))
                 tested = {test: test.reads for test in tests}
                 self.define(tested, MOST_PARTS if need.depth else 0, among=followed)
                 if followed.overlap(reads) or (bears and need.bounds):
@@ -206,11 +206,19 @@ class _Slicer:
         used = {(part.parent, part.branch) for part in self.kept}
         self.keep((part for part in exits if (part.parent, part.branch) in used), outlined=True)
 
+    def _is_in_scope(self, part: Part, users: Iterable[Part]) -> bool:
+        """A local of another block only has the same name. Before 0.5, blocks were not scopes."""
+        scope = part if part.branches else part.parent
+        if not (part.declares and scope) or self.body.function.file.version < (0, 5):
+            return True
+        return any(scope.holds(user.node.start) for user in users)
+
     def _after(self, first: Part) -> list[Part]:
         return [part for part in self.body.parts if part.node.start > first.node.start and part.role != "event"]
 
     def _has_effect(self, part: Part) -> bool:
-        return part.role == "act" or bool(self.body.state_set_by(part)) or self.body.may_act(part.calls)
+        body = self.body
+        return part.role == "act" or bool(body.state_set_by(part)) or body.may_act(part.calls) or body.calls_out(part)
 
     def _rejects_only_zero(self, part: Part) -> bool:
         """A test of parameters against the zero address stops no attacker."""
@@ -236,11 +244,6 @@ class _Slicer:
 def _chooses(part: Part | None) -> bool:
     """In a loop, another round can take the other branch."""
     return part is not None and isinstance(part.node, n.If | n.Switch) and not part.in_loop
-
-
-def _only_counts(loop: Part, users: Iterable[Part]) -> bool:
-    """Another loop's counter has the same name and is not the same variable."""
-    return bool(loop.declares) and not any(loop.holds(user.node.start) for user in users)
 
 
 def _acts(part: Part) -> bool:

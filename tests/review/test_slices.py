@@ -128,7 +128,10 @@ REFUTED = {
     "unchecked_external_call/no_code_check": [f"assembly {{ size := extcodesize(to) }} {CALL}"],
     "arithmetic_rounding/division_by_zero": ["if (totalSupply() == 0) { return; } /*!*/y = a / totalSupply();"],
     "arithmetic_rounding/rounds_to_zero": ["/*!*/uint y = a / b; require(y != 0);"],
-    "arithmetic_rounding/share_inflation": ["/*!*/if (n > 0) { y = a; } else if (x) { _mint(dead, 1000); }"],
+    "arithmetic_rounding/share_inflation": [
+        "/*!*/if (n > 0) { y = a; } else if (x) { _mint(dead, 1000); }",
+        "uint n = supply(); if (n == 0) { return a * VIRTUAL_SHARES / VIRTUAL_ASSETS; } /*!*/return a * supply() / m;",
+    ],
     "arithmetic_rounding/decimals_mismatch": ["require(token.decimals() == 18); /*!*/y = a * p / 1e18;"],
     "integer_overflow/wraps": ["/*!*/uint c = a + b; require(c >= a);"],
     "integer_overflow/unsafe_cast": ["uint sum = a + b; require(sum < MOST); /*!*/y = uint64(a);"],
@@ -181,6 +184,18 @@ def test_a_check_on_a_result_is_found_in_the_caller():
     source = f"""function f() external {{ (int p, uint at) = read(); require(at > oldest); }}
         function read() internal {{ {FEED} return (p, at); }}"""
     assert "require(at > oldest);" in shown(source, "oracle_integrity/stale_price")
+
+
+def test_a_feed_with_the_name_of_the_entry_point_does_not_hide_the_call():
+    source = f"""function latestRoundData() external {{ return (1, (answer * read()) / 1e8, started, updated); }}
+        function read() internal {{ {FEED} return p; }}"""
+    assert "answer * read()" in shown(source, "oracle_integrity/stale_price")
+
+
+def test_a_call_to_another_contract_is_an_effect_unless_it_is_a_view():
+    source = """I peer; function f() external { /*!*/x = 0; uint a = peer.g(); uint b = I(pool).h(); }
+        } interface I { function g() external view; function h() external;"""
+    assert "L1: x = 0; ... uint b = I(pool).h(); }" in shown(source, "tx_origin/authorization")
 
 
 def test_a_payment_keeps_its_recipient_when_access_is_in_question():
