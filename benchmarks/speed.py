@@ -84,6 +84,7 @@ def hook(folder: Path, peers: list[list[str]], runs: int) -> None:
             subprocess.run([*git, *step.split()], cwd=folder, check=True)
     print(f"one contract of {len(code.splitlines())} lines, as the hook runs it")
     bare = cost(BARE_IMPORT, folder, 4 * runs)
+    os.environ["PRE_COMMIT"] = "1"  # as pre-commit sets it
     ours = cost([*AUDIT, "--staged", "--force-exclude", "src/Vault.sol"], folder, 4 * runs)
     show("importing tree-sitter", bare)
     show("sol-sentry", ours, f"target {3 * bare.seconds + 0.1:.3f} s")

@@ -19,7 +19,6 @@ from sentry.secrets.search import is_leak_place, is_secret_rule, search
 from sentry.settings import Settings
 from sentry.sources import Sources
 from sentry.terminal import Warn, silent
-from sentry.workers import ahead
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
     from sentry.review.plan import Plan
 
 Progress = Callable[[int, int], None]  # files done, files in all
-_FEW_FILES = 12
 
 
 class Request(NamedTuple):
@@ -45,7 +43,7 @@ class Request(NamedTuple):
     trusted: Sources | None = None  # where the project's layout is read from, if not from `tree`
     whole: bool = False  # with a base: audit the files that the change cannot have touched too
     reach_outside: bool = False  # with a base: audit affected files that lie outside `paths` too
-    find_fixed: bool = True  # without it, a clean result spares the audit of the base
+    find_fixed: bool = True  # without it, the base is audited only for the kinds that the report shows
     only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
     review: "Plan | None" = None
@@ -62,14 +60,12 @@ def audit(request: Request) -> Report:
     selection = choose(request) if code_rules else Selection([], set(), {}, [])
     targets, affected = _scope(request, selection) if code_rules else ([], set[str]())
     masked = Masked(tree)
-    # A few files leave a core idle, which can audit the base before it is known to be needed.
-    idle = base is not None and 0 < max(len(targets), len(affected)) <= _FEW_FILES
-    with ahead(partial(_base_findings, request, selection, affected, code_rules), idle) as base_findings:
-        findings, problems = _detect(request, tree, targets, selection.project, code_rules)
-        leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
-        results = [_result(finding) for finding in map(masked.finding, findings)]
-        shown = any(result.is_alert or (result.is_lead and settings.leads) for result in results)
-        before = base_findings() if request.find_fixed or shown else []
+    findings, problems = _detect(request, tree, targets, selection.project, code_rules)
+    leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
+    results = [_result(finding) for finding in map(masked.finding, findings)]
+    shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
+    compared = code_rules if request.find_fixed or request.review else [rule for rule in code_rules if rule in shown]
+    before = _base_findings(request, selection, affected, compared)
     results += map(_result, leaks.findings)
     problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
     problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
@@ -200,7 +196,7 @@ def _base_project(request: Request, tree: Tree, selection: Selection) -> set[str
 
 
 def _base_findings(request: Request, selection: Selection, affected: set[str], rules: list[str]) -> list[Finding]:
-    if not (affected and request.base and request.base.tree):
+    if not (rules and affected and request.base and request.base.tree):
         return []
     project = _base_project(request, request.base.tree, selection)
     findings = _detect(request, request.base.tree, sorted(project & affected), project, rules)[0]

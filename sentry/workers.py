@@ -1,11 +1,11 @@
-"""Share work among forked processes."""
+"""Share a list of jobs among forked processes."""
 
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -33,55 +33,6 @@ def spread(work: Callable[[str], T], jobs: Sequence[str], worthwhile: int) -> It
     for job in jobs:
         if job not in done:
             yield job, work(job)
-
-
-@contextmanager
-def ahead(work: Callable[[], T], worthwhile: bool) -> Iterator[Callable[[], T]]:
-    """Start work whose result may be wanted later. Without a spare core, or if the worker fails, it is done on demand.
-
-    This forks by hand, because importing multiprocessing takes as long as the work that a hook has for it.
-    """
-    if not worthwhile or spare_cores() < 2:
-        yield work
-        return
-    reading, writing = os.pipe()
-    try:
-        worker = os.fork()
-    except OSError:
-        worker = None
-    if worker == 0:
-        _answer(work, reading, writing)
-    os.close(writing)
-
-    def result() -> T:
-        import pickle
-
-        try:
-            answer: T = pickle.load(answers)
-        except (EOFError, pickle.UnpicklingError):
-            return work()
-        return answer
-
-    try:
-        with open(reading, "rb") as answers:
-            yield result
-    finally:
-        if worker:
-            with suppress(ProcessLookupError, ChildProcessError):  # where SIGCHLD is ignored, it is gone already
-                os.kill(worker, signal.SIGKILL)
-                os.waitpid(worker, 0)
-
-
-def _answer(work: Callable[[], object], reading: int, writing: int) -> NoReturn:
-    try:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        os.close(reading)
-        import pickle
-
-        with open(writing, "wb") as answers:
-            pickle.dump(work(), answers)
-    finally:
-        os._exit(0)
 
 
 def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterator[tuple[str, T]]:

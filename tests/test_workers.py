@@ -1,8 +1,5 @@
 import multiprocessing
 import os
-import signal
-
-import pytest
 
 from sentry import workers
 
@@ -30,25 +27,3 @@ def test_stopping_early_leaves_no_worker(monkeypatch):
     assert multiprocessing.active_children()
     results.close()
     assert multiprocessing.active_children() == []
-
-
-def test_work_ahead_runs_in_a_worker_only_where_it_pays(monkeypatch):
-    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
-    with workers.ahead(os.getpid, True) as worker, workers.ahead(os.getpid, False) as here:
-        assert (worker() == os.getpid(), here() == os.getpid()) == (False, True)
-
-
-def test_work_ahead_that_fails_is_done_again_here_so_that_its_error_is_seen(monkeypatch):
-    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
-    with workers.ahead(lambda: 1 / 0, True) as result, pytest.raises(ZeroDivisionError):
-        result()
-
-
-def test_work_ahead_that_is_not_wanted_leaves_no_worker(monkeypatch):
-    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
-    reading, writing = os.pipe()
-    with workers.ahead(signal.pause, True):
-        os.close(writing)
-    os.set_blocking(reading, False)
-    assert os.read(reading, 1) == b""  # the worker held the last open end
-    os.close(reading)

@@ -84,9 +84,11 @@ def _dispatch(argv: Sequence[str]) -> int:
     parser = _Parser(prog=f"sol-sentry {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     parser.set_defaults(started=started)  # what --budget-seconds counts from
-    # argparse cannot take options among the positional arguments of a command that has subcommands.
-    parse = parser.parse_args if hasattr(command, "HAS_SUBCOMMANDS") else parser.parse_intermixed_args
-    status: int = command.run(parse(argv[1:]))
+    args, left_over = parser.parse_known_args(argv[1:])
+    if left_over:
+        # Options among the paths need the slower parser, which cannot serve a command that has subcommands.
+        args = (parser.parse_args if hasattr(command, "HAS_SUBCOMMANDS") else parser.parse_intermixed_args)(argv[1:])
+    status: int = command.run(args)
     return status
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from sentry.flow.deployment import Deployment, Flow
 from sentry.flow.trace import Trace
@@ -42,10 +43,10 @@ def contexts_of(program: Program, file: File) -> list[Contract]:
     found: list[Contract] = []
     for contract in file.contracts:
         if contract.node.kind == "contract":
-            found += program.leaves(contract)[:MOST_CONTEXTS]
+            found += program.leaves(contract, MOST_CONTEXTS)
     shared = [function for function in file.all_functions if function.in_library]
     if any(function.has_body and function.node.mutability != "pure" for function in shared):
-        found += [program.leaves(user)[0] for user in program.users(file)[:MOST_CONTEXTS] if program.leaves(user)]
+        found += [leaf for user in islice(program.users(file), MOST_CONTEXTS) for leaf in program.leaves(user, 1)]
     return list(dict.fromkeys(found))
 
 

@@ -8,10 +8,10 @@ from sentry.flow.bounds import facts_about, is_ordered
 from sentry.flow.callers import CALLER, Access, access
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Check, Compute, Write
-from sentry.flow.handoffs import mutexes
+from sentry.flow.locks import mutexes
 from sentry.flow.places import loaded_from, loads_in
 from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
 from sentry.flow.values import CALLVALUE, Value
 from sentry.program import behaviour
@@ -72,9 +72,9 @@ def giveaways(trace: Trace) -> Iterator[Transfer]:
         call.message.is_view and call.deps & CALLER for call in trace.calls
     ):
         return
-    moves = [transfer.call for transfer in transfers(trace)]
+    other_actions = bits(trace.actions) & ~bits(transfer.call for transfer in transfers(trace))
     for transfer in transfers(trace):
-        earned = any(other.precedes(transfer.call) and other not in moves for other in trace.actions)
+        earned = transfer.call.past & other_actions
         if (
             transfer.is_outgoing
             and not earned

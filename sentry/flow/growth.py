@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts, facts_about
 from sentry.flow.callers import Access, access, partly_guarded
+from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Check, Loop, Write
 from sentry.flow.initializers import demanded_unset
-from sentry.flow.places import Place, loaded_from
+from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
@@ -43,7 +44,7 @@ def loop_bounds(trace: Trace) -> dict[Loop, Bound]:
     return {
         loop: bound
         for loop in trace.loops
-        if loop.condition and _touches_state(trace, loop) and (bound := _bound(trace, loop.condition))
+        if loop.condition and loop in _touching_state(trace) and (bound := _bound(trace, loop.condition))
     }
 
 
@@ -71,10 +72,16 @@ def _bound(trace: Trace, condition: Value) -> Bound | None:
 
 
 def _growth(trace: Trace, place: Place) -> Bound | None:
+    bound = _variable_growth(trace.deployment, place)
+    return bound and bound._replace(place=place)
+
+
+@per_slot
+def _variable_growth(deployment: Deployment, place: Place) -> Bound | None:
     is_length = place.slot[-1] == "length"
     growth = [
         (writer_of(other, write), other, write)
-        for other, write in trace.deployment.writes_to(place)
+        for other, write in deployment.writes_to(place)
         if (is_length and write.how == "push" and write.place.slot == place.slot[:-1])
         or (
             write.place.slot == place.slot
@@ -85,7 +92,7 @@ def _growth(trace: Trace, place: Place) -> Bound | None:
     ]
     growth = [entry for entry in growth if not _only_when_empty(entry[1], entry[2], place)]
     if not growth:
-        return Bound("storage", place, Writer.PRIVILEGED) if is_length and trace.deployment.writes_to(place) else None
+        return Bound("storage", place, Writer.PRIVILEGED) if is_length and deployment.writes_to(place) else None
     grower, other, write = max(growth, key=lambda entry: (entry[0], not entry[2].place.is_callers))
     return Bound("storage", place, grower, (other, write), _is_capped(other, place))
 
@@ -101,8 +108,9 @@ def _is_capped(trace: Trace, size: Place) -> bool:
     return False
 
 
-def _touches_state(trace: Trace, loop: Loop) -> bool:
-    return any(loop in event.loops() for event in (*trace.reads, *trace.calls, *trace.writes))
+@remembered
+def _touching_state(trace: Trace) -> set[Loop]:
+    return {loop for event in (*trace.reads, *trace.calls, *trace.writes) for loop in event.loops()}
 
 
 def can_shrink(trace: Trace, length: Place) -> bool:

@@ -1,16 +1,14 @@
-"""Where a stranger's code gets to run in the middle of a function, and what it finds unfinished."""
+"""Where a stranger's code gets to run in the middle of a function."""
 
-from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Check, Compute, Event, Read, Write
+from sentry.flow.events import Call
 from sentry.flow.initializers import runs_once
-from sentry.flow.places import Place, loads_in
-from sentry.flow.tokens import Token, token_of, transfers
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.locks import mutexes
+from sentry.flow.tokens import Token, Transfer, token_of, transfers
+from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, inputs_of, users_choose
-from sentry.flow.values import ARGUMENT, CARRIED, SENDER, THIS, Value
+from sentry.flow.values import ARGUMENT, SENDER, Value
 from sentry.program import behaviour
 
 _TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
@@ -22,19 +20,14 @@ class Handoff(NamedTuple):
     account: Value  # who takes control
 
 
-class Stale(NamedTuple):
-    """Storage that is relied on before a call and brought up to date only after it."""
-
-    read: Read
-    write: Write
-    pays: bool  # the call's amount comes from it
-    gates: bool  # a condition before the call comes from it
-    checked_again: bool
-
-
 @remembered
 def handoffs(trace: Trace) -> list[Handoff]:
     return [handoff for call in trace.calls if (handoff := _handoff(trace, call) or _through_project(trace, call))]
+
+
+@remembered
+def _token_moves(trace: Trace) -> dict[Call, Transfer]:
+    return {transfer.call: transfer for transfer in transfers(trace) if transfer.standard != "ether"}
 
 
 def _handoff(trace: Trace, call: Call) -> Handoff | None:
@@ -44,7 +37,7 @@ def _handoff(trace: Trace, call: Call) -> Handoff | None:
         return None
     if call.name in behaviour.RECEIVER_HOOKS:
         return Handoff(call, "hook", call.target) if users_choose(trace, call.target) else None
-    transfer = next((t for t in transfers(trace) if t.call is call and t.standard != "ether"), None)
+    transfer = _token_moves(trace).get(call)
     if (
         transfer
         and transfer.standard == "nft"
@@ -78,119 +71,13 @@ def _through_project(trace: Trace, call: Call) -> Handoff | None:
     return None
 
 
-def locks_held(trace: Trace, event: Event) -> set[Hashable]:
-    """The flags that the function has tested and then set by the time of the event."""
-    held: set[Hashable] = {name for name, opaque in _unseen_locks(trace) if event.dominators & opaque.bit}
-    for write in trace.writes:
-        if _is_flag(write.value) and event.dominators & write.bit:
-            same = [other for other in trace.writes if other.place.key == write.place.key]
-            undone = any(write.precedes(other) and other.precedes(event) for other in same)
-            if not undone and any(
-                r.place.key == write.place.key and c.precedes(event) and r.precedes(write) for c, r in _gates(trace)
-            ):
-                held.add(write.place.slot)
-    return held
-
-
-def _unseen_locks(trace: Trace) -> list[tuple[str, Event]]:
-    return [(o.name, o) for o in trace.opaque if o.is_modifier and behaviour.LOCK_NAME.search(o.name)]
-
-
 @remembered
-def _gates(trace: Trace) -> list[tuple[Check, Read]]:
-    return [(check, load.event) for check in trace.requirements for load in loads_in(check.condition)]
-
-
-@remembered
-def locks_tested(trace: Trace) -> set[Hashable]:
-    return {read.place.slot for _, read in _gates(trace)} | {name for name, _ in _unseen_locks(trace)}
-
-
-@remembered
-def mutexes(trace: Trace) -> set[Hashable]:
-    """Locks proper: tested, set, and set back."""
-    found: set[Hashable] = {name for name, _ in _unseen_locks(trace)}
-    for _, read in _gates(trace):
-        settings = {w.value.key for w in trace.writes if w.place.key == read.place.key and _is_flag(w.value)}
-        if len(settings) > 1 and not read.place.keys:
-            found.add(read.place.slot)
-    return found
-
-
-def late_writes(trace: Trace, call: Call) -> list[Write]:
-    return [w for w in trace.writes if call.precedes(w) and w.place.slot not in mutexes(trace)]
-
-
-def stale_state(trace: Trace, call: Call) -> Iterator[Stale]:
-    gating = bits(
-        load.event for check in trace.checks if call.dominators & check.bit for load in loads_in(check.condition)
-    )
-    paid = call.sent.deps
-    for transfer in transfers(trace):
-        if transfer.is_outgoing and (transfer.call is call or transfer.call.precedes(call)):
-            paid |= transfer.amount.deps
-    for write in trace.writes if call.loop else ():
-        # A limit that is checked once, before a loop, sees only the rounds that are done when it is entered again.
-        if (
-            write.precedes(call)
-            and call.can_precede(write)
-            and write.value.op == "+"
-            and not any(k.deps & CARRIED for k in write.place.keys)
-        ):
-            for read in trace.among(gating, Read):
-                if not read.loop and read.place.key == write.place.key:
-                    yield Stale(read, write, False, True, False)
-    for write in late_writes(trace, call):
-        earlier = [w for w in trace.writes if w.place.key == write.place.key and w.precedes(call)]
-        for read in trace.among(gating | paid | write.value.deps, Read):
-            if read.precedes(call) and read.place.same_entry(write.place) and not any(map(read.precedes, earlier)):
-                pays, gates = bool(read.bit & paid), bool(read.bit & gating) and _closes(write)
-                yield Stale(read, write, pays, gates, _is_checked_again(trace, call, read, write))
-                break
-
-
-def other_ways_in(trace: Trace, held: set[Hashable], place: Place) -> Iterator[tuple[Trace, Read]]:
-    """Entry points that anyone can call while these locks are held, and that act on the place."""
-    for other, read in trace.deployment.reads_of(place):
-        if other is trace or not other.changes_state or locks_tested(other) & held or runs_once(other):
-            continue
-        if read.bit & (other.tested | other.acted_on) and is_open(other, read):
-            yield other, read
-
-
-def _closes(write: Write) -> bool:
-    """The write is of a sort that stops a second call: a flag, a count, a balance or a time."""
-    value = write.value
-    return write.how != "push" and (
-        value.op in ("constant", "+", "-", "struct", "with", "timestamp", "number") or value.is_constant
-    )
-
-
-def _is_checked_again(trace: Trace, call: Call, read: Read, write: Write) -> bool:
-    """After the call the variable must still allow it, by a requirement or a subtraction that reverts."""
-    if any(
-        call.precedes(again) and again.precedes(write) and again.place.key == write.place.key
-        for _, again in _gates(trace)
-    ):
-        return True
-    debit = write.value.event
-    if not (isinstance(debit, Compute) and debit.operator == "-" and debit.detail.checked):
-        return False
-    priced = any(ratio.operator == "/" and read.feeds(ratio.right) for ratio in trace.computations)
-    return debit.left.op == "load" and call.precedes(debit.left.event) and not priced
-
-
-def _is_flag(value: Value) -> bool:
-    """The same in every call. Assembly saves gas by using the contract's address for "set"."""
-    return value.is_constant or value.origins == THIS
-
-
 def locked_siblings(trace: Trace) -> list[Trace]:
     """The other functions that write what this one writes and hand over control, if every one of them holds a lock."""
     siblings = {
         other: None
-        for write in trace.writes
-        for other, _ in trace.deployment.writes_to(write.place)
+        for place in {write.place.slot: write.place for write in trace.writes}.values()
+        for other, _ in trace.deployment.writes_to(place)
         if other is not trace
     }
     exposed = [other for other in siblings if other.is_entry and handoffs(other) and not runs_once(other)]

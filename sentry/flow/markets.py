@@ -93,6 +93,13 @@ def has_item(holder: Value, call: Call, position: int) -> bool:
     return any(part.op == "item" and part.data == position and part.args[0].event is call for part in parts)
 
 
+def items_in(holders: list[Value]) -> set[tuple[Event, int]]:
+    """Each call and position for which `has_item` holds of any of these values."""
+    parts = Value("tuple", tuple(holders)).parts(values.RESULT, conditions=True)
+    return {(part.args[0].event, part.data) for part in parts if part.op == "item"}
+
+
+@remembered
 def ratios(trace: Trace) -> list[Compute]:
     """Divisions by something that varies."""
     return [compute for compute in trace.computations if compute.operator == "/" and not compute.right.is_constant]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sentry.flow.bounds import facts, facts_about, is_nonzero
 from sentry.flow.events import Event, Input, Note
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits, depended_on, remembered
 from sentry.flow.values import ARGUMENT, CHAIN, RESULT, STORAGE, THIS, UNKNOWN, Value
 
 _HALF_ORDER_BITS = 255
@@ -30,28 +30,29 @@ def signatures(trace: Trace) -> list[Signature]:
 
 def is_spent(trace: Trace, signature: Signature) -> bool:
     """Whether the function changes something that the digest covers or that a check on the signed fields reads."""
-    signed = signature.event.deps & bits(trace.inputs) | signature.event.bit
-    for write in trace.writes:
-        reads = [read for read in trace.reads if read.place.overlaps(write.place)]
-        if any(read.feeds(signature.digest) for read in reads):
+    given = signature.event.deps & bits(trace.inputs)
+    about_signed = depended_on(check for check in trace.checks if check.deps & (given | signature.event.bit))
+    for write, (reads, unkeyed, own) in zip(trace.writes, _rereads(trace), strict=True):
+        if reads & (signature.digest.deps | about_signed):
             return True
-        if signature.event.deps & write.value.deps & bits(trace.inputs) and any(
-            r.bit & trace.tested for r in reads if not r.place.keys
-        ):
+        if given & write.value.deps and unkeyed & trace.tested:
             return True  # it moves on a state that the next call is checked against
-        if any(read.feeds(check) and check.deps & signed for read in reads for check in trace.checks):
+        if write.value.is_constant and write.place.keys and (unkeyed | own) & trace.tested:
             return True
-        if any(
-            read.bit & trace.tested and (read.place.is_callers or not read.place.keys)
-            for read in reads
-            if write.value.is_constant and write.place.keys
-        ):
-            return True
+    hashed = signature.digest.deps & bits(trace.noted("hash"))
     unread: list[Event] = [*trace.opaque, *trace.actions]
-    return any(
-        event.feeds(signature.digest) or signature.digest.deps & event.deps & bits(trace.noted("hash"))
-        for event in unread
-    )
+    return any(event.feeds(signature.digest) or hashed & event.deps for event in unread)
+
+
+@remembered
+def _rereads(trace: Trace) -> list[tuple[int, int, int]]:
+    """For each write, the bits of the reads of its variable: all, those with no key, and the caller's own."""
+    by_slot = {}
+    for place in {write.place.slot: write.place for write in trace.writes}.values():
+        reads = [read for read in trace.reads if read.place.overlaps(place)]
+        unkeyed, own = (r for r in reads if not r.place.keys), (r for r in reads if r.place.is_callers)
+        by_slot[place.slot] = bits(reads), bits(unkeyed), bits(own)
+    return [by_slot[write.place.slot] for write in trace.writes]
 
 
 def names_domain(trace: Trace, signature: Signature) -> bool:
@@ -78,6 +79,7 @@ def may_match_zero(trace: Trace, signature: Signature) -> Value | None:
     return None
 
 
+@remembered
 def bounds_s(trace: Trace) -> bool:
     return any(
         (side.number or 0).bit_length() == _HALF_ORDER_BITS for fact in facts(trace) for side in (fact.left, fact.right)

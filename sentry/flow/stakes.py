@@ -7,7 +7,7 @@ from sentry.flow.bounds import facts
 from sentry.flow.callers import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event, Frame, Read, Write
-from sentry.flow.handoffs import mutexes
+from sentry.flow.locks import mutexes
 from sentry.flow.places import Place, Slot, loaded_from
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, remembered
@@ -92,8 +92,18 @@ def _appoints(trace: Trace, write: Write) -> bool:
     listed = value.is_constant and any(key.origins & (ARGUMENT | CALLER) for key in place.keys)
     tidies = value.number == 0 and (place.is_callers or len(trace.writes) > 2)  # resigning, or clearing up
     # Some contracts note the expected caller of a callback, and forget it again before they return.
-    passing = any(write.precedes(w) and w.place.key == place.key and w.value.is_constant for w in trace.writes)
+    passing = write.bit & _before_resets(trace).get(place.key, 0)
     return bool(chosen or listed) and not tidies and not passing and write.how != "pop"
+
+
+@remembered
+def _before_resets(trace: Trace) -> dict[int, int]:
+    """By place, the bits of the events after which it can be set to a constant."""
+    masks: dict[int, int] = {}
+    for write in trace.writes:
+        if write.value.is_constant:
+            masks[write.place.key] = masks.get(write.place.key, 0) | write.past
+    return masks
 
 
 def _in_setting(trace: Trace, write: Write) -> Stake | None:

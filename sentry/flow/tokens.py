@@ -1,5 +1,6 @@
 """Value that moves: Ether, fungible tokens and NFTs, and how much is known about each token."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -154,13 +155,32 @@ def own_balances(trace: Trace) -> int:
     return bits(holding.event for holding in holdings(trace) if holding.holder.op == "this")
 
 
-def measured_around(trace: Trace, event: Event) -> list[tuple[Holding, Holding]]:
-    """Readings of one balance before and after the event that are set against each other."""
-    before = [holding for holding in holdings(trace) if holding.event.precedes(event)]
-    after = [holding for holding in holdings(trace) if event.precedes(holding.event)]
-    pairs = [(a, b) for a in reversed(before) for b in after if a.value.key == b.value.key]
-    uses: list[Event] = [*trace.computations, *trace.checks] if pairs else []
-    return [(a, b) for a, b in pairs if any(a.event.feeds(use) and b.event.feeds(use) for use in uses)]
+def measured_around(trace: Trace, event: Event) -> Iterator[tuple[Holding, Holding]]:
+    """Readings of one balance before and after the event that are set against each other, the closest first."""
+    readings = _readings(trace)
+    for before, met in _compared(trace):
+        for after in trace.among(met & trace.following(event), Event) if before.event.precedes(event) else ():
+            if readings[after].value.key == before.value.key:
+                yield before, readings[after]
+
+
+def is_measured(trace: Trace, event: Event) -> bool:
+    return any(measured_around(trace, event))
+
+
+@remembered
+def _readings(trace: Trace) -> dict[Event, Holding]:
+    return {holding.event: holding for holding in holdings(trace)}
+
+
+@remembered
+def _compared(trace: Trace) -> list[tuple[Holding, int]]:
+    """Each reading, the last first, with the bits of those that it meets in a computation or a check."""
+    met, readings = dict.fromkeys(_readings(trace), 0), bits(_readings(trace))
+    for deps in {use.deps & readings for use in (*trace.computations, *trace.checks)} if len(met) > 1 else ():
+        for event in trace.among(deps, Event):
+            met[event] |= deps
+    return [(holding, met[holding.event]) for holding in reversed(holdings(trace))]
 
 
 def is_generic(call: Call) -> bool:

@@ -40,6 +40,13 @@ def bits(events: Iterable[Event]) -> int:
     return mask
 
 
+def bits_by_place(events: Iterable[Read | Write]) -> dict[int, int]:
+    masks: dict[int, int] = {}
+    for event in events:
+        masks[event.place.key] = masks.get(event.place.key, 0) | event.bit
+    return masks
+
+
 class Trace:
     """The lists hold only events on paths that can finish without reverting."""
 
@@ -98,6 +105,21 @@ class Trace:
                 yield event
             mask ^= lowest
 
+    def last(self, mask: int) -> Event:
+        return self.events[mask.bit_length() - 1 - FIRST_EVENT]
+
+    def following(self, event: Event) -> int:
+        """The bits of the events that can come after it. With `past`, this spares a search of every pair."""
+        return self._futures[event.index]
+
+    @cached_property
+    def _futures(self) -> list[int]:
+        futures = [0] * len(self.events)
+        for event in reversed(self.events):
+            for before in event.predecessors:
+                futures[before.index] |= futures[event.index] | event.bit
+        return futures
+
     def always_after(self, event: Event, mask: int) -> bool:
         """Whether every path to the event has passed one of the masked events."""
         if event.dominators & mask:
@@ -150,7 +172,7 @@ class Trace:
     @cached_property
     def tested(self) -> int:
         """The bits of everything that a condition depends on. The three below are alike."""
-        return _deps(self.checks)
+        return depended_on(self.checks)
 
     @cached_property
     def returned(self) -> int:
@@ -161,18 +183,25 @@ class Trace:
 
     @cached_property
     def acted_on(self) -> int:
-        return _deps(self.writes) | _deps(self.actions) | _deps(self.opaque)
+        return depended_on(self.writes) | depended_on(self.actions) | depended_on(self.opaque)
 
     @cached_property
     def used(self) -> int:
-        return self.tested | self.returned | self.acted_on | _deps(self.emits) | _deps(self.calls) | self._consumed
+        return (
+            self.tested
+            | self.returned
+            | self.acted_on
+            | depended_on(self.emits)
+            | depended_on(self.calls)
+            | self._consumed
+        )
 
     def entry_to(self, frame: Frame) -> Event:
         """The call that starts a frame, as an event to point at."""
         return Event(0, (), frame.parent or frame, frame.node, None)
 
 
-def _deps(events: Iterable[Event]) -> int:
+def depended_on(events: Iterable[Event]) -> int:
     mask = 0
     for event in events:
         mask |= event.deps

@@ -1,6 +1,6 @@
 """A project's files, loaded as they are reached."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from sentry.lazy import cached_property, pattern
@@ -40,9 +40,8 @@ class Program:
         self.unreadable: dict[str, str] = {}
         self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
         self._files: dict[str, File | None] = {}
-        self._heirs: dict[Contract, list[Contract]] = {}
         self._implementations: dict[Contract, Contract | None] = {}
-        self._leaves: dict[Contract, list[Contract]] = {}
+        self._leaves: dict[tuple[Contract, int | None], list[Contract]] = {}
 
     def revised(self, sources: Sources, edited: Collection[str]) -> "Program":
         """After edits that added and removed no file, and changed neither a dependency nor how imports resolve."""
@@ -80,31 +79,33 @@ class Program:
         path = self.resolver.resolve(importer.path, spec)
         return self.file(path) if path else None
 
-    def _contracts_in(self, paths: Collection[str]) -> list[Contract]:
-        return [contract for path in paths if (file := self.file(path)) for contract in file.contracts]
+    def _contracts_in(self, paths: Iterable[str]) -> Iterator[Contract]:
+        """A file is parsed only when its turn comes."""
+        return (contract for path in paths if (file := self.file(path)) for contract in file.contracts)
 
     def only_contract_named(self, name: str) -> Contract | None:
         found = [c for c in self._contracts_in(self.index.definers.get(name, ())) if c.name == name]
         return found[0] if len(found) == 1 else None
 
-    def heirs(self, base: Contract) -> list[Contract]:
-        if base not in self._heirs:
-            nearby = self._contracts_in(self.index.heirs.get(base.name, ()))
-            self._heirs[base] = [contract for contract in nearby if base in contract.bases]
-        return self._heirs[base]
+    def heirs(self, base: Contract) -> Iterator[Contract]:
+        return (each for each in self._contracts_in(self.index.heirs.get(base.name, ())) if base in each.bases)
 
-    def leaves(self, base: Contract) -> list[Contract]:
+    def leaves(self, base: Contract, most: int | None = None) -> list[Contract]:
         """The most derived of the project's contracts that hold this one; itself when nothing inherits it."""
-        if base not in self._leaves:
-            self._leaves[base] = []  # what a cycle sees
-            below = (leaf for heir in self.heirs(base) for leaf in self.leaves(heir))
-            self._leaves[base] = list(dict.fromkeys(below)) or [base]
-        return self._leaves[base]
+        if (base, most) not in self._leaves:
+            self._leaves[base, most] = []  # what a cycle sees
+            found: dict[Contract, None] = {}
+            for heir in self.heirs(base):
+                found |= dict.fromkeys(self.leaves(heir, most))
+                if most and len(found) >= most:
+                    break
+            self._leaves[base, most] = list(found)[:most] or [base]
+        return self._leaves[base, most]
 
-    def users(self, file: File) -> list[Contract]:
+    def users(self, file: File) -> Iterator[Contract]:
         """The contracts that can call this file's libraries and free functions directly."""
         nearby = self._contracts_in([file.path, *self.index.importers.get(file.path, ())])
-        return [contract for contract in nearby if contract.node.kind == "contract"]
+        return (contract for contract in nearby if contract.node.kind == "contract")
 
     def implementation(self, declared: Contract) -> Contract | None:
         """The project's one contract behind a type, if there is exactly one."""

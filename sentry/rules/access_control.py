@@ -7,8 +7,8 @@ from sentry.flow.bounds import facts
 from sentry.flow.callers import CALLER, Access, access, consents, guards, is_caller, partly_guarded
 from sentry.flow.custody import holds_approvals, kept_assets, overdrafts, repeatable_payouts
 from sentry.flow.events import Event
-from sentry.flow.handoffs import mutexes
 from sentry.flow.initializers import runs_once
+from sentry.flow.locks import mutexes
 from sentry.flow.places import loaded_from
 from sentry.flow.stakes import controls_destruction, open_upgrade
 from sentry.flow.tokens import transfers

@@ -10,7 +10,7 @@ from sentry.flow.events import Call, Loop
 from sentry.flow.growth import Bound, can_shrink, loop_bounds, wipes
 from sentry.flow.initializers import demanded_unset
 from sentry.flow.places import loaded_from
-from sentry.flow.tokens import measured_around, own_balances, transfers
+from sentry.flow.tokens import is_measured, own_balances, transfers
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, users_fill
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, Value
@@ -121,7 +121,7 @@ def strict_balance(trace: Trace) -> Iterator[Claim]:
         if (readings[0] | readings[1]).bit_count() != 1:
             continue
         side = fact.left if readings[0] else fact.right
-        if side.op in ("result", "balance", "+", "-") and not measured_around(trace, fact.check):
+        if side.op in ("result", "balance", "+", "-") and not is_measured(trace, fact.check):
             says = "demands an exact balance, which anyone can spoil by sending a little more"
             yield Claim(fact.check, says, "fails after any gift")
 

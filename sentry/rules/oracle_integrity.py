@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import Fact, atoms, facts
-from sentry.flow.events import Call
-from sentry.flow.markets import has_item
+from sentry.flow.events import Call, Event
+from sentry.flow.markets import has_item, items_in
 from sentry.flow.tokens import name_of
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, remembered
 from sentry.flow.values import TIME, Value
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -17,6 +17,7 @@ _ANSWER, _STARTED_AT, _UPDATED_AT = 1, 2, 3
 _SHORTEST_TWAP_SECONDS = 600
 
 
+@remembered
 def _rounds(trace: Trace) -> list[Call]:
     """Feed readings that the function uses itself. A wrapper that hands the time on leaves checks to its caller."""
     return [
@@ -47,13 +48,17 @@ def _about(trace: Trace, call: Call, position: int) -> list[Fact]:
 
 
 def _age_is_checked(trace: Trace, call: Call) -> bool:
+    kept, timed = _uses_of_results(trace)
+    return (call, _UPDATED_AT) in kept or (call, _UPDATED_AT) in timed or (call, _STARTED_AT) in timed
+
+
+@remembered
+def _uses_of_results(trace: Trace) -> tuple[set[tuple[Event, int]], set[tuple[Event, int]]]:
+    """The results that are stored or handed on, and those that meet the clock."""
     compared = [atom for check in trace.checks for atom, _ in atoms(check.condition) if not _is_only_ordering(atom)]
-    compared += trace.root.results
-    stored = any(has_item(write.value, call, _UPDATED_AT) for write in trace.writes)
     arguments = [a for other in trace.opaque for a in other.arguments] + [a for c in trace.calls for a in c.arguments]
-    handed_on = any(has_item(argument, call, _UPDATED_AT) for argument in arguments)
-    times = (_UPDATED_AT, _STARTED_AT)
-    return stored or handed_on or any(v.deps & TIME and has_item(v, call, at) for v in compared for at in times)
+    timed = [value for value in (*compared, *trace.root.results) if value.deps & TIME]
+    return items_in([*(write.value for write in trace.writes), *arguments]), items_in(timed)
 
 
 @kind(

@@ -1,25 +1,19 @@
 """Someone else's code runs while this contract's books are unfinished."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sentry.findings import Severity
 from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Write
-from sentry.flow.handoffs import (
-    Handoff,
-    Stale,
-    handoffs,
-    late_writes,
-    locked_siblings,
-    locks_held,
-    mutexes,
-    other_ways_in,
-    stale_state,
-)
+from sentry.flow.handoffs import Handoff, handoffs, locked_siblings
 from sentry.flow.initializers import runs_once
+from sentry.flow.locks import locks_held, mutexes
 from sentry.flow.markets import ratios
+from sentry.flow.places import Place, per_slot
+from sentry.flow.stale import Stale, late_writes, other_ways_in, stale_state
 from sentry.flow.tokens import measured_around, own_balances, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import TIME
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -86,7 +80,7 @@ def read_only(trace: Trace) -> Iterator[Claim]:
 def balance_diff(trace: Trace) -> Iterator[Claim]:
     for handoff in _reachable(trace):
         call = handoff.call
-        for before, after in measured_around(trace, call)[:1]:
+        for before, after in islice(measured_around(trace, call), 1):
             both = before.event.bit | after.event.bit
             credits = [event for event in (*trace.writes, *trace.actions) if event.deps & both == both]
             if not credits or locks_held(trace, call) or not is_open(trace, call):
@@ -134,7 +128,10 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
     own_kind = "state_after_call" if handoff.way == "direct" else "token_hook"
     if open_to_all and not held:
         return own_kind, claim
+    first_of_each: dict[object, Stale] = {}
     for state in stale:
+        first_of_each.setdefault(state.write.place.slot, state)
+    for state in first_of_each.values():
         for other, read in other_ways_in(trace, held, state.write.place):
             changes = [write for write in other.writes if write.place.overlaps(state.write.place)]
             writes = bool(changes) and (
@@ -218,16 +215,14 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     if mutexes(trace):
         return None
     late = late_writes(trace, call)
-    later_calls = [other for other in trace.actions if call.precedes(other)]
-    priced = any(event.deps & own_balances(trace) & call.past for event in (*late, *later_calls))
+    later_calls = [other for other in trace.actions if other.past & call.bit]
+    measured = own_balances(trace) & call.past
+    priced = bool(measured) and any(event.deps & measured for event in (*late, *later_calls))
     if not (late or later_calls or handoff.way == "hook" or own_balances(trace)):
         return None
-    unbooked = [w for w in late if handoff.way == "hook" and _is_relied_on(trace, w)]
-    mispriced = [
-        w
-        for w in late
-        if is_open(trace, call) and any(r.deps & own_balances(trace) & call.past and r.feeds(w) for r in ratios(trace))
-    ]
+    unbooked = list(islice((w for w in late if _is_relied_on(trace, w)), 1)) if handoff.way == "hook" else []
+    prices = bits(ratio for ratio in ratios(trace) if ratio.deps & measured) if measured else 0
+    mispriced = [w for w in late if w.deps & prices] if prices and is_open(trace, call) else []
     unfinished = f"before it updates {wording.written(unbooked[0])}" if unbooked else "before it has finished"
     if mispriced:
         unfinished = f"between pricing by its balance and updating {wording.written(mispriced[0])}"
@@ -256,9 +251,14 @@ def _is_pull(trace: Trace, handoff: Handoff) -> bool:
 def _is_relied_on(trace: Trace, write: Write) -> bool:
     """A total or a list that another open function decides by, unlike a token's URI."""
     counted = write.value.op in ("+", "-") or write.how == "push"
-    return counted and any(
+    return counted and _decides_elsewhere(trace, write.place)
+
+
+@per_slot
+def _decides_elsewhere(trace: Trace, place: Place) -> bool:
+    return any(
         read.bit & other.tested or any(map(read.feeds, other.actions))
-        for other, read in other_ways_in(trace, set(), write.place)
+        for other, read in other_ways_in(trace, set(), place)
     )
 
 

@@ -13,8 +13,8 @@ from sentry.flow.tokens import (
     Transfer,
     is_generic,
     is_meant_to_be_own,
+    is_measured,
     is_nft,
-    measured_around,
     name_of,
     own_balances,
     token_of,
@@ -50,14 +50,16 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
         if amount.number == 0 or (token < Token.FIXED and not strict) or getattr(spender.event, "how", "") == "create":
             continue
         to_token = [other for other in trace.calls if other.target.key == call.target.key]
-        reset = any(c in to_token and c.arguments[1].number == 0 and c.shares_path(call) for c in _approvals(trace))
+        resets = (other for other in _approvals(trace) if other.arguments[1].number == 0)
+        reset = any(other.target.key == call.target.key and other.shares_path(call) for other in resets)
         consulted = any(other.name == "allowance" and other.bit & trace.tested for other in to_token)
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
         replaced = any(write.value.key in (spender.key, call.target.key) for write in trace.writes)
         # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
         spent = not unlimited and any(
-            call.precedes(other) and other not in to_token and any(given.key == amount.key for given in other.arguments)
+            any(given.key == amount.key for given in other.arguments)
             for other in trace.calls
+            if other.target.key != call.target.key and call.precedes(other)
         )
         refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"
         yield Claim(
@@ -120,10 +122,18 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
     yield from _overpayments(trace) if counted else _unpaid_credits(trace)
 
 
+@remembered
+def _writes_holding(_: Trace) -> dict[tuple[int, int], list[Write]]:
+    """By amount, filled as they are asked for."""
+    return {}
+
+
 def _credit(trace: Trace, pull: Transfer) -> Event | None:
     """Where the amount that was asked for is booked or passed on."""
     amount = pull.amount
-    booked = (w for w in trace.writes if w.value.holds(amount) and w.value.op != "-" and w.shares_path(pull.call))
+    if (held := (amount.key, amount.origins)) not in (holders := _writes_holding(trace)):
+        holders[held] = [write for write in trace.writes if write.value.op != "-" and write.value.holds(amount)]
+    booked = (write for write in holders[held] if write.shares_path(pull.call))
     passed = (c for c in trace.actions if pull.call.precedes(c) and any(a.holds(amount) for a in c.arguments))
     return next(booked, None) or next(passed, None)
 
@@ -164,7 +174,7 @@ def rebasing(trace: Trace) -> Iterator[Claim]:
             yield Claim(call, says, "the holding may have changed", lead=True, signals=["payout"])
         elif transfer.is_incoming and any(write.added for write in trace.writes):
             known = any(map(behaviour.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
-            if known or (token is Token.ANY and measured_around(trace, call)):
+            if known or (token is Token.ANY and is_measured(trace, call)):
                 says = f"books a fixed amount of {wording.callee(call)}, whose balances can change by themselves"
                 yield Claim(call, says, "the holding may grow or shrink", lead=True, signals=signals(known=known))
 
@@ -229,8 +239,8 @@ def _unpaid_credits(trace: Trace) -> Iterator[Claim]:
 
 def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event | None) -> Iterator[Claim]:
     call, booked, generic = pull.call, credit in trace.writes, is_generic(pull.call)
-    later = bits(other for other in trace.calls if call.precedes(other)) & own_balances(trace)
-    measured = measured_around(trace, call) or (later and not booked)
+    later = bits(trace.among(own_balances(trace) & trace.following(call), Call)) if own_balances(trace) else 0
+    measured = is_measured(trace, call) or (later and not booked)
     many_tokens = token >= Token.LISTED or (booked and token is Token.FIXED and generic)
     present = signals(generic=generic, booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming)
     name = wording.named(trace, call.target)
@@ -252,7 +262,6 @@ def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event 
 
 def _reads_raw_result(trace: Trace, call: Call) -> bool:
     """The code means to accept a token that returns nothing, but the typed call has reverted by then."""
-    later = [other for other in trace.calls if call.precedes(other)]
-    return any(
-        call.precedes(note) and not any(other.precedes(note) for other in later) for note in trace.noted("returndata")
-    )
+    notes = trace.noted("returndata")
+    later = bits(trace.calls) & trace.following(call) if notes else 0
+    return any(call.precedes(note) and not note.past & later for note in notes)

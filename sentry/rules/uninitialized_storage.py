@@ -65,13 +65,13 @@ def _never_set(trace: Trace, read: Read) -> bool:
     if (
         not variable.scope.functions
         and not any(map(runs_once, trace.deployment.entries))
-        and len(flow.program.leaves(variable.scope)) < 3
+        and len(flow.program.leaves(variable.scope, 3)) < 3
     ):
         return False  # a bare layout, for a proxy whose other parts are elsewhere
     # Contracts that share a storage base may run behind one proxy.
     return not any(
         other.writes_to(whole) or not _is_fully_known(other)
-        for other in map(trace.deployment.other, flow.program.leaves(variable.scope)[:12])
+        for other in map(trace.deployment.other, flow.program.leaves(variable.scope, 12))
     )
 
 

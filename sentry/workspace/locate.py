@@ -1,7 +1,8 @@
 """Find the project that the user means."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sentry.errors import UsageError
@@ -25,8 +26,9 @@ def locate(paths: Sequence[str]) -> Workspace:
         if not os.path.lexists(path):
             raise UsageError(f"{path}: no such file or folder")
     start = os.path.realpath(os.getcwd())
-    full = [_absolute(path) for path in paths] or [start]
-    common = os.path.commonpath([path if os.path.isdir(path) else os.path.dirname(path) for path in full])
+    real = cache(os.path.realpath)  # many files share a folder
+    full = [_absolute(path, real) for path in paths] or [start]
+    common = os.path.commonpath(list({path if os.path.isdir(path) else os.path.dirname(path) for path in full}))
     root = _root_of(start)
     if os.path.commonpath([root, common]) != root or find_root(common) not in (None, root):
         start, root = common, _root_of(common)
@@ -39,12 +41,12 @@ def relative(path: str, root: str) -> str:
     return "" if found == "." else found
 
 
-def _absolute(path: str) -> str:
+def _absolute(path: str, real: Callable[[str], str]) -> str:
     """A link to a file keeps its own name, which is the one that git and the user know."""
     if os.path.isdir(path):
-        return os.path.realpath(path)
+        return real(path)
     folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder or "."), name)
+    return os.path.join(real(folder or "."), name)
 
 
 def _root_of(start: str) -> str:

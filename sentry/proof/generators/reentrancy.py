@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from sentry.flow.events import Call, Input, Write
-from sentry.flow.handoffs import Handoff, handoffs, late_writes, mutexes, other_ways_in
+from sentry.flow.handoffs import Handoff, handoffs
+from sentry.flow.locks import mutexes
+from sentry.flow.stale import late_writes, other_ways_in
 from sentry.flow.trace import Trace
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
