@@ -4,7 +4,8 @@ usage: python -m benchmarks.pull_request [FOLDER] [--runs N]
 
 FOLDER holds the contracts; the default is the libraries in node_modules. The Action runs as a process against the
 tests' loopback GitHub, from a depth-1 checkout: it fetches the base, audits, uploads and comments. Two pull requests
-are timed: 20 files picked with a fixed seed, and the 20 files that most others depend on.
+are timed: 20 files picked with a fixed seed, and the 20 files that most others depend on. Half of the files gain a
+statement, and half a function.
 """
 
 import argparse
@@ -15,11 +16,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
 from sentry.program.index import ProjectIndex
 from sentry.workspace.disk import Disk
+from tests.support import edits
 from tests.support.project import CHECKOUT
 from tests.support.workflow import AS_IN_THE_IMAGE, Workflow
 
@@ -55,7 +58,8 @@ def seconds(action):
 
 def measure(workflow, files, changed, runs):
     workflow.head = None
-    job = workflow.pull_request({path: b"// Edited.\n" + files[path] for path in changed})
+    kinds, pick = cycle((edits.add_statement, edits.add_function)), random.Random(0)
+    job = workflow.pull_request({path: next(kinds)(files[path], pick) for path in changed})
 
     def full():
         command = [sys.executable, "-I", "-m", "sentry", "audit", "--mode=static", "--format=sarif"]

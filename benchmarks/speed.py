@@ -34,7 +34,7 @@ for text in texts:
     parser.parse(text)
 print(time.perf_counter() - start)
 """
-GROWTH = {"one_file": 200, "one_function": 200, "inheritance": 150, "call_chain": 200}
+GROWTH = {"one_file": 200, "one_function": 200, "deposits": 40, "inheritance": 150, "call_chain": 200}
 
 
 class Cost(NamedTuple):

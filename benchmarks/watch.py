@@ -26,7 +26,6 @@ from tests.support.project import Project
 
 COMMAND = [sys.executable, "-m", "sentry"]
 TARGET = 0.1
-EDITS = (edits.add_statement, edits.drop_statement, edits.add_comment, edits.add_function)
 PAUSE = 0.2  # seconds between a result and the next save
 
 
@@ -44,7 +43,7 @@ def follow(project, saves, edited):
             next(line for line in process.stderr if line.startswith(b"Watching"))
             Thread(target=process.stderr.read, daemon=True).start()
             for _ in range(saves):
-                file, edit = project.folder / pick.choice(audited), pick.choice(EDITS)
+                file, edit = project.folder / pick.choice(audited), pick.choice(edits.ALL)
                 data = edit(file.read_bytes(), pick)
                 started = time.perf_counter()
                 file.write_bytes(data)
@@ -83,7 +82,7 @@ def main():
         ("slowest", max),
     ):
         print(f"{name:10} save {pick(times):.3f} s, {pick(times) / full:.3f} of it; {pick(reach):.0f} files audited")
-    for edit in EDITS:
+    for edit in edits.ALL:
         own = [each for kind, each in zip(kinds, times, strict=True) if kind is edit] or [0]
         print(f"  {edit.__name__:15} median {statistics.median(own):.3f} s, slowest {max(own):.3f} s")
     print(f"{sum(each <= TARGET * full for each in times)} of {len(times)} saves are within {TARGET} of a full audit")

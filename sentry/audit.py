@@ -6,8 +6,12 @@ from functools import cache, partial
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
+from sentry.detect import detect
 from sentry.findings import Finding, Problem, Tier
 from sentry.leaks import Leaks, changed_among, leaks_before, searchable
+from sentry.memo.parts import Memo
+from sentry.program.index import ProjectIndex
+from sentry.program.project import Program
 from sentry.results import WEIGHT, Report, Result, Suppression
 from sentry.rule_names import chosen_rules
 from sentry.screen.base import Base
@@ -26,10 +30,10 @@ from sentry.workspace.select import Selection, select
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 if TYPE_CHECKING:
-    from sentry.memo import Memo
     from sentry.review.plan import Plan
 
 Progress = Callable[[int, int], None]  # files done, files in all
+_FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
 
 
 class Request(NamedTuple):
@@ -47,7 +51,7 @@ class Request(NamedTuple):
     only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
     review: "Plan | None" = None
-    memo: "Memo | None" = None  # of `tree`
+    memo: Memo | None = None  # of `tree`
     selection: Selection | None = None  # what `choose` gives, where that is known already
 
 
@@ -58,14 +62,15 @@ def audit(request: Request) -> Report:
     rules = chosen_rules(settings.classes, settings.ignore)
     code_rules = [rule for rule in rules if not is_secret_rule(rule)]
     selection = choose(request) if code_rules else Selection([], set(), {}, [])
-    targets, affected = _scope(request, selection) if code_rules else ([], set[str]())
+    memo = request.memo or (Memo(Program(tree, selection.project), {}) if base else None)
+    targets, affected = _scope(request, selection, memo) if code_rules else ([], set[str]())
     masked = Masked(tree)
-    findings, problems = _detect(request, tree, targets, selection.project, code_rules)
+    findings, problems = _detect(request, tree, targets, selection.project, code_rules, memo)
     leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
     compared = code_rules if request.find_fixed or request.review else [rule for rule in code_rules if rule in shown]
-    before = _base_findings(request, selection, affected, compared)
+    before = _base_findings(request, selection, affected, compared, memo)
     results += map(_result, leaks.findings)
     problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
     problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
@@ -112,12 +117,12 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
     return report._replace(results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
 
 
-def _scope(request: Request, selection: Selection) -> tuple[list[str], set[str]]:
+def _scope(request: Request, selection: Selection, memo: Memo | None) -> tuple[list[str], set[str]]:
     """The contracts to audit, and those that the change affects."""
     targets = [path for path in selection.targets if request.only is None or path in request.only]
-    if request.base is None:
+    if request.base is None or memo is None:
         return targets, set()
-    affected = _affected(request, request.base, selection)
+    affected = _affected(request, request.base, selection, memo.program.index)
     if request.reach_outside:
         return sorted(affected & selection.project), affected
     return [path for path in targets if request.whole or path in affected], affected
@@ -160,20 +165,21 @@ def _layout(request: Request, tree: Tree, warn: Warn, top: str = "") -> Layout:
 
 
 def _detect(
-    request: Request, tree: Tree, targets: Sequence[str], project: Collection[str], rules: Sequence[str]
+    request: Request,
+    tree: Tree,
+    targets: Sequence[str],
+    project: Collection[str],
+    rules: Sequence[str],
+    memo: Memo | None,
 ) -> tuple[list[Finding], list[Problem]]:
     if not targets:
         return [], []
-    # Imported here so that a commit with no contract does not load the engine.
-    from sentry.detect import detect
-
     done, progress = count(1), request.progress if tree is request.tree else None
     on_file = (lambda _: progress(next(done), len(targets))) if progress else None
-    memo = request.memo if tree is request.tree else None
     return detect(tree, targets, project, rules, on_file, request.settings.thresholds, memo)
 
 
-def _affected(request: Request, base: Base, selection: Selection) -> set[str]:
+def _affected(request: Request, base: Base, selection: Selection, index: ProjectIndex) -> set[str]:
     changed = {path for path in base.changed if is_contract(path)}
     if base.tree is None:
         return changed
@@ -181,9 +187,7 @@ def _affected(request: Request, base: Base, selection: Selection) -> set[str]:
         return changed | selection.project
     if not changed:
         return changed
-    from sentry.program.index import ProjectIndex
-
-    affected = changed | ProjectIndex(request.tree, selection.project).affected_by(changed)
+    affected = changed | index.affected_by(changed)
     # What a deleted file was tied to shows only in the base.
     if deleted := changed.difference(request.tree.files):
         affected |= ProjectIndex(base.tree, _base_project(request, base.tree, selection)).affected_by(deleted)
@@ -195,12 +199,20 @@ def _base_project(request: Request, tree: Tree, selection: Selection) -> set[str
     return {p for p in tree.files if is_contract(p) and (p in selection.project or not layout.skipped_as(p))}
 
 
-def _base_findings(request: Request, selection: Selection, affected: set[str], rules: list[str]) -> list[Finding]:
+def _base_findings(
+    request: Request, selection: Selection, affected: set[str], rules: list[str], head: Memo | None
+) -> list[Finding]:
     if not (rules and affected and request.base and request.base.tree):
         return []
-    project = _base_project(request, request.base.tree, selection)
-    findings = _detect(request, request.base.tree, sorted(project & affected), project, rules)[0]
-    return list(map(Masked(request.base.tree).finding, findings))
+    tree, memo = request.base.tree, None
+    project = _base_project(request, tree, selection)
+    # The base shares most of what was found in the affected files, unless imports now lead elsewhere.
+    if head and len(affected) >= _FILES_FOR_A_MEMO and not any(map(steers_imports, request.base.changed)):
+        from sentry.memo.reach import carried_over
+
+        memo = carried_over(head, tree, project, set(filter(is_contract, request.base.changed)))
+    findings = _detect(request, tree, sorted(project & affected), project, rules, memo)[0]
+    return list(map(Masked(tree).finding, findings))
 
 
 def _compared(request: Request, base: Base, report: Report, selection: Selection, before: list[Finding]) -> Report:

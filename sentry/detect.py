@@ -10,7 +10,7 @@ from sentry.flow.contexts import contexts_of, traces_apart, traces_within
 from sentry.flow.deployment import Deployment, Flow
 from sentry.flow.events import Event, Frame
 from sentry.flow.trace import Trace, remembered
-from sentry.memo import Memo, Part, Parts, basis_of, cited_by
+from sentry.memo.parts import Memo, Part, Parts, basis_of, cited_by
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
 from sentry.rules import locate

@@ -8,6 +8,26 @@ def one_function(size):
     return f"contract A {{ uint x; function f(uint a) public {{ {branches} {FAULT} }} }}"
 
 
+def _repeated(code, size):
+    state = "mapping(address => uint) m; uint[] l; uint x; address o; Token t;"
+    body = "\n".join(code.replace("#", str(n)) for n in range(size))
+    return f"contract A {{ {state} function f(uint a, address to) public {{ uint b; {body} {FAULT} }} }}"
+
+
+def deposits(size):
+    """Every call can be paired with every later write, and every reading of the balance with every other."""
+    balance = "t.balanceOf(address(this))"
+    return _repeated(f"b = {balance}; t.transferFrom(msg.sender, address(this), a); m[to] += {balance} - b;", size)
+
+
+def signatures(size):
+    return _repeated("require(ecrecover(keccak256(abi.encode(a, #)), 1, 0, 0) == o); x += a;", size)
+
+
+def loops(size):
+    return _repeated("l.push(a); for (uint i; i < l.length; i++) { x += l[i]; }", size)
+
+
 def else_if(size):
     chain = " else ".join(f"if (a == {n}) x = {n};\n" for n in range(size))
     return f"contract A {{ uint x; function f(uint a) public {{ {chain} {FAULT} }} }}"

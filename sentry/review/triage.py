@@ -27,11 +27,11 @@ class Judgement(BaseModel):
 
 
 _QUESTION = Question(
-    "Is each candidate exploitable? Code is cut to what bears on them.",
+    "Is each candidate exploitable? Code is abridged.",
     ("kinds", "code", "candidates"),
     "verdicts",
     Judgement,
-    '{"number": 1, "why": "one sentence", "instance": true|false, "confidence": 1-5}',
+    '{"number":1,"why":"one sentence","instance":true|false,"confidence":1-5}',
 )
 
 

@@ -132,6 +132,7 @@ def add_function(
     parameters = reader.parameters() if reader.words[reader.at] == "(" else []
     visibility = "public" if in_contract and kind != "modifier" else "internal"
     function = n.Function(start, end, name, kind, parameters, [], visibility, "", False, False, [], reader.end(), body)
+    function.body_start = body_start
     while (word := reader.words[reader.at]) not in ("", ";"):
         if word in _VISIBILITIES:
             function.visibility = reader.name()

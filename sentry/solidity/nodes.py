@@ -350,6 +350,7 @@ class Function(Node):
     """A function or modifier. Its body is converted when first asked for."""
 
     __slots__ = (
+        "body_start",
         "convert_body",
         "converted",
         "header_end",
@@ -387,6 +388,7 @@ class Function(Node):
         self.visibility = visibility  # as written, else public; internal for free functions and modifiers
         self.mutability = mutability  # pure, view (also for `constant`), payable or empty
         self.header_end = header_end  # just past the parameter list
+        self.body_start = end  # until the reader of a declaration says otherwise
         self.convert_body = convert_body  # None when there is no body
         self.converted: Block | None = None
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from sentry import settings
 from sentry.audit import Request, audit, choose
 from sentry.findings import Problem
-from sentry.memo import Memo
+from sentry.memo.parts import Memo
+from sentry.memo.reach import forget_stale, pin
 from sentry.program.index import OUTLINES
 from sentry.program.project import PARSED, Program
 from sentry.results import Report
 from sentry.screen import baseline
 from sentry.screen.compare import compare, fixed_alerts
-from sentry.watch.reach import forget_stale, pin
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import DEPENDENCY, Layout, marks_project
 from sentry.workspace.tree import is_contract, is_within
@@ -67,8 +67,8 @@ class Session:
         else:
             program = pin(earlier.program.revised(request.disk, changed))
         memo = Memo(program, {} if whole else {path: parts for path, parts in earlier.parts.items() if path in project})
-        stale = {*files, *self._files, *changed} if whole else forget_stale(memo, earlier.program, changed)
-        stale |= self._withheld
+        stale = files | self._files if whole else forget_stale(memo, earlier.program, set(filter(is_contract, changed)))
+        stale |= changed | self._withheld
         report = audit(request._replace(only=None if whole else stale & files, memo=memo))
         waiting = [p for p in report.problems if p.kind != "internal" and p.path in changed & self._sound]
         if whole:

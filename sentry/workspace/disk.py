@@ -65,8 +65,8 @@ class Disk:
     def reaches(self, path: str) -> bool:
         if not self._confined or "\0" in path:
             return True
-        parts = os.path.relpath(os.path.realpath(self._full(path)), self.root).split(os.sep)
-        return parts[0] != ".." and ".git" not in parts
+        real, inside = os.path.realpath(self._full(path)) + os.sep, os.path.join(self.root, "")
+        return real.startswith(inside) and ".git" not in real[len(inside) :].split(os.sep)
 
     def link_target(self, path: str) -> str | None:
         full = self._full(path)

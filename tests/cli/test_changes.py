@@ -1,5 +1,9 @@
+import random
+
 import pytest
 
+from sentry import audit
+from tests.support import edits
 from tests.support.contracts import MOVED, OWNED, OWNED_WITHOUT_GUARD, REENTRANT, SAFE, TREASURY, renamed
 
 OLD = {"src/Old.sol": renamed(REENTRANT, "Old")}
@@ -98,3 +102,20 @@ def test_a_large_change_gives_the_same_answer_from_a_second_process(repo):
         "1 new alert (1 high) in 11 files since HEAD; 1 fixed; 9 existing"
         in repo.run("audit", "--changed-since=HEAD").out
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sharing_findings_with_the_base_changes_no_verdict(repo, monkeypatch, seed):
+    pick = random.Random(seed)
+    sources = {"Owned.sol": OWNED, "Treasury.sol": TREASURY, "Vault.sol": REENTRANT}
+    repo.commit(files := {name: code.encode() for name, code in sources.items()} | edits.fixtures(pick))
+    for name in pick.sample(sorted(files), 3):
+        for _ in range(pick.choice((1, 8))):
+            files[name] = pick.choice(edits.ALL)(files[name], pick)
+    repo.write(files | {"Owned.sol": OWNED_WITHOUT_GUARD})
+    reports = []
+    for least in (1, 1000):
+        monkeypatch.setattr(audit, "_FILES_FOR_A_MEMO", least)
+        reports.append(repo.report("--changed-since=HEAD", "--leads"))
+    assert reports[0] == reports[1]
+    assert {finding["state"] for finding in reports[0]["findings"]} == {"new", "existing"}

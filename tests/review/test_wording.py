@@ -1,7 +1,5 @@
 """The prose of a triage prompt: the part of a skill that is sent, and the candidates."""
 
-from dataclasses import replace
-
 import pytest
 
 from sentry.findings import Location, Step, Subject
@@ -75,7 +73,7 @@ def test_the_kinds_that_exceptions_name_exist():
 
 
 def finding(message, **fields):
-    return replace(result("a").finding, message=f"withdraw() {message}", **fields)
+    return result("a").finding._replace(message=f"withdraw() {message}", **fields)
 
 
 def test_a_candidate_does_not_repeat_itself_or_an_earlier_one():

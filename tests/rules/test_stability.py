@@ -63,7 +63,7 @@ def test_wrecked_code_causes_no_internal_error(seed):
 
 SHAPES = {
     "one_function": 200, "else_if": 300, "expression": 1000, "one_file": 1000, "inheritance": 300, "diamonds": 60,
-    "call_chain": 500, "fan_out": 40, "recursion": 40,
+    "call_chain": 500, "fan_out": 40, "recursion": 40, "deposits": 300, "signatures": 300, "loops": 300,
 }  # fmt: skip
 
 
@@ -80,7 +80,7 @@ def test_long_and_tangled_code_is_audited_under_caps_on_memory_and_time(tmp_path
     for shape, size in SHAPES.items():
         (tmp_path / f"{shape}.sol").write_text(getattr(shapes, shape)(size))
     done = audit_under_caps(tmp_path)
-    assert (done.returncode, done.stdout.count(IGNORED_CALL)) == (0, len(SHAPES))
+    assert (done.returncode, done.stdout.count(IGNORED_CALL)) == (1, len(SHAPES))
 
 
 @pytest.mark.parametrize(

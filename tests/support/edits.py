@@ -1,5 +1,7 @@
 """Edits of the kinds that people make between two saves, for any contract. Shared with the benchmarks."""
 
+from pathlib import Path
+
 from sentry.solidity.parse import parse
 from sentry.solidity.text import Text
 
@@ -34,3 +36,13 @@ def add_function(data, pick):
     at = pick.choice(bodies)[0].end
     code = b"\n\n    function added%d(uint256 a) internal pure returns (uint256) { return a / 3 * 2; }"
     return data[:at] + code % pick.randrange(10**6) + data[at:]
+
+
+ALL = (add_statement, drop_statement, add_comment, add_function)
+
+
+def fixtures(pick):
+    """A few of the rules' fixtures, as something to edit."""
+    folder = Path(__file__).parents[1] / "rules" / "fixtures"
+    names = ["common.sol", *pick.sample(sorted(path.name for path in folder.glob("[d-z]*.sol")), 3)]
+    return {name: (folder / name).read_bytes() for name in names}

@@ -1,7 +1,6 @@
 """What is kept between saves must never differ from a fresh audit, and a small edit must keep most of it."""
 
 import random
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,6 @@ from tests.support import edits
 from tests.support.contracts import OWNED, TREASURY
 from tests.support.watched import Watched
 
-FIXTURES = Path(__file__).parents[1] / "rules" / "fixtures"
 PAY = """\
 library Pay {
     function out(uint due) internal {
@@ -96,13 +94,12 @@ def test_a_declaration_bears_on_heirs_that_run_none_of_the_files_code(project):
 @pytest.mark.parametrize("seed", range(4))
 def test_any_run_of_edits_gives_what_a_fresh_audit_gives(project, seed):
     pick = random.Random(seed)
-    names = ["common.sol", *pick.sample(sorted(path.name for path in FIXTURES.glob("[d-z]*.sol")), 3)]
-    files = {name: (FIXTURES / name).read_bytes() for name in names}
+    files = edits.fixtures(pick)
     files |= {"Pay.sol": PAY.encode(), "Vault.sol": VAULT.encode(), "Owned.sol": OWNED.encode()}
     files["Treasury.sol"] = TREASURY.encode()
     watched, changes = Watched(project, files), 0
     for _ in range(15):
-        edit = pick.choice([edits.drop_statement, edits.add_statement, edits.add_comment, edits.add_function])
+        edit = pick.choice(edits.ALL)
         name = pick.choice(sorted(files))
         files[name] = edit(files[name], pick)
         changes += save(watched, {name: files[name]})[1]

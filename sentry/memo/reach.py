@@ -1,12 +1,12 @@
-"""Which findings a save can have changed."""
+"""Which findings an edit can have changed."""
 
 from collections.abc import Collection
 
-from sentry.memo import Memo
+from sentry.memo.edits import edited_bodies
+from sentry.memo.parts import Memo
 from sentry.program.index import ProjectIndex
 from sentry.program.project import Program
-from sentry.watch.edits import edited_bodies
-from sentry.workspace.tree import is_contract
+from sentry.sources import Sources
 
 
 def pin(program: Program) -> Program:
@@ -15,13 +15,19 @@ def pin(program: Program) -> Program:
     return program
 
 
-def forget_stale(memo: Memo, before: Program, changed: Collection[str]) -> set[str]:
-    """Drop the parts that the changes to these files can alter, and give the files to audit again."""
+def carried_over(memo: Memo, sources: Sources, project: Collection[str], contracts: set[str]) -> Memo:
+    """What still holds in another version of the project, which differs in these files."""
+    other = Memo(pin(Program(sources, project)), dict(memo.parts))
+    forget_stale(other, memo.program, contracts)
+    return other
+
+
+def forget_stale(memo: Memo, before: Program, contracts: set[str]) -> set[str]:
+    """Drop the parts that differences in these files can alter, and give the files whose findings may differ."""
     old, new = before.index, memo.program.index
-    contracts = set(filter(is_contract, changed))
     if _deployers(old) != _deployers(new):
-        return memo.forget(lambda _, __: True).union(changed, memo.program.own_files)
-    stale, redeclared = set(changed), set()
+        return memo.forget(lambda _, __: True).union(contracts, memo.program.own_files)
+    stale, redeclared = set(contracts), set()
     for path in sorted(contracts):
         known = old.content(path) and new.content(path)
         if (edited := edited_bodies(before.file(path), memo.program.file(path)) if known else None) is None:

@@ -1,4 +1,4 @@
-"""Findings that are kept from one audit to the next, each with the code that it rests on."""
+"""Findings in parts, each with the code that it rests on."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import NamedTuple

@@ -20,11 +20,11 @@ def _source(function: Function) -> bytes:
 def _outside(file: File) -> object:
     """All that the analysis can learn of a file without lowering a function."""
     data, pieces, position = file.text.data, [], 0
-    for start, end in sorted((body.start, body.end) for each in file.all_functions if (body := each.node.body)):
+    for start, end in sorted((each.node.body_start, each.node.end) for each in file.all_functions):
         pieces.append(COMMENT_OR_STRING.sub(_unless_comment, data[position:start]).split())
         position = end
     pieces.append(COMMENT_OR_STRING.sub(_unless_comment, data[position:]).split())
-    return pieces, file.version, file.uses_solmate, [function.is_formula for function in file.all_functions]
+    return pieces, file.version, file.uses_solmate, [(each.has_body, each.is_formula) for each in file.all_functions]
 
 
 def _unless_comment(found: re.Match[bytes]) -> bytes:

@@ -1,0 +1,1 @@
+"""Findings that are kept from one version of a project to the next."""
