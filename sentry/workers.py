@@ -26,7 +26,7 @@ def spare_cores() -> int:
 def spread(work: Callable[[str], T], jobs: Sequence[str], worthwhile: int) -> Iterator[tuple[str, T]]:
     """Each job with its result, in any order, from at most `worthwhile` workers. What a worker drops is done here."""
     done: set[str] = set()
-    count = min(worthwhile, spare_cores(), _MOST_WORKERS)
+    count = min(worthwhile, len(jobs), spare_cores(), _MOST_WORKERS)
     for job, result in _forked(work, jobs, count) if count > 1 else ():
         done.add(job)
         yield job, result
@@ -39,10 +39,16 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
     from multiprocessing import get_context
     from multiprocessing.connection import wait
 
-    # Neighbouring files share their imports, so each worker starts on a stretch of its own.
     size = max(1, len(jobs) // (count * _BATCHES_FOR_A_WORKER))
-    batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    stretches = [batches[n * len(batches) // count : (n + 1) * len(batches) // count] for n in range(count)]
+    waiting = [[group[at : at + size] for at in range(0, len(group), size)] for group in _neighbourhoods(jobs)]
+    stretches: list[list[Sequence[str]]] = [[] for _ in range(count)]
+
+    def next_batch(stretch: list[Sequence[str]]) -> Sequence[str]:
+        """From the worker's own folder, else a new one, else the far end of another's. `IndexError` ends it."""
+        if not stretch and waiting:
+            stretch += waiting.pop()
+        return stretch.pop(0) if stretch else max(stretches, key=len).pop()
+
     context = get_context("fork")
     processes = []
     busy: dict[Connection, list[Sequence[str]]] = {}
@@ -52,15 +58,14 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
             processes.append(context.Process(target=_serve, args=(work, theirs, [ours, *busy])))
             processes[-1].start()
             theirs.close()
-            ours.send(stretch.pop(0))
+            ours.send(next_batch(stretch))
             busy[ours] = stretch
         while busy:
             ready = wait(list(busy))
             for pipe in [pipe for pipe in busy if pipe in ready]:
                 try:
                     results = pipe.recv()
-                    # One that has run out takes from the far end of the longest stretch.
-                    pipe.send(busy[pipe].pop(0) if busy[pipe] else max(stretches, key=len).pop())
+                    pipe.send(next_batch(busy[pipe]))
                 except (EOFError, OSError):
                     del busy[pipe]
                     continue
@@ -71,6 +76,15 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
         for process in processes:
             process.kill()
             process.join()
+
+
+def _neighbourhoods(paths: Sequence[str]) -> list[list[str]]:
+    """By the first folder in which they differ, the largest last. Neighbours share imports, and so work."""
+    shared = os.path.commonprefix(list(paths)).count("/")
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault("/".join(path.split("/")[:-1][: shared + 1]), []).append(path)
+    return sorted(groups.values(), key=len)
 
 
 def _serve(work: Callable[[str], T], pipe: "Connection", parents_ends: "list[Connection]") -> None:
