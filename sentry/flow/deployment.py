@@ -91,6 +91,7 @@ class Deployment:
 
     def trace(self, function: Function) -> Trace:
         if function not in self._traces:
+            self._read.add(function)  # even if it is refused before it is lowered
             try:
                 trace = Expander(self).trace(function)
             except Exception as error:  # one function's failure must not cost the contract's others
