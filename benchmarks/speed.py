@@ -16,6 +16,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,28 +44,36 @@ class Cost(NamedTuple):
     megabytes: float  # of the largest process
 
 
-def cost(command: list[str], folder: Path, runs: int, *, peer: bool = False) -> Cost:
-    """The best of several runs, since other work on the machine only ever adds time."""
-    costs = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
-        # Slither exits with 255 when it has findings.
-        if os.waitstatus_to_exitcode(status) not in ((0, 1, 255) if peer else (0, 1)):
-            sys.exit(f"{shlex.join(command[:6])} failed in {folder}")
-    return min(costs)
+def cost(command: list[str], folder: Path, *, peer: bool = False) -> Cost:
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    # Slither exits with 255 when it has findings.
+    if os.waitstatus_to_exitcode(status) not in ((0, 1, 255) if peer else (0, 1)):
+        sys.exit(f"{shlex.join(command[:6])} failed in {folder}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def best(measures: list[Callable[[], Cost]], runs: int) -> list[Cost]:
+    """They take turns, so that a busy spell slows all alike. Other work on the machine only ever adds time."""
+    rounds = [[measure() for measure in measures] for _ in range(runs)]
+    return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
 def show(name: str, measured: Cost, note: str = "") -> None:
     print(f"  {name:34}{measured.seconds:8.3f} s {measured.megabytes:6.0f} MB  {note}", flush=True)
 
 
-def compare(peers: list[list[str]], files: list[str], folder: Path, ours: Cost, runs: int) -> None:
-    for name, template in peers:
-        command = [word for part in shlex.split(template) for word in (files if part == "{files}" else [part])]
-        theirs = cost(command, folder, runs, peer=True)
+def of_peers(peers: list[list[str]], files: list[str], folder: Path) -> list[Callable[[], Cost]]:
+    commands = [
+        [word for part in shlex.split(template) for word in (files if part == "{files}" else [part])]
+        for _, template in peers
+    ]
+    return [partial(cost, command, folder, peer=True) for command in commands]
+
+
+def compare(peers: list[list[str]], costs: list[Cost], ours: Cost) -> None:
+    for (name, _), theirs in zip(peers, costs, strict=True):
         show(name, theirs, f"{theirs.seconds / ours.seconds:.1f} times ours")
 
 
@@ -83,23 +93,28 @@ def hook(folder: Path, peers: list[list[str]], runs: int) -> None:
         for step in steps:
             subprocess.run([*git, *step.split()], cwd=folder, check=True)
     print(f"one contract of {len(code.splitlines())} lines, as the hook runs it")
-    bare = cost(BARE_IMPORT, folder, 4 * runs)
     os.environ["PRE_COMMIT"] = "1"  # as pre-commit sets it
-    ours = cost([*AUDIT, "--staged", "--force-exclude", "src/Vault.sol"], folder, 4 * runs)
+    commands = BARE_IMPORT, [*AUDIT, "--staged", "--force-exclude", "src/Vault.sol"]
+    measures = [*(partial(cost, command, folder) for command in commands), *of_peers(peers, ["src/Vault.sol"], folder)]
+    bare, ours, *theirs = best(measures, 4 * runs)
     show("importing tree-sitter", bare)
     show("sol-sentry", ours, f"target {3 * bare.seconds + 0.1:.3f} s")
-    compare(peers, ["src/Vault.sol"], folder, ours, runs)
+    compare(peers, theirs, ours)
 
 
 def libraries(folder: Path, peers: list[list[str]], runs: int) -> None:
     files = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.sol"))
     print(f"the libraries set, {len(files)} files")
     parse = [sys.executable, "-W", "ignore", "-c", BARE_PARSE]
-    bare = min(float(subprocess.check_output(parse, cwd=folder)) for _ in range(runs))
-    ours = cost([*AUDIT, *files], folder, runs)
-    print(f"  {'parsing alone, one core':34}{bare:8.3f} s")
-    show("sol-sentry", ours, f"{ours.seconds / bare:.1f} times parsing; target 5")
-    compare(peers, files, folder, ours, 1)
+    measures = [
+        lambda: Cost(float(subprocess.check_output(parse, cwd=folder)), 0),
+        partial(cost, [*AUDIT, *files], folder),
+        *of_peers(peers, files, folder),
+    ]
+    bare, ours, *theirs = best(measures, runs)
+    print(f"  {'parsing alone, one core':34}{bare.seconds:8.3f} s")
+    show("sol-sentry", ours, f"{ours.seconds / bare.seconds:.1f} times parsing; target 5")
+    compare(peers, theirs, ours)
 
 
 def growth(folder: Path, runs: int) -> None:
@@ -107,13 +122,13 @@ def growth(folder: Path, runs: int) -> None:
     sets = {shape: [{"A.sol": getattr(shapes, shape)(size * n)} for n in (1, 10)] for shape, size in GROWTH.items()}
     sets["files"] = [{f"A{n}.sol": shapes.one_file(20) for n in range(count)} for count in (100, 1000)]
     for name, sizes in sets.items():
-        costs = []
+        measures = []
         for files in sizes:
             project = Path(tempfile.mkdtemp(dir=folder))
             for path, code in files.items():
                 (project / path).write_text(code)
-            costs.append(cost(AUDIT, project, runs))
-        small, large = costs
+            measures.append(partial(cost, AUDIT, project))
+        small, large = best(measures, runs)
         show(name, large, f"time {large.seconds / small.seconds:.1f}, memory {large.megabytes / small.megabytes:.1f}")
 
 

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -80,10 +81,11 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
 
 def _neighbourhoods(paths: Sequence[str]) -> list[list[str]]:
     """By the first folder in which they differ, the largest last. Neighbours share imports, and so work."""
-    shared = os.path.commonprefix(list(paths)).count("/")
-    groups: dict[str, list[str]] = {}
-    for path in paths:
-        groups.setdefault("/".join(path.split("/")[:-1][: shared + 1]), []).append(path)
+    folders = [tuple(path.split("/")[:-1]) for path in paths]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for path, folder in zip(paths, folders, strict=True):
+        groups.setdefault(folder[: shared + 1], []).append(path)
     return sorted(groups.values(), key=len)
 
 

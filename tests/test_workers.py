@@ -27,3 +27,12 @@ def test_stopping_early_leaves_no_worker(monkeypatch):
     assert multiprocessing.active_children()
     results.close()
     assert multiprocessing.active_children() == []
+
+
+def test_workers_start_on_different_folders_and_miss_none(monkeypatch):
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    sizes = {"src/a/deep": 9, "src/b": 8, "src/c": 1, "src": 2}
+    jobs = [f"{folder}/{number}.sol" for folder, size in sizes.items() for number in range(size)]
+    results = dict(workers.spread(lambda _: os.getpid(), jobs, 2))
+    assert sorted(results) == sorted(jobs)
+    assert len({results["src/a/deep/0.sol"], results["src/b/0.sol"], os.getpid()}) == 3

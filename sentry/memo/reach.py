@@ -17,7 +17,11 @@ def pin(program: Program) -> Program:
 
 def carried_over(memo: Memo, sources: Sources, project: Collection[str], contracts: set[str]) -> Memo:
     """What still holds in another version of the project, which differs in these files."""
-    other = Memo(pin(Program(sources, project)), dict(memo.parts))
+    own = memo.program.own_files
+    only_edited = own == set(project) and contracts <= own
+    other = Memo(
+        memo.program.revised(sources, contracts) if only_edited else Program(sources, project), dict(memo.parts)
+    )
     forget_stale(other, memo.program, contracts)
     return other
 
