@@ -6,10 +6,10 @@ from functools import cache, partial
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from sentry.detect import detect
+from sentry.detect import detect_in
 from sentry.findings import Finding, Problem, Tier
 from sentry.leaks import Leaks, changed_among, leaks_before, searchable
-from sentry.memo.parts import Memo
+from sentry.memo.parts import Memo, Parts
 from sentry.program.index import ProjectIndex
 from sentry.program.project import Program
 from sentry.results import WEIGHT, Report, Result, Suppression
@@ -62,10 +62,11 @@ def audit(request: Request) -> Report:
     rules = chosen_rules(settings.classes, settings.ignore)
     code_rules = [rule for rule in rules if not is_secret_rule(rule)]
     selection = choose(request) if code_rules else Selection([], set(), {}, [])
-    memo = request.memo or (Memo(Program(tree, selection.project), {}) if base else None)
-    targets, affected = _scope(request, selection, memo) if code_rules else ([], set[str]())
+    program = request.memo.program if request.memo else Program(tree, selection.project)
+    targets, affected = _scope(request, selection, program.index) if code_rules else ([], set[str]())
+    memo = request.memo or (Memo(program, {}) if base and _shares_findings(base, affected) else None)
     masked = Masked(tree)
-    findings, problems = _detect(request, tree, targets, selection.project, code_rules, memo)
+    findings, problems = _detect(request, program, targets, code_rules, memo.parts if memo else None, request.progress)
     leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
@@ -117,12 +118,12 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
     return report._replace(results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
 
 
-def _scope(request: Request, selection: Selection, memo: Memo | None) -> tuple[list[str], set[str]]:
+def _scope(request: Request, selection: Selection, index: ProjectIndex) -> tuple[list[str], set[str]]:
     """The contracts to audit, and those that the change affects."""
     targets = [path for path in selection.targets if request.only is None or path in request.only]
-    if request.base is None or memo is None:
+    if request.base is None:
         return targets, set()
-    affected = _affected(request, request.base, selection, memo.program.index)
+    affected = _affected(request, request.base, selection, index)
     if request.reach_outside:
         return sorted(affected & selection.project), affected
     return [path for path in targets if request.whole or path in affected], affected
@@ -166,17 +167,17 @@ def _layout(request: Request, tree: Tree, warn: Warn, top: str = "") -> Layout:
 
 def _detect(
     request: Request,
-    tree: Tree,
+    program: Program,
     targets: Sequence[str],
-    project: Collection[str],
     rules: Sequence[str],
-    memo: Memo | None,
+    kept: dict[str, Parts] | None,
+    progress: Progress | None = None,
 ) -> tuple[list[Finding], list[Problem]]:
     if not targets:
         return [], []
-    done, progress = count(1), request.progress if tree is request.tree else None
+    done = count(1)
     on_file = (lambda _: progress(next(done), len(targets))) if progress else None
-    return detect(tree, targets, project, rules, on_file, request.settings.thresholds, memo)
+    return detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)
 
 
 def _affected(request: Request, base: Base, selection: Selection, index: ProjectIndex) -> set[str]:
@@ -199,19 +200,25 @@ def _base_project(request: Request, tree: Tree, selection: Selection) -> set[str
     return {p for p in tree.files if is_contract(p) and (p in selection.project or not layout.skipped_as(p))}
 
 
+def _shares_findings(base: Base, affected: set[str]) -> bool:
+    """The base has most of what is found in the affected files, unless imports now lead elsewhere."""
+    return base.tree is not None and len(affected) >= _FILES_FOR_A_MEMO and not any(map(steers_imports, base.changed))
+
+
 def _base_findings(
     request: Request, selection: Selection, affected: set[str], rules: list[str], head: Memo | None
 ) -> list[Finding]:
     if not (rules and affected and request.base and request.base.tree):
         return []
-    tree, memo = request.base.tree, None
+    tree = request.base.tree
     project = _base_project(request, tree, selection)
-    # The base shares most of what was found in the affected files, unless imports now lead elsewhere.
-    if head and len(affected) >= _FILES_FOR_A_MEMO and not any(map(steers_imports, request.base.changed)):
+    if head:
         from sentry.memo.reach import carried_over
 
-        memo = carried_over(head, tree, project, set(filter(is_contract, request.base.changed)))
-    findings = _detect(request, tree, sorted(project & affected), project, rules, memo)[0]
+        program, kept = carried_over(head, tree, project, set(filter(is_contract, request.base.changed)))
+    else:
+        program, kept = Program(tree, project), None
+    findings = _detect(request, program, sorted(project & affected), rules, kept)[0]
     return list(map(Masked(tree).finding, findings))
 
 

@@ -10,7 +10,7 @@ from sentry.flow.contexts import contexts_of, traces_apart, traces_within
 from sentry.flow.deployment import Deployment, Flow
 from sentry.flow.events import Event, Frame
 from sentry.flow.trace import Trace, remembered
-from sentry.memo.parts import Memo, Part, Parts, basis_of, cited_by
+from sentry.memo.parts import Part, Parts, basis_of, cited_by
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
 from sentry.rules import locate
@@ -41,21 +41,31 @@ def detect(
     rules: Collection[str],
     on_file: Callable[[str], None] | None = None,
     thresholds: Thresholds = DEFAULT_THRESHOLDS,
-    memo: Memo | None = None,
 ) -> Detection:
     """Alerts, leads and near misses of `rules` (as class/kind) whose primary location is in `targets`.
 
     `project_files` are the project's own production contracts: they are searched for derived contracts and
     implementations. Any other file is a dependency. `on_file` is called as each target is finished.
     """
-    program = memo.program if memo else Program(sources, {*project_files, *targets})
-    detector = _Detector(program, rules, thresholds, memo.parts if memo else None)
+    return detect_in(Program(sources, {*project_files, *targets}), targets, rules, on_file, thresholds)
+
+
+def detect_in(
+    program: Program,
+    targets: Sequence[str],
+    rules: Collection[str],
+    on_file: Callable[[str], None] | None,
+    thresholds: Thresholds,
+    kept: dict[str, Parts] | None = None,
+) -> Detection:
+    """`targets` are among the program's own files. The parts in `kept` are reused, and the others are added to it."""
+    detector = _Detector(program, rules, thresholds, kept)
     results: dict[str, Detection] = {}
     with collector_paused():
         for path, (result, parts) in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
             results[path] = result
-            if memo:
-                memo.parts[path] = parts
+            if kept is not None:
+                kept[path] = parts
             if on_file:
                 on_file(path)
     findings = [finding for path in targets for finding in results[path].findings]

@@ -99,7 +99,7 @@ def _check(entry: _Entry, subject: Subject) -> None:
     program = Program(subject.disk, ())
     if (file := program.file(subject.path)) is None:
         raise UsageError(f"{entry.path}: {program.unreadable[subject.path]}")
-    functions = {function.name for scope in (file, *file.contracts) for function in scope.functions}
+    functions = {function.name for function in file.all_functions}
     for label in entry.bugs:
         if label.function not in functions:
             raise UsageError(f"{entry.path} has no function '{label.function}'")

@@ -48,8 +48,6 @@ class Runner:
 
     def warm_up(self) -> None:
         """Load what the modes need, or the first to run would be charged for it."""
-        import sentry.detect
-
         if self.model:
             import sentry.review.client  # noqa: F401
 

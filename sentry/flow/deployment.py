@@ -13,6 +13,7 @@ from sentry.flow.places import Place, Slot
 from sentry.flow.trace import Trace
 from sentry.lazy import cached_property
 from sentry.program import binding
+from sentry.program.graphs import closure
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, Function
 from sentry.solidity import nodes
@@ -51,7 +52,7 @@ class Deployment:
         self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
         self._traces: dict[Function, Trace] = {}
         self._read: set[Function] = set()
-        self._consulted: dict[Contract, Deployment] = {}
+        self._consulted: set[Deployment] = set()
 
     def body(self, function: Function) -> Body:
         self._read.add(function)
@@ -59,7 +60,8 @@ class Deployment:
 
     def other(self, contract: Contract) -> Deployment:
         """Questions reach another contract only through this, so that `basis` is whole."""
-        other = self._consulted[contract] = self.flow.deployment(contract)
+        other = self.flow.deployment(contract)
+        self._consulted.add(other)
         return other
 
     def behind(self, call: Call) -> Deployment | None:
@@ -82,10 +84,7 @@ class Deployment:
 
     def basis(self) -> tuple[set[Contract], set[Function]]:
         """The contracts, and the functions' bodies, that the answers about this one have drawn on so far."""
-        reached, seen = [self], {self}
-        for deployment in reached:
-            reached += [other for other in deployment._consulted.values() if other not in seen]
-            seen.update(deployment._consulted.values())
+        reached = closure({self}, lambda deployment: deployment._consulted)
         contracts = {base for each in reached if each.contract for base in each.contract.order}
         return contracts, {function for each in reached for function in each._read}
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import wraps
+from operator import attrgetter
 from typing import TypeVar
 
+from sentry.flow.trace import remembered_by
 from sentry.flow.values import STORAGE, Value
 from sentry.program.symbols import Variable
 
@@ -101,13 +102,4 @@ def loads_in(value: Value) -> list[Value]:
 
 def per_slot(question: Callable[[Owner, Place], T]) -> Callable[[Owner, Place], T]:
     """Keep a deployment's answer about a variable, whatever the keys."""
-    name = f"{question.__module__}.{question.__name__}"
-
-    @wraps(question)
-    def ask(owner: Owner, place: Place) -> T:
-        answers: dict[Slot, T] = owner.__dict__.setdefault(name, {})
-        if place.slot not in answers:
-            answers[place.slot] = question(owner, place)
-        return answers[place.slot]
-
-    return ask
+    return remembered_by(attrgetter("slot"))(question)

@@ -1,6 +1,7 @@
 """What a function has left unfinished when it makes a call, and who can act on that meanwhile."""
 
 from collections.abc import Hashable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from sentry.flow.callers import is_open
@@ -9,7 +10,7 @@ from sentry.flow.initializers import runs_once
 from sentry.flow.locks import gates, locks_tested, mutexes, writes_by_place
 from sentry.flow.places import Place, loads_in
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, bits, bits_by_place, remembered
+from sentry.flow.trace import Trace, bits, bits_by_place, depended_on, remembered, remembered_by
 from sentry.flow.values import CARRIED
 
 
@@ -78,19 +79,16 @@ def _payments(trace: Trace) -> list[tuple[int, int]]:
 
 def _read_since_update(trace: Trace, call: Call, place: Place) -> int:
     """The bits of the reads of this entry that come before the call, with no write to it in between."""
-    known = _entry_reads(trace)
-    if place.key not in known:
-        known[place.key] = bits([read for read in trace.reads if read.place.same_entry(place)])
-    reads, updates = known[place.key] & call.past, writes_by_place(trace)[place.key] & call.past
+    reads, updates = _entry_reads(trace, place) & call.past, writes_by_place(trace)[place.key] & call.past
     while reads and updates:
         latest = trace.last(updates)
         reads, updates = reads & ~latest.past, updates & ~(latest.past | latest.bit)
     return reads
 
 
-@remembered
-def _entry_reads(_: Trace) -> dict[int, int]:
-    return {}
+@remembered_by(attrgetter("key"))
+def _entry_reads(trace: Trace, place: Place) -> int:
+    return bits([read for read in trace.reads if read.place.same_entry(place)])
 
 
 def other_ways_in(trace: Trace, held: set[Hashable], place: Place) -> Iterator[tuple[Trace, Read]]:
@@ -128,8 +126,4 @@ def _required_reads(trace: Trace) -> dict[int, int]:
 @remembered
 def _divisors(trace: Trace) -> int:
     """What any divisor depends on."""
-    mask = 0
-    for compute in trace.computations:
-        if compute.operator == "/":
-            mask |= compute.right.deps
-    return mask
+    return depended_on(compute.right for compute in trace.computations if compute.operator == "/")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
-from sentry.flow.values import FIRST_EVENT
+from sentry.flow.values import FIRST_EVENT, Value
 from sentry.lazy import cached_property
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 E = TypeVar("E", bound=Event)
 T = TypeVar("T")
 Owner = TypeVar("Owner")
+About = TypeVar("About")
+Question = Callable[[Owner, About], T]
 
 
 def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
@@ -31,6 +33,24 @@ def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
         return answer
 
     return ask
+
+
+def remembered_by(key: Callable[[About], Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
+    """Like `remembered`, for a question about something. Things with equal keys share an answer."""
+
+    def remember(question: Question[Owner, About, T]) -> Question[Owner, About, T]:
+        name = f"{question.__module__}.{question.__name__}"
+
+        @wraps(question)
+        def ask(owner: Owner, about: About) -> T:
+            answers: dict[Hashable, T] = owner.__dict__.setdefault(name, {})
+            if (known_as := key(about)) not in answers:
+                answers[known_as] = question(owner, about)
+            return answers[known_as]
+
+        return ask
+
+    return remember
 
 
 def bits(events: Iterable[Event]) -> int:
@@ -93,7 +113,7 @@ class Trace:
         self._finishing: dict[int, list[bool]] = {}
 
     def noted(self, *names: str) -> list[Note]:
-        return [note for note in self.notes if note.name in names] if self.notes else []
+        return [note for note in self.notes if note.name in names]
 
     def among(self, mask: int, kind: type[E]) -> Iterator[E]:
         """The events of one kind whose bits are in a mask, such as a value's `deps`."""
@@ -176,10 +196,7 @@ class Trace:
 
     @cached_property
     def returned(self) -> int:
-        mask = 0
-        for result in self.root.results:
-            mask |= result.deps
-        return mask
+        return depended_on(self.root.results)
 
     @cached_property
     def acted_on(self) -> int:
@@ -201,8 +218,8 @@ class Trace:
         return Event(0, (), frame.parent or frame, frame.node, None)
 
 
-def depended_on(events: Iterable[Event]) -> int:
+def depended_on(users: Iterable[Event | Value]) -> int:
     mask = 0
-    for event in events:
-        mask |= event.deps
+    for user in users:
+        mask |= user.deps
     return mask

@@ -114,7 +114,7 @@ def constant(value: int | str | None) -> Value:
     return Value("constant", (), value)
 
 
-ZERO, TRUE, FALSE = constant(0), constant(True), constant(False)
+ZERO = constant(0)
 UNKNOWN_VALUE = Value("unknown")
 ABSENT = Value("unknown", (), "absent")  # computed on a branch that this call cannot take
 

@@ -20,12 +20,15 @@ class Part(NamedTuple):
     def is_touched_by(self, path: str, functions: Collection[str]) -> bool:
         return path in self.cites or any(name in functions for name in self.rests_on.get(path, ()))
 
+    def rests_on_any(self, paths: set[str]) -> bool:
+        return not paths.isdisjoint(self.rests_on)
+
 
 Parts = dict[Hashable, Part]  # of one file, by context
 
 
 class Memo(NamedTuple):
-    """`detect` reads the project through `program`, reuses the parts that it finds here, and adds the others."""
+    """The parts that hold for one version of a project, by file."""
 
     program: Program
     parts: dict[str, Parts]

@@ -45,9 +45,14 @@ def forget_stale(memo: Memo, before: Program, contracts: set[str]) -> set[str]:
         if (old.heirs, old.definers) != (new.heirs, new.definers):
             memo.forget(lambda path, _: path in affected)
     if redeclared:
-        dependents = redeclared | old.dependents(redeclared) | new.dependents(redeclared)
-        stale |= dependents | memo.forget(lambda path, part: not dependents.isdisjoint((path, *part.rests_on)))
+        dependents = dependents_in(redeclared, before, memo.program)
+        stale |= dependents | memo.forget(lambda path, part: path in dependents or part.rests_on_any(dependents))
     return stale
+
+
+def dependents_in(paths: set[str], *versions: Program) -> set[str]:
+    """The files, and those that depend on them in any of these versions."""
+    return paths.union(*(version.index.dependents(paths) for version in versions))
 
 
 def _forget_bodies(memo: Memo, path: str, functions: set[str]) -> set[str]:

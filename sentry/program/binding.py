@@ -8,8 +8,6 @@ from sentry.solidity import nodes
 
 
 def best_overload(candidates: Sequence[Function], arguments: Sequence[Type]) -> Function | None:
-    if len(candidates) == 1:
-        return candidates[0] if len(candidates[0].node.parameters) == len(arguments) else None
     same_arity = [function for function in candidates if len(function.node.parameters) == len(arguments)]
     if len(same_arity) < 2:
         return same_arity[0] if same_arity else None

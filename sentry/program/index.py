@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
 from sentry.lazy import cached_property, pattern
+from sentry.program.graphs import closure
 from sentry.program.imports import ImportResolver
 from sentry.program.recent import Recent
 from sentry.solidity.text import Text
@@ -129,7 +130,7 @@ class ProjectIndex:
 
     def affected_by(self, changed: Collection[str]) -> set[str]:
         """The project's files whose findings a change to these files can alter, the changed ones included."""
-        return _closure(self.dependents(changed), self._runs_inside) & self._outlines.keys()
+        return closure(self.dependents(changed), self._runs_inside) & self._outlines.keys()
 
     def _runs_inside(self, path: str) -> Iterable[str]:
         """Bases and libraries are judged as part of the contracts that use them."""
@@ -156,7 +157,7 @@ class ProjectIndex:
             if self._outlines[path].kinds[name] == "interface"
         }
         callers = {path for interface in interfaces for path in self.importers.get(interface, ())}
-        return (_closure(set(changed), lambda path: self.importers.get(path, ())) | callers) & known
+        return (closure(set(changed), lambda path: self.importers.get(path, ())) | callers) & known
 
     def adopt(self, earlier: "ProjectIndex", changed: Collection[str]) -> None:
         """Take over what still holds from the same files' earlier version. Resolving every import is the slow part."""
@@ -177,12 +178,3 @@ class ProjectIndex:
     def deployed_by_others(self) -> set[str]:
         """All the names for which `created` holds."""
         return set(self.definers).intersection(name for each in self._outlines.values() for name in each.created)
-
-
-def _closure(start: set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
-    reached, pending = set(start), list(start)
-    while pending:
-        new = set(neighbours(pending.pop())) - reached
-        reached |= new
-        pending += new
-    return reached

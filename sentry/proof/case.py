@@ -50,5 +50,4 @@ def _function(flow: Flow, subject: Subject) -> Function | None:
     if file is None:
         return None
     place = subject.location
-    functions = (function for scope in (file, *file.contracts) for function in scope.functions)
-    return next((f for f in functions if file.text.position(f.node.start) == (place.line, place.column)), None)
+    return next((f for f in file.all_functions if file.text.position(f.node.start) == (place.line, place.column)), None)

@@ -78,7 +78,7 @@ def _key(finding: Finding) -> tuple[Location, str, str]:
 
 def _rebuilt(program: Program, saved: _Saved) -> Finding:
     place, file = saved.location, program.file(saved.location.path)
-    functions = [function for scope in (file, *file.contracts) for function in scope.functions] if file else []
+    functions = file.all_functions if file else []
     subjects = (subject(function, function.contract) for function in functions)
     holder = next((s for s in subjects if s.location.line <= place.line <= s.location.end_line), Subject("", "", place))
     return Finding(

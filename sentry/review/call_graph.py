@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from sentry.program.graphs import closure
 from sentry.program.symbols import Function
 from sentry.review.parts import Body
 
@@ -20,7 +21,7 @@ class CallGraph:
 
     def run_by(self, start: Function | None) -> set[Function]:
         """Itself included."""
-        return set(_post_order([start] if start else [], self._runs))
+        return closure({start} if start else set(), self._runs.__getitem__)
 
     def leading_to(self, target: Function | None) -> set[Function]:
         """Itself included."""

@@ -134,8 +134,7 @@ class Exhibits:
         if file is None:
             return None
         offset = _offset(file, location)
-        functions = (function for scope in (*file.contracts, file) for function in scope.functions)
-        return next((each for each in functions if each.node.start <= offset < each.node.end), None)
+        return next((each for each in file.all_functions if each.node.start <= offset < each.node.end), None)
 
 
 def _own(user: Function, names: Sequence[str], kind: str, known: Sequence[Function]) -> list[Function]:

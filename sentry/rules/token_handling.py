@@ -1,6 +1,7 @@
 """Tokens or Ether are handled as if every token behaved like the plainest one."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
@@ -21,9 +22,9 @@ from sentry.flow.tokens import (
     token_transfers,
     transfers,
 )
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits, remembered, remembered_by
 from sentry.flow.trust import is_input
-from sentry.flow.values import CALLVALUE, RESULT
+from sentry.flow.values import CALLVALUE, RESULT, Value
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -122,18 +123,15 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
     yield from _overpayments(trace) if counted else _unpaid_credits(trace)
 
 
-@remembered
-def _writes_holding(_: Trace) -> dict[tuple[int, int], list[Write]]:
-    """By amount, filled as they are asked for."""
-    return {}
+@remembered_by(attrgetter("key", "origins"))
+def _writes_holding(trace: Trace, amount: Value) -> list[Write]:
+    return [write for write in trace.writes if write.value.op != "-" and write.value.holds(amount)]
 
 
 def _credit(trace: Trace, pull: Transfer) -> Event | None:
     """Where the amount that was asked for is booked or passed on."""
     amount = pull.amount
-    if (held := (amount.key, amount.origins)) not in (holders := _writes_holding(trace)):
-        holders[held] = [write for write in trace.writes if write.value.op != "-" and write.value.holds(amount)]
-    booked = (write for write in holders[held] if write.shares_path(pull.call))
+    booked = (write for write in _writes_holding(trace, amount) if write.shares_path(pull.call))
     passed = (c for c in trace.actions if pull.call.precedes(c) and any(a.holds(amount) for a in c.arguments))
     return next(booked, None) or next(passed, None)
 

@@ -16,8 +16,7 @@ def compare(results: Sequence[Result], before: Sequence[Finding], affected: Coll
         new: tuple[Site, ...] = ()
         if result.path in affected:
             new = tuple(site for site, old in zip(result.finding.sites, next(matches), strict=True) if not old)
-        settled = not new and result.state == "existing"
-        compared.append(result if settled else result._replace(state="new" if new else "existing", new_sites=new))
+        compared.append(result._replace(state="new" if new else "existing", new_sites=new))
     return compared
 
 

@@ -47,8 +47,7 @@ class Text:
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, both from 1. Columns count code points."""
         line = bisect_right(self._line_starts, offset)
-        start = self._line_starts[line - 1]
-        return line, len(self.data[start:offset].decode(errors="replace")) + 1
+        return line, len(self.slice(self._line_starts[line - 1], offset)) + 1
 
     def slice(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")

@@ -7,7 +7,7 @@ from sentry import settings
 from sentry.audit import Request, audit, choose
 from sentry.findings import Problem
 from sentry.memo.parts import Memo
-from sentry.memo.reach import forget_stale, pin
+from sentry.memo.reach import dependents_in, forget_stale, pin
 from sentry.program.index import OUTLINES
 from sentry.program.project import PARSED, Program
 from sentry.results import Report
@@ -120,11 +120,9 @@ class Session:
 
 
 def _reach_of(paths: set[str], earlier: Memo, program: Program) -> set[str]:
-    dependents = paths | earlier.program.index.dependents(paths) | program.index.dependents(paths)
+    dependents = dependents_in(paths, earlier.program, program)
     return dependents | {
-        path
-        for path, parts in earlier.parts.items()
-        if any(not dependents.isdisjoint(part.rests_on) for part in parts.values())
+        path for path, parts in earlier.parts.items() if any(part.rests_on_any(dependents) for part in parts.values())
     }
 
 

@@ -118,7 +118,7 @@ def test_a_folder_that_cannot_be_listed_is_an_error(project, monkeypatch):
 
 
 def test_an_internal_error_shows_in_sarif_and_fails_nothing(project, monkeypatch):
-    monkeypatch.setattr("sentry.audit.detect", lambda *_: ([], [Problem("internal", "A.sol", 3, "a rule broke")]))
+    monkeypatch.setattr("sentry.audit.detect_in", lambda *_: ([], [Problem("internal", "A.sol", 3, "a rule broke")]))
     run = project.write({"A.sol": SAFE}).run("audit", "--format=sarif")
     assert (run.status, run.err) == (0, "warning: A.sol:3: internal error: a rule broke\n")
     (note,) = checked_sarif(run.out)["invocations"][0]["toolExecutionNotifications"]
