@@ -95,13 +95,12 @@ class Builder:
         """Go on where the condition holds, and return the path where it does not."""
         if not self.frontier:
             return DEAD
-        before, first = self.frontier, len(self.instructions)
+        instructions, first = self.instructions, len(self.instructions)
         negated = Term("!", (condition,))
-        self.emit(Op.ASSUME, node, (negated,), first + 1)
-        otherwise = Path(self.frontier, self.values.copy(), self._and(negated))
-        self.frontier = before
-        self.emit(Op.ASSUME, node, (condition,), first)
-        self.condition = self._and(condition)
+        instructions.append(Instruction(Op.ASSUME, node, (negated,), None, self.frontier, self.loop))
+        instructions.append(Instruction(Op.ASSUME, node, (condition,), first, self.frontier, self.loop))
+        otherwise = Path((first,), self.values.copy(), self._and(negated))
+        self.frontier, self.condition = (first + 1,), self._and(condition)
         return otherwise
 
     def _and(self, condition: Term) -> Term:

@@ -11,7 +11,7 @@ from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
 
 MOST_CONTEXTS = 4  # for one base or library; more heirs rarely show anything new
-_ASSEMBLY_OR_COMMENT = pattern(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|[{}]", re.S)
+_ASSEMBLY_OR_COMMENT = pattern(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|\{|\}", re.S)
 _WORTH_A_LOOK = pattern(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|recover|blockhash")
 
 

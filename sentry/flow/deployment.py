@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from sentry.flow.events import Call, Read, Write
 from sentry.flow.expand import Expander
-from sentry.flow.ir import Body
+from sentry.flow.ir import Body, Invocation
 from sentry.flow.lower import lower
 from sentry.flow.places import Place, Slot
 from sentry.flow.trace import Trace
@@ -26,12 +26,12 @@ class Flow:
     def __init__(self, program: Program, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> None:
         self.program, self.thresholds = program, thresholds
         self.size = 0  # of the traces that are kept
-        self._bodies: dict[Function, Body] = {}
+        self.bodies: dict[Function, Body] = {}
         self._deployments: dict[Contract | None, Deployment] = {}
 
     def body(self, function: Function) -> Body:
-        if (body := self._bodies.get(function)) is None:
-            body = self._bodies[function] = lower(function)
+        if (body := self.bodies.get(function)) is None:
+            body = self.bodies[function] = lower(function)
         return body
 
     def deployment(self, contract: Contract | None) -> Deployment:
@@ -42,7 +42,7 @@ class Flow:
 
     def forget_traces(self) -> None:
         self._deployments.clear()
-        self._bodies.clear()
+        self.bodies.clear()
         self.size = 0
 
 
@@ -52,11 +52,12 @@ class Deployment:
         self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
         self._traces: dict[Function, Trace] = {}
         self._read: set[Function] = set()
+        self.targets: dict[Invocation, Function | None] = {}  # where the expansion has found that calls lead
         self._consulted: set[Deployment] = set()
 
     def body(self, function: Function) -> Body:
         self._read.add(function)
-        return self.flow.body(function)
+        return self.flow.bodies.get(function) or self.flow.body(function)
 
     def other(self, contract: Contract) -> Deployment:
         """Questions reach another contract only through this, so that `basis` is whole."""

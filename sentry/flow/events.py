@@ -65,26 +65,28 @@ class Event:
     """`past` has the bits of the events that can come before it, and `dominators` of those that always do."""
 
     __slots__ = ("bit", "deps", "dominators", "frame", "index", "live", "loop", "node", "past", "predecessors")
+    predecessors: tuple[Event, ...]
     past: int
     dominators: int
 
-    def __init__(
-        self, index: int, predecessors: tuple[Event, ...], frame: Frame, node: nodes.Node, loop: Loop | None
-    ) -> None:
-        self.index, self.predecessors = index, predecessors
-        self.frame, self.node, self.loop = frame, node, loop
+    def __init__(self, index: int, before: Event | None, frame: Frame, node: nodes.Node, loop: Loop | None) -> None:
+        self.index, self.frame = index, frame
+        self.node, self.loop = node, loop
         self.bit = 1 << (index + FIRST_EVENT)
         self.deps = 0  # of its operands
         self.live = False  # on a path that does not revert
-        if len(predecessors) == 1:
-            before = predecessors[0]
-            self.past, self.dominators = before.past | before.bit, before.dominators | before.bit
+        if before is None:
+            self.predecessors, self.past, self.dominators = (), 0, 0
             return
-        past, dominators = 0, -1 if predecessors else 0
-        for before in predecessors:
-            past |= before.past | before.bit
-            dominators &= before.dominators | before.bit
-        self.past, self.dominators = past, dominators
+        self.predecessors = (before,)
+        past = self.past = before.past | before.bit
+        self.dominators = past if before.dominators is before.past else before.dominators | before.bit
+
+    def also_follows(self, others: list[Event]) -> None:
+        self.predecessors += tuple(others)
+        for before in others:
+            self.past |= before.past | before.bit
+            self.dominators &= before.dominators | before.bit
 
     def loops(self) -> Iterator[Loop]:
         loop = self.loop

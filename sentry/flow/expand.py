@@ -33,6 +33,7 @@ _NOTE_VALUES = {
     "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
     "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
 }  # fmt: skip
+_JOIN, _ASSUME = Op.JOIN, Op.ASSUME
 _SENDER, _THIS = Value("sender"), Value("this")
 
 E = TypeVar("E", bound=Event)
@@ -55,7 +56,7 @@ class Expander:
         if function.file.text.data.count(b";", node.start, node.end) > MAX_STATEMENTS:
             raise UnreadableError(f"has more than the limit of {MAX_STATEMENTS:,} statements")
         frame = Frame(function, self.body_of(function), None, function.node, ())
-        at = Event(0, (), frame, function.node, None)
+        at = Event(0, None, frame, function.node, None)
         self.events.append(at)
         arguments = []
         for position, parameter in enumerate(function.node.parameters):
@@ -72,9 +73,12 @@ class Expander:
         events = self.events
         if (index := len(events)) > MAX_EVENTS:
             raise UnreadableError(f"has more than the limit of {MAX_EVENTS:,} operations")
-        event = kind(index, (at,), frame, node, self.loop)
-        for operand in operands:
-            event.deps |= operand.deps
+        event = kind(index, at, frame, node, self.loop)
+        if operands:
+            deps = 0
+            for operand in operands:
+                deps = deps | operand.deps if deps else operand.deps
+            event.deps = deps
         events.append(event)
         return event
 
@@ -83,10 +87,16 @@ class Expander:
         self.frames.append(frame)
         self.running.append(frame.function)
         body = frame.body
-        prepared = self._run(active, at, 0, body.start, None) if body.start > 1 else at
-        end = self._wrapped(active, prepared, 0) if prepared else None
+        if body.modifiers or body.start > 1:
+            prepared = self._run(active, at, 0, body.start, None)
+            end = prepared and self._wrapped(active, prepared, 0)
+        else:
+            end = self._run(active, at, 1, len(body.instructions), None)
+            if body.returns:
+                frame.results = active.bind_all(body.returns)
         self.running.pop()
-        frame.span = ((1 << (len(self.events) - first)) - 1) << (first + FIRST_EVENT)
+        if count := len(self.events) - first:
+            frame.span = ((1 << count) - 1) << (first + FIRST_EVENT)
         return end
 
     def _wrapped(self, active: Activation, at: Event, position: int) -> Event | None:
@@ -94,16 +104,14 @@ class Expander:
         frame = active.frame
         body = frame.body
         if position == len(body.modifiers):
-            inner = active
-            if body.modifiers:  # a modifier may run the body more than once
-                inner = Activation(frame, active.contract, active.environment)
-                inner.bound = dict(active.bound)
+            inner = Activation(frame, active.contract, active.environment)  # a modifier may run the body twice
+            inner.bound = dict(active.bound)
             end = self._run(inner, at, body.start, len(body.instructions), None)
             frame.results = inner.bind_all(body.returns)
             return end
         use = body.modifiers[position]
         arguments = active.bind_all(use.arguments)
-        modifier = use.modifier and self._dispatch(active, Invocation(use.modifier, "virtual"))
+        modifier = use.modifier and self._dispatch(active, use.modifier)
         if not modifier or self._size > MAX_SIZE:
             at = self._opaque(at, frame, use.node, use.node.path[-1], arguments, is_modifier=True)
             return self._wrapped(active, at, position + 1) if self._size <= 2 * MAX_SIZE else at
@@ -118,42 +126,43 @@ class Expander:
         return len(self.events) + len(self.frames)
 
     def _run(self, active: Activation, entry: Event, start: int, end: int, rest: Continuation | None) -> Event | None:
-        instructions, frame = active.frame.body.instructions, active.frame
-        reached: list[Event | None] = [None] * end
+        frame = active.frame
+        reached: list[Event | None] = [entry] * (start + 1)
         at: Event | None = entry
-        reached[start] = entry
         outer = self.loop
         loops: dict[int, Loop] = {}
-        for index in range(start + 1, end):
-            instruction = instructions[index]
+        for instruction in frame.body.instructions[start + 1 : end]:
             if loops:
                 self.loop = loops.get(instruction.loop, outer)
             predecessors, op = instruction.predecessors, instruction.op
-            if len(predecessors) == 1:
-                at = reached[predecessors[0]]
-            else:
-                at = self._join([reached[before] for before in predecessors], frame, instruction.node)
-            if at is None or op == Op.JOIN:
+            at = reached[predecessors[0]] if len(predecessors) == 1 else self._join(instruction, reached, frame)
+            if at is None or op == _JOIN:
                 pass
-            elif op == Op.ASSUME:
+            elif op == _ASSUME:
                 at = self._assume(active, instruction, at, reached)
-            elif op == Op.PLACEHOLDER:
-                at = rest(at) if rest else at
+            elif step := _STEPS.get(op):
+                at = step(self, active, instruction, active.bind_all(instruction.operands), at)
             elif op == Op.LOOP:
-                at = loops[index] = loop = self._add(Loop, at, frame, instruction.node, ())
+                at = loops[len(reached)] = loop = self._add(Loop, at, frame, instruction.node, ())
                 loop.condition = None
-            else:
-                at = _STEPS[op](self, active, instruction, active.bind_all(instruction.operands), at)
-            reached[index] = at
+            elif rest:  # the placeholder
+                at = rest(at)
+            reached.append(at)
         self.loop = outer
         return at
 
-    def _join(self, ends: list[Event | None], frame: Frame, node: nodes.Node) -> Event | None:
-        live = tuple(dict.fromkeys(filter(None, ends)))
+    def _join(self, instruction: Instruction, reached: list[Event | None], frame: Frame) -> Event | None:
+        live = {}
+        for position in instruction.predecessors:
+            if end := reached[position]:
+                live[end] = None
         if len(live) < 2:
-            return live[0] if live else None
-        self.events.append(Event(len(self.events), live, frame, node, self.loop))
-        return self.events[-1]
+            return live.popitem()[0] if live else None
+        first, *others = live
+        joined = Event(len(self.events), first, frame, instruction.node, self.loop)
+        joined.also_follows(others)
+        self.events.append(joined)
+        return joined
 
     def _assume(
         self, active: Activation, instruction: Instruction, at: Event, reached: list[Event | None]
@@ -163,8 +172,7 @@ class Expander:
             return at if condition.number else None
         check = self._add(Check, at, active.frame, instruction.node, ())
         check.condition, check.deps, check.other = condition, condition.deps, None
-        other = reached[instruction.detail] if instruction.detail is not None else None
-        if isinstance(other, Check):
+        if instruction.detail is not None and isinstance(other := reached[instruction.detail], Check):
             check.other, other.other = other, check
         return check
 
@@ -218,21 +226,24 @@ class Expander:
     def _invoke(
         self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
     ) -> Event | None:
-        frame, declared = active.frame, instruction.detail.function
-        function = self._dispatch(active, instruction.detail)
-        recursive = function in self.running
-        if recursive:
+        frame, invocation, targets = active.frame, instruction.detail, self.deployment.targets
+        if frame.foreign:
+            function = self._dispatch(active, invocation)
+        elif (function := targets.get(invocation)) is None:
+            function = targets[invocation] = self._dispatch(active, invocation)
+        size = len(self.events) + len(self.frames)
+        if recursive := function in self.running:
             at = note = self._add(Note, at, frame, instruction.node, ())
             note.name, note.operands, note.value = "recursion", (), values.UNKNOWN_VALUE
-        if function and (recursive or (function.is_view and self._only_computes(function))):
+        if function and (recursive or (function.is_view and _only_computes(function, size))):
             result = active.bound[instruction.result] = Value("pure", operands, function.name)
             if function.node.mutability != "pure":
                 result.origins |= values.UNKNOWN
                 result.deps |= values.UNKNOWN
             self.consumed |= result.deps
             return at
-        if not function or frame.depth >= MAX_DEPTH or self._size > MAX_SIZE:
-            opaque = self._opaque(at, frame, instruction.node, declared.name, operands)
+        if not function or frame.depth >= MAX_DEPTH or size > MAX_SIZE:
+            opaque = self._opaque(at, frame, instruction.node, invocation.function.name, operands)
             active.bound[instruction.result] = opaque.value
             return opaque
         callee = Frame(function, self.body_of(function), frame, instruction.node, operands)
@@ -243,15 +254,6 @@ class Expander:
             result = _SENDER  # a forwarder's stand-in for the caller
         active.bound[instruction.result] = result
         return end
-
-    def _only_computes(self, function: Function) -> bool:
-        """Whether to take a view's call as a plain function of its arguments. Its own code is then judged apart."""
-        node = function.node
-        if not node.returns or node.returns[0].location == "storage":
-            return False
-        if self._size > MAX_SIZE_FOR_VIEWS:
-            return True
-        return function.is_formula
 
     def _call(
         self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
@@ -320,8 +322,8 @@ class Expander:
 
     def unreadable(self, function: Function) -> Trace:
         """A stand-in that may do anything."""
-        frame = Frame(function, Body([], 0, (), (), [], frozenset(), False), None, function.node, ())
-        self.events.append(Event(0, (), frame, function.node, None))
+        frame = Frame(function, Body(), None, function.node, ())
+        self.events.append(Event(0, None, frame, function.node, None))
         end = self._opaque(self.events[0], frame, function.node, function.name, ())
         return Trace(self.deployment, frame, self.events, [frame], [end], 0)
 
@@ -338,6 +340,14 @@ _STEPS: dict[int, Callable[[Expander, Activation, Instruction, tuple[Value, ...]
     Op.LOOP_TEST: Expander._test,
     Op.HALT: Expander._halt,
 }
+
+
+def _only_computes(view: Function, size: int) -> bool:
+    """Whether to take a view's call as a plain function of its arguments. Its own code is then judged apart."""
+    if not (size > MAX_SIZE_FOR_VIEWS or view.is_formula):
+        return False
+    returns = view.node.returns
+    return bool(returns) and returns[0].location != "storage"
 
 
 def _produced(event: Event, value: Value) -> Value:

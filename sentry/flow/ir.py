@@ -41,7 +41,7 @@ class Op:
     """Plain numbers, because reading an enum's member is slow."""
 
     JOIN = 0
-    ASSUME = 1  # condition; detail: the index of the other branch's ASSUME, or None for a requirement
+    ASSUME = 1  # condition; detail: in a branch's second ASSUME, the index of its first
     READ = 2  # pointer; detail: its type
     WRITE = 3  # pointer, value; detail: (how, the target's node)
     COMPUTE = 4  # left, right; detail: Computation
@@ -56,17 +56,26 @@ class Op:
     NOTE = 13  # operands; detail: the name of something that only a rule cares about
 
 
-class Computation(NamedTuple):
-    operator: str  # + - * / % ** or cast
-    type: Type
-    checked: bool
-    source: Type = UNKNOWN  # what a cast converts from
-    rounds_up: bool = False
+_NO_RESULT, _WITHOUT_RESULT = NOTHING.term, {Op.JOIN, Op.ASSUME}
 
 
-class Invocation(NamedTuple):
-    function: Function
-    dispatch: str  # virtual, super or static
+class Computation:
+    __slots__ = ("checked", "operator", "rounds_up", "source", "type")
+
+    def __init__(
+        self, operator: str, type: Type, checked: bool, source: Type = UNKNOWN, rounds_up: bool = False
+    ) -> None:
+        self.operator = operator  # + - * / % ** or cast
+        self.source = source  # what a cast converts from
+        self.type, self.checked, self.rounds_up = type, checked, rounds_up
+
+
+class Invocation:
+    __slots__ = ("dispatch", "function")
+
+    def __init__(self, function: Function, dispatch: str) -> None:
+        self.function = function
+        self.dispatch = dispatch  # virtual, super or static
 
 
 class Message(NamedTuple):
@@ -100,22 +109,27 @@ class Instruction:
         self.op, self.operands, self.detail = op, operands, detail
         self.node, self.predecessors = node, predecessors
         self.loop = loop  # the index of the innermost LOOP, or -1
-        self.result = NOTHING.term if op <= Op.ASSUME else Term("result")
+        self.result = _NO_RESULT if op in _WITHOUT_RESULT else Term("result")
 
 
-class ModifierUse(NamedTuple):
-    node: nodes.Invocation
-    modifier: Function | None
-    arguments: tuple[Term, ...]
+class ModifierUse:
+    __slots__ = ("arguments", "modifier", "node")
+
+    def __init__(self, node: nodes.Invocation, modifier: Function | None, arguments: tuple[Term, ...]) -> None:
+        self.node, self.arguments = node, arguments
+        self.modifier = modifier and Invocation(modifier, "virtual")
 
 
-class Body(NamedTuple):
+class Body:
     """Instructions before `start` compute the modifiers' arguments. The last one is the normal exit."""
 
-    instructions: list[Instruction]
-    start: int
-    parameters: tuple[Term, ...]
-    returns: tuple[Term, ...]
-    modifiers: list[ModifierUse]
-    local_names: frozenset[str]
-    uses_assembly: bool
+    __slots__ = ("instructions", "local_names", "modifiers", "parameters", "returns", "start", "uses_assembly")
+
+    def __init__(self) -> None:
+        self.instructions: list[Instruction] = []
+        self.start = 0
+        self.parameters: tuple[Term, ...] = ()
+        self.returns: tuple[Term, ...] = ()
+        self.modifiers: list[ModifierUse] = []
+        self.local_names: set[str] = set()
+        self.uses_assembly = False

@@ -28,26 +28,32 @@ class _Statements:
         self.continues: list[Path] = []
 
     def body(self) -> Body:
-        out, node = self.out, self.function.node
-        out.in_assembly = out.uses_assembly = self.function.in_assembly
-        parameters = tuple([Term("parameter") for _ in node.parameters])
-        for variable, declared, term in zip(node.parameters, self.function.parameter_types, parameters, strict=True):
-            out.declare(variable.name, declared, term, variable.location == "storage")
-        for variable, declared in zip(node.returns, self.function.return_types, strict=True):
+        out, function, node, body = self.out, self.function, self.function.node, Body()
+        out.in_assembly = out.uses_assembly = function.in_assembly
+        parameters = []
+        for position, declared in enumerate(function.parameter_types):
+            variable = node.parameters[position]
+            parameters.append(Term("parameter"))
+            out.declare(variable.name, declared, parameters[-1], variable.location == "storage")
+        for position, declared in enumerate(function.return_types):
+            variable = node.returns[position]
             self.results.append(
                 out.declare(variable.name, declared, _default(declared), variable.location == "storage")
             )
-        modifiers = [use for invocation in node.modifiers if (use := self._modifier(invocation))]
-        start = len(out.instructions)
+        if node.modifiers:
+            body.modifiers = [use for invocation in node.modifiers if (use := self._modifier(invocation))]
+        body.start = len(out.instructions)
         out.emit(Op.JOIN, node)
-        if node.body:
-            self.statement(node.body)
+        if block := node.body:
+            self._block(block)
         exits = [path for path in (*self.exits, out.leave()) if path.frontier]
         out.instructions.append(Instruction(Op.JOIN, node, (), None, _frontier(exits), -1))
-        returns = tuple([_returned(local, exits) for local in self.results])
-        return Body(
-            out.instructions, start, parameters, returns, modifiers, frozenset(out.local_names), out.uses_assembly
-        )
+        if self.results:
+            body.returns = tuple([_returned(local, exits) for local in self.results])
+        body.instructions, body.parameters = out.instructions, tuple(parameters)
+        body.local_names, body.uses_assembly = out.local_names, out.uses_assembly
+        del self.expressions.calls  # a cycle, which would keep all that the lowering used
+        return body
 
     def _modifier(self, node: nodes.Invocation) -> ModifierUse | None:
         symbol = self.function.scope.follow(node.path)

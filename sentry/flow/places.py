@@ -7,12 +7,13 @@ from operator import attrgetter
 from typing import TypeVar
 
 from sentry.flow.trace import remembered_by
-from sentry.flow.values import STORAGE, Value
+from sentry.flow.values import ORIGIN, SENDER, STORAGE, VARYING, Value
 from sentry.program.symbols import Variable
 
 T = TypeVar("T")
 Owner = TypeVar("Owner")
 Slot = tuple[Hashable, ...]  # the variable and its field path, without keys
+_MIXING = {"hash", "encode", "tuple", "+", "|", "<<", ">>", "&"}
 
 
 class Place:
@@ -20,12 +21,14 @@ class Place:
 
     def __init__(self, slot: Slot, keys: tuple[Value, ...], name: str, variable: Variable | None) -> None:
         self.slot, self.keys, self.name, self.variable = slot, keys, name, variable
-        self.key = hash((slot, *[key.key for key in keys]))
+        self.key = hash(slot)
+        for key in keys:
+            self.key = hash((self.key, key.key))
 
     def overlaps(self, other: Place) -> bool:
         """Whether the two can be the same storage, whatever the keys."""
-        shared = min(len(self.slot), len(other.slot))
-        return self.slot[:shared] == other.slot[:shared]
+        ours, theirs = self.slot, other.slot
+        return ours[: len(theirs)] == theirs[: len(ours)]
 
     def same_entry(self, other: Place) -> bool:
         return self.overlaps(other) and all(a.key == b.key for a, b in zip(self.keys, other.keys, strict=False))
@@ -33,7 +36,10 @@ class Place:
     @property
     def is_callers(self) -> bool:
         """Part of the caller's own account."""
-        return any(choice.op in ("sender", "origin") for key in self.keys for choice in key.choices())
+        for key in self.keys:
+            if key.origins & (SENDER | ORIGIN) and any(choice.op in ("sender", "origin") for choice in key.choices()):
+                return True
+        return False
 
     def whole(self) -> Place:
         return Place(self.slot[:1], (), self.name, self.variable)
@@ -43,44 +49,43 @@ class Place:
 
 
 def place_of(pointer: Value) -> Place:
-    fields: list[str] = []
-    keys: list[Value] = []
-    while True:
-        if pointer.op == "field":
-            fields.append(pointer.data)
-        elif pointer.op == "index":
-            keys.append(pointer.args[1])
-        elif pointer.op == "slot" and pointer.args[0].op == "slot_of":
+    fields: tuple[str, ...] = ()
+    keys: tuple[Value, ...] = ()
+    while (op := pointer.op) != "variable":
+        if op == "field":
+            fields = (pointer.data, *fields)
+        elif op == "index":
+            keys = (pointer.args[1], *keys)
+        elif op == "slot" and pointer.args[0].op == "slot_of":
             pointer = pointer.args[0]
-        elif pointer.op not in ("select", "either", "carried"):
+        elif op == "slot":
+            root, name, hashed = _computed_slot(pointer)
+            return Place((root, *fields), (*hashed, *keys), ".".join(fields) if fields else name, None)
+        elif op not in ("select", "either", "carried"):
             break
         pointer = pointer.args[0]
-    fields.reverse()
-    keys.reverse()
-    if pointer.op == "slot":
-        root, name, hashed = _computed_slot(pointer)
-        return Place((root, *fields), (*hashed, *keys), ".".join(fields or [name]), None)
     variable = pointer.data if isinstance(pointer.data, Variable) else None
     name = variable.name if variable else pointer.data if isinstance(pointer.data, str) else "storage"
-    shown = [
-        field for field in fields if not field.startswith("_")
-    ]  # a library's inner fields mean nothing to its user
-    return Place((variable or pointer.key, *fields), tuple(keys), ".".join([name, *shown]), variable)
+    for field in fields:
+        if not field.startswith("_"):  # a library's inner fields mean nothing to its user
+            name += f".{field}"
+    return Place((variable or pointer.key, *fields), keys, name, variable)
 
 
 def _computed_slot(pointer: Value) -> tuple[Hashable, str, list[Value]]:
     """A slot's constants name the variable; what varies is its keys."""
-    constants, keys, pending = [], [], [pointer.args[0]]
+    label, named, constants, keys, pending = "", [], [], [], [pointer.args[0]]
     for value in pending:
-        if value.is_constant:
-            constants.append(value)
-        elif value.op in ("hash", "encode", "tuple", "+", "|", "<<", ">>", "&") and len(pending) < 64:
+        if not value.deps & VARYING:
+            constants.append(value.key)
+            if value.label or value.op == "slot_of":
+                named.append(value.key)
+                label = label or value.label
+        elif value.op in _MIXING and len(pending) < 64:
             pending += value.args
         else:
             keys.append(value)
-    named = [value for value in constants if value.label or value.op == "slot_of"] or constants
-    name = next((value.label for value in named if value.label), "a storage slot")
-    return hash((pointer.data == "tslot", *[value.key for value in named])), name, keys
+    return hash((pointer.data == "tslot", *(named or constants))), label or "a storage slot", keys
 
 
 def loaded_from(value: Value) -> Place | None:

@@ -215,7 +215,7 @@ class Trace:
 
     def entry_to(self, frame: Frame) -> Event:
         """The call that starts a frame, as an event to point at."""
-        return Event(0, (), frame.parent or frame, frame.node, None)
+        return Event(0, None, frame.parent or frame, frame.node, None)
 
 
 def depended_on(users: Iterable[Event | Value]) -> int:

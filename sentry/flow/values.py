@@ -26,6 +26,7 @@ _OWN_ORIGIN = {
 }  # fmt: skip
 COMPARISONS = {"==", "!=", "<", "<="}
 _MIRRORED = {">": "<", ">=": "<="}
+_COMPOSED = {"with", "struct", "tuple", "blank"}
 _BOOLEAN = COMPARISONS | {"&&", "||", "!"}
 _FOLD: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
@@ -49,22 +50,30 @@ class Value:
         self.label = ""  # a constant's name
         self.number: int | None = None
         origins = deps = _OWN_ORIGIN.get(op, 0)
-        if len(args) == 2:  # most values; spelled out because an audit makes so many
+        # The common counts are spelled out, because an audit makes so many values.
+        if len(args) == 2:
             left, right = args
             self.origins = left.origins if op == "index" else origins | left.origins | right.origins
-            self.deps = deps | left.deps | right.deps
+            self.deps = left.deps | right.deps | deps if deps else left.deps | right.deps
             self.key = hash((op, data, left.key, right.key))
-            return
-        key = hash((op, data))
-        for arg in args:
-            origins |= arg.origins
-            deps |= arg.deps
-            key = hash((key, arg.key))
-        if op == "select":
-            origins = args[0].origins | args[1].origins
-        elif op == "constant" and isinstance(data, int):
-            self.number = data
-        self.origins, self.deps, self.key = origins, deps, key
+        elif len(args) == 1:
+            only = args[0]
+            self.origins = origins | only.origins
+            self.deps = only.deps | deps if deps else only.deps
+            self.key = hash((op, data, only.key))
+        elif not args:
+            self.origins = self.deps = origins
+            self.key = hash((op, data))
+            if op == "constant" and isinstance(data, int):
+                self.number = data
+        else:
+            key = [op, data]
+            for arg in args:
+                origins |= arg.origins
+                deps |= arg.deps
+                key.append(arg.key)
+            self.origins = args[0].origins | args[1].origins if op == "select" else origins
+            self.deps, self.key = deps, hash(tuple(key))
 
     def copy(self) -> Value:
         twin = Value(self.op, self.args, self.data)
@@ -126,24 +135,24 @@ def make(op: str, args: tuple[Value, ...], data: Any = None) -> Value:
 
 
 def _binary(op: str, args: tuple[Value, ...], _: Any) -> Value:
-    left, right = args
     if op in _MIRRORED:
-        op, left, right = _MIRRORED[op], right, left
+        op, args = _MIRRORED[op], args[::-1]
+    left, right = args
     a, b = left.number, right.number
     if a is not None and b is not None:
         impossible = (op in "/%" and not b) or (op in ("**", "<<", ">>") and not 0 <= b <= 256)
         if not impossible and abs(a).bit_length() <= 512:
             return constant(_FOLD[op](a, b))
-    elif op in ("==", "!="):
+    elif op == "==" or op == "!=":
         if left.op == "constant":
-            left, right = right, left
+            left, right = args = right, left
         if isinstance(right.data, bool) or (right.number == 0 and left.op in _BOOLEAN):
             return left if bool(right.data) == (op == "==") else negation(left)
         if left.key == right.key and left.op in ("sender", "this", "input"):
             return constant(op == "==")
     elif op in "&|" and left.op in _BOOLEAN and right.op in _BOOLEAN:
         return _logic(op * 2, args, None)
-    return Value(op, (left, right))
+    return Value(op, args)
 
 
 def _logic(op: str, args: tuple[Value, ...], _: Any) -> Value:
@@ -154,16 +163,14 @@ def _logic(op: str, args: tuple[Value, ...], _: Any) -> Value:
 
 
 def negation(value: Value) -> Value:
-    op, args = value.op, value.args
-    if value.number is not None:
-        return constant(not value.number)
+    op = value.op
+    if op == "==" or op == "!=":
+        return Value("!=" if op == "==" else "==", value.args)
+    if op == "<" or op == "<=":
+        return Value("<=" if op == "<" else "<", value.args[::-1])
     if op == "!":
-        return args[0]
-    if op in ("==", "!="):
-        return Value("!=" if op == "==" else "==", args)
-    if op in ("<", "<="):
-        return Value("<=" if op == "<" else "<", args[::-1])
-    return Value("!", (value,))
+        return value.args[0]
+    return Value("!", (value,)) if value.number is None else constant(not value.number)
 
 
 def _choice(op: str, args: tuple[Value, ...], _: Any) -> Value:
@@ -176,6 +183,8 @@ def _choice(op: str, args: tuple[Value, ...], _: Any) -> Value:
 def _part(op: str, args: tuple[Value, ...], data: Any) -> Value:
     """A field, an element or a tuple's item."""
     whole = args[0]
+    if whole.op not in _COMPOSED and not whole.event:
+        return Value(op, args, data)
     while whole.op == "with" and op == "field":
         if whole.data == data:
             return whole.args[1]

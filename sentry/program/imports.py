@@ -26,21 +26,22 @@ class ImportResolver:
         self._names = cache(sources.list_folder)
         self._layout = cache(self._read_layout)
         self._roots = cache(self._find_roots)
+        self._has_contexts = cache(self._find_contexts)
         self._packages = cache(self._find_packages)
 
     def resolve(self, importer: str, spec: str) -> str | None:
         """None is normal: dependencies are often not installed."""
         if importer.startswith(KNOWN_PREFIX):
             return resolve_between_models(importer, spec)
-        folder = dirname(importer)
-        # A remapping's context can name a single file.
-        by_file = not spec.startswith(".") and any(
-            remapping.context for root in self._roots(folder) for remapping in self._layout(root).remappings
-        )
-        key = (importer if by_file else folder, spec)
+        folder = importer.rpartition("/")[0]
+        key = (importer if not spec.startswith(".") and self._has_contexts(folder) else folder, spec)
         if key not in self._resolved:
-            self._resolved[key] = self._resolve(importer, re.sub(r"\\+", "/", spec))
+            self._resolved[key] = self._resolve(importer, re.sub(r"\\+", "/", spec) if "\\" in spec else spec)
         return self._resolved[key]
+
+    def _find_contexts(self, folder: str) -> bool:
+        """A remapping's context can name a single file."""
+        return any(remapping.context for root in self._roots(folder) for remapping in self._layout(root).remappings)
 
     def read(self, path: str) -> bytes:
         """Raises `UnreadableError`."""

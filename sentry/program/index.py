@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from sentry.lazy import cached_property, pattern
 from sentry.program.graphs import closure
-from sentry.program.imports import ImportResolver
+from sentry.program.imports import KNOWN_PREFIX, ImportResolver
 from sentry.program.recent import Recent
 from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
@@ -120,6 +120,20 @@ class ProjectIndex:
                 found.update(self.definers.get(spec.rpartition("/")[2].removesuffix(".sol"), ()))
         return found
 
+    def importing(self, path: str, candidates: list[str]) -> list[str]:
+        """The candidates from which imports may lead to this file."""
+        near = self._importers_of({path})
+        return [each for each in candidates if each in near or each in self._with_dependencies]
+
+    @cached_property
+    def _with_dependencies(self) -> set[str]:
+        """The files whose imports leave the project, and so may come back anywhere."""
+        outside = self.importers.keys() - self._outlines.keys()
+        return self._importers_of({path for path in outside if not path.startswith(KNOWN_PREFIX)})
+
+    def _importers_of(self, paths: set[str]) -> set[str]:
+        return closure(paths, lambda path: self.importers.get(path, ()))
+
     def created(self, contract: str) -> bool:
         """Whether another contract may deploy this one."""
         return any(contract in outline.text and contract in outline.created for outline in self._outlines.values())
@@ -157,7 +171,7 @@ class ProjectIndex:
             if self._outlines[path].kinds[name] == "interface"
         }
         callers = {path for interface in interfaces for path in self.importers.get(interface, ())}
-        return (closure(set(changed), lambda path: self.importers.get(path, ())) | callers) & known
+        return (self._importers_of(set(changed)) | callers) & known
 
     def adopt(self, earlier: "ProjectIndex", changed: Collection[str]) -> None:
         """Take over what still holds from the same files' earlier version. Resolving every import is the slow part."""

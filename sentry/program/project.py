@@ -88,7 +88,15 @@ class Program:
         return found[0] if len(found) == 1 else None
 
     def heirs(self, base: Contract) -> Iterator[Contract]:
-        return (each for each in self._contracts_in(self.index.heirs.get(base.name, ())) if base in each.bases)
+        paths = self.index.heirs.get(base.name, [])
+        # A monorepo has many an ERC20, and the heirs of the others need not be parsed.
+        if paths and self.index.definers.get(base.name) != [base.file.path] and self._has_namesake(base):
+            paths = self.index.importing(base.file.path, paths)
+        return (each for each in self._contracts_in(paths) if base in each.bases)
+
+    def _has_namesake(self, contract: Contract) -> bool:
+        """If so, only an import leads to it."""
+        return not contract.file.is_dependency and self.only_contract_named(contract.name) is not contract
 
     def leaves(self, base: Contract, most: int | None = None) -> list[Contract]:
         """The most derived of the project's contracts that hold this one; itself when nothing inherits it."""

@@ -214,14 +214,18 @@ def _accumulates(value: Value) -> bool:
 def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
     for compute in trace.computations:
         left, right = compute.left, compute.right
-        if compute.operator == "-" and not is_ordered(trace, compute, right, left):
-            if left.is_constant and isinstance(right.event, Call) and right.event.name == "decimals":
+        if compute.operator == "-":
+            decimals = left.is_constant and isinstance(right.event, Call) and right.event.name == "decimals"
+            drifts = compute.detail.checked and trace.is_entry and _drift_apart(trace, compute)
+            if not (decimals or drifts) or is_ordered(trace, compute, right, left):
+                continue
+            if decimals:
                 says = f"cannot handle a token with more than {left.number} decimals"
                 many = token_of(trace, right.event) >= Token.LISTED
                 yield Claim(
                     compute, says, "goes below zero", lead=not many, severity=Severity.LOW, signals=["decimals"]
                 )
-            elif compute.detail.checked and trace.is_entry and _drift_apart(trace, compute):
+            else:
                 says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
                 yield Claim(
                     compute,

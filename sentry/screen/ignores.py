@@ -29,10 +29,12 @@ _FUNCTION = pattern(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
 
 def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
     try:
-        text = Text.decode(sources.read(path))
+        raw = sources.read(path)
+        # UTF-16 hides the words between zeros.
+        text = Text.decode(raw) if b"\0" in raw or b"sol-sentry" in raw or b"slither-disable" in raw else None
     except UnreadableError:
         return []  # the audit of this file reports it
-    if b"sol-sentry" not in text.data and b"slither-disable" not in text.data:
+    if text is None:
         return []
     reader = _Reader(text, path, warn)
     return reader.read() if is_contract(path) else list(reader.read_plain())

@@ -18,12 +18,15 @@ _MOST_WORDS = 30  # a longer run is the word list itself
 _FEWEST_DIFFERENT = 6
 # It starts at the first space, because a literal start is searched for much faster.
 _RUN = pattern(r" (?:[a-z]{3,8}+\s++){10,}+(?:[a-z]{3,8}\b)?")
+# A rough and faster test comes first. In it every letter is an a, and what may be white space is a space.
+_SHAPES = bytes.maketrans(b"bcdefghijklmnopqrstuvwxyz?\t\n\v\f\r\x1c\x1d\x1e\x1f", b"a" * 25 + b" " * 10)
+_RUN_OF_SHAPES = pattern(rb" aaaa{0,5}+ ++(?:a{3,8}+ ++){9}")
 _WORD = pattern(r"[a-z]+")
 _LONGEST_WORD = 8
 
 
-def phrases(text: str) -> Iterator[Secret]:
-    for run in _RUN.finditer(text):
+def phrases(text: str, plain: bytes) -> Iterator[Secret]:
+    for run in _RUN.finditer(text) if _RUN_OF_SHAPES.search(plain.translate(_SHAPES)) else ():
         words = _WORD.finditer(text, max(0, run.start() - _LONGEST_WORD - 1), run.end())
         for listed, group in groupby(words, lambda word: word[0] in _word_list()):
             if listed and _LENGTHS[-1] <= len(found := list(group)) <= _MOST_WORDS:

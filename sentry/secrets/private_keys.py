@@ -14,7 +14,8 @@ Evidence = Literal["key", "maybe"] | None
 
 _A_KEY = "a private key"
 _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
-_HEX_RUN = pattern(b"0" * 64 + b"0*")
+_KEY_AS_ZERO = b"0" * 64
+_HEX_RUN = pattern(_KEY_AS_ZERO + b"0*")
 _FEWEST_FIXTURES = 5  # so many keys in one list in a test were made for it
 _FIELD = pattern(r"""(\w+)["']?\s*:""")
 _LOOK_BACK = 240
@@ -39,8 +40,8 @@ class _List(NamedTuple):
     spans: list[tuple[int, int]]
 
 
-def private_keys(text: str, path: str) -> Iterator[Secret]:
-    for name, evidence, spans in _lists(text, path.rpartition("/")[2]):
+def private_keys(text: str, plain: bytes, path: str) -> Iterator[Secret]:
+    for name, evidence, spans in _lists(text, plain, path.rpartition("/")[2]):
         is_fixture = len(spans) >= _FEWEST_FIXTURES and is_named_as_test(path)
         for start, end in spans if evidence else ():
             if not looks_drawn(value := text[start:end].lower()):
@@ -51,12 +52,13 @@ def private_keys(text: str, path: str) -> Iterator[Secret]:
             yield Secret("private_key", start, end, what, Severity.HIGH, name, what != _A_KEY, published_by(value))
 
 
-def _lists(text: str, file_name: str) -> list[_List]:
+def _lists(text: str, plain: bytes, file_name: str) -> list[_List]:
     """A value that stands alone is a list of one."""
     lists: list[_List] = []
     previous = 0
     # A literal is searched for much faster than a class of characters, and build records are full of hex.
-    for found in _HEX_RUN.finditer(text.encode("ascii", "replace").translate(_HEX_AS_ZERO)):
+    zeros = plain.translate(_HEX_AS_ZERO)
+    for found in _HEX_RUN.finditer(zeros, first) if (first := zeros.find(_KEY_AS_ZERO)) >= 0 else ():
         start, end = found.span()
         lead_in = start - 2 if text[start - 2 : start] in ("0x", "0X") else start
         if end - start != 64 or text[lead_in - 1 : lead_in].isalnum() or text[end : end + 1].isalnum():

@@ -8,8 +8,9 @@ from sentry.secrets.tokens import high_entropy, tokens
 
 def scan(text: str, path: str = "") -> list[Secret]:
     """In order. Where two overlap, the more specific kind stands."""
-    lowered = text.lower()
-    found = [*tokens(text, lowered), *private_keys(text, path), *phrases(text)]
+    plain = text.encode("ascii", "replace")  # a byte for each character, which is searched much faster
+    lowered = plain.lower()
+    found = [*tokens(text, lowered), *private_keys(text, plain, path), *phrases(text, plain)]
     starts = {secret.start for secret in found}
     found += [secret for secret in high_entropy(text, lowered) if secret.start not in starts]
     kept: list[Secret] = []

@@ -37,17 +37,18 @@ _RPC = {
     "nodereal.io": r"(?:/ws)?/v1/",
 }
 _SECRET_WORDS = ("secret", "token", "passw", "apikey", "api_key", "api-key", "_key", "credential")
-_ASSIGNED = pattern(r"""[=:] *+["'`]?([A-Za-z0-9+/_-]{20,200}+={0,2})(?=["'`]|[ \t]*+(?:\n|#|\Z))""")
+_VALUE = r""" *+["'`]?([A-Za-z0-9+/_-]{20,200}+={0,2})(?=["'`]|[ \t]*+(?:\n|#|\Z))"""
+_ASSIGNED = [pattern(sign + _VALUE) for sign in "=:"]  # apart, because a literal start is searched for much faster
 _NAME_BEFORE = pattern(r"""([\w$-]+)["']? *:?\Z""")
 _SECRET_NAME = pattern(r"(?:secret|token|password|passwd|passphrase|credentials?|api ?key|(?:access|auth) key)$")
 _LONGEST_NAME = 80
 
 
-def tokens(text: str, lowered: str) -> Iterator[Secret]:
+def tokens(text: str, lowered: bytes) -> Iterator[Secret]:
     for marks, form, what in _CREDENTIALS:
-        if any(mark in lowered for mark in marks):
+        if any(mark.encode() in lowered for mark in marks):
             yield from _matches(form, text, what, Severity.HIGH)
-    for domain, path in _RPC.items() if "://" in text else ():
+    for domain, path in _RPC.items() if b"://" in lowered else ():
         if domain in text:
             form = rf"{re.escape(domain)}{path}([\w-]{{20,}})"
             yield from _matches(form, text, f"an RPC address at {domain} with its key", Severity.MEDIUM)
@@ -59,10 +60,10 @@ def _matches(form: str, text: str, what: str, severity: Severity) -> Iterator[Se
             yield Secret("api_token", *found.span(1), what, severity)
 
 
-def high_entropy(text: str, lowered: str) -> Iterator[Secret]:
-    if not any(word in lowered for word in _SECRET_WORDS):
+def high_entropy(text: str, lowered: bytes) -> Iterator[Secret]:
+    if not any(word.encode() in lowered for word in _SECRET_WORDS):
         return
-    for found in _ASSIGNED.finditer(text):
+    for found in (found for each in _ASSIGNED for found in each.finditer(text)):
         value = found[1]
         if value.startswith("0x") or _is_words(value) or not re.search(r"\d", value):
             continue

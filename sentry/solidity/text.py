@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import re
 from bisect import bisect_right
 from itertools import accumulate
@@ -37,8 +38,8 @@ class Text:
         """Raises `UnreadableError` for a file that is too large, is not text, or has a merge conflict."""
         if len(raw) > MAX_BYTES:
             raise UnreadableError(f"the file is larger than the limit of {MAX_BYTES // 2**20} MB")
-        data = _as_utf8(raw)
-        if b"\0" in data:
+        data = raw if raw.isascii() and b"\0" not in raw else _as_utf8(raw)
+        if data is not raw and b"\0" in data:
             raise UnreadableError("the file is binary, not text")
         text = cls(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data)
         text._refuse_conflict()
@@ -47,7 +48,8 @@ class Text:
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, both from 1. Columns count code points."""
         line = bisect_right(self._line_starts, offset)
-        return line, len(self.slice(self._line_starts[line - 1], offset)) + 1
+        before = self.data[self._line_starts[line - 1] : offset]
+        return line, len(before if before.isascii() else before.decode(errors="replace")) + 1
 
     def slice(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")
@@ -63,7 +65,7 @@ class Text:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.data.split(b"\n")[:-1]])]
+        return [0, *accumulate(map(len, io.BytesIO(self.data + b"\n")))][:-1]
 
     def _refuse_conflict(self) -> None:
         if b"<<<<<<<" not in self.data:
@@ -81,8 +83,6 @@ def _as_utf8(raw: bytes) -> bytes:
             raise UnreadableError("the file is binary, not text") from None
     if b"\0" in raw:
         raise UnreadableError("the file is binary, not text")
-    if raw.isascii():
-        return raw
     raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
         raw.decode()

@@ -37,7 +37,8 @@ def locate(paths: Sequence[str]) -> Workspace:
 
 
 def relative(path: str, root: str) -> str:
-    found = os.path.relpath(path, root).replace(os.sep, "/")
+    inside = path.removeprefix(root + os.sep)  # `relpath` is slow, and a hook may name thousands of files
+    found = (inside if inside != path else os.path.relpath(path, root)).replace(os.sep, "/")
     return "" if found == "." else found
 
 
