@@ -1,5 +1,3 @@
-import sys
+from sentry.cli.main import run
 
-from sentry.cli.main import main
-
-sys.exit(main())
+run()

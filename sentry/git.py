@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -28,8 +29,17 @@ class Git:
         self._folder = folder
         self._command = ["git", *_HARDENING, *options]
         self._env = {**(os.environ if env is None else env), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        self._ahead: dict[tuple[int, tuple[str, ...]], subprocess.Popen[bytes]] = {}  # by the process that asked
+
+    def list_ahead(self, command: str, *args: str) -> None:
+        """Let git work meanwhile. The next call of `records` with these arguments takes the answer."""
+        words = (command, "-z", *args)
+        process = self._ahead[os.getpid(), words] = self.start(*words)
+        weakref.finalize(self, stop, process)
 
     def start(self, *args: str, own_group: bool = False) -> "subprocess.Popen[bytes]":
+        if started := self._ahead.pop((os.getpid(), args), None):
+            return started
         pipe = subprocess.PIPE
         try:
             return subprocess.Popen(
@@ -91,3 +101,8 @@ class Git:
             return self.records("diff-index", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--")
         except GitError:
             return self.records("ls-files")
+
+
+def stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:
+        process.kill()

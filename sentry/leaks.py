@@ -1,7 +1,6 @@
 """The pipeline's search for secrets, which covers every text file and not only the contracts."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
 
 from sentry.findings import Finding
 from sentry.screen.base import Base
@@ -12,11 +11,17 @@ from sentry.workspace.layout import Layout
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 
-class Leaks(NamedTuple):
-    searched: Collection[str] = ()
-    findings: Sequence[Finding] = ()
-    changed: Collection[str] = ()  # searched files that differ from the base
-    before: Sequence[Finding] = ()  # the base's findings in changed and deleted files
+class Leaks:
+    def __init__(
+        self,
+        searched: Collection[str] = (),
+        findings: Sequence[Finding] = (),
+        changed: Collection[str] = (),
+        before: Sequence[Finding] = (),
+    ) -> None:
+        self.searched, self.findings = searched, findings
+        self.changed = changed  # searched files that differ from the base
+        self.before = before  # the base's findings in changed and deleted files
 
 
 def searchable(

@@ -1,11 +1,13 @@
 """Findings after screening: what every report renders."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
-from sentry.proofs import Proof
 from sentry.sources import Sources
+
+if TYPE_CHECKING:
+    from sentry.proofs import Proof
 
 WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
 
@@ -60,7 +62,7 @@ class Result(NamedTuple):
     state: Literal["new", "existing"] | None = None  # None when there is no base
     new_sites: tuple[Site, ...] = ()
     verdict: Verdict | None = None  # a model's
-    proof: Proof | None = None  # None when none was tried
+    proof: "Proof | None" = None  # None when none was tried
 
     @property
     def path(self) -> str:
@@ -119,7 +121,7 @@ class Report(NamedTuple):
         return [result for result in self.alerts if result.state != "existing"]
 
     @property
-    def proofs(self) -> list[Proof]:
+    def proofs(self) -> list["Proof"]:
         """Those that passed the gate."""
         return [result.proof for result in self.alerts if result.proof and result.proof.proven]
 

@@ -8,6 +8,7 @@ from typing import TextIO
 from sentry.lazy import pattern
 
 Warn = Callable[[str], None]
+Paint = Callable[[str, str], str]  # style, text
 
 # Control characters, line separators, bidirectional overrides, and the surrogates of undecodable file names.
 _UNPRINTABLE = pattern("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -15,7 +16,13 @@ _UNPRINTABLE = pattern("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 def printable(text: str) -> str:
     """One line with no escape sequence. GitHub's runner obeys `##[` anywhere in a line, so that is broken too."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text).replace("##[", "## [")
+    if not text.isprintable():
+        text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text.replace("##[", "## [")
+
+
+def unpainted(style: str, text: str) -> str:
+    return text
 
 
 def plural(number: int, noun: str) -> str:

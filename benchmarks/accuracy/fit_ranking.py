@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
-"""Fit the ranking's weights to the `fit` part of the contests, and write sentry/rules/weights.json.
+"""Fit the ranking's weights to the `fit` part of the contests, and write sentry/rules/weights.py.
 
 usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SETS/contests
 
 A finding counts as right when it is in a labelled function and family. The `check` part is never read.
 """
 
-import json
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -17,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from sentry.detect import detect
 from sentry.rule_names import chosen_rules
-from sentry.rules.ranking import WEIGHTS
+from sentry.rules import weights as stored
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
 
@@ -53,7 +52,8 @@ def main(root: Path) -> None:
     model = LogisticRegression(C=STRENGTH, max_iter=1000).fit(table, right)
     fitted = {"bias": model.intercept_[0], **dict(zip(names.feature_names_, model.coef_[0], strict=True))}
     weights = {name: round(weight, 1) for name, weight in fitted.items() if round(weight, 1)}
-    Path(WEIGHTS).write_text(json.dumps({"version": 1, "weights": weights}, indent=1) + "\n")
+    rows = "".join(f'    "{name}": {weight},\n' for name, weight in weights.items())
+    Path(stored.__file__).write_text(f'"""{stored.__doc__}"""\n\nWEIGHTS: dict[str, float] = {{\n{rows}}}\n')
     print(f"{len(weights)} weights from {len(right)} findings, {sum(right)} of them labelled")
 
 

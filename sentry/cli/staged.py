@@ -19,10 +19,13 @@ def for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
         commit = git.merge_base(since, os.environ.get("PRE_COMMIT_TO_REF") or "HEAD")
         base = base_at(git, commit, commit[:7] if since == commit else since, disk, disk)
     else:
+        disk.list_ahead()
+        head = Snapshot(git, "HEAD", disk)
+        head.read_ahead()
         staged = git.staged()
         if not any(is_contract(path) or path in workspace.paths or not files_named for path in staged):
             return request
-        base = Base("HEAD", Snapshot(git, "HEAD", disk), set(staged))
+        base = Base("HEAD", head, set(staged))
         if not os.environ.get("PRE_COMMIT"):  # which has already set unstaged edits aside
             tree = Snapshot(git, None, disk)
     if files_named:

@@ -152,7 +152,7 @@ class Expander:
         return at
 
     def _join(self, instruction: Instruction, reached: list[Event | None], frame: Frame) -> Event | None:
-        live = {}
+        live: dict[Event, None] = {}
         for position in instruction.predecessors:
             if end := reached[position]:
                 live[end] = None

@@ -1,7 +1,5 @@
 """Where a stranger's code gets to run in the middle of a function."""
 
-from typing import NamedTuple
-
 from sentry.flow.events import Call
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import mutexes
@@ -14,10 +12,13 @@ from sentry.program import behaviour
 _TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
 
 
-class Handoff(NamedTuple):
-    call: Call
-    way: str  # direct, hook (an NFT's receiver), token (a user's token) or erc777 (only if the token has hooks)
-    account: Value  # who takes control
+class Handoff:
+    def __init__(self, call: Call, way: str, account: Value) -> None:
+        self.call = call
+        self.way = (
+            way  # direct, hook (an NFT's receiver), token (a user's token) or erc777 (only if the token has hooks)
+        )
+        self.account = account  # who takes control
 
 
 @remembered

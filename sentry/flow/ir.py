@@ -4,7 +4,7 @@ A body is a graph of instructions in topological order; a loop's back edge is im
 conditions are instructions. Values are terms in single-assignment form, symbolic in the function's parameters.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from sentry.program.symbols import Function
 from sentry.program.types import UNKNOWN, Type
@@ -78,20 +78,31 @@ class Invocation:
         self.dispatch = dispatch  # virtual, super or static
 
 
-class Message(NamedTuple):
+class Message:
     """An external call."""
 
-    how: str  # function, call, staticcall, delegatecall, transfer, send, create or selfdestruct
-    name: str = ""
-    receiver: Type = UNKNOWN
-    declaration: Function | None = None
-    returns: tuple[Type, ...] | None = None  # None when unknown
-    is_view: bool = False
-    wrapper: str = ""  # the library function that makes the call and checks its result
-    refuses_change: bool = False  # an approval that reverts while an allowance remains
-    caught: bool = False  # inside try
-    gas_limited: bool = False
-    target: nodes.Node | None = None
+    def __init__(
+        self,
+        how: str,
+        name: str = "",
+        receiver: Type = UNKNOWN,
+        declaration: Function | None = None,
+        returns: tuple[Type, ...] | None = None,
+        is_view: bool = False,
+        wrapper: str = "",
+        refuses_change: bool = False,
+        caught: bool = False,
+        gas_limited: bool = False,
+        target: nodes.Node | None = None,
+    ) -> None:
+        self.how = how  # function, call, staticcall, delegatecall, transfer, send, create or selfdestruct
+        self.name, self.receiver, self.declaration = name, receiver, declaration
+        self.returns = returns  # None when unknown
+        self.is_view = is_view
+        self.wrapper = wrapper  # the library function that makes the call and checks its result
+        self.refuses_change = refuses_change  # an approval that reverts while an allowance remains
+        self.caught = caught  # inside try
+        self.gas_limited, self.target = gas_limited, target
 
 
 class Instruction:
@@ -117,7 +128,7 @@ class ModifierUse:
 
     def __init__(self, node: nodes.Invocation, modifier: Function | None, arguments: tuple[Term, ...]) -> None:
         self.node, self.arguments = node, arguments
-        self.modifier = modifier and Invocation(modifier, "virtual")
+        self.modifier = Invocation(modifier, "virtual") if modifier else None
 
 
 class Body:

@@ -1,7 +1,5 @@
 """Trades and prices."""
 
-from typing import NamedTuple
-
 from sentry.flow import values
 from sentry.flow.bounds import facts
 from sentry.flow.events import Call, Compute, Event
@@ -14,10 +12,9 @@ _FOLLOWED_DEPTH = 3
 _STRUCT_MINIMUMS = ("amountOutMinimum", "amount0Min", "amount1Min", "minAmountsOut")
 
 
-class Trade(NamedTuple):
-    call: Call
-    minimums: list[Value]
-    deadline: Value | None
+class Trade:
+    def __init__(self, call: Call, minimums: list[Value], deadline: Value | None) -> None:
+        self.call, self.minimums, self.deadline = call, minimums, deadline
 
     @property
     def is_unlimited(self) -> bool:

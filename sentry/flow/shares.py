@@ -1,7 +1,6 @@
 """Vault arithmetic: how a deposit becomes shares."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sentry.flow.bounds import Fact, facts, facts_about
 from sentry.flow.events import Call, Compute, Event, Read
@@ -12,14 +11,13 @@ from sentry.flow.trace import Trace
 from sentry.flow.values import RESULT, Value
 
 
-class Issue(NamedTuple):
+class Issue:
     """shares = amount * supply / assets, with a special case for the first deposit."""
 
-    ratio: Compute
-    supply: Value
-    first_deposit: Fact
-    mint: Event
-    assets: Event | None  # the reading that a gift can raise
+    def __init__(self, ratio: Compute, supply: Value, first_deposit: Fact, mint: Event, assets: Event | None) -> None:
+        self.ratio, self.supply, self.first_deposit = ratio, supply, first_deposit
+        self.mint = mint
+        self.assets = assets  # the reading that a gift can raise
 
 
 def share_issues(trace: Trace) -> Iterator[Issue]:

@@ -1,7 +1,5 @@
 """Signatures that a function checks, and what they cover."""
 
-from typing import NamedTuple
-
 from sentry.flow.bounds import facts, facts_about, is_nonzero
 from sentry.flow.events import Event, Input, Note
 from sentry.flow.places import loaded_from
@@ -11,11 +9,11 @@ from sentry.flow.values import ARGUMENT, CHAIN, RESULT, STORAGE, THIS, UNKNOWN, 
 _HALF_ORDER_BITS = 255
 
 
-class Signature(NamedTuple):
-    event: Note
-    digest: Value
-    parts: tuple[Value, ...]  # v, r and s, or the bytes
-    raw: bool  # ecrecover itself, with no library around it
+class Signature:
+    def __init__(self, event: Note, digest: Value, parts: tuple[Value, ...], raw: bool) -> None:
+        self.event, self.digest = event, digest
+        self.parts = parts  # v, r and s, or the bytes
+        self.raw = raw  # ecrecover itself, with no library around it
 
 
 @remembered

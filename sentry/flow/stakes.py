@@ -1,7 +1,6 @@
 """What is at stake in a write or a payment that anyone can make."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sentry.flow.bounds import facts
 from sentry.flow.callers import CALLER, Access, access, consents, is_caller, is_ledger
@@ -15,10 +14,11 @@ from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, wr
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
 
 
-class Stake(NamedTuple):
-    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint or debit
-    witness: Event | None  # the other place in the code that shows why it matters
-    where: Trace | None
+class Stake:
+    def __init__(self, what: str, witness: Event | None, where: Trace | None) -> None:
+        self.what = what  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint or debit
+        self.witness = witness  # the other place in the code that shows why it matters
+        self.where = where
 
 
 def stake_in(trace: Trace, write: Write) -> Stake | None:

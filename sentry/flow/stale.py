@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator
 from operator import attrgetter
-from typing import NamedTuple
 
 from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Compute, Read, Write
@@ -14,14 +13,14 @@ from sentry.flow.trace import Trace, bits, bits_by_place, depended_on, remembere
 from sentry.flow.values import CARRIED
 
 
-class Stale(NamedTuple):
+class Stale:
     """Storage that is relied on before a call and brought up to date only after it."""
 
-    read: Read
-    write: Write
-    pays: bool  # the call's amount comes from it
-    gates: bool  # a condition before the call comes from it
-    checked_again: bool
+    def __init__(self, read: Read, write: Write, pays: bool, gates: bool, checked_again: bool) -> None:
+        self.read, self.write = read, write
+        self.pays = pays  # the call's amount comes from it
+        self.gates = gates  # a condition before the call comes from it
+        self.checked_again = checked_again
 
 
 def late_writes(trace: Trace, call: Call) -> list[Write]:

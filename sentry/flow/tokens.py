@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
 
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event
@@ -16,12 +15,11 @@ from sentry.program.project import Program
 _THIS = Value("this")
 
 
-class Transfer(NamedTuple):
-    call: Call
-    standard: str  # ether, erc20 or nft
-    source: Value
-    recipient: Value
-    amount: Value
+class Transfer:
+    def __init__(self, call: Call, standard: str, source: Value, recipient: Value, amount: Value) -> None:
+        self.call = call
+        self.standard = standard  # ether, erc20 or nft
+        self.source, self.recipient, self.amount = source, recipient, amount
 
     @property
     def is_outgoing(self) -> bool:
@@ -131,13 +129,12 @@ def _names_by_stem(program: Program) -> dict[str, list[str]]:
     return names
 
 
-class Holding(NamedTuple):
+class Holding:
     """A reading of someone's balance. `token` is None for Ether."""
 
-    event: Event
-    value: Value
-    token: Value | None
-    holder: Value
+    def __init__(self, event: Event, value: Value, token: Value | None, holder: Value) -> None:
+        self.event, self.value, self.token = event, value, token
+        self.holder = holder
 
 
 @remembered

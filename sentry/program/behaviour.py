@@ -3,8 +3,6 @@
 A library function listed here is never expanded, on disk or not, so installing dependencies changes no result.
 """
 
-from typing import NamedTuple
-
 from sentry.lazy import pattern
 
 # Wrappers that revert on failure: (name, arguments with the receiver) to the call that they make.
@@ -53,11 +51,11 @@ INITIALIZER_NAME = pattern(r"(?i)^(?:(?:re)?initializer|onlyInitializing)$")
 SENDER_FUNCTIONS = {"_msgSender", "msgSender"}
 
 
-class Trade(NamedTuple):
+class Trade:
     """Argument positions of a call that trades at the market's price."""
 
-    minimums: tuple[int, ...]
-    deadline: int | None = None
+    def __init__(self, minimums: tuple[int, ...], deadline: int | None = None) -> None:
+        self.minimums, self.deadline = minimums, deadline
 
 
 # By name and argument count. Calls whose interface is on disk are also read by their parameters' names.

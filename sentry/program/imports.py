@@ -78,9 +78,9 @@ class ImportResolver:
             yield from self._apply_remappings(root, importer[len(root) :].lstrip("/"), spec)
 
     def _apply_remappings(self, root: str, importer: str, spec: str) -> Iterator[str]:
-        for context, prefix, target in self._layout(root).remappings:
-            if spec.startswith(prefix) and importer.startswith(context):
-                yield join(root, target + spec[len(prefix) :])
+        for remapping in self._layout(root).remappings:
+            if spec.startswith(remapping.prefix) and importer.startswith(remapping.context):
+                yield join(root, remapping.target + spec[len(remapping.prefix) :])
 
     def _in_libraries(self, libraries: str, spec: str, nested: bool = False) -> Iterator[str]:
         """Foundry's automatic remappings: each library's name, its own remappings, and its own libraries."""

@@ -2,22 +2,22 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
 from sentry.findings import Problem
 from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
 
 
-class Remapping(NamedTuple):
-    context: str  # applies to importers under this path, relative to the project
-    prefix: str
-    target: str
+class Remapping:
+    def __init__(self, context: str, prefix: str, target: str) -> None:
+        self.context = context  # applies to importers under this path, relative to the project
+        self.prefix, self.target = prefix, target
 
 
-class Layout(NamedTuple):
-    remappings: list[Remapping]  # the most specific first
-    library_folders: list[str]
+class Layout:
+    def __init__(self, remappings: list[Remapping], library_folders: list[str]) -> None:
+        self.remappings = remappings  # the most specific first
+        self.library_folders = library_folders
 
 
 def read_layout(sources: Sources, folder: str, problems: list[Problem]) -> Layout:

@@ -10,9 +10,7 @@ from sentry.results import Report, Result
 from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
-from sentry.terminal import printable
-
-Paint = Callable[[str, str], str]  # style, text
+from sentry.terminal import Paint, printable
 
 _MAX_WIDTH = 160
 _MAX_MARKS = 12
@@ -22,10 +20,6 @@ class _Mark(NamedTuple):
     location: Location
     label: str
     primary: bool
-
-
-def unpainted(style: str, text: str) -> str:
-    return text
 
 
 class Excerpts:

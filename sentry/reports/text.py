@@ -4,11 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sentry.reports.excerpt import Excerpts, Paint, unpainted
 from sentry.reports.wording import headline, proof_text, unreviewed_text, verdict_text
 from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
-from sentry.terminal import plural, printable
+from sentry.terminal import Paint, plural, printable, unpainted
 
 _STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}
 _SUPPRESSED = {"ignore": "ignored", "baseline": "in the baseline", "dismissed": "dismissed", "withdrawn": "withdrawn"}
@@ -18,14 +17,16 @@ _MOST_ALIKE = 3
 
 def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str:
     paint = _ansi if colour else unpainted
-    excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
-    blocks = _blocks(shown, excerpts, paint)
+    blocks = _blocks(shown, report, paint, root) if shown else ()
     return "\n\n".join([*blocks, *_review(report), paint("bold", printable(_total(report)))]) + "\n"
 
 
-def _blocks(results: Sequence[Result], excerpts: Excerpts, paint: Paint) -> Iterator[str]:
+def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) -> Iterator[str]:
     """A file with hundreds of keys must not push everything else off the screen."""
+    from sentry.reports.excerpt import Excerpts
+
+    excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
     totals = Counter(map(_likeness, results))
     seen: Counter[object] = Counter()
     for result in results:

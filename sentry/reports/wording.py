@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sentry.findings import Problem, Severity
-from sentry.proofs import Proof
 from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
 from sentry.terminal import plural
+
+if TYPE_CHECKING:
+    from sentry.proofs import Proof
 
 
 def alert_count(alerts: Sequence[Result], noun: str) -> str:
@@ -24,7 +27,7 @@ def headline(report: Report) -> str:
     return f"{count}, {sum(result.is_proven for result in tried):,} proven" if tried else count
 
 
-def proof_text(proof: Proof) -> str:
+def proof_text(proof: "Proof") -> str:
     return f"{proof.reason}. Patch: {proof.patch.summary}" if proof.proven and proof.patch else proof.reason
 
 

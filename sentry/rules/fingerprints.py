@@ -3,9 +3,9 @@
 Baselines store these, so a change to what is hashed needs a new VERSION and a migration.
 """
 
-import hashlib
 import re
 
+from sentry.digests import digest_of_text
 from sentry.flow.events import Frame
 from sentry.lazy import pattern
 from sentry.solidity import nodes
@@ -35,4 +35,4 @@ def of_site(rule: str, frame: Frame, node: nodes.Node) -> str:
 
 
 def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join((str(VERSION), *parts)).encode()).hexdigest()[:32]
+    return digest_of_text("\0".join((str(VERSION), *parts)))[:32]

@@ -1,9 +1,6 @@
-"""How likely a finding is to be a real bug: a logistic model over named signals, with its weights in weights.json."""
+"""How likely a finding is to be a real bug: a logistic model over named signals."""
 
-import json
 import math
-import os
-from functools import cache
 
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import access
@@ -11,15 +8,7 @@ from sentry.flow.events import Frame
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace
 from sentry.rules.claims import Claim, Kind, signals
-
-WEIGHTS = os.path.join(os.path.dirname(__file__), "weights.json")  # pathlib would add to the hook's start
-
-
-@cache
-def _weights() -> dict[str, float]:
-    with open(WEIGHTS, "rb") as file:
-        weights: dict[str, float] = json.load(file)["weights"]
-    return weights
+from sentry.rules.weights import WEIGHTS
 
 
 def features(kind: Kind, trace: Trace, claim: Claim, frame: Frame) -> list[str]:
@@ -38,6 +27,5 @@ def features(kind: Kind, trace: Trace, claim: Claim, frame: Frame) -> list[str]:
 
 def rank(tier: Tier, present: list[str]) -> float:
     """Leads lie below 50 and alerts above."""
-    weights = _weights()
-    chance = 1 / (1 + math.exp(-sum(weights.get(feature, 0.0) for feature in present)))
+    chance = 1 / (1 + math.exp(-sum([WEIGHTS.get(feature, 0.0) for feature in present])))
     return round(50 * chance + (50 if tier is Tier.ALERT else 0), 2)

@@ -51,8 +51,9 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def onchain_min_out(trace: Trace) -> Iterator[Claim]:
-    for call, minimums, _ in trades(trace):
-        for minimum in minimums[:1]:
+    for trade in trades(trace):
+        call = trade.call
+        for minimum in trade.minimums[:1]:
             quotes = [quote for quote in spot_reads(trace) if quote.feeds(minimum)]
             if minimum.deps & independent_prices(trace) or outcome_is_checked(trace, call):
                 continue
@@ -85,7 +86,7 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
     if any(fact.check.deps & TIME and fact.check.deps & ARGUMENT for fact in facts(trace)):
         return
     for trade in trades(trace):
-        call, minimums, deadline = trade
+        call, minimums, deadline = trade.call, trade.minimums, trade.deadline
         # With no minimum either, zero_min_out says the worse thing about the same line.
         if not deadline or deadline.origins & (ARGUMENT | RESULT) or trade.is_unlimited:
             continue

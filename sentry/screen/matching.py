@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from sentry.findings import Finding
 
 
-class Known(NamedTuple):
-    path: str
-    rule: str
-    fingerprint: str
-    strength: int
-    owner: int  # the index of what it came from
-    may_have_moved: bool
+class Known:
+    def __init__(self, path: str, rule: str, fingerprint: str, strength: int, owner: int, may_have_moved: bool) -> None:
+        self.path, self.rule, self.fingerprint = path, rule, fingerprint
+        self.strength = strength
+        self.owner = owner  # the index of what it came from
+        self.may_have_moved = may_have_moved
 
 
 def match_sites(
@@ -33,7 +31,9 @@ def match_sites(
     def continues(old: Known, finding: Finding, moved: bool) -> bool:
         if old.strength < strength(finding):
             return False
-        return old.may_have_moved and old[:3] not in present if moved else old.path == finding.location.path
+        if moved:
+            return old.may_have_moved and (old.path, old.rule, old.fingerprint) not in present
+        return old.path == finding.location.path
 
     for moved in (False, True):
         for finding, found in zip(findings, matches, strict=True):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from sentry.findings import Severity
 from sentry.lazy import pattern
@@ -34,14 +34,14 @@ _HOLDERS = frozenset(
 _KEY_FILE = pattern(r"(?i)(?:^|[._-])(?:secrets?|(?:priv(?:ate)?)?key|pk)(?:$|[._-])")
 
 
-class _List(NamedTuple):
-    name: str
-    evidence: Evidence
-    spans: list[tuple[int, int]]
+class _List:
+    def __init__(self, name: str, evidence: Evidence, spans: list[tuple[int, int]]) -> None:
+        self.name, self.evidence, self.spans = name, evidence, spans
 
 
 def private_keys(text: str, plain: bytes, path: str) -> Iterator[Secret]:
-    for name, evidence, spans in _lists(text, plain, path.rpartition("/")[2]):
+    for listed in _lists(text, plain, path.rpartition("/")[2]):
+        name, evidence, spans = listed.name, listed.evidence, listed.spans
         is_fixture = len(spans) >= _FEWEST_FIXTURES and is_named_as_test(path)
         for start, end in spans if evidence else ():
             if not looks_drawn(value := text[start:end].lower()):

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from hashlib import sha256
 
+from sentry.digests import digest_of_text
 from sentry.findings import Finding, Location, Site, Step, Subject, Tier
 from sentry.lazy import pattern
 from sentry.rules.catalogue import KINDS
@@ -58,7 +58,7 @@ def _location(path: str, text: str, secret: Secret, line: int) -> Location:
 def _finding(secret: Secret, value: str, location: Location) -> Finding:
     rule, name = f"{CLASS}/{secret.kind}", redact(secret.name)[:60]
     # Sixteen bits tell a new value from the old one. They cannot give the value back, or confirm a guess at it.
-    hint = sha256(" ".join(value.lower().split()).encode()).hexdigest()[:4]
+    hint = digest_of_text(" ".join(value.lower().split()))[:4]
     return Finding(
         rule,
         secret.severity,

@@ -1,7 +1,5 @@
 """Which contracts differ from a commit."""
 
-import hashlib
-
 from sentry.sources import Sources, UnreadableError
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract
@@ -25,6 +23,8 @@ def is_unchanged(base: Snapshot, head: Tree, path: str) -> bool:
         return head.blob(path) == blob
     data = content_of(head, path)
     if data is not None:
+        import hashlib
+
         algorithm = "sha1" if len(blob) == 40 else "sha256"
         if hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest() == blob:
             return True

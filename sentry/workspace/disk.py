@@ -13,6 +13,7 @@ from sentry.workspace.tree import TOO_LARGE, is_contract, join
 
 # Without git, a file that is named in a home folder must not start a search of everything in it.
 _MAX_FOLDERS_SEARCHED = 5000
+_LISTING = ("ls-files", "--cached", "--others", "--exclude-standard", "--exclude=node_modules")
 
 
 class Disk:
@@ -74,13 +75,17 @@ class Disk:
             return None
         return os.path.relpath(os.path.realpath(full), self.root).replace(os.sep, "/")
 
+    def list_ahead(self) -> None:
+        if self._git:
+            self._git.list_ahead(*_LISTING)
+
     @cached_property
     def listed_by_git(self) -> list[str] | None:
         """Includes tracked files that are not on disk: deleted, or outside a sparse checkout."""
         if self._git is None:
             return None
         try:
-            return self._git.records("ls-files", "--cached", "--others", "--exclude-standard", "--exclude=node_modules")
+            return self._git.records(*_LISTING)
         except GitError:
             return None
 

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sentry.errors import UsageError
 from sentry.lazy import pattern
@@ -27,11 +26,12 @@ _TEST_FILE = pattern(
 DEPENDENCY, TEST, SCRIPT, BUILD, EXCLUDED = "dependency", "test or mock", "script", "build output", "excluded"
 
 
-class _Project(NamedTuple):
+class _Project:
     """Paths are relative to the root of the audit."""
 
-    source: str | None
-    skipped: dict[str, str]  # folder to role
+    def __init__(self, source: str | None, skipped: dict[str, str]) -> None:
+        self.source = source
+        self.skipped = skipped  # folder to role
 
 
 class Layout:

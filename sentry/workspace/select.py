@@ -1,7 +1,6 @@
 """Turn the paths that the user named into the files to audit."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from sentry.findings import Problem
 from sentry.workspace.disk import Disk
@@ -9,11 +8,12 @@ from sentry.workspace.layout import Layout
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 
-class Selection(NamedTuple):
-    targets: list[str]
-    project: set[str]  # every production contract, named or not
-    skipped: dict[str, str]  # contracts under the named paths that the layout leaves out, with the cause
-    problems: list[Problem]
+class Selection:
+    def __init__(self, targets: list[str], project: set[str], skipped: dict[str, str], problems: list[Problem]) -> None:
+        self.targets = targets
+        self.project = project  # every production contract, named or not
+        self.skipped = skipped  # contracts under the named paths that the layout leaves out, with the cause
+        self.problems = problems
 
 
 def select(

@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
-from sentry.git import Git, GitError
+from sentry.git import Git, GitError, stop
 from sentry.solidity.limits import MAX_BYTES
 from sentry.sources import UnreadableError
 from sentry.workspace.disk import Disk
@@ -20,9 +19,9 @@ _LINK, _SUBMODULE = "120000", "160000"
 _MAX_LINKS = 8
 
 
-class _Entry(NamedTuple):
-    mode: str
-    blob: str
+class _Entry:
+    def __init__(self, mode: str, blob: str) -> None:
+        self.mode, self.blob = mode, blob
 
 
 class Snapshot:
@@ -35,8 +34,13 @@ class Snapshot:
     def __init__(self, git: Git, commit: str | None, disk: Disk) -> None:
         self._git = git
         self._commit = commit
+        self._listing = ("ls-tree", "-r", "--full-tree", commit) if commit else ("ls-files", "--stage")
         self._disk = disk
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
+
+    def read_ahead(self) -> None:
+        self._git.list_ahead(*self._listing)
+        self._reader()
 
     @property
     def files(self) -> Collection[str]:
@@ -78,10 +82,7 @@ class Snapshot:
 
     @cached_property
     def _entries(self) -> dict[str, _Entry]:
-        if self._commit is None:
-            records, blob_field = self._git.records("ls-files", "--stage"), 1
-        else:
-            records, blob_field = self._list_commit(self._commit), 2
+        records, blob_field = self._list(), 2 if self._commit else 1
         entries = {}
         for record in records:
             header, _, path = record.partition("\t")
@@ -90,11 +91,11 @@ class Snapshot:
                 entries[path] = _Entry(fields[0], fields[blob_field])
         return entries
 
-    def _list_commit(self, commit: str) -> list[str]:
+    def _list(self) -> list[str]:
         try:
-            return self._git.records("ls-tree", "-r", "--full-tree", commit)
+            return self._git.records(*self._listing)
         except GitError:
-            if commit == "HEAD" and self._git.commit(commit) is None:
+            if self._commit == "HEAD" and self._git.commit("HEAD") is None:
                 return []  # before the first commit
             raise
 
@@ -113,7 +114,7 @@ class Snapshot:
         """One for each process, so that forked workers do not read each other's answers."""
         if os.getpid() not in self._readers:
             process = self._readers[os.getpid()] = self._git.start("cat-file", "--batch")
-            weakref.finalize(self, _stop, process)
+            weakref.finalize(self, stop, process)
         return self._readers[os.getpid()]
 
     def _read_blob(self, blob: str) -> bytes:
@@ -127,14 +128,6 @@ class Snapshot:
         if len(header) != 3:
             raise UnreadableError("git does not have its content")
         if (size := int(header[2])) > MAX_BYTES:
-            _stop(self._readers.pop(os.getpid()))
+            stop(self._readers.pop(os.getpid()))
             raise UnreadableError(TOO_LARGE)
         return answers.read(size + 1)[:-1]
-
-    def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "_readers": {}}
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), process:
-        process.kill()
