@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MOST_WORKERS = 8
-_BATCHES_FOR_A_WORKER = 12
+_BATCHES_FOR_A_WORKER = 40
 
 
 def spare_cores() -> int:
@@ -76,6 +76,7 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
     finally:
         for process in processes:
             process.kill()
+        for process in processes:
             process.join()
 
 

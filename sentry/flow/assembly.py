@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sentry.flow.ir import NOTHING, ZERO, Invocation, Message, Op, Operand, Term
+from sentry.flow.ir import NOTHING, ZERO, Invocation, Message, Op, Operand, Term, constant
 from sentry.program.types import UINT
 from sentry.solidity import nodes
 
@@ -30,6 +31,7 @@ _CALLS = {
     "staticcall": ("staticcall", 6),
 }
 _REMEMBERED_WORDS = 12
+_number = lru_cache(maxsize=1024)(constant)  # assembly repeats a few offsets and masks
 
 
 def member(expressions: Expressions, node: nodes.Member) -> Operand:
@@ -46,22 +48,31 @@ def point(expressions: Expressions, target: nodes.Member, slot: Term) -> None:
 
 
 def call(expressions: Expressions, node: nodes.YulCall) -> Operand:
-    out, name = expressions.out, node.name
-    terms = tuple([expressions.value(argument).term for argument in node.arguments])
+    return Operand(_call(expressions, node), UINT)
+
+
+def _call(expressions: Expressions, node: nodes.YulCall) -> Term:
+    out, name, given = expressions.out, node.name, []
+    for argument in node.arguments:
+        if type(argument) is nodes.YulCall:
+            given.append(_call(expressions, argument))
+        else:
+            given.append(_number(argument.value) if type(argument) is nodes.Number else expressions.term(argument))
+    terms = tuple(given)
     if name in _OPERATORS and len(terms) == 2:
-        return Operand(Term(_OPERATORS[name], terms), UINT)
+        return Term(_OPERATORS[name], terms)
     if name in _SHIFTS and len(terms) == 2:
-        return Operand(Term(_SHIFTS[name], terms[::-1]), UINT)
+        return Term(_SHIFTS[name], terms[::-1])
     if name in _UNARY and len(terms) == 1:
-        return Operand(Term(_UNARY[name], terms), UINT)
+        return Term(_UNARY[name], terms)
     if name in _ENVIRONMENT:
-        return Operand(Term(_ENVIRONMENT[name], terms), UINT)
+        return Term(_ENVIRONMENT[name], terms)
     if name in _ENTROPY:
-        return Operand(Term("entropy", terms, name), UINT)
+        return Term("entropy", terms, name)
     function = out.assembly_functions.get(name)
     if function and len(terms) == len(function.node.parameters):
-        return Operand(out.emit(Op.INVOKE, node, terms, Invocation(function, "static")), UINT)
-    return Operand(_memory(out, name, terms) or _effect(out, node, terms), UINT)
+        return out.emit(Op.INVOKE, node, terms, Invocation(function, "static"))
+    return _memory(out, name, terms) or _effect(out, node, terms)
 
 
 def _offset(term: Term) -> int | None:

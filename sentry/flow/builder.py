@@ -41,8 +41,8 @@ class Builder:
         self.visible: dict[str, Local] = {}
         self.local_names: set[str] = set()
         self.loop = -1
-        self.checked = scope.file.version >= (0, 8)
-        self._locals_outlive_blocks = scope.file.version < (0, 5)
+        version = scope.file.version
+        self.checked, self._locals_outlive_blocks = version >= (0, 8), version < (0, 5)
         self.in_assembly = False
         self.uses_assembly = False
         self.assembly_functions: dict[str, Function] = {}

@@ -41,11 +41,13 @@ class Calls:
         return results[0] if len(results) == 1 else Operand(results[0].term, UNKNOWN) if results else NOTHING
 
     def _results(self, node: nodes.Call) -> list[Operand]:
-        callee, options = _without_old_options(node.callee)
-        options |= node.options
-        if isinstance(callee, nodes.TypeExpression):
+        callee, options = node.callee, node.options
+        if type(callee) is nodes.Call:
+            callee, old_options = _without_old_options(callee)
+            options = old_options | options
+        if type(callee) is nodes.TypeExpression:
             return [self._convert(self.expressions.scope.type_of(callee.type), node)]
-        if isinstance(callee, nodes.New):
+        if type(callee) is nodes.New:
             return [self._create(self.expressions.scope.type_of(callee.type), node, options)]
         if isinstance(callee, nodes.Identifier) and callee.name in _BUILT_IN:
             contract = self.expressions.function.contract
@@ -60,7 +62,7 @@ class Calls:
         return [self._opaque("function value", node, self.terms(node))]
 
     def terms(self, node: nodes.Call) -> tuple[Term, ...]:
-        return tuple([self.expressions.value(argument).term for argument in node.arguments])
+        return tuple([self.expressions.term(argument) for argument in node.arguments])
 
     def passed(self, function: Function | None, arguments: Sequence[nodes.Expression]) -> tuple[Term, ...]:
         return self._bound(function, [(self._argument(argument), argument) for argument in arguments])
@@ -102,14 +104,14 @@ class Calls:
         return Operand(self.out.emit(Op.CALL, node, (ZERO, self._sent(options), *arguments), message), created)
 
     def _sent(self, options: dict[str, nodes.Expression]) -> Term:
-        return self.expressions.value(options["value"]).term if "value" in options else ZERO
+        return self.expressions.term(options["value"]) if "value" in options else ZERO
 
     def _built_in(self, name: str, node: nodes.Call) -> Operand:
         out = self.out
         if name == "revert":
             out.leave()
         elif name in ("require", "assert") and node.arguments:
-            out.emit(Op.ASSUME, node, (self.expressions.value(node.arguments[0]).term,))
+            out.emit(Op.ASSUME, node, (self.expressions.term(node.arguments[0]),))
         elif name in ("selfdestruct", "suicide"):
             out.emit(Op.CALL, node, ((self.terms(node) or (ZERO,))[0], ZERO), Message("selfdestruct"))
             out.emit(Op.HALT, node)
@@ -148,7 +150,7 @@ class Calls:
         self, overloads: list[Function], dispatch: str, node: nodes.Call, receiver: list[tuple[Operand, nodes.Node]]
     ) -> list[Operand]:
         given = receiver + [(self._argument(argument), argument) for argument in node.arguments]
-        function = binding.best_overload(overloads, [operand.type for operand, _ in given])
+        function = _overload(overloads, given)
         known = function or overloads[0]
         # A wrapper that returns an amount does more than the well-known one of its name.
         measures = known.name.startswith("safeTransfer") and any(result.is_integer for result in known.return_types)
@@ -222,7 +224,7 @@ class Calls:
         if name == "decode" and len(node.arguments) == 2:
             listed = node.arguments[1]
             shapes = listed.items if isinstance(listed, nodes.Tuple) else [listed]
-            term = Term("decode", (self.expressions.value(node.arguments[0]).term,))
+            term = Term("decode", (self.expressions.term(node.arguments[0]),))
             return [Operand(term, self._type_in(shape)) for shape in shapes]
         arguments = list(node.arguments)
         selector: tuple[Term, ...] = ()
@@ -311,14 +313,16 @@ class Calls:
         given: list[tuple[Operand, nodes.Node]] = [
             (self.expressions.value(argument), argument) for argument in node.arguments
         ]
-        function, returns, is_view = None, None, bool(behaviour.VIEW_NAME.match(callee.name))
+        function, returns = None, None
         if isinstance(declared, Variable):
             returns, is_view = _getter_results(declared.type), True
-        elif declared and (function := binding.best_overload(declared, [operand.type for operand, _ in given])):
+        elif declared and (function := _overload(declared, given)):
             given = _in_declared_order(function, node.names, given)
             returns = tuple(function.return_types)
             # Interfaces often leave `view` off a plain getter.
-            is_view = function.is_view or (is_view and bool(returns))
+            is_view = function.is_view or bool(returns and behaviour.VIEW_NAME.match(callee.name))
+        else:
+            is_view = bool(behaviour.VIEW_NAME.match(callee.name))
         message = Message(
             "function",
             callee.name,
@@ -332,6 +336,12 @@ class Calls:
         operands = (receiver.term, self._sent(options), *(operand.term for operand, _ in given))
         result = self.out.emit(Op.CALL, node, operands, message)
         return [Operand(result, declared) for declared in returns or (UNKNOWN,)]
+
+
+def _overload(candidates: list[Function], given: list[tuple[Operand, nodes.Node]]) -> Function | None:
+    if len(candidates) == 1:
+        return candidates[0] if len(candidates[0].node.parameters) == len(given) else None
+    return binding.best_overload(candidates, [operand.type for operand, _ in given])
 
 
 def _takes(functions: list[Function], count: int) -> bool:

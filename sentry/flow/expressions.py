@@ -46,13 +46,20 @@ class Expressions:
         operand = _LOWERINGS[type(node)](self, node)
         return self.out.load(operand, node) if operand.stored else operand
 
+    def term(self, node: nodes.Expression) -> Term:
+        """Like `value`, where the type is of no interest."""
+        if type(node) is nodes.Identifier and (local := self.out.visible.get(node.name)) and not local.stored:
+            return self.out.values.get(local, ZERO)
+        operand = _LOWERINGS[type(node)](self, node)
+        return self.out.emit(Op.READ, node, (operand.term,), operand.type) if operand.stored else operand.term
+
     def discard(self, node: nodes.Expression) -> None:
-        if isinstance(node, nodes.Binary) and node.operator in _LOGIC:
-            self.out.emit(Op.NOTE, node, (self.value(node).term,), "unused_comparison")
-        elif isinstance(node, nodes.Identifier):  # `success;` drops a value on purpose
-            self.out.emit(Op.EMIT, node, (self.value(node).term,))
-        elif not (isinstance(node, _MAY_PREPARE_CALL) and self.calls.never_made(node)):
-            self.operand(node)
+        if type(node) is nodes.Binary and node.operator in _LOGIC:
+            self.out.emit(Op.NOTE, node, (self.term(node),), "unused_comparison")
+        elif type(node) is nodes.Identifier:  # `success;` drops a value on purpose
+            self.out.emit(Op.EMIT, node, (self.term(node),))
+        elif not (type(node) in _MAY_PREPARE_CALL and self.calls.never_made(node)):
+            _LOWERINGS[type(node)](self, node)
 
     def unpack(self, node: nodes.Expression, count: int) -> list[Operand]:
         """The values of something that is assigned to `count` places."""
@@ -71,7 +78,7 @@ class Expressions:
         return _LOWERINGS[type(node)](self, node)
 
     def _listed(self, node: nodes.Tuple | nodes.ArrayLiteral) -> Operand:
-        items = tuple([self.value(item).term if item else NOTHING.term for item in node.items])
+        items = tuple([self.term(item) if item else NOTHING.term for item in node.items])
         return Operand(Term("tuple", items), UNKNOWN)
 
     def _binary(self, node: nodes.Binary) -> Operand:
@@ -114,7 +121,7 @@ class Expressions:
             saved = self.scope, out.visible, out.frontier, out.in_assembly
             self.scope, out.visible, out.frontier, out.in_assembly = variable.scope, {}, (), False
             self._expanding.add(variable)
-            term = self.value(variable.node.value).term
+            term = self.term(variable.node.value)
             self._expanding.discard(variable)
             self.scope, out.visible, out.frontier, out.in_assembly = saved
             self._constants[variable] = Operand(Term("named", (term,), variable.name), variable.type)
@@ -161,7 +168,7 @@ class Expressions:
         element = whole.type.element or (
             types.elementary("bytes1") if whole.type.kind in ("bytes", "word") else UNKNOWN
         )
-        return Operand(Term("index", (whole.term, self.value(node.index).term)), element, whole.stored)
+        return Operand(Term("index", (whole.term, self.term(node.index))), element, whole.stored)
 
     def binary(self, operator: str, left: Operand, right: Operand, node: nodes.Node, safe: bool = False) -> Operand:
         if operator in _LOGIC:
@@ -197,7 +204,7 @@ class Expressions:
 
     def _conditional(self, node: nodes.Conditional) -> Operand:
         out = self.out
-        condition, outer, reachable = self.value(node.condition).term, out.condition, bool(out.frontier)
+        condition, outer, reachable = self.term(node.condition), out.condition, bool(out.frontier)
         rest = out.branch(condition, node.condition)
         then = self._arm(node.then)
         if not reachable:

@@ -81,7 +81,7 @@ class _Statements:
 
     def _emit(self, node: nodes.Emit) -> None:
         arguments = node.event.arguments if isinstance(node.event, nodes.Call) else []
-        self.out.emit(Op.EMIT, node, tuple([self.expressions.value(argument).term for argument in arguments]))
+        self.out.emit(Op.EMIT, node, tuple([self.expressions.term(argument) for argument in arguments]))
 
     def _declaration(self, node: nodes.Declaration) -> None:
         if node.value is None:
@@ -93,6 +93,9 @@ class _Statements:
                 else:
                     initial = _default(declared)
                 self.out.declare(variable.name, declared, initial, stored)
+            return
+        if len(node.variables) == 1 and (only := node.variables[0]):
+            self._bind(only, self.expressions.operand(node.value), node)
             return
         values = self.expressions.unpack(node.value, len(node.variables))
         for place, value in zip(node.variables, values, strict=True):
@@ -113,7 +116,7 @@ class _Statements:
 
     def _if(self, node: nodes.If) -> None:
         out = self.out
-        condition, outer = self.expressions.value(node.condition).term, out.condition
+        condition, outer = self.expressions.term(node.condition), out.condition
         otherwise = out.branch(condition, node.condition)
         self.statement(node.then)
         then = out.leave()
@@ -171,15 +174,15 @@ class _Statements:
     def _loop_test(self, node: nodes.Loop) -> Path:
         if node.condition is None:
             return DEAD
-        condition = self.expressions.value(node.condition).term
+        condition = self.expressions.term(node.condition)
         self.out.emit(Op.LOOP_TEST, node.condition, (condition,))
         return self.out.branch(condition, node.condition)
 
     def _switch(self, node: nodes.Switch) -> None:
         out, ends = self.out, []
-        subject = self.expressions.value(node.subject).term
+        subject = self.expressions.term(node.subject)
         for label, block in node.cases:
-            rest = out.branch(Term("==", (subject, self.expressions.value(label).term)), label) if label else DEAD
+            rest = out.branch(Term("==", (subject, self.expressions.term(label))), label) if label else DEAD
             self.statement(block)
             ends.append(out.leave())
             out.resume(rest)

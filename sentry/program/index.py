@@ -15,11 +15,9 @@ from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
 
 _GAP = r"(?:\s|//[^\n]*\n|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/)++"
-# One pattern for each keyword, because a literal start is searched for much faster.
-_DEFINITIONS = {
-    kind: pattern(rf"{kind}{_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b(?=([^{{]{{0,4000}})))")
-    for kind in ("contract", "library", "interface")
-}
+# One pattern for each keyword, because a literal is searched for much faster.
+_KEYWORDS = {kind: pattern(kind) for kind in ("contract", "library", "interface")}
+_DEFINED = pattern(rf"{_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b([^{{]{{0,4000}}))")
 _IMPORT = pattern(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
 _FUNCTION = pattern(r"function\s+([\w$]+)")
 _CREATION = pattern(r"(?:new\s+|type\()([\w$]+)")
@@ -36,7 +34,12 @@ class Outline:
 
     @cached_property
     def _definitions(self) -> list[tuple[str, str, str]]:
-        return [(kind, name, bases) for kind, found in _DEFINITIONS.items() for name, bases in found.findall(self.text)]
+        return [
+            (kind, found[1], found[2] or "")
+            for kind, keyword in _KEYWORDS.items()
+            for word in keyword.finditer(self.text)
+            if (found := _DEFINED.match(self.text, word.end()))
+        ]
 
     @cached_property
     def _imports(self) -> list[re.Match[str]]:

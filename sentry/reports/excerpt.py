@@ -10,7 +10,7 @@ from sentry.results import Report, Result
 from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
-from sentry.terminal import Paint, printable
+from sentry.terminal import Paint, printable, unpainted
 
 _MAX_WIDTH = 160
 _MAX_MARKS = 12

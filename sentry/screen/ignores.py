@@ -34,10 +34,18 @@ def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
         text = Text.decode(raw) if b"\0" in raw or b"sol-sentry" in raw or b"slither-disable" in raw else None
     except UnreadableError:
         return []  # the audit of this file reports it
-    if text is None:
+    if text is None or not _may_ignore(text.data):
         return []
     reader = _Reader(text, path, warn)
     return reader.read() if is_contract(path) else list(reader.read_plain())
+
+
+def _may_ignore(data: bytes) -> bool:
+    """Most of Slither's comments name a detector that has no class here."""
+    if b"sol-sentry" in data:
+        return True
+    named = _SLITHER.findall(data.decode(errors="replace"))
+    return any(name == EVERYTHING or name in CLASS_OF for _, names in named for name in names.replace(",", " ").split())
 
 
 class _Reader:

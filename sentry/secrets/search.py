@@ -25,7 +25,8 @@ def is_secret_rule(rule: str) -> bool:
 
 def is_leak_place(path: str) -> bool:
     """Plainly not Solidity, so that naming it asks for this search only."""
-    return bool(_LEAK_PLACE.search(path))
+    name = path.rpartition("/")[2]
+    return (name.startswith(".") or not name.endswith(".sol")) and bool(_LEAK_PLACE.search(path))
 
 
 def is_searched(path: str, layout: Layout) -> bool:

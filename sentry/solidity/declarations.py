@@ -8,14 +8,13 @@ from functools import partial
 from tree_sitter import Node
 
 from sentry.solidity import nodes as n
+from sentry.solidity.headers import MUTABILITIES, VISIBILITIES, plain_function
 from sentry.solidity.literals import is_string, string_value
 from sentry.solidity.statements import Statements
 from sentry.solidity.tokens import MalformedError
 
 _CONTRACT_KINDS = ("contract_declaration", "interface_declaration", "library_declaration")
 _IF_WELL_FORMED = suppress(MalformedError)
-_VISIBILITIES = frozenset(("public", "external", "internal", "private"))
-_MUTABILITIES = {"pure": "pure", "view": "view", "constant": "view", "payable": "payable"}
 _VARIABLE_MUTABILITIES = frozenset(("constant", "immutable", "transient"))
 
 
@@ -83,7 +82,8 @@ def _add_contract(reader: Statements, unit: n.SourceUnit, node: Node) -> None:
     contract = read_contract_header(reader, node.start_byte, body.start_byte, node.end_byte)
     unit.contracts.append(contract)
     for member in body.named_children:
-        add_member(reader, contract, member)
+        if not member.is_extra:  # most are comments
+            add_member(reader, contract, member)
 
 
 def read_contract_header(reader: Statements, start: int, header_end: int, end: int) -> n.Contract:
@@ -103,10 +103,15 @@ def read_contract_header(reader: Statements, start: int, header_end: int, end: i
 def _function(reader: Statements, owner: n.Definitions, node: Node) -> None:
     body = node.child_by_field_name("body")
     start, end = node.start_byte, node.end_byte
-    if body is None:
-        add_function(reader, owner, start, end, end, None)
+    body_start = end if body is None else body.start_byte
+    convert = None if body is None else partial(reader.body, body_start, body.end_byte)
+    function = None if node.has_error else plain_function(reader.source, start, body_start, end)
+    # Before 0.5 a constructor has its contract's name.
+    if function and not (isinstance(owner, n.Contract) and function.name == owner.name):
+        function.body_start, function.convert_body = body_start, convert
+        owner.functions.append(function)
     else:
-        add_function(reader, owner, start, body.start_byte, end, partial(reader.body, body.start_byte, body.end_byte))
+        add_function(reader, owner, start, body_start, end, convert)
 
 
 def add_function(
@@ -134,10 +139,10 @@ def add_function(
     function = n.Function(start, end, name, kind, parameters, [], visibility, "", False, False, [], reader.end(), body)
     function.body_start = body_start
     while (word := reader.words[reader.at]) not in ("", ";"):
-        if word in _VISIBILITIES:
+        if word in VISIBILITIES:
             function.visibility = reader.name()
-        elif word in _MUTABILITIES:
-            function.mutability = _MUTABILITIES[reader.name()]
+        elif word in MUTABILITIES:
+            function.mutability = MUTABILITIES[reader.name()]
         elif reader.accept("returns"):
             function.returns = reader.parameters()
         elif reader.accept("virtual"):
@@ -153,7 +158,7 @@ def add_function(
 def _is_variable(words: list[str]) -> bool:
     """The grammar takes `function (uint) internal hook;` for a fallback function with the modifier `hook`."""
     last = words[words.index(";") - 1] if ";" in words else ")"
-    return last not in (")", "virtual", "override", *_VISIBILITIES, *_MUTABILITIES)
+    return last not in (")", "virtual", "override", *VISIBILITIES, *MUTABILITIES)
 
 
 def _variable(reader: Statements, owner: n.Definitions, node: Node) -> None:
@@ -166,7 +171,7 @@ def _read_variable(reader: Statements, owner: n.Definitions, start: int, end: in
     visibility, mutability = "internal", ""
     while True:
         word = reader.name()
-        if word in _VISIBILITIES:
+        if word in VISIBILITIES:
             visibility = word
         elif word == "override":
             if reader.accept("("):
