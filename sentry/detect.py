@@ -127,7 +127,9 @@ class _Detector:
     def _apart(self, file: File, reached: frozenset[int]) -> Part:
         functions = {file.all_functions[position] for position in reached}
         traces = list(traces_apart(self.flow, file, functions, every_function=self._judges_style))
-        part = self._part(traces, {trace.deployment for trace in traces}, file)
+        owners = {function.contract for function in file.all_functions if function.in_library}
+        deployments = {*map(self.flow.deployment, owners), *(trace.deployment for trace in traces)}
+        part = self._part(traces, deployments, file)
         return part._replace(cites=part.cites | {file.path})  # any edit can make one more function worth a look
 
     def _part(self, traces: list[Trace], deployments: Iterable[Deployment], file: File) -> Part:

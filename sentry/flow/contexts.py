@@ -1,18 +1,15 @@
 """In which deployed contracts a file's code is judged."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from sentry.flow.deployment import Deployment, Flow
+from sentry.flow.inert import is_plain_view, only_shuffles
 from sentry.flow.trace import Trace
-from sentry.lazy import pattern
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
 
 MOST_CONTEXTS = 4  # for one base or library; more heirs rarely show anything new
-_ASSEMBLY_OR_COMMENT = pattern(rb"//[^\n]*|/\*.*?\*/|assembly[^{}]*\{|\{|\}", re.S)
-_WORTH_A_LOOK = pattern(rb"[-+*/%]|\.\w+\(|\bu?int\d*\(|\bfor\b|\bwhile\b|recover|blockhash")
 
 
 def traces_within(deployment: Deployment, file: File, reached: set[Function]) -> Iterator[Trace]:
@@ -25,12 +22,13 @@ def traces_within(deployment: Deployment, file: File, reached: set[Function]) ->
 
 def traces_apart(flow: Flow, file: File, reached: set[Function], *, every_function: bool) -> Iterator[Trace]:
     """Each function that no deployed contract reaches, on its own."""
-    reached = set(reached)
+    reached, shufflers = set(reached), dict[Function, bool]()
     functions = [f for f in file.all_functions if f.has_body and f not in reached and f.node.kind != "modifier"]
     # Callers first, so that a helper is judged with the values that it is really given.
-    for function in sorted([f for f in functions if every_function or not _is_inert(f)], key=_callers_first):
-        if function not in reached:
-            trace = flow.deployment(function.contract).trace(function)
+    for function in sorted([f for f in functions if every_function or not is_plain_view(f)], key=_callers_first):
+        deployment = flow.deployment(function.contract)
+        if function not in reached and (every_function or not only_shuffles(deployment, function, shufflers)):
+            trace = deployment.trace(function)
             reached.update([frame.function for frame in trace.frames])
             yield trace
 
@@ -48,20 +46,3 @@ def contexts_of(program: Program, file: File) -> list[Contract]:
     if any(function.has_body and function.node.mutability != "pure" for function in shared):
         found += [leaf for user in islice(program.users(file), MOST_CONTEXTS) for leaf in program.leaves(user, 1)]
     return list(dict.fromkeys(found))
-
-
-def _is_inert(function: Function) -> bool:
-    """A view whose Solidity has no arithmetic, method call or loop. No rule speaks of a view's assembly."""
-    node = function.node
-    if not function.is_view:
-        return False
-    code, solidity, depth, position = function.file.text.data, [], 0, node.header_end
-    for found in _ASSEMBLY_OR_COMMENT.finditer(code, position, node.end):
-        if not depth:
-            solidity.append(code[position : found.start()])
-        position, token = found.end(), found[0]
-        if token.startswith(b"a") or (depth and token == b"{"):
-            depth += 1
-        elif depth and token == b"}":
-            depth -= 1
-    return not _WORTH_A_LOOK.search(b" ".join(solidity))

@@ -59,6 +59,10 @@ class Deployment:
         self._read.add(function)
         return self.flow.bodies.get(function) or self.flow.body(function)
 
+    def note_read(self, function: Function) -> None:
+        """For `basis`, where an answer draws on a function's text."""
+        self._read.add(function)
+
     def other(self, contract: Contract) -> Deployment:
         """Questions reach another contract only through this, so that `basis` is whole."""
         other = self.flow.deployment(contract)
@@ -91,7 +95,7 @@ class Deployment:
 
     def trace(self, function: Function) -> Trace:
         if function not in self._traces:
-            self._read.add(function)  # even if it is refused before it is lowered
+            self.note_read(function)  # even if it is refused before it is lowered
             try:
                 trace = Expander(self).trace(function)
             except Exception as error:  # one function's failure must not cost the contract's others
