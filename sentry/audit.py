@@ -66,7 +66,15 @@ def audit(request: Request) -> Report:
     targets, affected = _scope(request, selection, program.index) if code_rules else ([], set[str]())
     memo = request.memo or (Memo(program, {}) if base and _shares_findings(base, affected) else None)
     masked = Masked(tree)
-    findings, problems = _detect(request, program, targets, code_rules, memo.parts if memo else None, request.progress)
+    done = count(1)
+
+    def on_file(path: str) -> None:
+        if base is None and rules != code_rules:
+            masked.sift(path)  # this process would otherwise only wait for the workers
+        if request.progress:
+            request.progress(next(done), len(targets))
+
+    findings, problems = _detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
     leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
@@ -171,12 +179,10 @@ def _detect(
     targets: Sequence[str],
     rules: Sequence[str],
     kept: dict[str, Parts] | None,
-    progress: Progress | None = None,
+    on_file: Callable[[str], None] | None = None,
 ) -> tuple[list[Finding], list[Problem]]:
     if not targets:
         return [], []
-    done = count(1)
-    on_file = (lambda _: progress(next(done), len(targets))) if progress else None
     return detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)
 
 

@@ -45,10 +45,14 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
     stretches: list[list[Sequence[str]]] = [[] for _ in range(count)]
 
     def next_batch(stretch: list[Sequence[str]]) -> Sequence[str]:
-        """From the worker's own folder, else a new one, else the far end of another's. `IndexError` ends it."""
+        """From the worker's own folder, else a new one, else the far half of another's. `IndexError` ends it."""
         if not stretch and waiting:
             stretch += waiting.pop()
-        return stretch.pop(0) if stretch else max(stretches, key=len).pop()
+        elif not stretch:
+            longest = max(stretches, key=len)
+            stretch += longest[len(longest) // 2 :]
+            del longest[len(longest) // 2 :]
+        return stretch.pop(0)
 
     context = get_context("fork")
     processes = []

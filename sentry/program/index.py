@@ -125,17 +125,17 @@ class ProjectIndex:
 
     def importing(self, path: str, candidates: list[str]) -> list[str]:
         """The candidates from which imports may lead to this file."""
-        near = self._importers_of({path})
+        near = closure({path}, self.importers_of)
         return [each for each in candidates if each in near or each in self._with_dependencies]
 
     @cached_property
     def _with_dependencies(self) -> set[str]:
         """The files whose imports leave the project, and so may come back anywhere."""
         outside = self.importers.keys() - self._outlines.keys()
-        return self._importers_of({path for path in outside if not path.startswith(KNOWN_PREFIX)})
+        return closure({path for path in outside if not path.startswith(KNOWN_PREFIX)}, self.importers_of)
 
-    def _importers_of(self, paths: set[str]) -> set[str]:
-        return closure(paths, lambda path: self.importers.get(path, ()))
+    def importers_of(self, path: str) -> list[str]:
+        return self.importers.get(path, [])
 
     def created(self, contract: str) -> bool:
         """Whether another contract may deploy this one."""
@@ -173,8 +173,8 @@ class ProjectIndex:
             for path in self.definers.get(name, ())
             if self._outlines[path].kinds[name] == "interface"
         }
-        callers = {path for interface in interfaces for path in self.importers.get(interface, ())}
-        return (self._importers_of(set(changed)) | callers) & known
+        callers = {path for interface in interfaces for path in self.importers_of(interface)}
+        return (closure(set(changed), self.importers_of) | callers) & known
 
     def adopt(self, earlier: "ProjectIndex", changed: Collection[str]) -> None:
         """Take over what still holds from the same files' earlier version. Resolving every import is the slow part."""

@@ -90,13 +90,15 @@ class Program:
     def heirs(self, base: Contract) -> Iterator[Contract]:
         paths = self.index.heirs.get(base.name, [])
         # A monorepo has many an ERC20, and the heirs of the others need not be parsed.
-        if paths and self.index.definers.get(base.name) != [base.file.path] and self._has_namesake(base):
-            paths = self.index.importing(base.file.path, paths)
+        if paths and len(self.index.definers.get(base.name, ())) > 1 and not base.file.is_dependency:
+            importing = self.index.importing(base.file.path, paths)
+            paths = importing if importing != paths and self._has_namesake(base) else paths
         return (each for each in self._contracts_in(paths) if base in each.bases)
 
     def _has_namesake(self, contract: Contract) -> bool:
         """If so, only an import leads to it."""
-        return not contract.file.is_dependency and self.only_contract_named(contract.name) is not contract
+        loaded_first = sorted(self.index.definers[contract.name], key=lambda path: path not in self._files)
+        return any(each.name == contract.name and each is not contract for each in self._contracts_in(loaded_first))
 
     def leaves(self, base: Contract, most: int | None = None) -> list[Contract]:
         """The most derived of the project's contracts that hold this one; itself when nothing inherits it."""
@@ -112,7 +114,7 @@ class Program:
 
     def users(self, file: File) -> Iterator[Contract]:
         """The contracts that can call this file's libraries and free functions directly."""
-        nearby = self._contracts_in([file.path, *self.index.importers.get(file.path, ())])
+        nearby = self._contracts_in([file.path, *self.index.importers_of(file.path)])
         return (contract for contract in nearby if contract.node.kind == "contract")
 
     def implementation(self, declared: Contract) -> Contract | None:

@@ -25,6 +25,7 @@ class Masked:
         self._sources = sources
         self._fill = fill
         self._values: dict[str, set[str]] = {}
+        self._clean: set[str] = set()
         self.unreadable: dict[str, str] = {}  # path to cause
 
     def read(self, path: str) -> bytes:
@@ -50,10 +51,16 @@ class Masked:
         self._values[path] = _values(text, secrets)
         return text, secrets
 
+    def sift(self, path: str) -> None:
+        """Scan a file ahead of the search, which then passes over it if it is clean."""
+        if self._is_clean(path):
+            self._clean.add(path)
+
     def suspects(self, paths: Sequence[str]) -> list[str]:
         """Where there are many files, those that are sure to hold nothing are sifted out in parallel."""
+        paths = [path for path in paths if path not in self._clean]
         if len(paths) < 2 * _FILES_FOR_A_WORKER:
-            return list(paths)
+            return paths
         verdicts = spread(self._is_clean, paths, len(paths) // _FILES_FOR_A_WORKER)
         clean = {path for path, is_clean in verdicts if is_clean}
         self._values.update((path, set()) for path in clean)
