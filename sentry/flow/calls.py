@@ -162,7 +162,7 @@ class Calls:
             return [self._opaque(known.name, node, self._bound(None, given))]
         if node.names:
             given[len(receiver) :] = _in_declared_order(function, node.names, given[len(receiver) :])
-        how = Invocation(function, "static" if function.in_library else dispatch)
+        how = Invocation(function, "static" if function.in_library else dispatch, self.expressions.function.contract)
         result = self.out.emit(Op.INVOKE, node, self._bound(function, given), how)
         shapes = zip(function.node.returns, function.return_types, strict=True)
         return [Operand(result, declared, variable.location == "storage") for variable, declared in shapes]

@@ -19,6 +19,8 @@ from sentry.program.symbols import Contract, Function
 from sentry.solidity import nodes
 from sentry.thresholds import DEFAULT_THRESHOLDS, Thresholds
 
+_MOST_COMPARED = 4  # or a function that every heir changes would take the square of their number
+
 
 class Flow:
     """Lowers each function once, and summarises it once for each deployed contract."""
@@ -27,6 +29,7 @@ class Flow:
         self.program, self.thresholds = program, thresholds
         self.size = 0  # of the traces that are kept
         self.bodies: dict[Function, Body] = {}
+        self.expansions: dict[Function, list[tuple[dict[Invocation, Function | None], Trace]]] = {}
         self._deployments: dict[Contract | None, Deployment] = {}
 
     def body(self, function: Function) -> Body:
@@ -43,6 +46,7 @@ class Flow:
     def forget_traces(self) -> None:
         self._deployments.clear()
         self.bodies.clear()
+        self.expansions.clear()
         self.size = 0
 
 
@@ -52,12 +56,17 @@ class Deployment:
         self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
         self._traces: dict[Function, Trace] = {}
         self._read: set[Function] = set()
-        self.targets: dict[Invocation, Function | None] = {}  # where the expansion has found that calls lead
+        self._targets: dict[Invocation, Function | None] = {}
         self._consulted: set[Deployment] = set()
 
     def body(self, function: Function) -> Body:
         self._read.add(function)
         return self.flow.bodies.get(function) or self.flow.body(function)
+
+    def target(self, invocation: Invocation) -> Function | None:
+        if invocation not in self._targets:
+            self._targets[invocation] = invocation.target_in(self.contract)
+        return self._targets[invocation]
 
     def note_read(self, function: Function) -> None:
         """For `basis`, where an answer draws on a function's text."""
@@ -97,13 +106,27 @@ class Deployment:
         if function not in self._traces:
             self.note_read(function)  # even if it is refused before it is lowered
             try:
-                trace = Expander(self).trace(function)
+                trace = self._inherited(function) or self._expanded(function)
             except Exception as error:  # one function's failure must not cost the contract's others
                 trace = Expander(self).unreadable(function)
                 trace.failure = error.with_traceback(None)
             self._traces[function] = trace
             self.flow.size += len(trace.events) + len(trace.frames)
         return self._traces[function]
+
+    def _inherited(self, function: Function) -> Trace | None:
+        """Another contract's trace of the function, if every call in it leads to the same code here."""
+        for choices, trace in self.flow.expansions.get(function, ())[-_MOST_COMPARED:]:
+            if all(self.target(invocation) is target for invocation, target in choices.items()):
+                self._read.update([frame.function for frame in trace.frames])
+                return trace.within(self)
+        return None
+
+    def _expanded(self, function: Function) -> Trace:
+        expander = Expander(self)
+        trace = expander.trace(function)
+        self.flow.expansions.setdefault(function, []).append((expander.choices, trace))
+        return trace
 
     @cached_property
     def entries(self) -> list[Trace]:

@@ -50,6 +50,7 @@ class Expander:
         self.consumed = 0  # what went into functions that were not expanded
         self.loop: Loop | None = None
         self.latest_write: dict[object, Write] = {}
+        self.choices: dict[Invocation, Function | None] = {}  # all that the trace takes from its contract
 
     def trace(self, function: Function) -> Trace:
         node = function.node
@@ -217,20 +218,16 @@ class Expander:
         return compute
 
     def _dispatch(self, active: Activation, invocation: Invocation) -> Function | None:
-        function, contract = invocation.function, active.contract
-        if invocation.dispatch == "static" or not contract or function.contract not in contract.order:
-            return function if function.has_body else None
-        caller = active.frame.function.contract
-        return contract.dispatch(function, after=caller if invocation.dispatch == "super" else None)
+        if invocation.dispatch == "static" or active.frame.foreign:
+            return invocation.target_in(active.contract)
+        target = self.choices[invocation] = self.deployment.target(invocation)
+        return target
 
     def _invoke(
         self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
     ) -> Event | None:
-        frame, invocation, targets = active.frame, instruction.detail, self.deployment.targets
-        if frame.foreign:
-            function = self._dispatch(active, invocation)
-        elif (function := targets.get(invocation)) is None:
-            function = targets[invocation] = self._dispatch(active, invocation)
+        frame, invocation = active.frame, instruction.detail
+        function = invocation.only_target or self._dispatch(active, invocation)
         size = len(self.events) + len(self.frames)
         if recursive := function in self.running:
             at = note = self._add(Note, at, frame, instruction.node, ())

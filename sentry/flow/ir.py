@@ -6,7 +6,7 @@ conditions are instructions. Values are terms in single-assignment form, symboli
 
 from typing import Any
 
-from sentry.program.symbols import Function
+from sentry.program.symbols import Contract, Function
 from sentry.program.types import UNKNOWN, Type
 from sentry.solidity import nodes
 
@@ -71,11 +71,20 @@ class Computation:
 
 
 class Invocation:
-    __slots__ = ("dispatch", "function")
+    __slots__ = ("after", "dispatch", "function", "only_target")
 
-    def __init__(self, function: Function, dispatch: str) -> None:
+    def __init__(self, function: Function, dispatch: str, caller: Contract | None = None) -> None:
         self.function = function
         self.dispatch = dispatch  # virtual, super or static
+        self.after = caller if dispatch == "super" else None
+        fixed = dispatch == "static" or function.node.visibility == "private"
+        self.only_target = function if fixed and function.has_body else None
+
+    def target_in(self, contract: Contract | None) -> Function | None:
+        """What runs when this is the deployed contract."""
+        if self.dispatch == "static" or not contract or self.function.contract not in contract.order:
+            return self.function if self.function.has_body else None
+        return contract.dispatch(self.function, after=self.after)
 
 
 class Message:

@@ -112,6 +112,10 @@ class Trace:
         self._reached: dict[int, list[bool]] = {}
         self._finishing: dict[int, list[bool]] = {}
 
+    def within(self, deployment: Deployment) -> Trace:
+        """The same events in another contract, where questions may have other answers."""
+        return Trace(deployment, self.root, self.events, self.frames, self.exits, self._consumed)
+
     def noted(self, *names: str) -> list[Note]:
         return [note for note in self.notes if note.name in names]
 
