@@ -25,7 +25,10 @@ _LONGEST_BYTES = 20_000  # a longer function may be past a limit, which its trac
 
 def is_plain_view(function: Function) -> bool:
     """A view whose Solidity has no arithmetic, method call or loop. No rule speaks of a view's assembly."""
-    return function.is_view and not _WORTH_A_LOOK.search(_code(function, function.node.header_end)[0])
+    if not function.is_view:
+        return False
+    solidity = _code(function, function.node.header_end)[0]
+    return not _WORTH_A_LOOK.search(b" ".join(solidity.split()))
 
 
 def only_shuffles(deployment: Deployment, function: Function, known: dict[Function, bool]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sentry.findings import Finding, Location, Site, Step, Subject, Tier
 from sentry.flow.events import Event, Frame
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, remembered
 from sentry.program.symbols import Contract, File, Function
 from sentry.rules import fingerprints, ranking
 from sentry.rules.claims import Claim, Kind
@@ -63,9 +63,13 @@ def location(file: File, node: nodes.Node) -> Location:
 
 
 def subject(function: Function, contract: Contract | None) -> Subject:
+    return Subject(contract.name if contract else "", function.name, _extent(function))
+
+
+@remembered
+def _extent(function: Function) -> Location:
     text, node = function.file.text, function.node
-    whole = Location(function.file.path, *text.position(node.start), *text.position(node.end))
-    return Subject(contract.name if contract else "", function.name, whole)
+    return Location(function.file.path, *text.position(node.start), *text.position(node.end))
 
 
 def _step(event: Event, label: str) -> Step | None:

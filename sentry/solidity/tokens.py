@@ -9,12 +9,12 @@ from sentry.lazy import pattern
 from sentry.solidity.text import COMMENT, STRING
 
 T = TypeVar("T")
-_SPACE = r"[\s\x80-\xff]*+"
+_SPACE = r"[\t-\r \x80-\xff]*+"
 _GAP_AND_TOKEN = pattern(
     rf"""({_SPACE}(?:(?:{COMMENT}){_SPACE})*+)
     ( [()\[\],;{{}}]
     | (?:hex|unicode)(?=["'])(?:{STRING})
-    | [A-Za-z_$][\w$]*+
+    | [A-Za-z_$][A-Za-z0-9_$]*+
     | {STRING}
     | 0[xX]\w*+
     | (?:\d[\d_]*+(?:\.\d[\d_]*+)?|\.\d[\d_]*+)(?:[eE]-?\d[\d_]*+)?
@@ -52,9 +52,10 @@ class Tokens:
         self.at = 0
 
     def load(self, start: int, end: int) -> None:
-        pieces = _GAP_AND_TOKEN.split(self.source[start:end])  # for each token: nothing, the gap before it, itself
+        pieces = _GAP_AND_TOKEN.split(self.source[start:end])
+        del pieces[::3]  # which leaves, for each token, the gap before it and itself
         offsets = list(accumulate(map(len, pieces), initial=start))
-        self.words, self.starts, self.ends = pieces[2::3], offsets[2::3], offsets[1::3]
+        self.words, self.starts, self.ends = pieces[1::2], offsets[1::2], offsets[::2]
         self.at = 0
 
     def start(self) -> int:

@@ -6,7 +6,7 @@ model covers every major version, so it need not compile. See docs/known-librari
 
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from sentry.lazy import pattern
 from sentry.program.known.upgradeable import SUFFIX, upgradeable_twin
@@ -29,6 +29,7 @@ _VENDORS = {
 _DEPENDENCY = pattern(r"(?:^|/)(?:lib|node_modules)/[^/]+/")
 
 
+@lru_cache(maxsize=1024)
 def find_model(spec: str) -> str | None:
     """The path of the model for an import, chosen by the vendor that it names and the file's name."""
     folder, _, file = spec.rpartition("/")
