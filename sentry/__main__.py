@@ -1,3 +1,32 @@
-from sentry.cli.main import run
+"""The `sol-sentry` process: a quick start, and a quick end."""
 
-run()
+import atexit
+import gc
+import os
+import sys
+
+
+def run() -> None:
+    status: list[int] = []
+    atexit.register(_leave, status)  # first, so that it runs after every other handler
+    gc.disable()
+    from sentry.cli.main import main
+
+    gc.freeze()
+    gc.enable()
+    status.append(main())
+    sys.exit(status[0])
+
+
+def _leave(status: list[int]) -> None:
+    """Without taking the interpreter apart. `--help` and an exception have no status, and leave in the usual way."""
+    if status:
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(status[0])
+
+
+if __name__ == "__main__":
+    run()

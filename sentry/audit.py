@@ -31,6 +31,8 @@ from sentry.workspace.tree import Tree, is_contract, is_within
 
 if TYPE_CHECKING:
     from sentry.review.plan import Plan
+else:
+    Plan = object  # as in results.py
 
 Progress = Callable[[int, int], None]  # files done, files in all
 _FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
@@ -50,7 +52,7 @@ class Request(NamedTuple):
     find_fixed: bool = True  # without it, the base is audited only for the kinds that the report shows
     only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
-    review: "Plan | None" = None
+    review: Plan | None = None
     memo: Memo | None = None  # of `tree`
     selection: Selection | None = None  # what `choose` gives, where that is known already
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from sentry.errors import UsageError
 
 _HARDENING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "--no-replace-objects")
+_STAGED = ("diff-index", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--")
 
 
 class GitError(UsageError):
@@ -95,10 +96,13 @@ class Git:
         except GitError:
             raise GitError(f"'{ref}' shares no history with {other}; run `git fetch --unshallow` if shallow") from None
 
+    def list_staged_ahead(self) -> None:
+        self.list_ahead(*_STAGED)
+
     def staged(self) -> list[str]:
         """Paths that differ between the index and HEAD. Before the first commit, every path in the index."""
         try:
-            return self.records("diff-index", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--")
+            return self.records(*_STAGED)
         except GitError:
             return self.records("ls-files")
 

@@ -8,6 +8,8 @@ from sentry.sources import Sources
 
 if TYPE_CHECKING:
     from sentry.proofs import Proof
+else:
+    Proof = object  # a quoted type in a named tuple would start Python's compiler, which takes 2 ms
 
 WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
 
@@ -62,7 +64,7 @@ class Result(NamedTuple):
     state: Literal["new", "existing"] | None = None  # None when there is no base
     new_sites: tuple[Site, ...] = ()
     verdict: Verdict | None = None  # a model's
-    proof: "Proof | None" = None  # None when none was tried
+    proof: Proof | None = None  # None when none was tried
 
     @property
     def path(self) -> str:
@@ -121,7 +123,7 @@ class Report(NamedTuple):
         return [result for result in self.alerts if result.state != "existing"]
 
     @property
-    def proofs(self) -> list["Proof"]:
+    def proofs(self) -> list[Proof]:
         """Those that passed the gate."""
         return [result.proof for result in self.alerts if result.proof and result.proof.proven]
 

@@ -20,7 +20,6 @@ from sentry.cli.options import (
 from sentry.cli.progress import progress_bar
 from sentry.cli.staged import for_commit
 from sentry.errors import UsageError
-from sentry.output import write_file
 from sentry.reports import render
 from sentry.results import Report, Review
 from sentry.settings import FailOn, Format, Mode
@@ -65,6 +64,8 @@ def run(args: Namespace) -> int:
         report = _with_proofs(report, args)
     print_problems(report)
     if args.out and args.out != "-":
+        from sentry.output import write_file
+
         write_file(args.out, render(report, settings.format, root=disk.root))
     else:
         if settings.format != "text" and isinstance(sys.stdout, io.TextIOWrapper):
@@ -105,6 +106,7 @@ def _with_proofs(report: Report, args: Namespace) -> Report:
 
 
 def _save_transcript(path: str, review: Review) -> None:
+    from sentry.output import write_file
     from sentry.review.plan import render_transcript
 
     write_file(path, render_transcript(review))

@@ -8,7 +8,6 @@ import sys
 import time
 from argparse import ArgumentParser, HelpFormatter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
@@ -41,22 +40,6 @@ class _Parser(ArgumentParser):
         if message.startswith("unrecognized arguments: --"):
             message += f"; did you mean {nearest(message.split()[2], self._option_string_actions)}?"
         raise UsageError(f"{message} (see `{self.prog} --help`)")
-
-
-def run() -> NoReturn:
-    """The `sol-sentry` command. It ends without taking the interpreter apart, once every exit handler has run."""
-    status: list[int] = []
-    atexit.register(_leave, status)  # first, so that it runs last
-    status.append(main())
-    sys.exit(status[0])
-
-
-def _leave(status: list[int]) -> None:
-    if status:  # `--help` and an exception leave in the usual way
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError):
-                stream.flush()
-        os._exit(status[0])
 
 
 def main(argv: Sequence[str] | None = None) -> int:

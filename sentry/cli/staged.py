@@ -19,6 +19,7 @@ def for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
         commit = git.merge_base(since, os.environ.get("PRE_COMMIT_TO_REF") or "HEAD")
         base = base_at(git, commit, commit[:7] if since == commit else since, disk, disk)
     else:
+        git.list_staged_ahead()
         disk.list_ahead()
         head = Snapshot(git, "HEAD", disk)
         head.read_ahead()

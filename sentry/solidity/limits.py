@@ -7,6 +7,9 @@ MAX_IMPORTS = 2_000
 # Operators chained in one expression, branches of one `else if` chain, or brackets inside one another.
 MAX_NESTING = 2_500
 
+TOO_DEEP = f"the code nests or chains more than the limit of {MAX_NESTING:,} levels"
+TOO_MANY_IMPORTS = f"the file has more than the limit of {MAX_IMPORTS:,} imports"
+
 _FRAMES_PER_LEVEL = 40
 
 

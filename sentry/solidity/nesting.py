@@ -3,12 +3,9 @@
 import re
 from itertools import accumulate
 
-from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING
+from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS
 from sentry.solidity.text import COMMENT_OR_STRING
 from sentry.sources import UnreadableError
-
-TOO_DEEP = f"the code nests or chains more than the limit of {MAX_NESTING:,} levels"
-TOO_MANY_IMPORTS = f"the file has more than the limit of {MAX_IMPORTS:,} imports"
 
 _STEPS = bytes(1 if byte in b"([{" else 255 if byte in b")]}" else 0 for byte in range(256))
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"([{}])")

@@ -3,8 +3,7 @@
 from sentry.solidity import nodes as n
 from sentry.solidity.declarations import add_to_unit
 from sentry.solidity.grammar import concrete_tree, deeper_than, first_error
-from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, allow_deep_trees
-from sentry.solidity.nesting import TOO_DEEP, TOO_MANY_IMPORTS, refuse_early
+from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS, allow_deep_trees
 from sentry.solidity.statements import Statements
 from sentry.solidity.text import Text
 from sentry.sources import UnreadableError
@@ -18,7 +17,7 @@ def parse(text: Text) -> n.SourceUnit:
     data = text.data
     allow_deep_trees()
     if len(data) > _LARGE_FILE:
-        refuse_early(data)
+        _refuse_early(data)
     root = concrete_tree(data)
     if deep := next(deeper_than(root, _MAX_DEPTH), None):
         raise UnreadableError(f"{TOO_DEEP} at line {text.position(deep.start_byte)[0]}")
@@ -27,7 +26,7 @@ def parse(text: Text) -> n.SourceUnit:
     if root.has_error:
         from sentry.solidity.recovery import recover
 
-        refuse_early(data)  # a broken tree can be flat where the code is deep
+        _refuse_early(data)  # a broken tree can be flat where the code is deep
         recover(data, reader, unit)
         unit.syntax_errors = sorted(set(unit.syntax_errors)) or [first_error(root)]
     else:
@@ -36,3 +35,9 @@ def parse(text: Text) -> n.SourceUnit:
     if len(unit.imports) > MAX_IMPORTS:
         raise UnreadableError(TOO_MANY_IMPORTS)
     return unit
+
+
+def _refuse_early(data: bytes) -> None:
+    from sentry.solidity.nesting import refuse_early
+
+    refuse_early(data)
