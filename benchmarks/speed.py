@@ -21,6 +21,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from sentry.cli.main import HOOK
 from tests import shapes
 from tests.support import edits
 
@@ -94,7 +95,7 @@ def hook(folder: Path, peers: list[list[str]], runs: int) -> None:
             subprocess.run([*git, *step.split()], cwd=folder, check=True)
     print(f"one contract of {len(code.splitlines())} lines, as the hook runs it")
     os.environ["PRE_COMMIT"] = "1"  # as pre-commit sets it
-    commands = BARE_IMPORT, [*AUDIT, "--staged", "--force-exclude", "src/Vault.sol"]
+    commands = BARE_IMPORT, [AUDIT[0], *HOOK, "src/Vault.sol"]
     measures = [*(partial(cost, command, folder) for command in commands), *of_peers(peers, ["src/Vault.sol"], folder)]
     bare, ours, *theirs = best(measures, 4 * runs)
     show("importing tree-sitter", bare)

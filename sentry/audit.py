@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from sentry.detect import detect_in
-from sentry.findings import Finding, Problem, Tier
+from sentry.detect import Detection, detect_in
+from sentry.findings import Finding, Tier
 from sentry.leaks import Leaks, changed_among, leaks_before, searchable
 from sentry.memo.parts import Memo, Parts
 from sentry.program.index import ProjectIndex
 from sentry.program.project import Program
+from sentry.records import Record
 from sentry.results import WEIGHT, Report, Result, Suppression
 from sentry.rule_names import chosen_rules
 from sentry.screen.base import Base
@@ -31,14 +32,12 @@ from sentry.workspace.tree import Tree, is_contract, is_within
 
 if TYPE_CHECKING:
     from sentry.review.plan import Plan
-else:
-    Plan = object  # as in results.py
 
 Progress = Callable[[int, int], None]  # files done, files in all
 _FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
 
 
-class Request(NamedTuple):
+class Request(Record):
     disk: Disk
     tree: Tree  # what is audited: the disk, the index or a commit
     paths: Sequence[str]
@@ -52,7 +51,7 @@ class Request(NamedTuple):
     find_fixed: bool = True  # without it, the base is audited only for the kinds that the report shows
     only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
-    review: Plan | None = None
+    review: "Plan | None" = None
     memo: Memo | None = None  # of `tree`
     selection: Selection | None = None  # what `choose` gives, where that is known already
 
@@ -76,14 +75,14 @@ def audit(request: Request) -> Report:
         if request.progress:
             request.progress(next(done), len(targets))
 
-    findings, problems = _detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
+    found = _detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
     leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
-    results = [_result(finding) for finding in map(masked.finding, findings)]
+    results = [_result(finding) for finding in map(masked.finding, found.findings)]
     shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
     compared = code_rules if request.find_fixed or request.review else [rule for rule in code_rules if rule in shown]
     before = _base_findings(request, selection, affected, compared, memo)
     results += map(_result, leaks.findings)
-    problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
+    problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *found.problems}]
     problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
     # Beside the contracts, the report names only the searched files that it has something to say about.
     named = {f.location.path for f in (*leaks.findings, *leaks.before)} | {
@@ -182,9 +181,9 @@ def _detect(
     rules: Sequence[str],
     kept: dict[str, Parts] | None,
     on_file: Callable[[str], None] | None = None,
-) -> tuple[list[Finding], list[Problem]]:
+) -> Detection:
     if not targets:
-        return [], []
+        return Detection([], [])
     return detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)
 
 
@@ -223,10 +222,11 @@ def _base_findings(
     if head:
         from sentry.memo.reach import carried_over
 
-        program, kept = carried_over(head, tree, project, set(filter(is_contract, request.base.changed)))
+        memo = carried_over(head, tree, project, set(filter(is_contract, request.base.changed)))
+        program, kept = memo.program, memo.parts
     else:
         program, kept = Program(tree, project), None
-    findings = _detect(request, program, sorted(project & affected), rules, kept)[0]
+    findings = _detect(request, program, sorted(project & affected), rules, kept).findings
     return list(map(Masked(tree).finding, findings))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from sentry.findings import Finding
+from sentry.records import Record
 from sentry.screen.base import Base
 from sentry.secrets.masking import Masked
 from sentry.secrets.search import is_searched, search
@@ -11,17 +12,11 @@ from sentry.workspace.layout import Layout
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 
-class Leaks:
-    def __init__(
-        self,
-        searched: Collection[str] = (),
-        findings: Sequence[Finding] = (),
-        changed: Collection[str] = (),
-        before: Sequence[Finding] = (),
-    ) -> None:
-        self.searched, self.findings = searched, findings
-        self.changed = changed  # searched files that differ from the base
-        self.before = before  # the base's findings in changed and deleted files
+class Leaks(Record):
+    searched: Collection[str] = ()
+    findings: Sequence[Finding] = ()
+    changed: Collection[str] = ()  # searched files that differ from the base
+    before: Sequence[Finding] = ()  # the base's findings in changed and deleted files
 
 
 def searchable(

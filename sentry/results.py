@@ -1,38 +1,37 @@
 """Findings after screening: what every report renders."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
+from sentry.records import Record
 from sentry.sources import Sources
 
 if TYPE_CHECKING:
     from sentry.proofs import Proof
-else:
-    Proof = object  # a quoted type in a named tuple would start Python's compiler, which takes 2 ms
 
 WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
 
 
-class Suppression(NamedTuple):
+class Suppression(Record):
     kind: Literal["rejected", "ignore", "baseline", "dismissed", "withdrawn"]
     reason: str
 
 
-class Verdict(NamedTuple):
+class Verdict(Record):
     instance: bool
     confidence: int  # 1 to 5
     reason: str  # one printable line in the model's words; escape it like any user's text
 
 
-class Unreviewed(NamedTuple):
+class Unreviewed(Record):
     path: str
     class_name: str
     candidates: int  # 0 for an exploration that did not finish
     cause: str
 
 
-class Review(NamedTuple):
+class Review(Record):
     """What a model's review cost, and what it left."""
 
     model: str
@@ -45,7 +44,7 @@ class Review(NamedTuple):
     transcripts: Sequence[Mapping[str, object]]  # saved in a file of their own
 
 
-class Ignore(NamedTuple):
+class Ignore(Record):
     """An ignore comment."""
 
     path: str
@@ -58,13 +57,13 @@ class Ignore(NamedTuple):
     tool: Literal["sol-sentry", "slither"] = "sol-sentry"
 
 
-class Result(NamedTuple):
+class Result(Record):
     finding: Finding
     suppression: Suppression | None = None
     state: Literal["new", "existing"] | None = None  # None when there is no base
     new_sites: tuple[Site, ...] = ()
     verdict: Verdict | None = None  # a model's
-    proof: Proof | None = None  # None when none was tried
+    proof: "Proof | None" = None  # None when none was tried
 
     @property
     def path(self) -> str:
@@ -92,7 +91,7 @@ class Result(NamedTuple):
         return self.suppression is not None and self.suppression.kind == "rejected"
 
 
-class Report(NamedTuple):
+class Report(Record):
     sources: Sources
     files: list[str]
     rules: list[str]
@@ -123,7 +122,7 @@ class Report(NamedTuple):
         return [result for result in self.alerts if result.state != "existing"]
 
     @property
-    def proofs(self) -> list[Proof]:
+    def proofs(self) -> list["Proof"]:
         """Those that passed the gate."""
         return [result.proof for result in self.alerts if result.proof and result.proof.proven]
 

@@ -1,9 +1,9 @@
 """The settings that rules read."""
 
-from typing import NamedTuple
+from sentry.records import Record
 
 
-class Thresholds(NamedTuple):
+class Thresholds(Record):
     max_function_lines: int = 60
     min_checks: int = 2
     banned_calls: tuple[str, ...] = ("selfdestruct", "delegatecall", "tx.origin")

@@ -1,23 +1,15 @@
 """Audit Solidity files. Exit status: 0 passed, 1 alerts at or above --fail-on, 2 bad usage or an unreadable file."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from sentry.audit import Request, audit, with_lead_limit
-from sentry.cli.model_options import add_model_options, add_review_options, find_model
-from sentry.cli.options import (
-    add_selection_options,
-    add_solc_option,
-    git_for,
-    print_problems,
-    request_for,
-    settings_for,
-    whole_number,
-)
 from sentry.cli.progress import progress_bar
+from sentry.cli.request import git_for, print_problems, request_for, settings_for
 from sentry.cli.staged import for_commit
 from sentry.errors import UsageError
 from sentry.reports import render
@@ -27,8 +19,17 @@ from sentry.terminal import printable, wants_colour, warn
 from sentry.workspace.locate import locate
 from sentry.workspace.tree import is_contract
 
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
 
 def configure(parser: ArgumentParser) -> None:
+    """The hook's command does not come here, and so loads no parser."""
+    from argparse import BooleanOptionalAction
+
+    from sentry.cli.model_options import add_model_options, add_review_options
+    from sentry.cli.options import add_selection_options, add_solc_option, whole_number
+
     add_selection_options(parser)
     add = parser.add_argument
     add("--format", choices=get_args(Format), help="default: text")
@@ -77,6 +78,8 @@ def run(args: Namespace) -> int:
 
 
 def _with_review(request: Request, args: Namespace) -> Request:
+    from sentry.cli.model_options import find_model
+
     settings = request.settings
     # The settings file may be a stranger's, and must not turn a stray key into a model.
     infer = settings.mode != "auto" and bool(args.mode or os.environ.get("SOL_SENTRY_MODE", "").strip())

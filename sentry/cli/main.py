@@ -6,11 +6,10 @@ import io
 import os
 import sys
 import time
-from argparse import ArgumentParser, HelpFormatter
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
-from typing import Any, NoReturn
+from types import SimpleNamespace
+from typing import Any
 
 from sentry import __version__
 from sentry.collector import collector_paused
@@ -28,18 +27,8 @@ COMMANDS = {
     "watch": "audit again on every save",
     "eval": "measure a model, a mode or a budget on contracts whose bugs are known",
 }
+HOOK = ("audit", "--staged", "--mode", "static", "--force-exclude")  # as in .pre-commit-hooks.yaml
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-class _Parser(ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # Left to find the width itself, argparse imports shutil and three compressors on every run.
-        super().__init__(**{"formatter_class": partial(HelpFormatter, width=_columns() - 2), **options})
-
-    def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments: --"):
-            message += f"; did you mean {nearest(message.split()[2], self._option_string_actions)}?"
-        raise UsageError(f"{message} (see `{self.prog} --help`)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -81,24 +70,25 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise UsageError(f"unknown command '{name}'; did you mean `sol-sentry {guess}`?")
     with collector_paused():
         command = import_module(f"sentry.cli.{name}")
-    parser = _Parser(prog=f"sol-sentry {name}", description=command.__doc__, allow_abbrev=False)
-    command.configure(parser)
-    parser.set_defaults(started=started)  # what --budget-seconds counts from
-    args, left_over = parser.parse_known_args(argv[1:])
-    if left_over:
-        # Options among the paths need the slower parser, which cannot serve a command that has subcommands.
-        args = (parser.parse_args if hasattr(command, "HAS_SUBCOMMANDS") else parser.parse_intermixed_args)(argv[1:])
+    args: Any = hook_options(argv)
+    if args is None:
+        from sentry.cli.parser import parse_options
+
+        args = parse_options(name, command, argv[1:])
+    args.started = started  # what --budget-seconds counts from
     status: int = command.run(args)
     return status
 
 
-def _columns() -> int:
-    if (given := os.environ.get("COLUMNS", "")).isdecimal() and int(given):
-        return int(given)
-    try:
-        return os.get_terminal_size().columns or 80
-    except OSError:
-        return 80
+def hook_options(argv: Sequence[str]) -> SimpleNamespace | None:
+    """What the parser would give for the hook's own command. Loading it takes a twentieth of the hook's time."""
+    paths = list(argv[len(HOOK) :])
+    if tuple(argv[: len(HOOK)]) != HOOK or any(path.startswith("-") for path in paths):
+        return None
+    unset = dict.fromkeys(("changed_since", "fail_on", "out", "transcript"))
+    return SimpleNamespace(
+        paths=paths, staged=True, mode="static", force_exclude=True, no_baseline=False, solc=[], **unset
+    )
 
 
 def _overview() -> str:

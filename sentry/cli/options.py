@@ -1,19 +1,8 @@
-"""What the commands that audit have in common."""
+"""The options that the commands that audit have in common."""
 
-import os
-import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError
 
-from sentry.audit import Request
-from sentry.errors import UsageError
-from sentry.git import Git
-from sentry.reports.wording import problem_line, unused_text
-from sentry.results import Report
-from sentry.screen.base import base_at
-from sentry.screen.baseline import find_baseline
-from sentry.settings import KEYS, Settings, load_settings, split_list
-from sentry.terminal import printable, warn
-from sentry.workspace.locate import Workspace
+from sentry.settings import split_list
 
 
 def add_selection_options(parser: ArgumentParser) -> None:
@@ -46,35 +35,3 @@ def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"expected a whole number, not '{text}'")
     return int(text)
-
-
-def settings_for(workspace: Workspace, args: Namespace) -> Settings:
-    given = {name: value for name, value in vars(args).items() if name in KEYS.values()}
-    flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
-    return load_settings(workspace.disk, workspace.folder, os.environ, flags)
-
-
-def git_for(option: str, workspace: Workspace) -> Git:
-    if workspace.git is None:
-        raise UsageError(f"{option} needs a git repository")
-    return workspace.git
-
-
-def request_for(workspace: Workspace, settings: Settings, args: Namespace) -> Request:
-    """An audit of the disk, as `--no-baseline` and `--changed-since` ask for it."""
-    disk, base = workspace.disk, None
-    baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
-    if (since := args.changed_since) is not None:
-        git = git_for("--changed-since", workspace)
-        base = base_at(git, git.merge_base(since), since, disk, disk)
-    return Request(disk, disk, workspace.paths, settings, warn, baseline, base)
-
-
-def print_problems(report: Report) -> None:
-    for problem in report.problems:
-        level = "error" if problem.kind == "unreadable" else "warning"
-        print(f"{level}: {printable(problem_line(problem))}", file=sys.stderr)
-    for warning in report.review.warnings if report.review else ():
-        warn(warning)
-    for ignore in report.unused_ignores:
-        warn(f"{ignore.path}:{ignore.line}: {unused_text(ignore)}")

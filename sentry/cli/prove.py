@@ -13,14 +13,8 @@ from typing import get_args
 from sentry.audit import audit
 from sentry.cli.apply import apply_proofs
 from sentry.cli.model_options import add_model_options, find_model, positive_number
-from sentry.cli.options import (
-    add_selection_options,
-    add_solc_option,
-    print_problems,
-    request_for,
-    settings_for,
-    whole_number,
-)
+from sentry.cli.options import add_selection_options, add_solc_option, whole_number
+from sentry.cli.request import print_problems, request_for, settings_for
 from sentry.errors import UsageError
 from sentry.extras import missing_extra
 from sentry.proof.generators import GENERATORS

@@ -6,7 +6,8 @@ import time
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from sentry.audit import Request, with_lead_limit
-from sentry.cli.options import add_selection_options, print_problems, settings_for
+from sentry.cli.options import add_selection_options
+from sentry.cli.request import print_problems, settings_for
 from sentry.errors import UsageError
 from sentry.reports import render
 from sentry.reports.json_report import render_json

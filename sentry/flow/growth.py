@@ -1,7 +1,6 @@
 """What bounds a loop, and who can make it longer."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sentry.flow.bounds import atoms, facts, facts_about
 from sentry.flow.callers import Access, access, partly_guarded
@@ -12,9 +11,10 @@ from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, writer_of
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
+from sentry.records import Record
 
 
-class Bound(NamedTuple):
+class Bound(Record):
     source: str  # storage, call or time
     place: Place | None = None
     grower: Writer = Writer.NOBODY

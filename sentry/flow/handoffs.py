@@ -8,17 +8,15 @@ from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, inputs_of, users_choose
 from sentry.flow.values import ARGUMENT, SENDER, Value
 from sentry.program import behaviour
+from sentry.records import Record
 
 _TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
 
 
-class Handoff:
-    def __init__(self, call: Call, way: str, account: Value) -> None:
-        self.call = call
-        self.way = (
-            way  # direct, hook (an NFT's receiver), token (a user's token) or erc777 (only if the token has hooks)
-        )
-        self.account = account  # who takes control
+class Handoff(Record):
+    call: Call
+    way: str  # direct, hook (an NFT's receiver), token (a user's token) or erc777 (only if the token has hooks)
+    account: Value  # who takes control
 
 
 @remembered

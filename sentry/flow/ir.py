@@ -8,6 +8,7 @@ from typing import Any
 
 from sentry.program.symbols import Contract, Function
 from sentry.program.types import UNKNOWN, Type
+from sentry.records import Record
 from sentry.solidity import nodes
 
 
@@ -87,31 +88,20 @@ class Invocation:
         return contract.dispatch(self.function, after=self.after)
 
 
-class Message:
+class Message(Record):
     """An external call."""
 
-    def __init__(
-        self,
-        how: str,
-        name: str = "",
-        receiver: Type = UNKNOWN,
-        declaration: Function | None = None,
-        returns: tuple[Type, ...] | None = None,
-        is_view: bool = False,
-        wrapper: str = "",
-        refuses_change: bool = False,
-        caught: bool = False,
-        gas_limited: bool = False,
-        target: nodes.Node | None = None,
-    ) -> None:
-        self.how = how  # function, call, staticcall, delegatecall, transfer, send, create or selfdestruct
-        self.name, self.receiver, self.declaration = name, receiver, declaration
-        self.returns = returns  # None when unknown
-        self.is_view = is_view
-        self.wrapper = wrapper  # the library function that makes the call and checks its result
-        self.refuses_change = refuses_change  # an approval that reverts while an allowance remains
-        self.caught = caught  # inside try
-        self.gas_limited, self.target = gas_limited, target
+    how: str  # function, call, staticcall, delegatecall, transfer, send, create or selfdestruct
+    name: str = ""
+    receiver: Type = UNKNOWN
+    declaration: Function | None = None
+    returns: tuple[Type, ...] | None = None  # None when unknown
+    is_view: bool = False
+    wrapper: str = ""  # the library function that makes the call and checks its result
+    refuses_change: bool = False  # an approval that reverts while an allowance remains
+    caught: bool = False  # inside try
+    gas_limited: bool = False
+    target: nodes.Node | None = None
 
 
 class Instruction:

@@ -7,14 +7,16 @@ from sentry.flow.tokens import own_balances
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import Value
 from sentry.program import behaviour
+from sentry.records import Record
 
 _FOLLOWED_DEPTH = 3
 _STRUCT_MINIMUMS = ("amountOutMinimum", "amount0Min", "amount1Min", "minAmountsOut")
 
 
-class Trade:
-    def __init__(self, call: Call, minimums: list[Value], deadline: Value | None) -> None:
-        self.call, self.minimums, self.deadline = call, minimums, deadline
+class Trade(Record):
+    call: Call
+    minimums: list[Value]
+    deadline: Value | None
 
     @property
     def is_unlimited(self) -> bool:

@@ -9,15 +9,17 @@ from sentry.flow.places import loaded_from
 from sentry.flow.tokens import own_balances
 from sentry.flow.trace import Trace
 from sentry.flow.values import RESULT, Value
+from sentry.records import Record
 
 
-class Issue:
+class Issue(Record):
     """shares = amount * supply / assets, with a special case for the first deposit."""
 
-    def __init__(self, ratio: Compute, supply: Value, first_deposit: Fact, mint: Event, assets: Event | None) -> None:
-        self.ratio, self.supply, self.first_deposit = ratio, supply, first_deposit
-        self.mint = mint
-        self.assets = assets  # the reading that a gift can raise
+    ratio: Compute
+    supply: Value
+    first_deposit: Fact
+    mint: Event
+    assets: Event | None  # the reading that a gift can raise
 
 
 def share_issues(trace: Trace) -> Iterator[Issue]:

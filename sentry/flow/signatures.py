@@ -5,15 +5,16 @@ from sentry.flow.events import Event, Input, Note
 from sentry.flow.places import loaded_from
 from sentry.flow.trace import Trace, bits, depended_on, remembered
 from sentry.flow.values import ARGUMENT, CHAIN, RESULT, STORAGE, THIS, UNKNOWN, Value
+from sentry.records import Record
 
 _HALF_ORDER_BITS = 255
 
 
-class Signature:
-    def __init__(self, event: Note, digest: Value, parts: tuple[Value, ...], raw: bool) -> None:
-        self.event, self.digest = event, digest
-        self.parts = parts  # v, r and s, or the bytes
-        self.raw = raw  # ecrecover itself, with no library around it
+class Signature(Record):
+    event: Note
+    digest: Value
+    parts: tuple[Value, ...]  # v, r and s, or the bytes
+    raw: bool  # ecrecover itself, with no library around it
 
 
 @remembered

@@ -12,13 +12,13 @@ from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, writer_of
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
+from sentry.records import Record
 
 
-class Stake:
-    def __init__(self, what: str, witness: Event | None, where: Trace | None) -> None:
-        self.what = what  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint or debit
-        self.witness = witness  # the other place in the code that shows why it matters
-        self.where = where
+class Stake(Record):
+    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint or debit
+    witness: Event | None  # the other place in the code that shows why it matters
+    where: Trace | None
 
 
 def stake_in(trace: Trace, write: Write) -> Stake | None:

@@ -11,16 +11,17 @@ from sentry.flow.places import Place, loads_in
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, bits_by_place, depended_on, remembered, remembered_by
 from sentry.flow.values import CARRIED
+from sentry.records import Record
 
 
-class Stale:
+class Stale(Record):
     """Storage that is relied on before a call and brought up to date only after it."""
 
-    def __init__(self, read: Read, write: Write, pays: bool, gates: bool, checked_again: bool) -> None:
-        self.read, self.write = read, write
-        self.pays = pays  # the call's amount comes from it
-        self.gates = gates  # a condition before the call comes from it
-        self.checked_again = checked_again
+    read: Read
+    write: Write
+    pays: bool  # the call's amount comes from it
+    gates: bool  # a condition before the call comes from it
+    checked_again: bool
 
 
 def late_writes(trace: Trace, call: Call) -> list[Write]:

@@ -11,15 +11,17 @@ from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, Value
 from sentry.program import behaviour
 from sentry.program.project import Program
+from sentry.records import Record
 
 _THIS = Value("this")
 
 
-class Transfer:
-    def __init__(self, call: Call, standard: str, source: Value, recipient: Value, amount: Value) -> None:
-        self.call = call
-        self.standard = standard  # ether, erc20 or nft
-        self.source, self.recipient, self.amount = source, recipient, amount
+class Transfer(Record):
+    call: Call
+    standard: str  # ether, erc20 or nft
+    source: Value
+    recipient: Value
+    amount: Value
 
     @property
     def is_outgoing(self) -> bool:
@@ -129,12 +131,13 @@ def _names_by_stem(program: Program) -> dict[str, list[str]]:
     return names
 
 
-class Holding:
+class Holding(Record):
     """A reading of someone's balance. `token` is None for Ether."""
 
-    def __init__(self, event: Event, value: Value, token: Value | None, holder: Value) -> None:
-        self.event, self.value, self.token = event, value, token
-        self.holder = holder
+    event: Event
+    value: Value
+    token: Value | None
+    holder: Value
 
 
 @remembered

@@ -1,14 +1,14 @@
 """Findings in parts, each with the code that it rests on."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable
-from typing import NamedTuple
 
 from sentry.findings import Finding, Problem
 from sentry.flow.deployment import Deployment
 from sentry.program.project import Program
+from sentry.records import Record
 
 
-class Part(NamedTuple):
+class Part(Record):
     """What one file's code gives inside one deployed contract, or outside any."""
 
     findings: list[Finding]
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 Parts = dict[Hashable, Part]  # of one file, by context
 
 
-class Memo(NamedTuple):
+class Memo(Record):
     """The parts that hold for one version of a project, by file."""
 
     program: Program

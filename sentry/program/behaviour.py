@@ -4,6 +4,7 @@ A library function listed here is never expanded, on disk or not, so installing 
 """
 
 from sentry.lazy import pattern
+from sentry.records import Record
 
 # Wrappers that revert on failure: (name, arguments with the receiver) to the call that they make.
 TOKEN_WRAPPERS = {
@@ -51,11 +52,11 @@ INITIALIZER_NAME = pattern(r"(?i)^(?:(?:re)?initializer|onlyInitializing)$")
 SENDER_FUNCTIONS = {"_msgSender", "msgSender"}
 
 
-class Trade:
+class Trade(Record):
     """Argument positions of a call that trades at the market's price."""
 
-    def __init__(self, minimums: tuple[int, ...], deadline: int | None = None) -> None:
-        self.minimums, self.deadline = minimums, deadline
+    minimums: tuple[int, ...]
+    deadline: int | None = None
 
 
 # By name and argument count. Calls whose interface is on disk are also read by their parameters' names.

@@ -4,20 +4,20 @@ import posixpath
 import re
 
 from sentry.findings import Problem
+from sentry.records import Record
 from sentry.solidity.text import Text
 from sentry.sources import Sources, UnreadableError
 
 
-class Remapping:
-    def __init__(self, context: str, prefix: str, target: str) -> None:
-        self.context = context  # applies to importers under this path, relative to the project
-        self.prefix, self.target = prefix, target
+class Remapping(Record):
+    context: str  # applies to importers under this path, relative to the project
+    prefix: str
+    target: str
 
 
-class Layout:
-    def __init__(self, remappings: list[Remapping], library_folders: list[str]) -> None:
-        self.remappings = remappings  # the most specific first
-        self.library_folders = library_folders
+class Layout(Record):
+    remappings: list[Remapping]  # the most specific first
+    library_folders: list[str]
 
 
 def read_layout(sources: Sources, folder: str, problems: list[Problem]) -> Layout:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sentry.findings import Severity, Tier
 from sentry.flow.events import Event, Frame
 from sentry.flow.trace import Trace
+from sentry.records import Record
 
 
 class Claim(NamedTuple):
@@ -28,7 +29,7 @@ class Claim(NamedTuple):
 Check = Callable[[Trace], Iterable[Claim]]
 
 
-class Kind(NamedTuple):
+class Kind(Record):
     id: str  # class/kind
     title: str
     severity: Severity  # the usual one; each finding has its own

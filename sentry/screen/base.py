@@ -1,15 +1,14 @@
 """What an audit is compared with."""
 
-from typing import NamedTuple
-
 from sentry.git import Git
+from sentry.records import Record
 from sentry.workspace.changes import changed_files
 from sentry.workspace.disk import Disk
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree
 
 
-class Base(NamedTuple):
+class Base(Record):
     """With no `tree`, only the changed paths are known, and every alert in them is new."""
 
     name: str

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from sentry.findings import Finding
+from sentry.records import Record
 
 
-class Known:
-    def __init__(self, path: str, rule: str, fingerprint: str, strength: int, owner: int, may_have_moved: bool) -> None:
-        self.path, self.rule, self.fingerprint = path, rule, fingerprint
-        self.strength = strength
-        self.owner = owner  # the index of what it came from
-        self.may_have_moved = may_have_moved
+class Known(Record):
+    path: str
+    rule: str
+    fingerprint: str
+    strength: int
+    owner: int  # the index of what it came from
+    may_have_moved: bool
 
 
 def match_sites(

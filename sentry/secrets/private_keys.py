@@ -6,6 +6,7 @@ from typing import Literal
 
 from sentry.findings import Severity
 from sentry.lazy import pattern
+from sentry.records import Record
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret, looks_drawn, names_no_secret, words_of
 from sentry.workspace.layout import is_named_as_test
@@ -34,9 +35,10 @@ _HOLDERS = frozenset(
 _KEY_FILE = pattern(r"(?i)(?:^|[._-])(?:secrets?|(?:priv(?:ate)?)?key|pk)(?:$|[._-])")
 
 
-class _List:
-    def __init__(self, name: str, evidence: Evidence, spans: list[tuple[int, int]]) -> None:
-        self.name, self.evidence, self.spans = name, evidence, spans
+class _List(Record):
+    name: str
+    evidence: Evidence
+    spans: list[tuple[int, int]]
 
 
 def private_keys(text: str, plain: bytes, path: str) -> Iterator[Secret]:

@@ -6,6 +6,7 @@ from collections import Counter
 
 from sentry.findings import Severity
 from sentry.lazy import pattern
+from sentry.records import Record
 
 _WORDS = pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NOT_SECRET = frozenset(
@@ -16,26 +17,17 @@ _NOT_SECRET = frozenset(
 _TYPED = pattern(r"(.)\1{7}|(?i:01234567|12345678|87654321|76543210|abcdefgh)")
 
 
-class Secret:
+class Secret(Record):
     """Holds no value, so that none can be printed by mistake. Offsets count code points."""
 
-    def __init__(
-        self,
-        kind: str,
-        start: int,
-        end: int,
-        what: str,
-        severity: Severity,
-        name: str = "",
-        lead: bool = False,
-        public: str | None = None,
-    ) -> None:
-        self.kind, self.start, self.end = kind, start, end
-        self.what = what  # such as "a GitHub token"
-        self.severity = severity
-        self.name = name  # what it is assigned to or passed to
-        self.lead = lead
-        self.public = public  # why it is no secret
+    kind: str
+    start: int
+    end: int
+    what: str  # such as "a GitHub token"
+    severity: Severity
+    name: str = ""  # what it is assigned to or passed to
+    lead: bool = False
+    public: str | None = None  # why it is no secret
 
 
 def words_of(name: str) -> list[str]:

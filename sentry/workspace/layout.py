@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sentry.errors import UsageError
 from sentry.lazy import pattern
+from sentry.records import Record
 from sentry.sources import Sources
 from sentry.terminal import Warn
 from sentry.workspace.tree import is_within, join, read_text, relative_to, upwards
@@ -26,12 +27,11 @@ _TEST_FILE = pattern(
 DEPENDENCY, TEST, SCRIPT, BUILD, EXCLUDED = "dependency", "test or mock", "script", "build output", "excluded"
 
 
-class _Project:
+class _Project(Record):
     """Paths are relative to the root of the audit."""
 
-    def __init__(self, source: str | None, skipped: dict[str, str]) -> None:
-        self.source = source
-        self.skipped = skipped  # folder to role
+    source: str | None
+    skipped: dict[str, str]  # folder to role
 
 
 class Layout:

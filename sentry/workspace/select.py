@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 
 from sentry.findings import Problem
+from sentry.records import Record
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 
-class Selection:
-    def __init__(self, targets: list[str], project: set[str], skipped: dict[str, str], problems: list[Problem]) -> None:
-        self.targets = targets
-        self.project = project  # every production contract, named or not
-        self.skipped = skipped  # contracts under the named paths that the layout leaves out, with the cause
-        self.problems = problems
+class Selection(Record):
+    targets: list[str]
+    project: set[str]  # every production contract, named or not
+    skipped: dict[str, str]  # contracts under the named paths that the layout leaves out, with the cause
+    problems: list[Problem]
 
 
 def select(

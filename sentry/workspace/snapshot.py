@@ -20,6 +20,8 @@ _MAX_LINKS = 8
 
 
 class _Entry:
+    __slots__ = ("blob", "mode")
+
     def __init__(self, mode: str, blob: str) -> None:
         self.mode, self.blob = mode, blob
 
