@@ -1,12 +1,11 @@
 """Run git's plumbing. Nothing here touches the work tree through git, so no filter, hook or helper is started."""
 
 import os
-import signal
-import subprocess
 import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 
+from sentry import piped
 from sentry.errors import UsageError
 
 _HARDENING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "--no-replace-objects")
@@ -30,36 +29,34 @@ class Git:
         self._folder = folder
         self._command = ["git", *_HARDENING, *options]
         self._env = {**(os.environ if env is None else env), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-        self._ahead: dict[tuple[int, tuple[str, ...]], subprocess.Popen[bytes]] = {}  # by the process that asked
+        self._ahead: dict[tuple[int, tuple[str, ...]], piped.Piped] = {}  # by the process that asked
 
-    def list_ahead(self, command: str, *args: str) -> None:
-        """Let git work meanwhile. The next call of `records` with these arguments takes the answer."""
-        words = (command, "-z", *args)
-        process = self._ahead[os.getpid(), words] = self.start(*words)
-        weakref.finalize(self, stop, process)
-
-    def start(self, *args: str, own_group: bool = False) -> "subprocess.Popen[bytes]":
-        if started := self._ahead.pop((os.getpid(), args), None):
-            return started
-        pipe = subprocess.PIPE
+    def start(self, *args: str) -> piped.Piped:
         try:
-            return subprocess.Popen(
-                [*self._command, *args],
-                cwd=self._folder,
-                env=self._env,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=own_group,
-            )
+            return piped.start([*self._command, "-C", self._folder, *args], self._env)
         except OSError as error:
             raise GitError(f"cannot run git: {error.strerror}") from error
 
     def run(self, *args: str, timeout: float | None = None) -> str:
-        with self.start(*args, own_group=timeout is not None) as process:
+        import signal
+        from subprocess import PIPE, Popen, TimeoutExpired
+
+        try:
+            process = Popen(
+                [*self._command, *args],
+                cwd=self._folder,
+                env=self._env,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
+                start_new_session=timeout is not None,
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}") from error
+        with process:
             try:
                 out, err = process.communicate(timeout=timeout)
-            except subprocess.TimeoutExpired:
+            except TimeoutExpired:
                 # The transport is a child of git, and would keep the pipes open.
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
@@ -70,8 +67,17 @@ class Git:
             raise GitError(f"git {args[0]}: {cause.removeprefix('fatal: ')}")
         return os.fsdecode(out)
 
+    def list_ahead(self, command: str, *args: str) -> None:
+        """Let git work meanwhile. The next call of `records` with these arguments takes the answer."""
+        process = self._ahead[os.getpid(), (command, *args)] = self.start(command, "-z", *args)
+        weakref.finalize(self, piped.stop, process)
+
     def records(self, command: str, *args: str) -> list[str]:
-        return self.run(command, "-z", *args).split("\0")[:-1]
+        process = self._ahead.pop((os.getpid(), (command, *args)), None)
+        answer = os.fsdecode(process.stdout.read()) if process and process.stdout else ""
+        if not process or process.wait():  # a second run says why the first failed
+            answer = self.run(command, "-z", *args)
+        return answer.split("\0")[:-1]
 
     def commit(self, ref: str) -> str | None:
         try:
@@ -105,8 +111,3 @@ class Git:
             return self.records(*_STAGED)
         except GitError:
             return self.records("ls-files")
-
-
-def stop(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), process:
-        process.kill()

@@ -1,7 +1,6 @@
 """Share a list of jobs among forked processes."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -95,6 +94,8 @@ def _neighbourhoods(paths: Sequence[str]) -> list[list[str]]:
 
 
 def _serve(work: Callable[[str], T], pipe: "Connection", parents_ends: "list[Connection]") -> None:
+    import signal
+
     # Ctrl-C reaches the parent, which ends the workers. If the parent is killed, the pipe closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for end in parents_ends:

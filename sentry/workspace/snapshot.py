@@ -2,14 +2,14 @@
 
 import os
 import posixpath
-import subprocess
 import weakref
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
-from sentry.git import Git, GitError, stop
+from sentry.git import Git, GitError
+from sentry.piped import Piped, stop
 from sentry.solidity.limits import MAX_BYTES
 from sentry.sources import UnreadableError
 from sentry.workspace.disk import Disk
@@ -38,7 +38,7 @@ class Snapshot:
         self._commit = commit
         self._listing = ("ls-tree", "-r", "--full-tree", commit) if commit else ("ls-files", "--stage")
         self._disk = disk
-        self._readers: dict[int, subprocess.Popen[bytes]] = {}
+        self._readers: dict[int, Piped] = {}
 
     def read_ahead(self) -> None:
         self._git.list_ahead(*self._listing)
@@ -112,7 +112,7 @@ class Snapshot:
                 folders[parent].add(name)
         return folders
 
-    def _reader(self) -> "subprocess.Popen[bytes]":
+    def _reader(self) -> Piped:
         """One for each process, so that forked workers do not read each other's answers."""
         if os.getpid() not in self._readers:
             process = self._readers[os.getpid()] = self._git.start("cat-file", "--batch")
