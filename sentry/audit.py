@@ -75,14 +75,14 @@ def audit(request: Request) -> Report:
         if request.progress:
             request.progress(next(done), len(targets))
 
-    found = _detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
+    findings, problems = _detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
     leaks = _leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
-    results = [_result(finding) for finding in map(masked.finding, found.findings)]
+    results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
     compared = code_rules if request.find_fixed or request.review else [rule for rule in code_rules if rule in shown]
     before = _base_findings(request, selection, affected, compared, memo)
     results += map(_result, leaks.findings)
-    problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *found.problems}]
+    problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
     problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
     # Beside the contracts, the report names only the searched files that it has something to say about.
     named = {f.location.path for f in (*leaks.findings, *leaks.before)} | {

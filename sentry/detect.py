@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from sentry.collector import collector_paused
 from sentry.findings import Finding, Problem
@@ -12,7 +13,6 @@ from sentry.flow.trace import Trace, remembered
 from sentry.memo.parts import Part, Parts, basis_of, cited_by
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function
-from sentry.records import Record
 from sentry.rules import locate
 from sentry.rules.catalogue import KINDS
 from sentry.rules.claims import Claim, Kind
@@ -29,7 +29,7 @@ _MOST_KEPT_EVENTS = 150_000  # about 150 MB of traces
 Placed = tuple[Kind, Claim, Frame, Event]
 
 
-class Detection(Record):
+class Detection(NamedTuple):
     findings: list[Finding]
     problems: list[Problem]
 

@@ -73,9 +73,12 @@ class Git:
         weakref.finalize(self, piped.stop, process)
 
     def records(self, command: str, *args: str) -> list[str]:
-        process = self._ahead.pop((os.getpid(), (command, *args)), None)
-        answer = os.fsdecode(process.stdout.read()) if process and process.stdout else ""
-        if not process or process.wait():  # a second run says why the first failed
+        process = self._ahead.pop((os.getpid(), (command, *args)), None) or self.start(command, "-z", *args)
+        try:
+            answer, status = os.fsdecode(process.stdout.read() if process.stdout else b""), process.wait()
+        finally:
+            piped.stop(process)
+        if status:  # a second run says why the first failed
             answer = self.run(command, "-z", *args)
         return answer.split("\0")[:-1]
 

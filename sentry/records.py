@@ -16,8 +16,10 @@ class Record:
         cls._fields = tuple(cls.__annotations__)
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        for field, value in zip(self._fields, values):  # noqa: B905, as the last fields may be left out
-            setattr(self, field, value)
+        if len(values) > len(self._fields):
+            raise TypeError(f"{type(self).__name__} has only {len(self._fields)} fields")
+        for position, value in enumerate(values):
+            setattr(self, self._fields[position], value)
         self._set(named)
 
     def _replace(self, **changes: Any) -> Self:

@@ -1,7 +1,7 @@
 """Findings after screening: what every report renders."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
 from sentry.records import Record
@@ -13,18 +13,18 @@ if TYPE_CHECKING:
 WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
 
 
-class Suppression(Record):
+class Suppression(NamedTuple):
     kind: Literal["rejected", "ignore", "baseline", "dismissed", "withdrawn"]
     reason: str
 
 
-class Verdict(Record):
+class Verdict(NamedTuple):
     instance: bool
     confidence: int  # 1 to 5
     reason: str  # one printable line in the model's words; escape it like any user's text
 
 
-class Unreviewed(Record):
+class Unreviewed(NamedTuple):
     path: str
     class_name: str
     candidates: int  # 0 for an exploration that did not finish

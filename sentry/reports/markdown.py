@@ -123,7 +123,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
 def _why(result: Result) -> str:
     if result.suppression is None:
         return f"<br>**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else ""
-    kind, reason = result.suppression.kind, result.suppression.reason
+    kind, reason = result.suppression
     return f"<br>**{'Ignored' if kind == 'ignore' else kind.capitalize()}:** {prose(reason)}"
 
 

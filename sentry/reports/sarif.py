@@ -108,7 +108,7 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
         },
         fixes=[_fix(proof.patch)] if proof and proof.proven and proof.patch else None,
         baseline_state=_STATES[result.state],
-        suppressions=result.suppression and [_suppression(result.suppression.kind, result.suppression.reason)],
+        suppressions=result.suppression and [_suppression(*result.suppression)],
         properties={"severity": finding.severity, "tier": finding.tier, "origin": finding.origin}
         | ({"verdict": result.verdict._asdict()} if result.verdict else {})
         | ({"proof": _proof(proof)} if proof else {}),

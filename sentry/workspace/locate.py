@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from sentry.errors import UsageError
 from sentry.git import Git, find_root
-from sentry.records import Record
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import marks_project
 
 
-class Workspace(Record):
+class Workspace(NamedTuple):
     """`folder` (where the search for settings starts) and `paths` are relative to the disk's root."""
 
     disk: Disk

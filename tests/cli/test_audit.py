@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from sentry.cli.main import HOOK
 from sentry.findings import Problem
 from sentry.rules.catalogue import KINDS
 from tests.support.contracts import CALL_LINE, REENTRANT, SAFE, UNCHECKED
@@ -154,6 +155,16 @@ def test_the_hooks_path_imports_nothing_heavy(repo, mode, also):
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "tree_sitter" in imported) == (1, True)
     assert not imported & {"pydantic", "shutil", "sarif_om", "attr", "rich", "click", "dspy", "github", *also}
+
+
+def test_the_hooks_own_command_loads_less_still(repo):
+    repo.commit({"A.sol": SAFE})
+    repo.stage({"A.sol": REENTRANT})
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *HOOK, "A.sol"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "tree_sitter" in imported) == (1, True)
+    assert not imported & {"argparse", "subprocess", "json", "locale", "dataclasses", "pathlib"}
 
 
 def test_output_does_not_depend_on_the_hash_seed(project):

@@ -114,6 +114,13 @@ def test_a_phrase_may_be_wrapped_or_follow_a_listed_word():
         assert found(f'"{text}"') == [("mnemonic", text, "alert")]
 
 
+@pytest.mark.parametrize("space", ["\t", "\n", "\u00a0", "\u3000", "\x1f"])
+def test_any_white_space_may_part_a_phrases_later_words(space):
+    first, _, rest = phrase().partition(" ")
+    spaced = f"{first} {rest.replace(' ', space)}"
+    assert found(f'"{spaced}"') == [("mnemonic", spaced, "alert")]
+
+
 def test_a_wrong_checksum_is_a_lead_and_prose_is_nothing():
     words = phrase().split()
     assert not Mnemonic("english").check(mistyped := " ".join([*words[:11], "zoo"]))
