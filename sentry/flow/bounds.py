@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sentry.flow.contents import holds
 from sentry.flow.events import Check, Compute, Event
+from sentry.flow.lookup import masks_by
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits, per_expression, remembered
 from sentry.flow.values import ARGUMENT, COMPARISONS, Value, negation
 
 _MAX_ATOMS = 64
@@ -26,17 +28,17 @@ class Fact:
 
 def atoms(condition: Value) -> Iterator[tuple[Value, bool]]:
     pending = [(condition, True, True)]
-    for value, holds, certain in pending:
+    for value, is_true, certain in pending:
         if len(pending) > _MAX_ATOMS:
             return
         if value.op == "!":
-            pending.append((value.args[0], not holds, certain))
+            pending.append((value.args[0], not is_true, certain))
         elif value.op in ("&&", "||"):
-            pending += [(arg, holds, certain and (value.op == "&&") == holds) for arg in value.args]
+            pending += [(arg, is_true, certain and (value.op == "&&") == is_true) for arg in value.args]
         elif value.op in ("select", "either"):
-            pending += [(arg, holds, False) for arg in value.args]
+            pending += [(arg, is_true, False) for arg in value.args]
         else:
-            yield value if holds else negation(value), certain
+            yield value if is_true else negation(value), certain
 
 
 @remembered
@@ -74,58 +76,80 @@ def facts_about(trace: Trace, value: Value) -> list[Fact]:
     return _facts_by_key(trace).get(value.key, [])
 
 
-def _enforced(trace: Trace, event: Event, found: list[Fact]) -> bool:
-    return bool(found) and trace.always_with(event, bits([fact.check for fact in found]))
-
-
 def is_capped(trace: Trace, event: Event, value: Value) -> bool:
     """Whether every path holds the value below something that the caller does not freely choose."""
     if value.op == "min":
         return any(not arg.origins & ARGUMENT for arg in value.args)
-    caps = [
-        fact
+    return trace.always_with(event, _caps(trace, value))
+
+
+@per_expression
+def _caps(trace: Trace, value: Value) -> int:
+    return bits(
+        fact.check
         for fact in facts_about(trace, value)
         for low, high in ((fact.left, fact.right), (fact.right, fact.left))[: 1 + (fact.op == "==")]
         if fact.op != "!=" and value.key in _summands(low) and high.op != "input" and value.key not in _summands(high)
-    ]
-    return _enforced(trace, event, caps)
+    )
 
 
 def is_ordered(trace: Trace, event: Event, small: Value, large: Value) -> bool:
     """Whether every path has `small` at most `large`."""
     if small.key in _summands(large) or (small.op == "min" and any(arg.key == large.key for arg in small.args)):
         return True
-    if small.op in ("/", "%") and small.holds(large):
+    if small.op in ("/", "%") and holds(trace, small, large):
         return True  # a share of it
     if small.op in ("select", "either") and any(choice.key == large.key for choice in small.choices()):
         return True  # clamped to it
-    found = [
-        fact
-        for fact in facts_about(trace, large)
-        if (small.key in _summands(fact.left) and fact.right.key == large.key and fact.op != "!=")
-        or (small.number is not None and (fact.left.is_constant or fact.op == "!="))
-    ]
-    return _enforced(trace, event, found)
+    if not facts_about(trace, large):
+        return False
+    by_floor, for_constants = _floors(trace, large)
+    return trace.always_with(event, by_floor.get(small.key, 0) | (0 if small.number is None else for_constants))
+
+
+@per_expression
+def _floors(trace: Trace, value: Value) -> tuple[dict[int, int], int]:
+    """The bits of the checks that hold the value up: by what lies below it, and those that do for any constant."""
+    about = facts_about(trace, value)
+    above = [fact for fact in about if fact.right.key == value.key and fact.op != "!="]
+    by_floor = masks_by((key, fact.check.bit) for fact in above for key in _summands(fact.left))
+    return by_floor, bits(fact.check for fact in about if fact.left.is_constant or fact.op == "!=")
 
 
 def is_nonzero(trace: Trace, event: Event, value: Value) -> bool:
     if value.is_constant or (value.op == "+" and any(arg.number for arg in value.args)):
         return True
-    found = [f for f in facts_about(trace, value) if f.op == "!=" or (f.op != "==" and f.right.key == value.key)]
-    return _enforced(trace, event, found)
+    return trace.always_with(event, _zero_tests(trace, value))
+
+
+@per_expression
+def _zero_tests(trace: Trace, value: Value) -> int:
+    about = facts_about(trace, value)
+    return bits(f.check for f in about if f.op == "!=" or (f.op != "==" and f.right.key == value.key))
 
 
 def is_verified(trace: Trace, compute: Compute) -> bool:
-    """Whether the result is compared with an operand, as `c >= a` and `c / a == b` do."""
-    operands, result = {compute.left.key, compute.right.key}, compute.value
-    for fact in (*facts_about(trace, compute.left), *facts_about(trace, compute.right)):
-        for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
-            undone = one.op == "/" and one.args[0].key == result.key
-            if other.key in operands and (one.key == result.key or undone) and one is not other:
+    """Whether the result is compared with an operand, as `c >= a` and `c / a == b` do, or `a <= MAX - b` holds."""
+    operands = compute.left, compute.right
+    for operand in operands:
+        if facts_about(trace, operand):
+            results, margins = _compared_with(trace, operand)
+            if compute.value.key in results or any(other.key in margins for other in operands):
                 return True
-            if other.key in operands and one.op in ("-", "/") and one.args[1].key in operands:
-                return True  # a <= MAX - b
     return False
+
+
+@per_expression
+def _compared_with(trace: Trace, value: Value) -> tuple[set[int], set[int]]:
+    """The keys of what meets the value, as it is or divided again, and of what is taken from or divided into that."""
+    results, margins = set(), set()
+    for fact in facts_about(trace, value):
+        for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
+            if other.key == value.key and one is not other:
+                results |= {one.key, one.args[0].key} if one.op == "/" else {one.key}
+            if other.key == value.key and one.op in ("-", "/"):
+                margins.add(one.args[1].key)
+    return results, margins
 
 
 def is_small(value: Value) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+from sentry.flow.contents import parts_of
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Event, Opaque
+from sentry.flow.events import Call, Event, Input, Opaque
 from sentry.flow.initializers import runs_once
-from sentry.flow.places import Place, loaded_from, per_slot
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.places import Place, Slot, loaded_from, per_slot
+from sentry.flow.trace import Trace, bits, remembered, remembered_by
 from sentry.flow.values import (
     ARGUMENT,
     CALLVALUE,
@@ -219,44 +220,51 @@ def _anyone_joins(deployment: Deployment, place: Place) -> bool:
     """Callers enter themselves in this list, and do more there than take a role."""
     for writer, write in deployment.writes_to(place):
         if write.place.is_callers and write.value.number != 0 and _self_appointed(writer):
-            appoints = any(
-                other.place.slot == write.place.slot and not other.place.is_callers for other in writer.writes
-            )
-            busy = len(writer.writes) > 2 and not appoints
+            busy = len(writer.writes) > 2 and write.place.slot not in _slots_set_for_others(writer)
             if busy or writer.actions or writer.used & CALLVALUE or not write.value.is_constant:
                 return True
     return False
 
 
+@remembered
+def _slots_set_for_others(trace: Trace) -> set[Slot]:
+    return {write.place.slot for write in trace.writes if not write.place.is_callers}
+
+
 def consents(trace: Trace, event: Event, account: Value) -> bool:
     """Whether every path ties the account to the caller, or to a signature."""
-    sources = account.deps & bits(trace.inputs)
-    ties = [check for check in trace.checks if check.deps & sources and _ties(check.condition, account)]
+    return trace.always_with(event, _consents(trace, (account.key, account.deps & trace.of_kind(Input))))
+
+
+@remembered_by(tuple)
+def _consents(trace: Trace, account: tuple[int, int]) -> int:
+    """An account goes by its key, and the bits of the arguments that it comes from."""
+    account_key, sources = account
+    ties = [check for check in trace.checks if check.deps & sources and _ties(check.condition)]
     approvals = [
         write
         for write in trace.writes
-        if write.place.is_callers and any(key.key == account.key for key in write.place.keys)
+        if write.place.is_callers and any(key.key == account_key for key in write.place.keys)
     ]
     asked = [
         call
         for call in trace.calls
         if not call.target.origins & ARGUMENT
-        and call is not event
         and (call.name == "permit" or (call.message.is_view and call.deps & SENDER and call.deps & sources))
     ]
-    return trace.always_with(event, bits([*ties, *approvals, *asked]))
+    return bits([*ties, *approvals, *asked])
 
 
-def _ties(condition: Value, account: Value) -> bool:
+def _ties(condition: Value) -> bool:
     if condition.op in ("==", "!=") and is_caller(condition.args[0]) != is_caller(condition.args[1]):
         return condition.op == "=="
     return bool(condition.deps & (CALLER | SIGNED))
 
 
+@remembered
 def _self_appointed(writer: Trace) -> bool:
-    asked = any(
-        part.op == "==" and part.origins & CALLER for check in writer.checks for part in check.condition.parts(CALLER)
-    )
+    tested = parts_of([check.condition for check in writer.checks], CALLER)
+    asked = any(part.op == "==" and part.origins & CALLER for part in tested)
     return writer.is_entry and not asked and not writer.opaque and not runs_once(writer)
 
 
@@ -271,7 +279,7 @@ def _anyone_buys(deployment: Deployment, place: Place) -> bool:
 
 def partly_guarded(trace: Trace, event: Event) -> bool:
     """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
-    return any(guard.shares_path(event) for guard in guards(trace))
+    return any(trace.shares_path(event, mask) for _, mask in _masks(trace))
 
 
 @remembered

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 from sentry.flow.bounds import facts_about, is_ordered
 from sentry.flow.callers import CALLER, Access, access
+from sentry.flow.contents import loads
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Check, Compute, Write
+from sentry.flow.events import Check, Compute, Read, Write
 from sentry.flow.locks import mutexes
-from sentry.flow.places import loaded_from, loads_in
-from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfers
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.places import loaded_from
+from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfer_bits, transfers
+from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, is_input, payments_in
+from sentry.flow.uses import first_write_holding
 from sentry.flow.values import CALLVALUE, Value
 from sentry.program import behaviour
 
@@ -25,7 +27,7 @@ def kept_assets(deployment: Deployment) -> set[int | str]:
         if any(write.value.deps & CALLVALUE for write in trace.writes):
             kept.add("ether")
         for transfer in transfers(trace):
-            booked = transfer.is_incoming and any(write.value.holds(transfer.amount) for write in trace.writes)
+            booked = transfer.is_incoming and first_write_holding(trace, transfer.amount)
             owed = transfer.is_outgoing and loaded_from(transfer.amount)
             if (
                 booked
@@ -67,12 +69,12 @@ def giveaways(trace: Trace) -> Iterator[Transfer]:
         return  # unverified_callback says more
     if payments_in(trace) or any(write.place.slot not in mutexes(trace) for write in trace.writes):
         return
-    accounts = (load.event.place for check in trace.checks for load in loads_in(check.condition))
-    if any(place.is_callers for place in accounts) or any(
+    tested = loads(trace).of_all([check.condition for check in trace.checks])
+    if any(read.place.is_callers for read in trace.among(tested, Read)) or any(
         call.message.is_view and call.deps & CALLER for call in trace.calls
     ):
         return
-    other_actions = bits(trace.actions) & ~bits(transfer.call for transfer in transfers(trace))
+    other_actions = trace.action_bits & ~transfer_bits(trace)
     for transfer in transfers(trace):
         earned = transfer.call.past & other_actions
         if (
@@ -103,10 +105,14 @@ def repeatable_payouts(trace: Trace) -> Iterator[Transfer]:
 
 def overdrafts(trace: Trace) -> Iterator[tuple[Check, Write]]:
     """The only test before an unchecked debit of the caller's account is the wrong way round."""
+    debits: dict[tuple[int, int], Write] = {}
     for write in trace.writes:
         debit = write.value.event
-        if write.place.is_callers and isinstance(debit, Compute) and debit.operator == "-" and not debit.detail.checked:
-            for fact in facts_about(trace, debit.left):
-                reversed_test = fact.op == "<=" and (fact.left.key, fact.right.key) == (debit.left.key, debit.right.key)
-                if reversed_test and fact.check.enforced and not is_ordered(trace, debit, debit.right, debit.left):
-                    yield fact.check, write
+        if not (isinstance(debit, Compute) and debit.operator == "-" and not debit.detail.checked):
+            continue
+        if write.place.is_callers and not is_ordered(trace, debit, debit.right, debit.left):
+            debits.setdefault((debit.left.key, debit.right.key), write)
+    for operands, write in debits.items():
+        for fact in facts_about(trace, write.value.event.left):
+            if fact.op == "<=" and (fact.left.key, fact.right.key) == operands and fact.check.enforced:
+                yield fact.check, write

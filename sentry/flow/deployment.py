@@ -54,6 +54,7 @@ class Deployment:
     def __init__(self, flow: Flow, contract: Contract | None) -> None:
         self.flow, self.contract = flow, contract
         self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
+        self._overlapping_reads: dict[Slot, list[tuple[Trace, Read]]] = {}
         self._traces: dict[Function, Trace] = {}
         self._read: set[Function] = set()
         self._targets: dict[Invocation, Function | None] = {}
@@ -172,7 +173,10 @@ class Deployment:
         return self._overlapping[place.slot]
 
     def reads_of(self, place: Place) -> list[tuple[Trace, Read]]:
-        return [(trace, read) for trace, read in self._reads.get(place.slot[0], ()) if read.place.overlaps(place)]
+        if place.slot not in self._overlapping_reads:
+            near = self._reads.get(place.slot[0], ())
+            self._overlapping_reads[place.slot] = [(trace, read) for trace, read in near if read.place.overlaps(place)]
+        return self._overlapping_reads[place.slot]
 
     def has_function(self, *names: str) -> bool:
         return bool(self.contract and self.contract.has_function(*names))

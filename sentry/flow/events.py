@@ -98,15 +98,8 @@ class Event:
         """On some path, within one round of any loop."""
         return bool(other.past & self.bit)
 
-    def shares_path(self, other: Event) -> bool:
-        return self is other or bool(other.past & self.bit or self.past & other.bit)
-
     def feeds(self, other: Event | Value) -> bool:
         return bool(other.deps & self.bit)
-
-    def can_precede(self, other: Event) -> bool:
-        """On some path, which may go round a loop again."""
-        return self.precedes(other) or not set(self.loops()).isdisjoint(other.loops())
 
 
 class Input(Event):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from sentry.flow.bounds import atoms, facts, facts_about
 from sentry.flow.callers import Access, access, partly_guarded
 from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Check, Loop, Write
+from sentry.flow.events import Call, Loop, Write
 from sentry.flow.initializers import demanded_unset
-from sentry.flow.places import Place, loaded_from, per_slot
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.lookup import masks_by
+from sentry.flow.places import Place, Slot, loaded_from, per_slot
+from sentry.flow.trace import Trace, bits, remembered, remembered_by
 from sentry.flow.trust import Writer, writer_of
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
 from sentry.records import Record
@@ -29,13 +30,15 @@ class Bound(Record):
         trace, write = self.growth
         if write.loop and write.loop.condition and write.loop.condition.origins & RESULT:
             return False  # it copies another contract's list
-        scratch = any(
-            w.place.slot == write.place.slot and (w.how == "delete" or w.value.op == "blank") and w.shares_path(write)
-            for w in trace.writes
-        )
+        scratch = trace.shares_path(write, _clearings(trace).get(write.place.slot, 0))
         return access(trace, write) is Access.ANYONE and not (
             write.place.is_callers or scratch or (partly_guarded(trace, write) and write.place.keys[1:])
         )
+
+
+@remembered
+def _clearings(trace: Trace) -> dict[Slot, int]:
+    return masks_by((w.place.slot, w.bit) for w in trace.writes if w.how == "delete" or w.value.op == "blank")
 
 
 @remembered
@@ -90,7 +93,7 @@ def _variable_growth(deployment: Deployment, place: Place) -> Bound | None:
             and write.value.args[1].number == 1
         )
     ]
-    growth = [entry for entry in growth if not _only_when_empty(entry[1], entry[2], place)]
+    growth = [entry for entry in growth if not entry[2].dominators & _demands_empty(entry[1], place)]
     if not growth:
         return Bound("storage", place, Writer.PRIVILEGED) if is_length and deployment.writes_to(place) else None
     grower, other, write = max(growth, key=lambda entry: (entry[0], not entry[2].place.is_callers))
@@ -113,6 +116,7 @@ def _touching_state(trace: Trace) -> set[Loop]:
     return {loop for event in (*trace.reads, *trace.calls, *trace.writes) for loop in event.loops()}
 
 
+@remembered_by(lambda length: (length.slot, len(length.keys)))
 def can_shrink(trace: Trace, length: Place) -> bool:
     writes = [
         write
@@ -150,6 +154,7 @@ def has_provable_bound(trace: Trace, loop: Loop) -> bool:
     return False
 
 
-def _only_when_empty(trace: Trace, write: Write, size: Place) -> bool:
-    before = [check for check in trace.among(write.dominators, Check) if check.condition.op != "||"]
-    return any(place.overlaps(size) for check in before for place in demanded_unset(check.condition))
+@per_slot
+def _demands_empty(trace: Trace, size: Place) -> int:
+    checks = [check for check in trace.checks if check.condition.op != "||"]
+    return bits(check for check in checks if any(place.overlaps(size) for place in demanded_unset(check.condition)))

@@ -3,7 +3,7 @@
 from sentry.flow.events import Call
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import mutexes
-from sentry.flow.tokens import Token, Transfer, token_of, transfers
+from sentry.flow.tokens import Token, token_of, transfer_by_call
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, inputs_of, users_choose
 from sentry.flow.values import ARGUMENT, SENDER, Value
@@ -24,11 +24,6 @@ def handoffs(trace: Trace) -> list[Handoff]:
     return [handoff for call in trace.calls if (handoff := _handoff(trace, call) or _through_project(trace, call))]
 
 
-@remembered
-def _token_moves(trace: Trace) -> dict[Call, Transfer]:
-    return {transfer.call: transfer for transfer in transfers(trace) if transfer.standard != "ether"}
-
-
 def _handoff(trace: Trace, call: Call) -> Handoff | None:
     # Before 0.5 a view was called like any other function.
     static = call.message.is_view and (call.frame.function.file.version >= (0, 5) or call.name == "balanceOf")
@@ -36,7 +31,7 @@ def _handoff(trace: Trace, call: Call) -> Handoff | None:
         return None
     if call.name in behaviour.RECEIVER_HOOKS:
         return Handoff(call, "hook", call.target) if users_choose(trace, call.target) else None
-    transfer = _token_moves(trace).get(call)
+    transfer = None if call.sends_ether else transfer_by_call(trace).get(call)
     if (
         transfer
         and transfer.standard == "nft"

@@ -1,6 +1,7 @@
 """Functions that work only once, or only while the contract is being set up."""
 
-from sentry.flow.places import Place, loaded_from
+from sentry.flow.deployment import Deployment
+from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.values import Value
 from sentry.program import behaviour
@@ -11,17 +12,20 @@ def runs_once(trace: Trace) -> bool:
     """An initializer: it demands that something is unset, and leaves it set."""
     if has_initializer_modifier(trace):
         return True
-    for check in trace.checks if trace.writes else ():
+    written = {write.place.key for write in trace.writes}
+    for check in trace.checks if written else ():
         for place in demanded_unset(check.condition):
-            writes = [write for write in trace.writes if write.place.key == place.key]
-            if not writes or not all(key.is_constant for key in place.keys):
+            if place.key not in written or not all(key.is_constant for key in place.keys):
                 continue
             guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
-            if guarded and not any(
-                w.value.number == 0 or w.value.op == "-" for _, w in trace.deployment.writes_to(place)
-            ):
+            if guarded and not _is_reset(trace.deployment, place):
                 return True
     return False
+
+
+@per_slot
+def _is_reset(deployment: Deployment, place: Place) -> bool:
+    return any(write.value.number == 0 or write.value.op == "-" for _, write in deployment.writes_to(place))
 
 
 @remembered
@@ -41,9 +45,16 @@ def demanded_unset(condition: Value) -> list[Place]:
     return [place] if place else []
 
 
+@remembered
+def required_unset(trace: Trace) -> list[Place]:
+    places = (place for check in trace.requirements for place in demanded_unset(check.condition))
+    return list({place.key: place for place in places}.values())
+
+
+@remembered
 def in_setup(trace: Trace) -> bool:
     """It works only until anyone ends a set-up phase, for good, with another function."""
-    for place in (place for check in trace.requirements for place in demanded_unset(check.condition) if not place.keys):
+    for place in (place for place in required_unset(trace) if not place.keys):
         writes = trace.deployment.writes_to(place)
         if writes and all(w.value.number and len(t.writes) == 1 and not t.actions for t, w in writes):
             return True

@@ -1,9 +1,10 @@
 """Flags that keep a function from being entered again, whatever they are called."""
 
 from collections.abc import Hashable
+from typing import cast
 
-from sentry.flow.events import Check, Event, Read, Write
-from sentry.flow.places import loads_in
+from sentry.flow.contents import loads
+from sentry.flow.events import Event, Read, Write
 from sentry.flow.trace import Trace, bits, bits_by_place, remembered
 from sentry.flow.values import THIS, Value
 from sentry.program import behaviour
@@ -12,16 +13,20 @@ from sentry.program import behaviour
 def locks_held(trace: Trace, event: Event) -> set[Hashable]:
     """The flags that the function has tested and then set by the time of the event."""
     held: set[Hashable] = {name for name, opaque in _unseen_locks(trace) if event.dominators & opaque.bit}
-    for write in trace.among(event.dominators & _flag_writes(trace), Write):
-        undone = writes_by_place(trace)[write.place.key] & trace.following(write) & event.past
-        if not undone and any(c.precedes(event) and r.precedes(write) for c, r in gates(trace)[write.place.key]):
+    settings = event.dominators & _flag_writes(trace)
+    while settings:
+        write = cast(Write, trace.last(settings))  # it undoes the earlier settings of its flag
+        same_flag = writes_by_place(trace)[write.place.key]
+        settings &= ~same_flag
+        tested = required_reads(trace)[write.place.key] & write.past & _required_before(trace)[event.index]
+        if tested and not same_flag & trace.following(write) & event.past:
             held.add(write.place.slot)
     return held
 
 
 @remembered
 def locks_tested(trace: Trace) -> set[Hashable]:
-    return {tests[0][1].place.slot for tests in gates(trace).values()} | {name for name, _ in _unseen_locks(trace)}
+    return {read.place.slot for read in _gates(trace)} | {name for name, _ in _unseen_locks(trace)}
 
 
 @remembered
@@ -36,13 +41,20 @@ def mutexes(trace: Trace) -> set[Hashable]:
 
 
 @remembered
-def gates(trace: Trace) -> dict[int, list[tuple[Check, Read]]]:
-    """By place, the requirements on it, each with its read."""
-    found: dict[int, list[tuple[Check, Read]]] = {}
-    for check in trace.requirements:
-        for load in loads_in(check.condition):
-            found.setdefault(load.event.place.key, []).append((check, load.event))
-    return found
+def _gates(trace: Trace) -> list[Read]:
+    """The reads that requirements are computed from."""
+    return list(trace.among(loads(trace).of_all([check.condition for check in trace.requirements]), Read))
+
+
+@remembered
+def required_reads(trace: Trace) -> dict[int, int]:
+    """By place, the bits of the reads that requirements are computed from."""
+    return bits_by_place(_gates(trace))
+
+
+@remembered
+def _required_before(trace: Trace) -> list[int]:
+    return trace.gathered({check: loads(trace)(check.condition) for check in trace.requirements})
 
 
 @remembered
@@ -52,9 +64,10 @@ def writes_by_place(trace: Trace) -> dict[int, int]:
 
 @remembered
 def _flag_writes(trace: Trace) -> int:
-    return bits(write for write in trace.writes if _is_flag(write.value) and write.place.key in gates(trace))
+    return bits(write for write in trace.writes if _is_flag(write.value) and write.place.key in required_reads(trace))
 
 
+@remembered
 def _unseen_locks(trace: Trace) -> list[tuple[str, Event]]:
     return [(o.name, o) for o in trace.opaque if o.is_modifier and behaviour.LOCK_NAME.search(o.name)]
 

@@ -2,9 +2,10 @@
 
 from sentry.flow import values
 from sentry.flow.bounds import facts
-from sentry.flow.events import Call, Compute, Event
+from sentry.flow.events import Call, Compute
+from sentry.flow.lookup import Lookup
 from sentry.flow.tokens import own_balances
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits, depended_on, remembered
 from sentry.flow.values import Value
 from sentry.program import behaviour
 from sentry.records import Record
@@ -34,6 +35,12 @@ def is_minimum_name(name: str) -> bool:
 @remembered
 def trades(trace: Trace) -> list[Trade]:
     return [trade for call in trace.actions if call.arguments and (trade := _trade(call))]
+
+
+@remembered
+def feeds_limited_trade(trace: Trace) -> int:
+    """What the trades that have a minimum depend on."""
+    return depended_on(trade.call for trade in trades(trace) if trade.is_limited)
 
 
 def _trade(call: Call) -> Trade | None:
@@ -70,6 +77,11 @@ def spot_reads(trace: Trace) -> list[Call]:
     return [call for call in trace.calls if call.bit & trace.used and _is_spot(trace, call, _FOLLOWED_DEPTH)]
 
 
+@remembered
+def spot_bits(trace: Trace) -> int:
+    return bits(spot_reads(trace))
+
+
 def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
     if call.name in behaviour.SPOT_PRICES:
         return True
@@ -84,18 +96,6 @@ def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
 @remembered
 def independent_prices(trace: Trace) -> int:
     return bits(call for call in trace.calls if call.name in behaviour.INDEPENDENT_PRICES)
-
-
-def has_item(holder: Value, call: Call, position: int) -> bool:
-    """Whether one of a call's several results is part of a value."""
-    parts = holder.parts(call.bit, conditions=True)
-    return any(part.op == "item" and part.data == position and part.args[0].event is call for part in parts)
-
-
-def items_in(holders: list[Value]) -> set[tuple[Event, int]]:
-    """Each call and position for which `has_item` holds of any of these values."""
-    parts = Value("tuple", tuple(holders)).parts(values.RESULT, conditions=True)
-    return {(part.args[0].event, part.data) for part in parts if part.op == "item"}
 
 
 @remembered
@@ -116,18 +116,27 @@ def factors(value: Value) -> list[Value]:
 
 def outcome_is_checked(trace: Trace, call: Call) -> bool:
     """What a trade brought, or a balance after it, must reach an amount that is no constant."""
-    readings: list[Event] = [*(c for c in trace.calls if c.message.is_view), *trace.noted("balance")]
-    outcome = call.bit | bits(reading for reading in readings if call.precedes(reading))
-    for fact in facts(trace):
-        if not fact.check.enforced or fact.op not in ("<", "<="):
-            continue
-        floor, reached = fact.left, fact.right
-        independent = floor.origins & values.ARGUMENT or not floor.deps & own_balances(trace)
-        if reached.deps & outcome and independent and not floor.is_constant and not floor.deps & outcome:
-            return True
-        if call.feeds(floor) and reached.origins == values.ARGUMENT:
-            return True  # an exact output, and a maximum on what it cost
-    return False
+    floors, capped = _limits(trace)
+    outcome = call.bit | _readings(trace) & trace.following(call)
+    return bool(call.bit & capped) or any(not floor.deps & outcome for floor in floors.meeting(outcome))
+
+
+@remembered
+def _readings(trace: Trace) -> int:
+    return bits(call for call in trace.calls if call.message.is_view) | bits(trace.noted("balance"))
+
+
+@remembered
+def _limits(trace: Trace) -> tuple[Lookup[Value], int]:
+    """The floors that amounts must reach, and what the caller caps, such as the cost of an exact output."""
+    orders = [fact for fact in facts(trace) if fact.check.enforced and fact.op in ("<", "<=")]
+    floors = Lookup(
+        (fact.left, fact.right.deps, fact.check.bit)
+        for fact in orders
+        if not fact.left.is_constant
+        and (fact.left.origins & values.ARGUMENT or not fact.left.deps & own_balances(trace))
+    )
+    return floors, depended_on(fact.left for fact in orders if fact.right.origins == values.ARGUMENT)
 
 
 def _fields(argument: Value) -> list[tuple[str, Value]]:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from sentry.flow.trace import remembered_by
-from sentry.flow.values import ORIGIN, SENDER, STORAGE, VARYING, Value
+from sentry.flow.values import ORIGIN, SENDER, VARYING, Value
 from sentry.program.symbols import Variable
 
 T = TypeVar("T")
@@ -98,11 +98,6 @@ def loaded_from(value: Value) -> Place | None:
             return whole.field(value.data)
         return Place(whole.slot, (*whole.keys, value.args[1]), whole.name, whole.variable)
     return None
-
-
-def loads_in(value: Value) -> list[Value]:
-    """The storage that a value is computed from here, leaving out what only went into an external call."""
-    return [part for part in value.parts(STORAGE, conditions=True) if part.op == "load"]
 
 
 def per_slot(question: Callable[[Owner, Place], T]) -> Callable[[Owner, Place], T]:

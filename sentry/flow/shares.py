@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from sentry.flow.bounds import Fact, facts, facts_about
+from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Compute, Event, Read
 from sentry.flow.markets import factors, ratios
-from sentry.flow.places import loaded_from
+from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.tokens import own_balances
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, bits, per_expression, remembered
+from sentry.flow.uses import actions_fed, writes_computed_by, writes_fed, writes_over
 from sentry.flow.values import RESULT, Value
 from sentry.records import Record
 
@@ -27,32 +29,35 @@ def share_issues(trace: Trace) -> Iterator[Issue]:
         inverted = [part for part in ratio.right.choices() if part.op == "/"]  # amount / (assets / supply)
         candidates = [*factors(ratio.left)] if ratio.left.op == "*" else []
         for supply in (*candidates, *(part.args[1] for part in inverted)):
-            empty = next(
-                (f for total in (supply, ratio.right) for f in facts_about(trace, total) if _is_empty(f, total)), None
-            )
+            empty = _test_for_empty(trace, supply) or _test_for_empty(trace, ratio.right)
             if empty and (mint := _mint_of(trace, ratio, supply)):
                 yield Issue(ratio, supply, empty, mint, _donatable(trace, ratio.right, supply))
                 break
 
 
-def _is_empty(fact: Fact, supply: Value) -> bool:
-    return fact.op in ("==", "<=") and fact.left.key == supply.key and fact.right.number == 0
+@per_expression
+def _test_for_empty(trace: Trace, total: Value) -> Fact | None:
+    about = facts_about(trace, total)
+    return next((f for f in about if f.op in ("==", "<=") and f.left.key == total.key and f.right.number == 0), None)
 
 
 def _mint_of(trace: Trace, ratio: Compute, supply: Value) -> Event | None:
     if place := loaded_from(supply):
-        return next(
-            (w for w in trace.writes if ratio.feeds(w.value) and w.place.overlaps(place) and w.value.op == "+"), None
-        )
+        return writes_fed(trace).first(ratio.bit, writes_over(trace, place) & writes_computed_by(trace, "+"))
     if isinstance(supply.event, Call) and "supply" in supply.event.name.lower():
-        return next((c for c in trace.actions if ratio.feeds(c) and "mint" in c.name.lower()), None)
+        return actions_fed(trace).first(ratio.bit, _mints(trace))
     return None
 
 
+@remembered
+def _mints(trace: Trace) -> int:
+    return bits(call for call in trace.actions if "mint" in call.name.lower())
+
+
 def _donatable(trace: Trace, assets: Value, supply: Value) -> Event | None:
-    readings = list(trace.among(assets.deps & own_balances(trace), Event))
-    if readings or not assets.origins & RESULT:
-        return readings[0] if readings else None
+    reading = trace.first(assets.deps & own_balances(trace), Event)
+    if reading or not assets.origins & RESULT:
+        return reading
     for call in trace.among(assets.deps & ~supply.deps, Call):
         followed = trace.deployment.follow(call)
         if call.name == "balanceOf" or (followed and followed[1].returned & own_balances(followed[1])):
@@ -62,20 +67,34 @@ def _donatable(trace: Trace, assets: Value, supply: Value) -> Event | None:
 
 def seeding(trace: Trace, issue: Issue) -> str | None:
     """What makes the first deposit too costly to abuse."""
-    first = issue.first_deposit.check
-    for compute in trace.computations:
-        if compute.operator == "-" and (compute.right.number or 0) >= 100 and compute.dominators & first.bit:
-            return "the first deposit locks dead shares"
-    for write in trace.writes:
-        if write.dominators & first.bit and write.value.op == "+" and (write.value.args[1].number or 0) >= 100:
-            return "the first deposit locks dead shares"
-    for fact in facts(trace):
-        if fact.check.enforced and fact.check.dominators & first.bit and (fact.left.number or 0) >= 1000:
-            return "the first deposit has a minimum size"
+    locks_shares, has_minimum = _seeded_branches(trace)
+    if issue.first_deposit.check.bit & locks_shares:
+        return "the first deposit locks dead shares"
+    if issue.first_deposit.check.bit & has_minimum:
+        return "the first deposit has a minimum size"
     place = loaded_from(issue.supply)
-    if place and any(t.is_constructor and w.value.number != 0 for t, w in trace.deployment.writes_to(place)):
-        return "shares are minted at deployment"
-    return None
+    return "shares are minted at deployment" if place and _starts_filled(trace.deployment, place) else None
+
+
+@remembered
+def _seeded_branches(trace: Trace) -> tuple[int, int]:
+    """The bits of the events on the way to setting shares aside, and to demanding a large amount."""
+    locks_shares = has_minimum = 0
+    for compute in trace.computations:
+        if compute.operator == "-" and (compute.right.number or 0) >= 100:
+            locks_shares |= compute.dominators
+    for write in trace.writes:
+        if write.value.op == "+" and (write.value.args[1].number or 0) >= 100:
+            locks_shares |= write.dominators
+    for fact in facts(trace):
+        if fact.check.enforced and (fact.left.number or 0) >= 1000:
+            has_minimum |= fact.check.dominators
+    return locks_shares, has_minimum
+
+
+@per_slot
+def _starts_filled(deployment: Deployment, place: Place) -> bool:
+    return any(trace.is_constructor and write.value.number != 0 for trace, write in deployment.writes_to(place))
 
 
 def can_be_empty(trace: Trace, divisor: Value) -> bool:
@@ -84,5 +103,10 @@ def can_be_empty(trace: Trace, divisor: Value) -> bool:
     if isinstance(source, Call):
         return source.name in ("totalSupply", "balanceOf")
     if isinstance(source, Read):
-        return any(write.value.op == "-" for _, write in trace.deployment.writes_to(source.place))
+        return _is_lowered(trace.deployment, source.place)
     return divisor.op == "balance"
+
+
+@per_slot
+def _is_lowered(deployment: Deployment, place: Place) -> bool:
+    return any(write.value.op == "-" for _, write in deployment.writes_to(place))

@@ -1,10 +1,12 @@
 """Signatures that a function checks, and what they cover."""
 
 from sentry.flow.bounds import facts, facts_about, is_nonzero
-from sentry.flow.events import Event, Input, Note
+from sentry.flow.contents import Fold
+from sentry.flow.events import Check, Event, Input, Note, Write
+from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, depended_on, remembered
-from sentry.flow.values import ARGUMENT, CHAIN, RESULT, STORAGE, THIS, UNKNOWN, Value
+from sentry.flow.trace import Trace, bits, depended_on, per_expression, remembered, remembered_by
+from sentry.flow.values import ARGUMENT, CHAIN, RESULT, THIS, UNKNOWN, Value
 from sentry.records import Record
 
 _HALF_ORDER_BITS = 255
@@ -29,29 +31,57 @@ def signatures(trace: Trace) -> list[Signature]:
 
 def is_spent(trace: Trace, signature: Signature) -> bool:
     """Whether the function changes something that the digest covers or that a check on the signed fields reads."""
-    given = signature.event.deps & bits(trace.inputs)
-    about_signed = depended_on(check for check in trace.checks if check.deps & (given | signature.event.bit))
-    for write, (reads, unkeyed, own) in zip(trace.writes, _rereads(trace), strict=True):
-        if reads & (signature.digest.deps | about_signed):
-            return True
-        if given & write.value.deps and unkeyed & trace.tested:
-            return True  # it moves on a state that the next call is checked against
-        if write.value.is_constant and write.place.keys and (unkeyed | own) & trace.tested:
-            return True
-    hashed = signature.digest.deps & bits(trace.noted("hash"))
-    unread: list[Event] = [*trace.opaque, *trace.actions]
-    return any(event.feeds(signature.digest) or hashed & event.deps for event in unread)
+    digest, changes = signature.digest.deps, _changes(trace)
+    given = signature.event.deps & trace.of_kind(Input)
+    if changes.marks_used or given & changes.advanced_by or digest & changes.unread:
+        return True
+    if changes.outdated & (digest | _tested_with(trace, given)):
+        return True
+    if any(check.deps & changes.outdated for check in _checks_fed(trace).meeting(signature.event.bit)):
+        return True
+    return bool(digest & changes.hashes_handed_on)
+
+
+class _Changes(Record):
+    """What a function changes, in the terms in which that can use up a signature."""
+
+    outdated: int  # the reads of the variables that it writes
+    advanced_by: int  # what moves on a state that the next call is checked against
+    marks_used: bool  # it sets an entry of a variable that it tests
+    unread: int  # calls and code that is not on disk, which may do any of this
+    hashes_handed_on: int  # to those
 
 
 @remembered
-def _rereads(trace: Trace) -> list[tuple[int, int, int]]:
-    """For each write, the bits of the reads of its variable: all, those with no key, and the caller's own."""
-    by_slot = {}
+def _changes(trace: Trace) -> _Changes:
+    outdated, unkeyed, own = 0, set(), set()
     for place in {write.place.slot: write.place for write in trace.writes}.values():
         reads = [read for read in trace.reads if read.place.overlaps(place)]
-        unkeyed, own = (r for r in reads if not r.place.keys), (r for r in reads if r.place.is_callers)
-        by_slot[place.slot] = bits(reads), bits(unkeyed), bits(own)
-    return [by_slot[write.place.slot] for write in trace.writes]
+        outdated |= bits(reads)
+        tested = [read.place for read in reads if read.bit & trace.tested]
+        if any(not entry.keys for entry in tested):
+            unkeyed.add(place.slot)
+        if any(entry.is_callers for entry in tested):
+            own.add(place.slot)
+    marks = {write.place.slot for write in trace.writes if write.value.is_constant and write.place.keys}
+    unread: list[Event] = [*trace.opaque, *trace.actions]
+    return _Changes(
+        outdated,
+        depended_on(write.value for write in trace.writes if write.place.slot in unkeyed),
+        bool(marks & (unkeyed | own)),
+        bits(unread),
+        depended_on(unread) & bits(trace.noted("hash")),
+    )
+
+
+@remembered
+def _checks_fed(trace: Trace) -> Lookup[Check]:
+    return by_deps(trace.checks)
+
+
+@remembered_by(int)
+def _tested_with(trace: Trace, inputs: int) -> int:
+    return depended_on(_checks_fed(trace).meeting(inputs))
 
 
 def names_domain(trace: Trace, signature: Signature) -> bool:
@@ -60,8 +90,12 @@ def names_domain(trace: Trace, signature: Signature) -> bool:
         digest = digest.args[0]  # the prefix names no domain
     if digest.deps & (THIS | CHAIN | UNKNOWN | RESULT) or digest.op != "hash":
         return True
-    separators = [part for part in digest.parts(STORAGE) if part.op == "load" and part.event.type.kind == "word"]
-    return bool(separators) or any(part.op == "pure" for part in digest.parts())
+    return bool(_separators(trace)(digest))
+
+
+@remembered
+def _separators(_: Trace) -> Fold:
+    return Fold(lambda part: part.op == "pure" or (part.op == "load" and part.event.type.kind == "word"))
 
 
 def may_match_zero(trace: Trace, signature: Signature) -> Value | None:
@@ -69,13 +103,19 @@ def may_match_zero(trace: Trace, signature: Signature) -> Value | None:
     signer = signature.event.value
     if is_nonzero(trace, signature.event, signer):
         return None
+    return next((each for each in _expected(trace, signer) if not is_nonzero(trace, signature.event, each)), None)
+
+
+@per_expression
+def _expected(trace: Trace, signer: Value) -> list[Value]:
+    """What the signer must equal, where that is an argument or an entry that may never have been set."""
+    found: dict[int, Value] = {}
     for fact in facts_about(trace, signer):
         expected = fact.right if fact.left.key == signer.key else fact.left
         place = loaded_from(expected)
-        unset = expected.origins & ARGUMENT or (place and place.keys)
-        if fact.op == "==" and unset and not is_nonzero(trace, signature.event, expected):
-            return expected
-    return None
+        if fact.op == "==" and (expected.origins & ARGUMENT or (place and place.keys)):
+            found.setdefault(expected.key, expected)
+    return list(found.values())
 
 
 @remembered
@@ -86,21 +126,27 @@ def bounds_s(trace: Trace) -> bool:
 
 
 def keyed_by_signature(trace: Trace, signature: Signature) -> Event | None:
-    own = signature.parts[-1].deps & ~signature.digest.deps & bits(trace.among(signature.event.deps, Input))
-    keyed = (w for w in trace.writes if any(key.deps & own and not signature.event.feeds(key) for key in w.place.keys))
-    return next(keyed, None)
+    own = signature.parts[-1].deps & ~signature.digest.deps & signature.event.deps & trace.of_kind(Input)
+    return next((write for write, key in _keys_fed(trace).meeting(own) if not signature.event.feeds(key)), None)
+
+
+@remembered
+def _keys_fed(trace: Trace) -> Lookup[tuple[Write, Value]]:
+    return Lookup(((write, key), key.deps, write.bit) for write in trace.writes for key in write.place.keys)
 
 
 def gains_nothing_as_zero(trace: Trace, account: Value) -> bool:
     """The account has to pay, which the zero address cannot, or is fixed by a stored commitment."""
-    pays = any(
-        argument.key == account.key
-        for call in trace.actions
-        if "transfer" in call.name.lower()
-        for argument in call.arguments[:2]
-    )
-    sources = account.deps & bits(trace.inputs)
-    committed = any(
-        f.op == "==" and side.op == "hash" and side.deps & sources for f in facts(trace) for side in (f.left, f.right)
-    )
-    return not loaded_from(account) and (pays or committed)
+    return not loaded_from(account) and (account.key in _parties(trace) or bool(account.deps & _committed(trace)))
+
+
+@remembered
+def _parties(trace: Trace) -> set[int]:
+    return {given.key for call in trace.actions if "transfer" in call.name.lower() for given in call.arguments[:2]}
+
+
+@remembered
+def _committed(trace: Trace) -> int:
+    """The bits of the arguments whose hash must equal something."""
+    hashes = (side for f in facts(trace) if f.op == "==" for side in (f.left, f.right) if side.op == "hash")
+    return depended_on(hashes) & trace.of_kind(Input)

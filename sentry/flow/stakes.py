@@ -7,10 +7,11 @@ from sentry.flow.callers import CALLER, Access, access, consents, is_caller, is_
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event, Frame, Read, Write
 from sentry.flow.locks import mutexes
-from sentry.flow.places import Place, Slot, loaded_from
+from sentry.flow.places import Place, Slot, loaded_from, per_slot
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, writer_of
+from sentry.flow.uses import writes_computed_by
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
 from sentry.records import Record
 
@@ -34,6 +35,7 @@ def stake_in(trace: Trace, write: Write) -> Stake | None:
     return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
 
 
+@per_slot
 def _guard_on(deployment: Deployment, place: Place) -> tuple[Trace, Event, Place] | None:
     return next((guard for guard in guarding_places(deployment).values() if guard[2].overlaps(place)), None)
 
@@ -46,20 +48,26 @@ def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
     if not place.keys or not is_input(account := place.keys[-1]) or not _spent_by_holders(trace.deployment, place):
         return None
     if value.op == "+":
-        balanced = (
-            any(other.value.op == "-" and other.shares_path(write) for other in trace.writes)
-            or trace.actions
-            or trace.tested & RESULT
-        )
+        balanced = trace.shares_path(write, writes_computed_by(trace, "-")) or trace.actions or trace.tested & RESULT
         return Stake("mint", None, None) if free and not balanced else None
-    repaid = any(transfer.recipient.key == account.key or transfer.is_incoming for transfer in transfers(trace))
-    gives_up = any(w.place.is_callers and w.value.op == "-" for w in trace.writes) or trace.used & CALLVALUE
-    # Paying the proceeds to whom the caller names is the theft itself; any other call may be what authorises it.
-    diverted = [transfer.call for transfer in transfers(trace) if transfer.is_outgoing and is_input(transfer.recipient)]
-    explained = repaid or gives_up or any(call not in diverted for call in trace.actions)
+    explained = _explains_debits(trace) or account.key in _recipients(trace)
     return None if explained or consents(trace, write, account) else Stake("debit", None, None)
 
 
+@remembered
+def _explains_debits(trace: Trace) -> bool:
+    gives_up = any(w.place.is_callers and w.value.op == "-" for w in trace.writes) or trace.used & CALLVALUE
+    # Paying the proceeds to whom the caller names is the theft itself; any other call may be what authorises it.
+    diverted = bits(t.call for t in transfers(trace) if t.is_outgoing and is_input(t.recipient))
+    return bool(gives_up or trace.action_bits & ~diverted)
+
+
+@remembered
+def _recipients(trace: Trace) -> set[int]:
+    return {transfer.recipient.key for transfer in transfers(trace)}
+
+
+@per_slot
 def _spent_by_holders(deployment: Deployment, place: Place) -> bool:
     return any(write.place.is_callers for _, write in deployment.writes_to(place))
 
@@ -69,8 +77,12 @@ def _fresh_entry(trace: Trace, write: Write) -> bool:
     keys = write.place.keys
     if any(not is_input(key) and not key.is_constant for key in keys):
         return True
-    tested = [read for read in trace.reads if read.bit & trace.tested and read.place.slot[0] == write.place.slot[0]]
-    return bool(keys and tested)
+    return bool(keys) and write.place.slot[0] in _tested_variables(trace)
+
+
+@remembered
+def _tested_variables(trace: Trace) -> set[object]:
+    return {read.place.slot[0] for read in trace.reads if read.bit & trace.tested}
 
 
 @remembered
@@ -122,16 +134,28 @@ def _in_setting(trace: Trace, write: Write) -> Stake | None:
     )
     if not (direct or switch or (write.value.is_constant and any(key.origins & ARGUMENT for key in place.keys))):
         return None
-    others = [(t, w, writer_of(t, w)) for t, w in deployment.writes_to(place) if t is not trace and t.is_entry]
-    guarded = [(t, w) for t, w, writer in others if writer is Writer.PRIVILEGED]
-    if guarded and not any(writer is Writer.ANYONE for _, _, writer in others):
-        return Stake("guarded_elsewhere", guarded[0][1], guarded[0][0])
-    for reader, read in deployment.reads_of(place) if not switch or place.keys else ():
-        if reader is not trace and reader.changes_state and read.bit & (reader.tested | reader.acted_on):
-            return Stake("setting", read, reader)
+    if stake := _guarded_elsewhere(trace, place) or (_relied_on(trace, place) if not switch or place.keys else None):
+        return stake
     plain_setter = is_input(write.value) and not place.keys and len(trace.writes) == 1 and not trace.calls
     for owned, check, _ in guarding_places(deployment).values() if plain_setter else ():
         return Stake("habit", check, owned)
+    return None
+
+
+@per_slot
+def _guarded_elsewhere(trace: Trace, place: Place) -> Stake | None:
+    others = [(t, w, writer_of(t, w)) for t, w in trace.deployment.writes_to(place) if t is not trace and t.is_entry]
+    guarded = [(t, w) for t, w, writer in others if writer is Writer.PRIVILEGED]
+    if guarded and not any(writer is Writer.ANYONE for _, _, writer in others):
+        return Stake("guarded_elsewhere", guarded[0][1], guarded[0][0])
+    return None
+
+
+@per_slot
+def _relied_on(trace: Trace, place: Place) -> Stake | None:
+    for reader, read in trace.deployment.reads_of(place):
+        if reader is not trace and reader.changes_state and read.bit & (reader.tested | reader.acted_on):
+            return Stake("setting", read, reader)
     return None
 
 
@@ -174,6 +198,11 @@ def _dispossesses(trace: Trace, write: Write) -> bool:
         or place.slot not in _holder_slots(trace.deployment)
     ):
         return False
+    return _asks_nothing(trace)
+
+
+@remembered
+def _asks_nothing(trace: Trace) -> bool:
     changed = {other.place.slot for other in trace.writes}
     asked = any(read.place.slot not in changed for read in trace.among(trace.tested, Read))
     return not asked and not trace.calls and not trace.tested & (TIME | CALLER)

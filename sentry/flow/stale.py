@@ -1,17 +1,23 @@
 """What a function has left unfinished when it makes a call, and who can act on that meanwhile."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Set
+from itertools import islice
 from operator import attrgetter
 
 from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Compute, Read, Write
+from sentry.flow.contents import loads
+from sentry.flow.events import Call, Compute, Event, Loop, Read, Write
 from sentry.flow.initializers import runs_once
-from sentry.flow.locks import gates, locks_tested, mutexes, writes_by_place
-from sentry.flow.places import Place, loads_in
+from sentry.flow.locks import locks_tested, mutexes, required_reads, writes_by_place
+from sentry.flow.lookup import masks_by
+from sentry.flow.places import Place
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, bits_by_place, depended_on, remembered, remembered_by
+from sentry.flow.uses import writes_fed
 from sentry.flow.values import CARRIED
 from sentry.records import Record
+
+_MOST_LATE_WRITES = 32  # to one entry, that are weighed against one call
 
 
 class Stale(Record):
@@ -25,56 +31,93 @@ class Stale(Record):
 
 
 def late_writes(trace: Trace, call: Call) -> list[Write]:
-    bit = call.bit
-    return [write for write in _bookings(trace) if write.past & bit]
+    return list(trace.among(bookings(trace) & trace.following(call), Write))
 
 
 @remembered
-def _bookings(trace: Trace) -> list[Write]:
-    return [write for write in trace.writes if write.place.slot not in mutexes(trace)]
+def bookings(trace: Trace) -> int:
+    """The bits of the writes, other than those that work a lock."""
+    return bits([write for write in trace.writes if write.place.slot not in mutexes(trace)])
 
 
-def stale_state(trace: Trace, call: Call) -> Iterator[Stale]:
-    gating = 0
-    for check, loads in _conditions(trace):
-        if call.dominators & check:
-            gating |= loads
-    paid, so_far = call.sent.deps, call.past | call.bit
-    for payment, amount in _payments(trace):
-        if so_far & payment:
-            paid |= amount
-    for write in trace.writes if call.loop else ():
-        # A limit that is checked once, before a loop, sees only the rounds that are done when it is entered again.
-        if (
-            write.precedes(call)
-            and call.can_precede(write)
-            and write.value.op == "+"
-            and not any(k.deps & CARRIED for k in write.place.keys)
-        ):
-            for read in trace.among(gating, Read):
-                if not read.loop and read.place.key == write.place.key:
-                    yield Stale(read, write, False, True, False)
-    outdated: dict[int, int] = {}
-    for write in late_writes(trace, call):
-        if (key := write.place.key) not in outdated:
-            outdated[key] = _read_since_update(trace, call, write.place)
-        if outdated[key] and (relied_on := outdated[key] & (gating | paid | write.value.deps)):
-            read = next(trace.among(relied_on, Read))
+def stale_state(trace: Trace, call: Call) -> list[Stale]:
+    in_loop = sorted(_outrun_limits(trace, call), key=_position) if call.loop else []
+    return in_loop + sorted(_outdated(trace, call), key=_position)
+
+
+def _position(state: Stale) -> int:
+    return state.write.index
+
+
+def _outrun_limits(trace: Trace, call: Call) -> Iterator[Stale]:
+    """A limit that is checked once, before a loop, sees only the rounds that are done when it is entered again."""
+    for key, counts in _counts_in_loops(trace).get([*call.loops()][-1], {}).items():
+        write = trace.first(counts & call.past, Write)
+        read = trace.first(_gating(trace)[call.index] & _reads_outside_loops(trace).get(key, 0), Read)
+        if write and read:
+            yield Stale(read, write, False, True, False)
+
+
+@remembered
+def _counts_in_loops(trace: Trace) -> dict[Loop, dict[int, int]]:
+    """By outermost loop and by place, the bits of the writes that add to the same entry in every round."""
+    found: dict[Loop, list[Write]] = {}
+    for write in trace.writes:
+        if write.loop and write.value.op == "+" and not any(key.deps & CARRIED for key in write.place.keys):
+            found.setdefault([*write.loops()][-1], []).append(write)
+    return {loop: bits_by_place(writes) for loop, writes in found.items()}
+
+
+@remembered
+def _reads_outside_loops(trace: Trace) -> dict[int, int]:
+    return bits_by_place(read for read in trace.reads if not read.loop)
+
+
+def _outdated(trace: Trace, call: Call) -> Iterator[Stale]:
+    late = bookings(trace) & trace.following(call)
+    late = late and late & _writes_read_before(trace)[call.index]
+    while next_write := trace.first(late, Write):
+        to_entry = late & writes_by_place(trace)[next_write.place.key]
+        late ^= to_entry
+        if not (outdated := _read_since_update(trace, call, next_write.place)):
+            continue
+        gating, paid = _gating(trace)[call.index], _paid(trace, call)
+        decides = outdated & (gating | paid)
+        writes = trace.among(to_entry, Write) if decides else writes_fed(trace).meeting(outdated, to_entry)
+        for write in islice(writes, _MOST_LATE_WRITES):
+            read = next(trace.among(decides | outdated & write.value.deps, Read))
             pays, gated = bool(read.bit & paid), bool(read.bit & gating) and _closes(write)
             yield Stale(read, write, pays, gated, _is_checked_again(trace, call, read, write))
 
 
 @remembered
-def _conditions(trace: Trace) -> list[tuple[int, int]]:
-    """The bit of each check on storage, and the bits of its reads."""
-    found = ((check.bit, bits([load.event for load in loads_in(check.condition)])) for check in trace.checks)
-    return [(check, loads) for check, loads in found if loads]
+def _writes_read_before(trace: Trace) -> list[int]:
+    """By event, the bits of the writes whose entry can have been read by then."""
+    places = {write.place.key: write.place for write in trace.writes}.values()
+    pairs = (
+        (read, writes_by_place(trace)[place.key])
+        for place in places
+        for read in trace.among(_entry_reads(trace, place), Event)
+    )
+    return trace.gathered(masks_by(pairs))
 
 
 @remembered
-def _payments(trace: Trace) -> list[tuple[int, int]]:
-    """The bit of each outgoing transfer, and what its amount depends on."""
-    return [(transfer.call.bit, transfer.amount.deps) for transfer in transfers(trace) if transfer.is_outgoing]
+def _gating(trace: Trace) -> list[int]:
+    """By event, the bits of the reads that the conditions on all its paths are computed from."""
+    return trace.gathered({check: loads(trace)(check.condition) for check in trace.checks}, always=True)
+
+
+def _paid(trace: Trace, call: Call) -> int:
+    """What the amounts depend on that have gone out by the end of this call."""
+    amounts, earlier = _payments(trace)
+    return call.sent.deps | amounts.get(call, 0) | earlier[call.index]
+
+
+@remembered
+def _payments(trace: Trace) -> tuple[dict[Event, int], list[int]]:
+    amounts: dict[Event, int] = {t.call: t.amount.deps for t in transfers(trace) if t.is_outgoing}
+    return amounts, trace.gathered(amounts)
 
 
 def _read_since_update(trace: Trace, call: Call, place: Place) -> int:
@@ -88,10 +131,21 @@ def _read_since_update(trace: Trace, call: Call, place: Place) -> int:
 
 @remembered_by(attrgetter("key"))
 def _entry_reads(trace: Trace, place: Place) -> int:
-    return bits([read for read in trace.reads if read.place.same_entry(place)])
+    by_key = _reads_by_first_key(trace).get(place.slot[0], {})
+    near = (by_key.get(None, []), by_key.get(place.keys[0].key, [])) if place.keys else by_key.values()
+    return bits([read for reads in near for read in reads if read.place.same_entry(place)])
 
 
-def other_ways_in(trace: Trace, held: set[Hashable], place: Place) -> Iterator[tuple[Trace, Read]]:
+@remembered
+def _reads_by_first_key(trace: Trace) -> dict[Hashable, dict[int | None, list[Read]]]:
+    table: dict[Hashable, dict[int | None, list[Read]]] = {}
+    for read in trace.reads:
+        place = read.place
+        table.setdefault(place.slot[0], {}).setdefault(place.keys[0].key if place.keys else None, []).append(read)
+    return table
+
+
+def other_ways_in(trace: Trace, held: Set[Hashable], place: Place) -> Iterator[tuple[Trace, Read]]:
     """Entry points that anyone can call while these locks are held, and that act on the place."""
     for other, read in trace.deployment.reads_of(place):
         if other is trace or not other.changes_state or locks_tested(other) & held or runs_once(other):
@@ -110,17 +164,12 @@ def _closes(write: Write) -> bool:
 
 def _is_checked_again(trace: Trace, call: Call, read: Read, write: Write) -> bool:
     """After the call the variable must still allow it, by a requirement or a subtraction that reverts."""
-    if _required_reads(trace).get(write.place.key, 0) & trace.following(call) & write.past:
+    if required_reads(trace).get(write.place.key, 0) & trace.following(call) & write.past:
         return True
     debit = write.value.event
     if not (isinstance(debit, Compute) and debit.operator == "-" and debit.detail.checked):
         return False
     return debit.left.op == "load" and call.precedes(debit.left.event) and not read.bit & _divisors(trace)
-
-
-@remembered
-def _required_reads(trace: Trace) -> dict[int, int]:
-    return bits_by_place(read for tests in gates(trace).values() for _, read in tests)
 
 
 @remembered

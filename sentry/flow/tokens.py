@@ -1,12 +1,12 @@
 """Value that moves: Ether, fungible tokens and NFTs, and how much is known about each token."""
 
-from collections.abc import Iterator
 from enum import IntEnum
 
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event
+from sentry.flow.lookup import Lookup, masks_by
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits, depended_on, remembered
 from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, Value
 from sentry.program import behaviour
@@ -54,6 +54,22 @@ def transfers(trace: Trace) -> list[Transfer]:
         elif call.name in ("safeTransferFrom", "safeBatchTransferFrom") and len(given) >= 3:
             found.append(Transfer(call, "nft", given[0], given[1], given[2]))
     return found
+
+
+@remembered
+def transfer_bits(trace: Trace) -> int:
+    return bits([transfer.call for transfer in transfers(trace)])
+
+
+@remembered
+def transfer_by_call(trace: Trace) -> dict[Call, Transfer]:
+    return {transfer.call: transfer for transfer in transfers(trace)}
+
+
+@remembered
+def paid_out(trace: Trace) -> int:
+    """What the amounts of the outgoing transfers depend on."""
+    return depended_on([transfer.amount for transfer in transfers(trace) if transfer.is_outgoing])
 
 
 def is_nft(call: Call) -> bool:
@@ -155,32 +171,40 @@ def own_balances(trace: Trace) -> int:
     return bits(holding.event for holding in holdings(trace) if holding.holder.op == "this")
 
 
-def measured_around(trace: Trace, event: Event) -> Iterator[tuple[Holding, Holding]]:
-    """Readings of one balance before and after the event that are set against each other, the closest first."""
-    readings = _readings(trace)
-    for before, met in _compared(trace):
-        for after in trace.among(met & trace.following(event), Event) if before.event.precedes(event) else ():
-            if readings[after].value.key == before.value.key:
-                yield before, readings[after]
+def measured_around(trace: Trace, event: Event, within: int = -1) -> tuple[Event, Event] | None:
+    """The closest readings of one balance, before the event and `within` those after it, that are set side by side."""
+    if len(holdings(trace)) < 2:
+        return None
+    later = trace.following(event) & within
+    if found := _compared(trace).first(later, event.past):
+        before, met = found
+        return before, next(trace.among(met & later, Event))
+    return None
 
 
 def is_measured(trace: Trace, event: Event) -> bool:
-    return any(measured_around(trace, event))
+    return measured_around(trace, event) is not None
 
 
 @remembered
-def _readings(trace: Trace) -> dict[Event, Holding]:
+def readings(trace: Trace) -> dict[Event, Holding]:
     return {holding.event: holding for holding in holdings(trace)}
 
 
 @remembered
-def _compared(trace: Trace) -> list[tuple[Holding, int]]:
-    """Each reading, the last first, with the bits of those that it meets in a computation or a check."""
-    met, readings = dict.fromkeys(_readings(trace), 0), bits(_readings(trace))
-    for deps in {use.deps & readings for use in (*trace.computations, *trace.checks)} if len(met) > 1 else ():
-        for event in trace.among(deps, Event):
-            met[event] |= deps
-    return [(holding, met[holding.event]) for holding in reversed(holdings(trace))]
+def _compared(trace: Trace) -> Lookup[tuple[Event, int]]:
+    """Each reading, the last first, with the bits of those of its balance that it meets in a computation or a check."""
+    met, every = dict.fromkeys(readings(trace), 0), bits(readings(trace))
+    widest: dict[Event, int] = {}
+    groups = {use.deps & every for use in (*trace.computations, *trace.checks)} - {0}
+    for group in sorted(groups, key=int.bit_count, reverse=True):
+        if group & ~widest.get(trace.last(group), 0):  # or it lies inside a group that is done
+            for event in trace.among(group, Event):
+                met[event] |= group
+                widest.setdefault(event, group)
+    alike = masks_by((holding.value.key, holding.event.bit) for holding in holdings(trace))
+    pairs = [(holding.event, met[holding.event] & alike[holding.value.key]) for holding in reversed(holdings(trace))]
+    return Lookup((pair, pair[1], pair[0].bit) for pair in pairs)
 
 
 def is_generic(call: Call) -> bool:

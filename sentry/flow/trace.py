@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import wraps
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Owner = TypeVar("Owner")
 About = TypeVar("About")
 Question = Callable[[Owner, About], T]
+_FEW_EVENTS = 32  # below this, looking at each is quicker than an index
 
 
 def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
@@ -35,7 +37,7 @@ def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
     return ask
 
 
-def remembered_by(key: Callable[[About], Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
+def remembered_by(key: Callable[[Any], Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
     """Like `remembered`, for a question about something. Things with equal keys share an answer."""
 
     def remember(question: Question[Owner, About, T]) -> Question[Owner, About, T]:
@@ -51,6 +53,11 @@ def remembered_by(key: Callable[[About], Hashable]) -> Callable[[Question[Owner,
         return ask
 
     return remember
+
+
+def per_expression(question: Question[Owner, Value, T]) -> Question[Owner, Value, T]:
+    """Keep an answer about a value, for all values that are the same expression."""
+    return remembered_by(attrgetter("key"))(question)
 
 
 def bits(events: Iterable[Event]) -> int:
@@ -111,6 +118,7 @@ class Trace:
                 lists[type(event)].append(event)
         self._reached: dict[int, list[bool]] = {}
         self._finishing: dict[int, list[bool]] = {}
+        self._kinds: dict[type, int] = {}
 
     def within(self, deployment: Deployment) -> Trace:
         """The same events in another contract, where questions may have other answers."""
@@ -121,6 +129,8 @@ class Trace:
 
     def among(self, mask: int, kind: type[E]) -> Iterator[E]:
         """The events of one kind whose bits are in a mask, such as a value's `deps`."""
+        if mask.bit_count() > _FEW_EVENTS:
+            mask &= self.of_kind(kind)
         mask >>= FIRST_EVENT
         while mask:
             lowest = mask & -mask
@@ -129,12 +139,37 @@ class Trace:
                 yield event
             mask ^= lowest
 
+    def of_kind(self, kind: type[Event]) -> int:
+        """The bits of all such events, also on paths that revert."""
+        if kind not in self._kinds:
+            self._kinds[kind] = bits([event for event in self.events if isinstance(event, kind)])
+        return self._kinds[kind]
+
+    def first(self, mask: int, kind: type[E]) -> E | None:
+        return next(self.among(mask, kind), None)
+
     def last(self, mask: int) -> Event:
         return self.events[mask.bit_length() - 1 - FIRST_EVENT]
 
     def following(self, event: Event) -> int:
         """The bits of the events that can come after it. With `past`, this spares a search of every pair."""
         return self._futures[event.index]
+
+    def on_paths_of(self, event: Event) -> int:
+        """The bits of the events that share a path with it."""
+        return event.past | event.bit | self.following(event)
+
+    def shares_path(self, event: Event, mask: int) -> bool:
+        return bool(mask and (mask & (event.past | event.bit) or mask & self.following(event)))
+
+    def gathered(self, own: Mapping[Event, int], *, always: bool = False) -> list[int]:
+        """By each event's index, the union of `own` over the events that can come before it, or that `always` do."""
+        masks = [0] * len(self.events)
+        for event in self.events[1:] if own else ():
+            for before in (self.last(event.dominators),) if always else event.predecessors:
+                mask = masks[before.index] | own[before] if before in own else masks[before.index]
+                masks[event.index] = masks[event.index] | mask if masks[event.index] else mask
+        return masks
 
     @cached_property
     def _futures(self) -> list[int]:
@@ -190,13 +225,29 @@ class Trace:
         return [call for call in self.calls if not call.message.is_view]
 
     @cached_property
+    def action_bits(self) -> int:
+        return bits(self.actions)
+
+    @cached_property
     def changes_state(self) -> bool:
         return not self.function.is_view and bool(self.writes or self.actions or self.opaque)
 
     @cached_property
     def tested(self) -> int:
-        """The bits of everything that a condition depends on. The three below are alike."""
+        """The bits of everything that a condition depends on. Those below are alike."""
         return depended_on(self.checks)
+
+    @cached_property
+    def required(self) -> int:
+        return depended_on(self.requirements)
+
+    @cached_property
+    def stored(self) -> int:
+        return depended_on([write.value for write in self.writes])
+
+    @cached_property
+    def computed_with(self) -> int:
+        return depended_on(self.computations)
 
     @cached_property
     def returned(self) -> int:

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from sentry.flow import values
 from sentry.flow.callers import CALLER, Access, guards, is_caller, is_open
+from sentry.flow.contents import holds
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Check, Event, Input, Write
 from sentry.flow.initializers import runs_once
@@ -121,11 +122,7 @@ def inputs_of(trace: Trace, value: Value) -> list[Input]:
     """The arguments that a value is made of."""
     if not value.origins & ARGUMENT:
         return []
-    return [given for given in trace.among(value.deps, Input) if _made_of(value, given.value)]
-
-
-def _made_of(value: Value, given: Value) -> bool:
-    return any(part.key == given.key and part.op == "input" for part in value.parts(ARGUMENT))
+    return [given for given in trace.among(value.deps, Input) if holds(trace, value, given.value)]
 
 
 @remembered

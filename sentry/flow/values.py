@@ -110,10 +110,6 @@ class Value:
                     found.append(value)
         return found
 
-    def holds(self, part: Value) -> bool:
-        """Whether the same expression occurs inside."""
-        return any(value.key == part.key for value in self.parts(part.origins or -1))
-
     def settled(self) -> Value:
         """What was stored, when the same function has just stored it."""
         return self.args[0].settled() if self.op == "load" and self.args else self

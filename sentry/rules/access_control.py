@@ -106,7 +106,7 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
             facts={"from": wording.named(trace, source)},
         )
         if access(trace, call) <= Access.HOLDER and not consents(trace, call, source):
-            credited = any(key.key == source.key for write in trace.writes for key in write.place.keys)
+            credited = source.key in _written_keys(trace)
             forced = credited and recipient.op == "this"
             yield claim._replace(
                 severity=Severity.MEDIUM if forced else Severity.HIGH,
@@ -114,6 +114,11 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
             )
         elif access(trace, call) in (Access.SIGNED, Access.UNSURE):
             yield from unless_protected(trace, claim)
+
+
+@remembered
+def _written_keys(trace: Trace) -> set[int]:
+    return {key.key for write in trace.writes for key in write.place.keys}
 
 
 @kind(
@@ -188,12 +193,12 @@ def repeated_payout(trace: Trace) -> Iterator[Claim]:
 
 def _started_here(trace: Trace) -> bool:
     """The callback demands a flag or a hash that another function sets around an external call."""
+    flags = {read.place.slot: read.place for read in trace.reads if read.bit & trace.tested and not read.place.keys}
     return any(
-        read.bit & trace.tested and other is not trace and write.place.slot not in mutexes(trace)
-        for read in trace.reads
-        for other, write in trace.deployment.writes_to(read.place)
-        if not read.place.keys and any(write.precedes(call) for call in other.actions) and not runs_once(other)
-        if other.is_entry
+        other.action_bits & other.following(write) and not runs_once(other)
+        for flag in flags.values()
+        for other, write in trace.deployment.writes_to(flag)
+        if other.is_entry and other is not trace and write.place.slot not in mutexes(trace)
     )
 
 

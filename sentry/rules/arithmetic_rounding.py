@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts_about, is_nonzero
 from sentry.flow.callers import is_open
+from sentry.flow.contents import holds
 from sentry.flow.events import Call, Compute
 from sentry.flow.markets import factors, ratios
 from sentry.flow.shares import can_be_empty, seeding, share_issues
 from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, bits, per_expression, remembered
+from sentry.flow.uses import calls_named, stored_keys
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -45,7 +47,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 [(division, "rounds down here")],
                 within=[division],
                 lead=_is_deliberate(dividend, divisor)
-                or _is_scaled_down(trace, product)
+                or product.value in _dividends(trace)  # the top of a fraction, which can as well shrink the loss
                 or not (trace.is_entry or trace.is_constructor),
                 signals=signals(
                     chained=dividend.op == "*", fixed_divisor=divisor.is_constant, unit=(divisor.number or 0) >= _SCALE
@@ -68,9 +70,14 @@ def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
     if division.detail.rounds_up or factor.number == 1 or division.value.origins & CARRIED:
         return True
     operands = division.left.key, division.right.key
-    if division.left.op in ("+", "-") and division.left.holds(division.right):
+    if division.left.op in ("+", "-") and holds(trace, division.left, division.right):
         return True  # (a + b - 1) / b
-    return any(c.operator == "%" and (c.left.key, c.right.key) == operands for c in trace.computations)
+    return operands in _remainders(trace)
+
+
+@remembered
+def _remainders(trace: Trace) -> set[tuple[int, int]]:
+    return {(compute.left.key, compute.right.key) for compute in trace.computations if compute.operator == "%"}
 
 
 @kind(
@@ -116,9 +123,9 @@ def rounding_direction(trace: Trace) -> Iterator[Claim]:
     if any(transfer.is_outgoing and transfer.amount.op == "input" for transfer in transfers(trace)):
         charged += [write.taken for write in trace.writes if write.place.is_callers and write.taken]
     standard = trace.function.name in _MUST_ROUND_UP
-    amounts = [
+    amounts = {
         choice for amount in (*charged, *(trace.root.results if standard else ())) for choice in amount.choices()
-    ]
+    }
     for ratio in ratios(trace):
         if ratio.value in amounts and ratio.deps & ARGUMENT and not _is_exact(trace, ratio, ratio.right):
             claim = Claim(ratio, "rounds down what the user has to give", "rounds in the user's favour", lead=True)
@@ -134,11 +141,11 @@ def rounding_direction(trace: Trace) -> Iterator[Claim]:
     needs="computations",
 )
 def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
+    if not ratios(trace):
+        return
+    terms = {term for write in trace.writes if write.value.op == "+" for term in write.value.args}
     for ratio in ratios(trace):
-        stored = any(
-            write.value.key == ratio.value.key or (write.value.op == "+" and ratio.value in write.value.args)
-            for write in trace.writes
-        )
+        stored = ratio.value.key in stored_keys(trace) or ratio.value in terms
         if stored and ratio.left.op != "*" and not ratio.left.is_constant and not ratio.left.origins & (TIME | NUMBER):
             yield Claim(
                 ratio, f"stores {wording.text(ratio)} with no scale", "is zero when the divisor is larger", lead=True
@@ -174,9 +181,8 @@ def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
             ):
                 says = "scales by decimals() itself, not by ten to that power"
                 yield Claim(compute, says, "this is 18, not 1e18", signals=["no_power"])
-            elif one.number == 10**18 and other.origins & RESULT and not any(c.name == "decimals" for c in trace.calls):
-                sources = [call.name.lower() for call in trace.among(other.deps, Call)]
-                priced = any("price" in name or "rate" in name for name in sources)
+            elif one.number == 10**18 and other.origins & RESULT and not calls_named(trace, "decimals"):
+                priced = other.deps & _rates(trace)
                 if priced or other.deps & own_balances(trace):
                     yield Claim(
                         compute,
@@ -185,6 +191,12 @@ def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
                         lead=True,
                         signals=signals(priced=priced),
                     )
+
+
+@remembered
+def _rates(trace: Trace) -> int:
+    calls = trace.among(trace.of_kind(Call), Call)
+    return bits(call for call in calls if "price" in call.name.lower() or "rate" in call.name.lower())
 
 
 @kind(
@@ -216,6 +228,7 @@ def _is_deliberate(dividend: Value, divisor: Value) -> bool:
     return unit or shaped or fixed_point or bool(dividend.origins & (TIME | NUMBER)) or (divisor.number or 9) <= 4
 
 
+@remembered
 def _takes_deposit(trace: Trace) -> bool:
     """Shares that are minted as a fee come after the first deposit."""
     return (
@@ -224,7 +237,7 @@ def _takes_deposit(trace: Trace) -> bool:
         or (
             not trace.actions
             and any(
-                write.value.holds(given.value)
+                holds(trace, write.value, given.value)
                 for write in trace.writes
                 for given in trace.inputs
                 if is_open(trace, write)
@@ -239,13 +252,16 @@ def _conversions(trace: Trace) -> Iterator[Claim]:
         supplies = [
             part for part in (*factors(ratio.left), ratio.right) if "supply" in wording.named(trace, part).lower()
         ]
-        if ratio.bit & trace.returned and any(
-            fact.right.number == 0 for part in supplies for fact in facts_about(trace, part)
-        ):
+        if ratio.bit & trace.returned and any(_is_tested_for_zero(trace, part) for part in supplies):
             says = "prices a share by a ratio that the first depositor sets"
             yield Claim(ratio, says, "has no virtual shares", lead=True, signals=["view"])
 
 
-def _is_scaled_down(trace: Trace, product: Compute) -> bool:
-    """The multiplier is the top of a fraction, which shrinks the loss as often as it grows it."""
-    return any(compute.operator == "/" and compute.left is product.value for compute in trace.computations)
+@per_expression
+def _is_tested_for_zero(trace: Trace, value: Value) -> bool:
+    return any(fact.right.number == 0 for fact in facts_about(trace, value))
+
+
+@remembered
+def _dividends(trace: Trace) -> set[Value]:
+    return {compute.left for compute in trace.computations if compute.operator == "/"}

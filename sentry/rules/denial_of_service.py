@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import Access, access, is_open
+from sentry.flow.contents import Fold
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Loop
 from sentry.flow.growth import Bound, can_shrink, loop_bounds, wipes
-from sentry.flow.initializers import demanded_unset
-from sentry.flow.places import loaded_from
+from sentry.flow.initializers import required_unset
+from sentry.flow.lookup import masks_by
+from sentry.flow.places import Place, loaded_from
 from sentry.flow.tokens import is_measured, own_balances, transfers
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import Writer, users_fill
-from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, Value
+from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 
@@ -40,7 +42,7 @@ def unbounded_loop(trace: Trace) -> Iterator[Claim]:
 
 def _must_succeed(trace: Trace, call: Call) -> bool:
     if call.is_low_level and not call.message.wrapper:
-        return any(call.feeds(check) for check in trace.requirements)
+        return bool(call.bit & trace.required)
     return not call.message.caught
 
 
@@ -93,9 +95,7 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
         if not transfer.is_outgoing or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
             continue
         if users_fill(trace.deployment, place):
-            replaces = transfer.standard == "ether" and any(
-                write.place.same_entry(place) and write.value.op == "sender" for write in trace.writes
-            )
+            replaces = transfer.standard == "ether" and any(map(place.same_entry, _given_to_caller(trace)))
             says = f"must pay {place.name} to go on, and that account can refuse it or be barred from it"
             yield Claim(
                 call,
@@ -104,6 +104,11 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
                 lead=not replaces,
                 severity=Severity.HIGH if replaces else Severity.MEDIUM,
             )
+
+
+@remembered
+def _given_to_caller(trace: Trace) -> list[Place]:
+    return list({write.place.key: write.place for write in trace.writes if write.value.op == "sender"}.values())
 
 
 @kind(
@@ -117,7 +122,7 @@ def strict_balance(trace: Trace) -> Iterator[Claim]:
     for fact in facts(trace) if own_balances(trace) and not trace.is_constructor else ():
         if fact.op != "==" or not fact.check.enforced or not fact.certain:
             continue
-        readings = _readings(trace, fact.left), _readings(trace, fact.right)
+        readings = _readings(trace)(fact.left), _readings(trace)(fact.right)
         if (readings[0] | readings[1]).bit_count() != 1:
             continue
         side = fact.left if readings[0] else fact.right
@@ -196,25 +201,32 @@ def dust_griefing(trace: Trace) -> Iterator[Claim]:
         if not write.named_accounts or write.place.is_callers or access(trace, write) is not Access.ANYONE:
             continue
         restarts = write.value.origins & TIME and not write.value.origins & STORAGE
-        unset = (place for check in trace.requirements for place in demanded_unset(check.condition))
-        if restarts or any(place.same_entry(write.place) for place in unset):
+        if restarts or any(map(write.place.same_entry, required_unset(trace))):
             says = f"lets anyone {'restart' if restarts else 'use up'} another account's {write.place.name}"
             yield Claim(
                 write, says, "the account has no say", lead=True, frame=trace.root, signals=signals(restarts=restarts)
             )
 
 
-def _readings(trace: Trace, value: Value) -> int:
-    return bits(part.event for part in value.parts(own_balances(trace)) if part.event) & own_balances(trace)
+@remembered
+def _readings(trace: Trace) -> Fold:
+    """Gives the bits of the readings of this contract's balances that a value is made of."""
+    own = own_balances(trace)
+    return Fold(lambda part: part.event.bit & own if part.event else 0, own)
+
+
+@remembered
+def _calls_in(trace: Trace) -> dict[Loop, int]:
+    return masks_by((loop, call.bit) for call in trace.calls for loop in call.loops())
 
 
 def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
     over = bound.place.name.removesuffix(".length") if bound.place else _UNSTORED[bound.source]
     own_list = bool(bound.growth and bound.growth[1].place.is_callers)
     for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace, bound.place))
-    calls = [call for call in trace.calls if loop in call.loops()]
+    calls = _calls_in(trace).get(loop, 0)
     # Users cannot get round a list that only grows and makes another contract work for each item.
-    creeping = for_good and bound.grower is Writer.PRIVILEGED and any(call in trace.actions for call in calls)
+    creeping = for_good and bound.grower is Writer.PRIVILEGED and calls & trace.action_bits
     anyone, open_to_all = bound.by_anyone, is_open(trace, loop)
     why = "anyone can make longer" if anyone else "can only grow" if for_good else "has no upper limit"
     present = signals(anyone=anyone, for_good=for_good, open=open_to_all, own_list=own_list, grows=bound.growth)

@@ -6,7 +6,7 @@ from functools import partial
 from sentry.findings import Severity
 from sentry.flow.callers import CALLER, Access, access, guards, partly_guarded
 from sentry.flow.custody import giveaways, is_kept
-from sentry.flow.events import Call, Opaque, Write
+from sentry.flow.events import Call, Write
 from sentry.flow.initializers import in_setup, runs_once
 from sentry.flow.stakes import Stake, borrowed_privileges, stake_in
 from sentry.flow.tokens import Token, token_of
@@ -34,7 +34,8 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     elif trace.is_entry and not claim.lead and level is Access.SIGNED:
         yield claim._replace(rejected="a signature or a proof authorises it")
     elif trace.is_entry and not claim.lead and level is Access.UNSURE:
-        for unread in [event for event in guards(trace) if isinstance(event, Opaque)][:1]:
+        unread = next((opaque for opaque in trace.opaque if opaque in guards(trace)), None)
+        if unread:
             yield claim._replace(rejected=f"{unread.name} could not be read and may check the caller")
 
 
@@ -54,8 +55,7 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
         says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
     else:
         says = f"lets anyone {_DEEDS[stake.what]} {name}"
-    only_sets = not trace.actions and len({w.place.slot[0] for w in trace.writes}) <= 2
-    conditional = any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
+    only_sets, conditional = _only_sets(trace), _is_conditional(trace)
     weak = stake.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)
     return Claim(
         write,
@@ -74,6 +74,16 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
             "relied_on_by": stake.where.function.signature if stake.where else "",
         },
     )
+
+
+@remembered
+def _only_sets(trace: Trace) -> bool:
+    return not trace.actions and len({write.place.slot[0] for write in trace.writes}) <= 2
+
+
+@remembered
+def _is_conditional(trace: Trace) -> bool:
+    return any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
 
 
 def _mints_freely(trace: Trace, call: Call) -> bool:

@@ -4,18 +4,22 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import Access, access, is_open
-from sentry.flow.events import Call, Event
+from sentry.flow.contents import Fold, item_mark, items
+from sentry.flow.events import Call, Compute, Event, Write
+from sentry.flow.lookup import Lookup
 from sentry.flow.markets import (
-    has_item,
+    feeds_limited_trade,
     independent_prices,
     outcome_is_checked,
     ratios,
+    spot_bits,
     spot_reads,
     trades,
 )
 from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits
-from sentry.flow.values import ARGUMENT, SENDER, TIME, Value
+from sentry.flow.trace import Trace, bits, depended_on, remembered
+from sentry.flow.uses import actions_fed, calls_named, calls_to
+from sentry.flow.values import ARGUMENT, SENDER, TIME
 from sentry.lazy import pattern
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -39,10 +43,10 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
     yield from _own_reserves(trace)
     yield from _unknown_prices(trace)
     for quote in spot_reads(trace):
-        uses = _decisions(trace, quote)
+        use = _decision(trace, quote) if trace.changes_state else None
         published = not trace.changes_state and quote.bit & trace.returned
-        if (uses or published) and not _only_trades(trace, quote):
-            yield _valuation(trace, quote, uses)
+        if (use or published) and not _only_trades(trace, quote):
+            yield _valuation(trace, quote, use)
         elif quote.bit & (trace.acted_on | trace.tested) and trace.changes_state:
             claim = Claim(
                 quote,
@@ -53,41 +57,52 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
             yield claim._replace(lead=True, severity=Severity.MEDIUM, frame=quote.frame.outside_libraries())
 
 
-def _decisions(trace: Trace, quote: Call) -> list[Event]:
-    if not trace.changes_state:
-        return []
-    writes = [write for write in trace.writes if quote.feeds(write.value) and not _is_accumulated(write.value)]
-    payments = [t.call for t in transfers(trace) if quote.feeds(t.amount) and t.recipient.key != quote.target.key]
-    mints = [
-        call
-        for call in trace.actions
-        if call.name in ("mint", "burn") and quote.feeds(call) and len(call.arguments) == 2
-    ]
-    limits = [
-        c for c in trace.requirements if quote.feeds(c) and any(c.deps & r.bit for r in trace.reads if r.place.keys)
-    ]
+def _decision(trace: Trace, quote: Call) -> Event | None:
+    """The first thing of value that the quote decides. A payment to the quoted pool is that pool's own business."""
+    decided = next((event for event, payee in _decisions(trace).meeting(quote.bit) if payee != quote.target.key), None)
+    if decided or quote.name not in _TICK_PRICES:
+        return decided
     # Liquidity that is placed at a pushed price is lost to whoever pushed it.
-    positions = [
-        c
-        for c in trace.actions
-        if quote.name in _TICK_PRICES and any(has_item(a, quote, 0) or has_item(a, quote, 1) for a in c.arguments)
+    return _actions_by_items(trace).first(item_mark(trace, quote, 0) | item_mark(trace, quote, 1))
+
+
+@remembered
+def _decisions(trace: Trace) -> Lookup[tuple[Event, int | None]]:
+    """Finds what a value decides, each with the key of whom it pays."""
+    # Price times elapsed time is how an average is built.
+    accumulates = Fold(lambda part: part.op == "*" and bool(part.origins & TIME), TIME)
+    entries = bits(read for read in trace.reads if read.place.keys)
+    decisions: list[tuple[Event, int | None, int]] = [
+        *((write, None, write.value.deps) for write in trace.writes if not accumulates(write.value)),
+        *((t.call, t.recipient.key, t.amount.deps) for t in transfers(trace)),
+        *((c, None, c.deps) for c in trace.actions if c.name in ("mint", "burn") and len(c.arguments) == 2),
+        *((check, None, check.deps) for check in trace.requirements if check.deps & entries),
     ]
-    return [*writes, *payments, *mints, *limits, *positions]
+    return Lookup(((event, payee), deps, event.bit) for event, payee, deps in decisions)
+
+
+@remembered
+def _actions_by_items(trace: Trace) -> Lookup[Call]:
+    return Lookup((call, items(trace).of_all(call.arguments), call.bit) for call in trace.actions)
 
 
 def _only_trades(trace: Trace, quote: Call) -> bool:
     """Sizing a swap with the same market is that market's own arithmetic, and slippage covers a trade's minimum."""
-    swaps = [
-        c
-        for c in trace.actions
-        if c.name == "swap" and (c.target.key == quote.target.key or (quote.feeds(c) and len(c.arguments) == 4))
-    ]
-    limited = any(quote.feeds(t.call) and t.is_limited for t in trades(trace))
+    with_pool = calls_to(trace, quote.target) & trace.action_bits
+    swapped, traded = _sizes(trace)
+    if with_pool & calls_named(trace, "swap") or quote.bit & swapped:
+        return True
     if quote.name in _TICK_PRICES:
-        checked = any(quote.feeds(call) and outcome_is_checked(trace, call) for call in trace.actions)
-        return bool(swaps) or limited or checked
-    with_pool = any(call.target.key == quote.target.key for call in trace.actions)
-    return bool(swaps) or with_pool or any(quote.feeds(trade.call) for trade in trades(trace))
+        checked = any(outcome_is_checked(trace, call) for call in actions_fed(trace).meeting(quote.bit))
+        return checked or bool(quote.bit & feeds_limited_trade(trace))
+    return bool(with_pool or quote.bit & traded)
+
+
+@remembered
+def _sizes(trace: Trace) -> tuple[int, int]:
+    """What the swaps with a pair depend on, and what all trades do."""
+    swaps = [call for call in trace.actions if call.name == "swap" and len(call.arguments) == 4]
+    return depended_on(swaps), depended_on(trade.call for trade in trades(trace))
 
 
 @kind(
@@ -121,46 +136,58 @@ def instant_weight(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:
         if not call.message.is_view or [argument.op for argument in call.arguments] != ["sender"]:
             continue
-        for write in trace.writes:
-            tallied = write.value.op == "+" and write.value.args[1].key == call.value.key and not write.place.is_callers
-            if (
-                tallied
-                and any(key.origins & ARGUMENT for key in write.place.keys)
-                and access(trace, write) <= Access.HOLDER
-                and not transfers(trace)
-            ):
-                says = f"adds the caller's present {call.name} to {write.place.name}, so borrowed tokens count"
-                yield Claim(
-                    call,
-                    says,
-                    "can be borrowed for one transaction",
-                    [(write, "counted here")],
-                    lead=True,
-                    within=[write],
-                )
+        for write in _tallies(trace).get(call.value.key, {}).values() if not transfers(trace) else ():
+            says = f"adds the caller's present {call.name} to {write.place.name}, so borrowed tokens count"
+            steps = [(write, "counted here")]
+            yield Claim(call, says, "can be borrowed for one transaction", steps, lead=True, within=[write])
 
 
-def _is_accumulated(value: Value) -> bool:
-    """Price times elapsed time is how an average is built."""
-    return any(part.op == "*" and part.origins & TIME for part in value.parts(TIME))
+@remembered
+def _tallies(trace: Trace) -> dict[int, dict[object, Write]]:
+    """By what is added, the open writes to a count that the caller picks. Those in one frame make one finding."""
+    found: dict[int, dict[object, Write]] = {}
+    for write in trace.writes:
+        picked = write.added and not write.place.is_callers and any(key.origins & ARGUMENT for key in write.place.keys)
+        if picked and access(trace, write) <= Access.HOLDER:
+            # Under a dependency's entry point, the finding can sit on the write itself.
+            site = write if trace.function.file.is_dependency else write.frame
+            found.setdefault(write.value.args[1].key, {}).setdefault(site, write)
+    return found
 
 
 def _protection(trace: Trace, quote: Call) -> str | None:
-    if any(quote.feeds(check) and check.deps & independent_prices(trace) for check in trace.checks):
+    if quote.bit & _compared_with_independent(trace):
         return "it is checked against an average or a feed"
-    steps = [compute for compute in trace.computations if quote.feeds(compute)] if quote.name == "getReserves" else []
-    products = [c for c in steps if c.operator == "*" and quote.feeds(c.left) and quote.feeds(c.right)]
+    if quote.name != "getReserves":
+        return None
+    multiplied, divided = _reserve_arithmetic(trace)
+    products = bits(multiplied.meeting(quote.bit))
     # After the product, nothing may bring a reserve back in on its own.
-    alone = [c for c in steps if c.operator in "/-" and quote.feeds(c.right) and not c.right.deps & bits(products)]
-    return "it uses the product of the reserves, which a swap does not move" if products and not alone else None
+    if products and all(compute.right.deps & products for compute in divided.meeting(quote.bit)):
+        return "it uses the product of the reserves, which a swap does not move"
+    return None
+
+
+@remembered
+def _compared_with_independent(trace: Trace) -> int:
+    return depended_on(check for check in trace.checks if check.deps & independent_prices(trace))
+
+
+@remembered
+def _reserve_arithmetic(trace: Trace) -> tuple[Lookup[Compute], Lookup[Compute]]:
+    """Finds the products that something feeds on both sides, and where it is a divisor or is taken away."""
+    return (
+        Lookup((c, c.left.deps & c.right.deps, c.bit) for c in trace.computations if c.operator == "*"),
+        Lookup((c, c.right.deps, c.bit) for c in trace.computations if c.operator in ("/", "-")),
+    )
 
 
 def _own_reserves(trace: Trace) -> Iterator[Claim]:
     """A pool that mints another token at its own present price."""
     for frame in trace.frames:
         if frame.function.name == "getReserves" and frame.parent and not frame.function.in_library:
-            for call in trace.actions:
-                if call.name == "mint" and any(argument.deps & frame.span for argument in call.arguments):
+            for call in actions_fed(trace).meeting(frame.span, calls_named(trace, "mint")):
+                if any(argument.deps & frame.span for argument in call.arguments):
                     says = f"mints {wording.callee(call)} at the pool's own present price"
                     yield Claim(
                         call, says, "a swap in the same transaction moves this", lead=True, signals=["own_pool"]
@@ -170,9 +197,9 @@ def _own_reserves(trace: Trace) -> Iterator[Claim]:
 def _unknown_prices(trace: Trace) -> Iterator[Claim]:
     """A price from code that is not in the project, and of no kind that is known."""
     for call in trace.calls:
-        known = call.name in behaviour.INDEPENDENT_PRICES or call in spot_reads(trace)
+        known = call.name in behaviour.INDEPENDENT_PRICES or call.bit & spot_bits(trace)
         named = call.message.is_view and not known and behaviour.PRICE_NAME.search(call.name)
-        if named and any(map(call.feeds, trace.computations)) and call.bit & (trace.acted_on | trace.returned):
+        if named and call.bit & trace.computed_with & (trace.acted_on | trace.returned):
             followed = trace.deployment.follow(call)
             if not followed or not independent_prices(followed[1]):
                 says = f"relies on {wording.called(call)}, and nothing shows that one transaction cannot move it"
@@ -187,19 +214,19 @@ def _unknown_prices(trace: Trace) -> Iterator[Claim]:
                 )
 
 
-def _valuation(trace: Trace, quote: Call, uses: list[Event]) -> Claim:
+def _valuation(trace: Trace, quote: Call, use: Event | None) -> Claim:
     # A view that is named as a valuation is an oracle: other contracts' transactions rely on it.
-    oracle = not uses and trace.is_entry and _VALUATION.search(trace.function.name)
-    by_anyone = uses and is_open(trace, uses[0])
-    sandwiched = uses and trace.is_entry and quote.name in _TICK_PRICES
+    oracle = not use and trace.is_entry and _VALUATION.search(trace.function.name)
+    by_anyone = use and is_open(trace, use)
+    sandwiched = use and trace.is_entry and quote.name in _TICK_PRICES
     return Claim(
         quote,
         f"values something by {wording.called_from_contract(quote)}, which a flash loan can move",
         _NOW,
-        [(quote, _NOW), *((use, "decided by it") for use in uses[:1])],
+        [(quote, _NOW), (use, "decided by it")] if use else [(quote, _NOW)],
         lead=not (by_anyone or sandwiched or oracle),
         rejected=_protection(trace, quote),
         severity=Severity.HIGH if by_anyone else Severity.MEDIUM,
         frame=quote.frame.outside_libraries(),
-        signals=signals(decides=uses, oracle=oracle, followed=trace.deployment.behind(quote)),
+        signals=signals(decides=use, oracle=oracle, followed=trace.deployment.behind(quote)),
     )

@@ -7,8 +7,9 @@ from sentry.flow.bounds import facts
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.initializers import demanded_unset, runs_once
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, bits
 from sentry.flow.trust import guarding_places, is_input
+from sentry.flow.uses import calls_named
 from sentry.flow.values import ARGUMENT, SENDER, SIGNED
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -22,12 +23,13 @@ from sentry.rules.claims import Claim, kind, signals
     needs="actions",
 )
 def permit_griefing(trace: Trace) -> Iterator[Claim]:
+    effects = trace.action_bits | bits(trace.writes) if calls_named(trace, "permit") else 0
     for call in trace.actions:
         if call.name != "permit" or len(call.arguments) < 5 or not is_open(trace, call):
             continue
-        if any(call.precedes(other) for other in (*trace.actions, *trace.writes)):
+        if effects & trace.following(call):
             says = f"reverts when someone has already submitted the signature for {wording.called(call)}"
-            skippable = any(other.name == "allowance" and other.bit & trace.tested for other in trace.calls)
+            skippable = calls_named(trace, "allowance") & trace.tested
             reason = (
                 "the permit is inside try"
                 if call.message.caught
@@ -142,6 +144,6 @@ def _is_set_up_apart(trace: Trace, takes_control: bool) -> bool:
         return False
     if not contract.constructor and (not takes_control or index.has_proxies):
         return False
-    flags = [place for check in trace.checks for place in demanded_unset(check.condition)]
+    flags = {place.slot: place for check in trace.checks for place in demanded_unset(check.condition)}.values()
     writes = (write for flag in flags for writer, write in deployment.writes_to(flag) if writer.is_constructor)
     return all(write.value.number == 0 for write in writes)

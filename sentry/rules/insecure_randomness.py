@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
-from sentry.flow.events import Event
+from sentry.flow.deployment import Deployment
+from sentry.flow.events import Event, Note, Write
 from sentry.flow.handoffs import handoffs
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.lookup import masks_by
+from sentry.flow.trace import Trace, bits, depended_on, remembered
 from sentry.flow.values import ENTROPY, HASHED, NUMBER, SIGNED, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
@@ -24,33 +26,32 @@ def _draws(trace: Trace) -> list[Event]:
         by_number = left.op == "number" and compute.bit & trace.tested
         if compute.operator == "%" and (mixed or by_number) and not truncates:
             found.append(compute)
+    if not trace.used & ENTROPY:
+        return found
+    drawn_from = masks_by((draw.frame, draw.deps) for draw in found)
+    for note in _seeds(trace):
+        if not note.bit & drawn_from.get(note.frame, 0):
+            found.append(note)
+            drawn_from[note.frame] = drawn_from.get(note.frame, 0) | note.deps
+    draws = bits(found)
+    stored = [w for w in trace.writes if w.value.origins & ENTROPY and w.value.data != "coinbase"]
+    return found + [write for write in stored if not write.deps & draws]
+
+
+def _seeds(trace: Trace) -> Iterator[Note]:
+    """The hashes of block values that decide something, other than as part of a signature or a proof."""
+    signed = depended_on(note for note in trace.notes if note.value.origins & SIGNED)
     for note in trace.noted("hash"):
-        chance = any(part.op == "entropy" and part.data != "coinbase" for part in note.value.parts(ENTROPY))
-        decides = note.bit & (trace.tested | trace.returned) or any(note.feeds(write.value) for write in trace.writes)
-        signed = any(note.feeds(other) for other in trace.notes if other.value.origins & SIGNED)
-        if (
-            chance
-            and decides
-            and not signed
-            and not any(note.feeds(draw) and draw.frame is note.frame for draw in found)
-        ):
-            found.append(note)
-    for note in trace.noted("blockhash"):
-        proves = any(f.op == "==" and note.feeds(f.check) and "hash" in (f.left.op, f.right.op) for f in facts(trace))
-        if (
-            note.bit & trace.tested
-            and not proves
-            and not any(note.feeds(draw) and draw.frame is note.frame for draw in found)
-        ):
-            found.append(note)
-    for write in trace.writes:
-        if (
-            write.value.origins & ENTROPY
-            and not any(draw.feeds(write) for draw in found)
-            and write.value.data != "coinbase"
-        ):
-            found.append(write)
-    return found
+        decides = note.bit & (trace.tested | trace.returned | trace.stored) and not note.bit & signed
+        if decides and any(part.op == "entropy" and part.data != "coinbase" for part in note.value.parts(ENTROPY)):
+            yield note
+    proven = depended_on(f.check for f in facts(trace) if f.op == "==" and "hash" in (f.left.op, f.right.op))
+    yield from (note for note in trace.noted("blockhash") if note.bit & trace.tested and not note.bit & proven)
+
+
+@remembered
+def _takes_remainders(deployment: Deployment) -> bool:
+    return any(compute.operator == "%" for trace in deployment.entries for compute in trace.computations)
 
 
 @kind(
@@ -60,20 +61,15 @@ def _draws(trace: Trace) -> list[Event]:
     "use a verifiable random function, or commit and reveal",
 )
 def block_values(trace: Trace) -> Iterator[Claim]:
+    draws, in_frame = bits(_draws(trace)), masks_by((draw.frame, draw.bit) for draw in _draws(trace))
     for draw in _draws(trace):
-        seeded_below = any(
-            other is not draw and other.feeds(draw) and other.frame is not draw.frame for other in _draws(trace)
-        )
+        seeded_below = bool(draw.deps & draws & ~in_frame[draw.frame])
         yield Claim(
             draw,
             f"draws chance from block values in {wording.text(draw)}, which a contract or a validator can foresee",
             "known before the transaction ends",
             lead=seeded_below
-            or (
-                draw in trace.writes
-                and not trace.is_constructor
-                and not any(c.operator == "%" for t in trace.deployment.entries for c in t.computations)
-            ),
+            or (isinstance(draw, Write) and not trace.is_constructor and not _takes_remainders(trace.deployment)),
             severity=Severity.HIGH if trace.changes_state and is_open(trace, draw) else Severity.MEDIUM,
         )
 
@@ -88,9 +84,8 @@ def block_values(trace: Trace) -> Iterator[Claim]:
 )
 def retryable(trace: Trace) -> Iterator[Claim]:
     fulfils = any(frame.function.name in ("fulfillRandomWords", "fulfillRandomness") for frame in trace.frames)
-    for handoff in handoffs(trace) if fulfils or _draws(trace) else ():
-        if handoff.way in ("direct", "hook") and (
-            fulfils or any(draw.precedes(handoff.call) for draw in _draws(trace))
-        ):
+    draws = bits(_draws(trace))
+    for handoff in handoffs(trace) if fulfils or draws else ():
+        if handoff.way in ("direct", "hook") and (fulfils or handoff.call.past & draws):
             says = f"calls {wording.named(trace, handoff.account)} after the draw, and a revert there undoes a loss"
             yield Claim(handoff.call, says, "the player can revert here", lead=True)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts_about, is_capped, is_ordered, is_small, is_verified
 from sentry.flow.callers import Access, access, is_open
+from sentry.flow.contents import holds, parts_of
 from sentry.flow.events import Call, Compute
 from sentry.flow.places import loaded_from
-from sentry.flow.tokens import Token, token_of, transfers
-from sentry.flow.trace import Trace
+from sentry.flow.tokens import Token, paid_out, token_of, transfers
+from sentry.flow.trace import Trace, bits, depended_on, per_expression, remembered, remembered_by
 from sentry.flow.trust import is_input
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 from sentry.lazy import pattern
@@ -79,29 +80,41 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
         return True
     if compute.operator == "-":
         elapsed = left.op in ("timestamp", "number") and not right.origins & ARGUMENT
-        mirrored = any(
-            c is not compute
-            and c.operator == "-"
-            and c.right.key == right.key
-            and (c.detail.checked or is_ordered(trace, c, right, c.left))
-            for c in trace.computations
-        )
         return (
             elapsed
-            or mirrored
+            or bool(_safe_subtractions(trace, right) & ~compute.bit)
             or (right.is_constant and is_small(left))
             or (left.number or 0) >= 2**96 - 1
             or is_ordered(trace, compute, right, left)
         )
     if compute.detail.type.bits < 256 and not (left.is_constant or right.is_constant):
         return False
-    if compute.operator == "+" and any(
-        c.operator in "+-" and c.detail.checked and c.right.key == right.key for c in trace.computations
-    ):
+    if compute.operator == "+" and right.key in _checked_amounts(trace):
         return True  # the same amount enters a checked total
     return all(
         not value.origins & ARGUMENT or is_small(value) or is_capped(trace, compute, value) for value in (left, right)
     )
+
+
+@remembered_by(lambda amount: (amount.key, amount.op))
+def _safe_subtractions(trace: Trace, amount: Value) -> int:
+    """The bits of the subtractions of this amount that cannot go below zero."""
+    subtractions = _subtractions(trace)[amount.key]
+    return bits(c for c in subtractions if c.detail.checked or is_ordered(trace, c, amount, c.left))
+
+
+@remembered
+def _subtractions(trace: Trace) -> dict[int, list[Compute]]:
+    by_amount: dict[int, list[Compute]] = {}
+    for compute in trace.computations:
+        if compute.operator == "-":
+            by_amount.setdefault(compute.right.key, []).append(compute)
+    return by_amount
+
+
+@remembered
+def _checked_amounts(trace: Trace) -> set[int]:
+    return {c.right.key for c in trace.computations if c.operator in ("+", "-") and c.detail.checked}
 
 
 @kind(
@@ -122,15 +135,15 @@ def unsafe_cast(trace: Trace) -> Iterator[Claim]:
             continue
         value, wanted, source = cast.left, cast.detail.type, cast.detail.source
         narrows = wanted.bits < source.bits
-        paid_in_full = narrows and any(t.amount.key == value.key and not cast.feeds(t.amount) for t in transfers(trace))
+        paid_in_full = narrows and any(not cast.feeds(amount) for amount in _amounts(trace).get(value.key, ()))
         flips = (
             wanted.kind == "int"
             and source.kind == "uint"
             and wanted.bits <= source.bits
             and is_input(value)
-            and _is_negated(trace, cast)
+            and cast.value in _negated(trace)
         )
-        recorded = any(cast.feeds(write.value) for write in trace.writes)
+        recorded = cast.bit & trace.stored
         yield Claim(
             cast,
             f"casts {wording.named(trace, value)} to {wanted.name} with no check that it fits",
@@ -169,13 +182,28 @@ def _fits(trace: Trace, cast: Compute) -> bool:
         or wanted.bits == 160
     ):
         return True
-    compared = any(cast.feeds(fact.check) and fact.op == "==" for fact in facts_about(trace, value))
+    compared = bool(cast.bit & _equated(trace, value))
     return compared or is_capped(trace, cast, value) or (value.op == "cast" and bool(facts_about(trace, value)))
 
 
-def _is_negated(trace: Trace, cast: Compute) -> bool:
+@per_expression
+def _equated(trace: Trace, value: Value) -> int:
+    """What the checks depend on that set the value equal to something."""
+    return depended_on(fact.check for fact in facts_about(trace, value) if fact.op == "==")
+
+
+@remembered
+def _amounts(trace: Trace) -> dict[int, list[Value]]:
+    by_key: dict[int, list[Value]] = {}
+    for transfer in transfers(trace):
+        by_key.setdefault(transfer.amount.key, []).append(transfer.amount)
+    return by_key
+
+
+@remembered
+def _negated(trace: Trace) -> set[Value]:
     values = [write.value for write in trace.writes] + [a for frame in trace.frames for a in frame.arguments]
-    return any(part.op == "negate" and part.args[0] is cast.value for value in values for part in value.parts(cast.bit))
+    return {part.args[0] for part in parts_of(values) if part.op == "negate"}
 
 
 @kind(
@@ -252,22 +280,24 @@ def _is_free(trace: Trace, compute: Compute, value: Value) -> bool:
     """The caller picks it, nothing bounds it, and it can reach the far end of the range with little help."""
     other = compute.right if value is compute.left else compute.left
     needs_maximum = compute.operator == "+" and (other.is_constant or other.op in ("timestamp", "number"))
-    paid_in = any(not t.is_outgoing and t.amount.key == value.key for t in transfers(trace))
     place = loaded_from(other)
     own_allowance = compute.operator == "+" and place is not None and place.is_callers and len(place.keys) > 1
     return (
         is_input(value)
         and not own_allowance
         and not needs_maximum
-        and not paid_in
+        and value.key not in _paid_in(trace)
         and not is_capped(trace, compute, value)
     )
 
 
+@remembered
+def _paid_in(trace: Trace) -> set[int]:
+    return {transfer.amount.key for transfer in transfers(trace) if not transfer.is_outgoing}
+
+
 def _is_booked(trace: Trace, compute: Compute) -> bool:
-    return any(compute.feeds(write.value) for write in trace.writes) or any(
-        compute.feeds(t.amount) for t in transfers(trace) if t.is_outgoing
-    )
+    return bool(compute.bit & (trace.stored | paid_out(trace)))
 
 
 def _drift_apart(trace: Trace, compute: Compute) -> bool:
@@ -276,8 +306,11 @@ def _drift_apart(trace: Trace, compute: Compute) -> bool:
     kept = all(
         side.origins & (STORAGE | RESULT) and not side.origins & (ARGUMENT | TIME | CARRIED) for side in (left, right)
     )
-    debit = (
-        any(write.place.key == left.key and write.value is compute.value for write in trace.writes)
-        and not right.origins & RESULT
-    )
-    return kept and not debit and left.key != right.key and not right.holds(left)
+    if not kept or ((left.key, compute.value) in _updates(trace) and not right.origins & RESULT):
+        return False
+    return not holds(trace, right, left)
+
+
+@remembered
+def _updates(trace: Trace) -> set[tuple[int, Value]]:
+    return {(write.place.key, write.value) for write in trace.writes}

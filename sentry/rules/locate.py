@@ -111,6 +111,11 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
 
 def _related(trace: Trace, own: Function, events: Iterable[Event]) -> tuple[Subject, ...]:
     functions = [frame.function for event in events for frame in event.frame.stack()]
-    functions += [frame.function for frame in trace.frames if frame.is_modifier and frame.depth == 1]
+    functions += _modifiers(trace)
     chosen = [f for f in dict.fromkeys(functions) if f not in (own, trace.function) and not f.file.is_dependency]
     return tuple(subject(function, function.contract) for function in chosen[:_MOST_RELATED])
+
+
+@remembered
+def _modifiers(trace: Trace) -> list[Function]:
+    return [frame.function for frame in trace.frames if frame.is_modifier and frame.depth == 1]

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import Fact, atoms, facts
-from sentry.flow.events import Call, Event
-from sentry.flow.markets import has_item, items_in
+from sentry.flow.contents import item_mark, items
+from sentry.flow.events import Call
+from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.tokens import name_of
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.values import TIME, Value
@@ -26,9 +27,8 @@ def _rounds(trace: Trace) -> list[Call]:
         if call.name in behaviour.FEED_ROUNDS
         and call.bit & trace.used
         and not _is_sequencer(trace, call)
-        and not any(
-            result.key == call.value.key or has_item(result, call, _UPDATED_AT) for result in trace.root.results
-        )
+        and not any(result.key == call.value.key for result in trace.root.results)
+        and not items(trace).of_all(trace.root.results) & item_mark(trace, call, _UPDATED_AT)
     ]
 
 
@@ -39,26 +39,27 @@ def _is_sequencer(trace: Trace, call: Call) -> bool:
     )
 
 
-def _about(trace: Trace, call: Call, position: int) -> list[Fact]:
-    return [
-        f
-        for f in facts(trace)
-        if call.feeds(f.check) and any(has_item(side, call, position) for side in (f.left, f.right))
-    ]
+def _about(trace: Trace, call: Call, position: int) -> Iterator[Fact]:
+    return _facts_by_items(trace).meeting(item_mark(trace, call, position))
+
+
+@remembered
+def _facts_by_items(trace: Trace) -> Lookup[Fact]:
+    return Lookup((fact, items(trace).of_all((fact.left, fact.right)), fact.check.bit) for fact in facts(trace))
 
 
 def _age_is_checked(trace: Trace, call: Call) -> bool:
     kept, timed = _uses_of_results(trace)
-    return (call, _UPDATED_AT) in kept or (call, _UPDATED_AT) in timed or (call, _STARTED_AT) in timed
+    return bool(item_mark(trace, call, _UPDATED_AT) & (kept | timed) or item_mark(trace, call, _STARTED_AT) & timed)
 
 
 @remembered
-def _uses_of_results(trace: Trace) -> tuple[set[tuple[Event, int]], set[tuple[Event, int]]]:
+def _uses_of_results(trace: Trace) -> tuple[int, int]:
     """The results that are stored or handed on, and those that meet the clock."""
     compared = [atom for check in trace.checks for atom, _ in atoms(check.condition) if not _is_only_ordering(atom)]
     arguments = [a for other in trace.opaque for a in other.arguments] + [a for c in trace.calls for a in c.arguments]
     timed = [value for value in (*compared, *trace.root.results) if value.deps & TIME]
-    return items_in([*(write.value for write in trace.writes), *arguments]), items_in(timed)
+    return items(trace).of_all([*(write.value for write in trace.writes), *arguments]), items(trace).of_all(timed)
 
 
 @kind(
@@ -174,16 +175,13 @@ def price_bounds(trace: Trace) -> Iterator[Claim]:
 )
 def assumed_decimals(trace: Trace) -> Iterator[Claim]:
     feeds = [call for call in trace.calls if call.name in behaviour.FEED_ROUNDS | behaviour.DEPRECATED_FEED_CALLS]
-    for call in feeds if not any(call.name == "decimals" for call in trace.calls) else ():
-        for compute in trace.computations:
-            if call.feeds(compute) and compute.right.number in (10**8, 10**10) and not call.target.is_constant:
-                yield Claim(
-                    compute,
-                    f"takes {wording.callee(call)} to have 8 decimals",
-                    "a fixed scale",
-                    lead=True,
-                    within=[call],
-                )
+    if not feeds or any(call.name == "decimals" for call in trace.calls):
+        return
+    scalings = by_deps(compute for compute in trace.computations if compute.right.number in (10**8, 10**10))
+    for call in feeds:
+        for compute in scalings.meeting(call.bit) if not call.target.is_constant else ():
+            says = f"takes {wording.callee(call)} to have 8 decimals"
+            yield Claim(compute, says, "a fixed scale", lead=True, within=[call])
 
 
 @kind(

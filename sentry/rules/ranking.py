@@ -5,7 +5,7 @@ import math
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import access
 from sentry.flow.events import Frame
-from sentry.flow.tokens import transfers
+from sentry.flow.tokens import transfer_bits
 from sentry.flow.trace import Trace
 from sentry.rules.claims import Claim, Kind, signals
 from sentry.rules.weights import WEIGHTS
@@ -15,7 +15,7 @@ def features(kind: Kind, trace: Trace, claim: Claim, frame: Frame) -> list[str]:
     shared = signals(
         alert=not claim.lead,
         high=(claim.severity or kind.severity) is Severity.HIGH,
-        moves_value=any(transfer.call.bit & frame.span for transfer in transfers(trace)),
+        moves_value=transfer_bits(trace) & frame.span,
         view=frame.function.is_view,
         in_library=frame.function.in_library,
         long=len(frame.body.instructions) > 30,

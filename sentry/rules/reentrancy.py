@@ -1,19 +1,22 @@
 """Someone else's code runs while this contract's books are unfinished."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Hashable, Iterator
+from functools import reduce
+from operator import or_
 
 from sentry.findings import Severity
 from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Write
+from sentry.flow.events import Call, Event, Read, Write
 from sentry.flow.handoffs import Handoff, handoffs, locked_siblings
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import locks_held, mutexes
+from sentry.flow.lookup import Lookup, by_deps, masks_by
 from sentry.flow.markets import ratios
 from sentry.flow.places import Place, per_slot
-from sentry.flow.stale import Stale, late_writes, other_ways_in, stale_state
-from sentry.flow.tokens import measured_around, own_balances, transfers
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.stale import Stale, bookings, other_ways_in, stale_state
+from sentry.flow.tokens import measured_around, own_balances, readings, transfer_by_call, transfers
+from sentry.flow.trace import Trace, bits, remembered, remembered_by
+from sentry.flow.uses import actions_fed, writes_over
 from sentry.flow.values import TIME
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -80,10 +83,10 @@ def read_only(trace: Trace) -> Iterator[Claim]:
 def balance_diff(trace: Trace) -> Iterator[Claim]:
     for handoff in _reachable(trace):
         call = handoff.call
-        for before, after in islice(measured_around(trace, call), 1):
-            both = before.event.bit | after.event.bit
-            credits = [event for event in (*trace.writes, *trace.actions) if event.deps & both == both]
-            if not credits or locks_held(trace, call) or not is_open(trace, call):
+        if measured := measured_around(trace, call):
+            before, after = (readings(trace)[event] for event in measured)
+            credited = any(map(before.event.feeds, _effects_fed(trace).meeting(after.event.bit)))
+            if not credited or locks_held(trace, call) or not is_open(trace, call):
                 continue
             # A token that the caller invents can report any balance anyway; the risk is a real one with hooks.
             direct = handoff.way in ("direct", "hook") and before.holder.op == "this"
@@ -101,6 +104,11 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
                 within=[before.event, after.event],
                 signals=[handoff.way],
             )
+
+
+@remembered
+def _effects_fed(trace: Trace) -> Lookup[Event]:
+    return by_deps([*trace.writes, *trace.actions])
 
 
 def _reachable(trace: Trace) -> list[Handoff]:
@@ -132,11 +140,8 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
     for state in stale:
         first_of_each.setdefault(state.write.place.slot, state)
     for state in first_of_each.values():
-        for other, read in other_ways_in(trace, held, state.write.place):
-            changes = [write for write in other.writes if write.place.overlaps(state.write.place)]
-            writes = bool(changes) and (
-                bool(transfers(other)) or any(w.value.op in ("+", "-") and not w.value.origins & TIME for w in changes)
-            )
+        if way_in := _way_in(trace, (frozenset(held), state.write.place)):
+            other, read, writes = way_in
             claim = _describe(trace, handoff, state)
             return "cross_function", claim._replace(
                 says=f"{claim.says}, and {wording.function(other)} can use it meanwhile",
@@ -158,6 +163,17 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
     if claim.lead:
         return "read_only", claim._replace(severity=Severity.MEDIUM, signals=[*claim.signals, "locked"])
     return own_kind, claim._replace(rejected=f"every function that uses {stale[0].write.place.name} holds the lock")
+
+
+@remembered_by(lambda about: (about[0], about[1].slot))
+def _way_in(trace: Trace, about: tuple[frozenset[Hashable], Place]) -> tuple[Trace, Read, bool] | None:
+    """Given the locks held and a place: the first function that can use it, its read, and whether it books there."""
+    held, place = about
+    for other, read in other_ways_in(trace, held, place):
+        changes = list(other.among(writes_over(other, place), Write))
+        counts = any(write.value.op in ("+", "-") and not write.value.origins & TIME for write in changes)
+        return other, read, bool(changes and (counts or transfers(other)))
+    return None
 
 
 def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:
@@ -195,18 +211,26 @@ def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:
 
 def _exposed_view(trace: Trace, call: Call) -> Trace | None:
     """A view that divides something already changed by something not yet changed."""
-    late = late_writes(trace, call)
-    early = [write for write in trace.writes if write.precedes(call) and write.place.slot not in mutexes(trace)]
+    late, early = bookings(trace) & trace.following(call), bookings(trace) & call.past
+    for view, writes, by_balance in _dividing_views(trace):
+        if writes & late and (writes & early or by_balance):
+            return view
+    return None
+
+
+@remembered
+def _dividing_views(trace: Trace) -> list[tuple[Trace, int, bool]]:
+    """For each division in a view: the bits of this function's writes that change it, and if a balance does too."""
+    found = []
     for view in trace.deployment.entries:
         if view.changes_state or view.requirements:
             continue
+        changed_by = masks_by((writes_over(trace, read.place), read.bit) for read in view.reads)
         for ratio in view.computations:
-            reads = [read for read in view.reads if read.feeds(ratio)] if ratio.operator == "/" else []
-            behind = any(read.place.overlaps(write.place) for read in reads for write in late)
-            ahead = any(read.place.overlaps(write.place) for read in reads for write in early)
-            if behind and (ahead or ratio.deps & own_balances(view)):
-                return view
-    return None
+            if ratio.operator == "/":
+                writes = reduce(or_, (writes for writes, reads in changed_by.items() if reads & ratio.deps), 0)
+                found.append((view, writes, bool(ratio.deps & own_balances(view))))
+    return list(dict.fromkeys(found))
 
 
 def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
@@ -214,21 +238,20 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     call = handoff.call
     if mutexes(trace):
         return None
-    late = late_writes(trace, call)
-    later_calls = [other for other in trace.actions if other.past & call.bit]
-    measured = own_balances(trace) & call.past
-    priced = bool(measured) and any(event.deps & measured for event in (*late, *later_calls))
+    late, later_calls = bookings(trace) & trace.following(call), trace.action_bits & trace.following(call)
     if not (late or later_calls or handoff.way == "hook" or own_balances(trace)):
         return None
-    unbooked = list(islice((w for w in late if _is_relied_on(trace, w)), 1)) if handoff.way == "hook" else []
-    prices = bits(ratio for ratio in ratios(trace) if ratio.deps & measured) if measured else 0
-    mispriced = [w for w in late if w.deps & prices] if prices and is_open(trace, call) else []
-    unfinished = f"before it updates {wording.written(unbooked[0])}" if unbooked else "before it has finished"
+    measured = own_balances(trace) & call.past
+    priced = measured and _effects_fed(trace).first(measured, late | later_calls)
+    unbooked = trace.first(late & _relied_on(trace), Write) if late and handoff.way == "hook" else None
+    mispriced = _priced_writes(trace).first(measured, late) if priced and is_open(trace, call) else None
+    unfinished = f"before it updates {wording.written(unbooked)}" if unbooked else "before it has finished"
     if mispriced:
-        unfinished = f"between pricing by its balance and updating {wording.written(mispriced[0])}"
+        unfinished = f"between pricing by its balance and updating {wording.written(mispriced)}"
     siblings = locked_siblings(trace) if late and is_open(trace, call) else []
     habit = f" as {wording.function(siblings[0])} does" if siblings else ""
-    rest = [*unbooked, *mispriced, *late, *later_calls][:1]
+    remaining = unbooked or mispriced or trace.first(late or later_calls, Event)
+    rest = [remaining] if remaining else []
     claim = Claim(
         call,
         f"lets {wording.named(trace, handoff.account)} take control {unfinished}, and holds no lock{habit}",
@@ -243,21 +266,37 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     return "state_after_call" if handoff.way == "direct" else "token_hook", claim
 
 
+@remembered
+def _priced_writes(trace: Trace) -> Lookup[Write]:
+    """Finds the writes that depend on a ratio that something feeds."""
+    every_ratio, entries = bits(ratios(trace)), []
+    for write in trace.writes:
+        sources, pending = 0, write.deps & every_ratio
+        while pending:
+            ratio = trace.last(pending)
+            sources |= ratio.deps
+            pending &= ~(ratio.deps | ratio.bit)
+        entries.append((write, sources, write.bit))
+    return Lookup(entries)
+
+
 def _is_pull(trace: Trace, handoff: Handoff) -> bool:
     """A deposit of any token that the caller names, so one with hooks too."""
-    return handoff.way == "token" and any(t.call is handoff.call and t.is_incoming for t in transfers(trace))
+    transfer = transfer_by_call(trace).get(handoff.call)
+    return handoff.way == "token" and transfer is not None and transfer.is_incoming
 
 
-def _is_relied_on(trace: Trace, write: Write) -> bool:
-    """A total or a list that another open function decides by, unlike a token's URI."""
-    counted = write.value.op in ("+", "-") or write.how == "push"
-    return counted and _decides_elsewhere(trace, write.place)
+@remembered
+def _relied_on(trace: Trace) -> int:
+    """The bits of the writes to a total or a list that another open function decides by, unlike a token's URI."""
+    counted = (write for write in trace.writes if write.value.op in ("+", "-") or write.how == "push")
+    return bits(write for write in counted if _decides_elsewhere(trace, write.place))
 
 
 @per_slot
 def _decides_elsewhere(trace: Trace, place: Place) -> bool:
     return any(
-        read.bit & other.tested or any(map(read.feeds, other.actions))
+        read.bit & other.tested or actions_fed(other).first(read.bit)
         for other, read in other_ways_in(trace, set(), place)
     )
 
@@ -274,6 +313,5 @@ def _is_doubtful(trace: Trace, handoff: Handoff, state: Stale) -> bool:
         and not call.sends_ether
         and any(key.key == call.target.key for key in write.place.keys)
     )
-    return own_market and not (
-        state.pays and any(t.call is call and t.recipient.op == "sender" for t in transfers(trace))
-    )
+    transfer = transfer_by_call(trace).get(call)
+    return own_market and not (state.pays and transfer and transfer.recipient.op == "sender")

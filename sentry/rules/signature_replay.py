@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.flow.callers import is_open
+from sentry.flow.deployment import Deployment
 from sentry.flow.events import Note
-from sentry.flow.places import loaded_from
+from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.signatures import (
     Signature,
     bounds_s,
@@ -17,7 +18,7 @@ from sentry.flow.signatures import (
     signatures,
 )
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, depended_on, remembered
 from sentry.flow.values import ARGUMENT, CHAIN, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
@@ -39,20 +40,19 @@ def _authorising(trace: Trace) -> list[Signature]:
 def no_nonce(trace: Trace) -> Iterator[Claim]:
     for signature in _authorising(trace):
         if not is_spent(trace, signature):
-            repeats = (
-                transfers(trace)
-                or any(call.name == "mint" or call.is_low_level for call in trace.actions)
-                or any(write.value.op in ("+", "-") or write.how == "push" for write in trace.writes)
-            )
-            expires = any(check.deps & TIME and check.deps & ARGUMENT for check in trace.requirements)
             says = "acts on a signature and records nothing that stops a second use"
-            yield Claim(
-                signature.event,
-                says,
-                "passes every time",
-                frame=trace.root,
-                lead=not repeats or (expires and not trace.writes),
-            )
+            yield Claim(signature.event, says, "passes every time", frame=trace.root, lead=not _pays_to_repeat(trace))
+
+
+@remembered
+def _pays_to_repeat(trace: Trace) -> bool:
+    repeats = (
+        transfers(trace)
+        or any(call.name == "mint" or call.is_low_level for call in trace.actions)
+        or any(write.value.op in ("+", "-") or write.how == "push" for write in trace.writes)
+    )
+    expires = any(check.deps & TIME and check.deps & ARGUMENT for check in trace.requirements)
+    return bool(repeats) and not (expires and not trace.writes)
 
 
 @kind(
@@ -107,13 +107,16 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
     needs="notes",
 )
 def packed_collision(trace: Trace) -> Iterator[Claim]:
-    for note in trace.noted("packed_dynamic"):
+    if not (packings := trace.noted("packed_dynamic")):
+        return
+    first_hashes = {note.operands[0].key: note for note in reversed(trace.noted("hash")) if note.operands}
+    digests = depended_on(signature.digest for signature in signatures(trace))
+    for note in packings:
         packed, *dynamic = note.operands
         chosen = {value.key for value in dynamic if value.origins == ARGUMENT}
         adjacent = any(a.key in chosen and b.key in chosen for a, b in zip(packed.args, packed.args[1:], strict=False))
-        hashes: list[Note] = [h for h in trace.noted("hash") if h.operands and h.operands[0].key == packed.key]
-        if adjacent and hashes:
-            signed = any(hashes[0].feeds(signature.digest) for signature in signatures(trace))
+        if adjacent and packed.key in first_hashes:
+            signed = first_hashes[packed.key].bit & digests
             says = "hashes two variable-length arguments side by side, so items can move from one to the other"
             yield Claim(note, says, "the boundary between them is lost", lead=not signed)
 
@@ -154,18 +157,24 @@ def malleable(trace: Trace) -> Iterator[Claim]:
 )
 def cached_chain_id(trace: Trace) -> Iterator[Claim]:
     for write in trace.writes:
-        if write.value.op == "hash" and write.value.origins & CHAIN:
-            users = [reader for reader, _ in trace.deployment.reads_of(write.place) if signatures(reader)]
-            if users and not any(user.used & CHAIN or any(note.deps & CHAIN for note in user.notes) for user in users):
-                yield Claim(
-                    write,
-                    f"fixes the chain id in {write.place.name} for good",
-                    "stays the same after a fork",
-                    lead=True,
-                )
+        if write.value.op == "hash" and write.value.origins & CHAIN and _outlives_fork(trace.deployment, write.place):
+            says = f"fixes the chain id in {write.place.name} for good"
+            yield Claim(write, says, "stays the same after a fork", lead=True)
+
+
+@per_slot
+def _outlives_fork(deployment: Deployment, place: Place) -> bool:
+    users = {reader for reader, _ in deployment.reads_of(place) if signatures(reader)}
+    return bool(users) and not any(user.used & CHAIN or depended_on(user.notes) & CHAIN for user in users)
+
+
+@remembered
+def _lookups_and_refusals(trace: Trace) -> tuple[set[int], int]:
+    """The keys that storage is read under, and what must differ from something."""
+    keys = {key.key for read in trace.reads for key in read.place.keys}
+    return keys, depended_on(check for check in trace.requirements if check.condition.op == "!=")
 
 
 def _is_passed_on_unchecked(trace: Trace, recovery: Note) -> bool:
-    looked_up = any(key.key == recovery.value.key for read in trace.reads for key in read.place.keys)
-    rejected = any(recovery.feeds(check) and check.condition.op == "!=" for check in trace.requirements)
-    return bool(looked_up or recovery.bit & trace.returned) and not rejected
+    keys, refused = _lookups_and_refusals(trace)
+    return bool(recovery.value.key in keys or recovery.bit & trace.returned) and not recovery.bit & refused

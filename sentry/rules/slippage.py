@@ -6,17 +6,19 @@ from itertools import islice
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
-from sentry.flow.events import Compute
+from sentry.flow.contents import holds
+from sentry.flow.events import Call, Compute
 from sentry.flow.markets import (
+    feeds_limited_trade,
     independent_prices,
     is_minimum_name,
     outcome_is_checked,
     ratios,
-    spot_reads,
+    spot_bits,
     trades,
 )
 from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.trust import payments_in
 from sentry.flow.values import ARGUMENT, RESULT, STORAGE, TIME
 from sentry.program import behaviour
@@ -31,7 +33,7 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
     for trade in trades(trace):
         if trade.is_unlimited:
             call = trade.call
-            checked = outcome_is_checked(trace, call) or any(call.feeds(t.call) and t.is_limited for t in trades(trace))
+            checked = outcome_is_checked(trace, call) or call.bit & feeds_limited_trade(trace)
             yield Claim(
                 call,
                 f"trades through {wording.called(call)} with no minimum, so the trade can be sandwiched",
@@ -54,17 +56,17 @@ def onchain_min_out(trace: Trace) -> Iterator[Claim]:
     for trade in trades(trace):
         call = trade.call
         for minimum in trade.minimums[:1]:
-            quotes = [quote for quote in spot_reads(trace) if quote.feeds(minimum)]
+            quote = trace.first(minimum.deps & spot_bits(trace), Call)
             if minimum.deps & independent_prices(trace) or outcome_is_checked(trace, call):
                 continue
-            if quotes:
-                says = f"takes its minimum from {wording.called(quotes[0])}, which a sandwich has already moved"
+            if quote:
+                says = f"takes its minimum from {wording.called(quote)}, which a sandwich has already moved"
                 yield Claim(
                     call,
                     says,
                     "the minimum follows the attacker's price",
-                    [(quotes[0], "quoted here")],
-                    within=quotes[:1],
+                    [(quote, "quoted here")],
+                    within=[quote],
                 )
             elif not minimum.is_constant and not minimum.origins & ARGUMENT and minimum.deps & own_balances(trace):
                 yield Claim(
@@ -113,8 +115,9 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
     yield from _dropped_limits(trace)
     if any(is_minimum_name(given.name) for given in trace.inputs):
         return
+    known = bits(trade.call for trade in trades(trace))
     for call in trace.actions:
-        unlimited = behaviour.TRADE_NAME.search(call.name) and not any(trade.call is call for trade in trades(trace))
+        unlimited = behaviour.TRADE_NAME.search(call.name) and not call.bit & known
         if unlimited and call.arguments and not outcome_is_checked(trace, call):
             says = f"trades through {wording.called(call)} and takes no minimum"
             yield Claim(call, says, "any output is accepted", lead=True, signals=["outside"])
@@ -124,11 +127,14 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
 
 def _is_swap(trace: Trace, ratio: Compute) -> bool:
     """Tokens come in by the caller's amount, and others go out along a curve of stored reserves."""
-    pulled = [t for t in transfers(trace) if t.is_incoming and t.amount.op == "input" and ratio.right.holds(t.amount)]
+    pulled = [
+        t for t in transfers(trace) if t.is_incoming and t.amount.op == "input" and holds(trace, ratio.right, t.amount)
+    ]
     given = [
         c for c in trace.actions if c.name in ("transfer", "mint") and c.arguments and ratio.feeds(c.arguments[-1])
     ]
-    return any(call.target.key != pull.call.target.key for call in given for pull in pulled)
+    tokens = {call.target.key for call in (*given, *(pull.call for pull in pulled))}
+    return bool(given and pulled) and len(tokens) > 1
 
 
 def _dropped_limits(trace: Trace) -> Iterator[Claim]:
@@ -147,11 +153,11 @@ def _dropped_limits(trace: Trace) -> Iterator[Claim]:
 
 
 def _own_prices(trace: Trace) -> Iterator[Claim]:
+    limited = depended_on(fact.check for fact in facts(trace) if "input" in (fact.left.op, fact.right.op))
     for ratio in ratios(trace):
         priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on
-        limited = any(ratio.feeds(f.check) and "input" in (f.left.op, f.right.op) for f in facts(trace))
-        if priced and not limited and is_open(trace, ratio):
-            pool = ratio.right.deps & (bits(spot_reads(trace)) | own_balances(trace))
+        if priced and not ratio.bit & limited and is_open(trace, ratio):
+            pool = ratio.right.deps & (spot_bits(trace) | own_balances(trace))
             curve = bool(ratio.right.origins & ARGUMENT)
             says = "sets what the caller gets by a ratio that can move first, and takes no minimum"
             claim = Claim(

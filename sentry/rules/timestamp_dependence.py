@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity
 from sentry.flow.bounds import facts
+from sentry.flow.events import Call
+from sentry.flow.lookup import Lookup
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, remembered
 from sentry.flow.values import ENTROPY, HASHED, Value
 from sentry.rules.claims import Claim, kind
 
@@ -25,14 +27,16 @@ def block_time(trace: Trace) -> Iterator[Claim]:
             _is_exact_time(side, other) for side, other in ((fact.left, fact.right), (fact.right, fact.left))
         )
         lottery = any(_is_remainder(side) for side in (fact.left, fact.right))
-        for transfer in transfers(trace) if exact or lottery else ():
-            if transfer.is_outgoing and transfer.call.dominators & fact.check.bit:
-                part = "remainder" if lottery else "exact value"
-                says = f"pays out on the timestamp's {part}, which a validator can choose"
-                yield Claim(
-                    fact.check, says, "a matter of seconds", [(transfer.call, "paid here")], within=[transfer.call]
-                )
-                break
+        if (exact or lottery) and (payout := _payouts(trace).first(fact.check.bit)):
+            part = "remainder" if lottery else "exact value"
+            says = f"pays out on the timestamp's {part}, which a validator can choose"
+            yield Claim(fact.check, says, "a matter of seconds", [(payout, "paid here")], within=[payout])
+
+
+@remembered
+def _payouts(trace: Trace) -> Lookup[Call]:
+    """Finds the payouts that always come after an event."""
+    return Lookup((t.call, t.call.dominators, t.call.bit) for t in transfers(trace) if t.is_outgoing)
 
 
 def _is_exact_time(side: Value, other: Value) -> bool:

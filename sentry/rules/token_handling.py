@@ -1,13 +1,13 @@
 """Tokens or Ether are handled as if every token behaved like the plainest one."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 
 from sentry.findings import Severity, Tier
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Event, Write
+from sentry.flow.events import Call, Check, Event, Write
 from sentry.flow.initializers import runs_once
+from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import (
     Token,
@@ -22,9 +22,19 @@ from sentry.flow.tokens import (
     token_transfers,
     transfers,
 )
-from sentry.flow.trace import Trace, bits, remembered, remembered_by
+from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import is_input
-from sentry.flow.values import CALLVALUE, RESULT, Value
+from sentry.flow.uses import (
+    calls_given,
+    calls_named,
+    calls_to,
+    first_action_holding,
+    first_write_holding,
+    raw_results,
+    stored_keys,
+    writes_computed_by,
+)
+from sentry.flow.values import CALLVALUE, RESULT
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -45,29 +55,25 @@ def _approvals(trace: Trace) -> list[Call]:
     needs="actions",
 )
 def approve_nonzero(trace: Trace) -> Iterator[Claim]:
+    resets = bits(call for call in _approvals(trace) if call.arguments[1].number == 0)
     for call in _approvals(trace) if not (trace.is_constructor or runs_once(trace)) else ():
         spender, amount = call.arguments
         token, strict = token_of(trace, call), call.message.refuses_change
         if amount.number == 0 or (token < Token.FIXED and not strict) or getattr(spender.event, "how", "") == "create":
             continue
-        to_token = [other for other in trace.calls if other.target.key == call.target.key]
-        resets = (other for other in _approvals(trace) if other.arguments[1].number == 0)
-        reset = any(other.target.key == call.target.key and other.shares_path(call) for other in resets)
-        consulted = any(other.name == "allowance" and other.bit & trace.tested for other in to_token)
+        to_token = calls_to(trace, call.target)
+        reset = trace.shares_path(call, resets & to_token)
+        consulted = to_token & calls_named(trace, "allowance") & trace.tested
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
-        replaced = any(write.value.key in (spender.key, call.target.key) for write in trace.writes)
+        replaced = spender.key in stored_keys(trace) or call.target.key in stored_keys(trace)
         # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
-        spent = not unlimited and any(
-            any(given.key == amount.key for given in other.arguments)
-            for other in trace.calls
-            if other.target.key != call.target.key and call.precedes(other)
-        )
+        spent = not unlimited and calls_given(trace, amount) & trace.following(call) & ~to_token
         refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"
         yield Claim(
             call,
             f"approves {wording.callee(call)} again without a reset, which {refuser} while an allowance remains",
             "reverts unless the old allowance is zero",
-            lead=spent or replaced or consulted or sum((strict, unlimited, token >= Token.LISTED)) < 2,
+            lead=bool(spent or replaced or consulted) or sum((strict, unlimited, token >= Token.LISTED)) < 2,
             rejected="the allowance is reset to zero" if reset else None,
             severity=Severity.MEDIUM if unlimited else Severity.LOW,
             signals=[
@@ -123,17 +129,10 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
     yield from _overpayments(trace) if counted else _unpaid_credits(trace)
 
 
-@remembered_by(attrgetter("key", "origins"))
-def _writes_holding(trace: Trace, amount: Value) -> list[Write]:
-    return [write for write in trace.writes if write.value.op != "-" and write.value.holds(amount)]
-
-
 def _credit(trace: Trace, pull: Transfer) -> Event | None:
     """Where the amount that was asked for is booked or passed on."""
-    amount = pull.amount
-    booked = (write for write in _writes_holding(trace, amount) if write.shares_path(pull.call))
-    passed = (c for c in trace.actions if pull.call.precedes(c) and any(a.holds(amount) for a in c.arguments))
-    return next(booked, None) or next(passed, None)
+    booked = first_write_holding(trace, pull.amount, trace.on_paths_of(pull.call) & ~writes_computed_by(trace, "-"))
+    return booked or first_action_holding(trace, pull.amount, trace.following(pull.call))
 
 
 @kind(
@@ -145,12 +144,18 @@ def _credit(trace: Trace, pull: Transfer) -> Event | None:
     needs="actions",
 )
 def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
+    reported = 0
     for pull in token_transfers(trace):
         if pull.is_outgoing or pull.amount.is_constant:
             continue
         token, credit = token_of(trace, pull.call), _credit(trace, pull)
         if (token >= Token.FIXED or is_generic(pull.call)) and (pull.is_incoming or credit or token >= Token.LISTED):
-            yield from _short_deliveries(trace, pull, token, credit)
+            later = own_balances(trace) and own_balances(trace) & trace.following(pull.call) & trace.of_kind(Call)
+            yield _short_delivery(trace, pull, token, credit, bool(later))
+            for check in _exact_demands(trace).meeting(later, ~reported) if later and token >= Token.FIXED else ():
+                reported |= check.bit
+                says = "demands the full amount, so a token with a fee always reverts"
+                yield Claim(check, says, "fails for such a token", lead=True, signals=["refused"])
 
 
 @kind(
@@ -162,15 +167,14 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def rebasing(trace: Trace) -> Iterator[Claim]:
+    taken = {write.taken.key for write in trace.writes if write.taken}
     for transfer in token_transfers(trace):
         call, token = transfer.call, token_of(trace, transfer.call)
-        recorded = loaded_from(transfer.amount) or any(
-            w.taken and w.taken.key == transfer.amount.key for w in trace.writes
-        )
+        recorded = loaded_from(transfer.amount) or transfer.amount.key in taken
         if transfer.is_outgoing and recorded and token >= Token.LISTED:
             says = f"pays a booked amount of {wording.named(trace, call.target)}, and a rebasing token may have less"
             yield Claim(call, says, "the holding may have changed", lead=True, signals=["payout"])
-        elif transfer.is_incoming and any(write.added for write in trace.writes):
+        elif transfer.is_incoming and writes_computed_by(trace, "+"):
             known = any(map(behaviour.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
             if known or (token is Token.ANY and is_measured(trace, call)):
                 says = f"books a fixed amount of {wording.callee(call)}, whose balances can change by themselves"
@@ -235,14 +239,13 @@ def _unpaid_credits(trace: Trace) -> Iterator[Claim]:
             yield Claim(write, says, "credited whatever was paid", severity=Severity.HIGH, frame=trace.root)
 
 
-def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event | None) -> Iterator[Claim]:
-    call, booked, generic = pull.call, credit in trace.writes, is_generic(pull.call)
-    later = bits(trace.among(own_balances(trace) & trace.following(call), Call)) if own_balances(trace) else 0
-    measured = is_measured(trace, call) or (later and not booked)
+def _short_delivery(trace: Trace, pull: Transfer, token: Token, credit: Event | None, looks_again: bool) -> Claim:
+    call, booked, generic = pull.call, isinstance(credit, Write), is_generic(pull.call)
+    measured = is_measured(trace, call) or (looks_again and not booked)
     many_tokens = token >= Token.LISTED or (booked and token is Token.FIXED and generic)
     present = signals(generic=generic, booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming)
     name = wording.named(trace, call.target)
-    yield Claim(
+    return Claim(
         call,
         f"counts on receiving the full amount of {name}, though a token with a fee delivers less",
         "less than this may arrive",
@@ -252,14 +255,19 @@ def _short_deliveries(trace: Trace, pull: Transfer, token: Token, credit: Event 
         frame=call.frame.supplier(call.payload).outside_libraries(),
         signals=[token.name.lower(), *present],
     )
-    for fact in facts(trace) if token >= Token.FIXED else ():
-        if fact.op == "==" and fact.check.enforced and fact.check.deps & later:
-            says = "demands the full amount, so a token with a fee always reverts"
-            yield Claim(fact.check, says, "fails for such a token", lead=True, signals=["refused"])
+
+
+@remembered
+def _exact_demands(trace: Trace) -> Lookup[Check]:
+    return by_deps(dict.fromkeys(fact.check for fact in facts(trace) if fact.op == "==" and fact.check.enforced))
 
 
 def _reads_raw_result(trace: Trace, call: Call) -> bool:
     """The code means to accept a token that returns nothing, but the typed call has reverted by then."""
-    notes = trace.noted("returndata")
-    later = bits(trace.calls) & trace.following(call) if notes else 0
-    return any(call.precedes(note) and not note.past & later for note in notes)
+    notes = raw_results(trace) and raw_results(trace) & trace.following(call)
+    while note := trace.first(notes, Event):
+        between = trace.first(note.past & trace.following(call), Call)
+        if not between:
+            return True
+        notes &= ~trace.following(between)
+    return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.findings import Severity
 from sentry.flow.callers import Access, guards
 from sentry.flow.events import Check
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, bits
 from sentry.flow.values import ORIGIN, SENDER
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
@@ -18,11 +18,12 @@ def authorization(trace: Trace) -> Iterator[Claim]:
     if not trace.changes_state or trace.is_constructor:
         return
     by_sender = [e for e, level in guards(trace).items() if level >= Access.UNSURE and not e.deps & ORIGIN]
+    sender_checks = bits([event for event in by_sender if event.deps & SENDER])
     for event, level in guards(trace).items():
         if isinstance(event, Check) and event.deps & ORIGIN and level in (Access.HOLDER, Access.PRIVILEGED):
             says = "trusts tx.origin, so any contract that the authorised account calls can act for it"
             claim = Claim(event, says, "passes for a contract in between", lead=not event.enforced)
-            also = any(other.shares_path(event) and other.deps & SENDER for other in by_sender)
+            also = trace.shares_path(event, sender_checks)
             yield claim._replace(rejected="msg.sender is checked as well") if also else claim
     for write in trace.writes:
         if write.value.op == "-" and any(key.op == "origin" for key in write.place.keys) and not by_sender:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.contents import parts_of
 from sentry.flow.events import Call, Frame
 from sentry.flow.tokens import Token, measured_around, token_of, token_transfers
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, bits, depended_on, remembered
+from sentry.flow.uses import calls_to, raw_results
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -38,7 +40,7 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
                 call,
                 f"goes on when {loss}: it ignores the result of {wording.called(call)}",
                 "returns false and does not revert",
-                lead=deliberate or any(after.event.bit & trace.tested for _, after in measured_around(trace, call)),
+                lead=deliberate or bool(measured_around(trace, call, trace.tested)),
                 frame=_dropped_in(call),
                 signals=signals(ether=call.sends_ether),
             )
@@ -59,7 +61,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
     for call in calls:
         if call.how != "function" or call.message.returns == () or not _ignored(trace, call):
             continue
-        if any(call.precedes(note) for note in trace.noted("returndata")):
+        if raw_results(trace) and raw_results(trace) & trace.following(call):
             continue
         token = token_of(trace, call)
         claim = Claim(
@@ -77,7 +79,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
                 if seen
                 else claim._replace(lead=True)
             )
-        elif any(after.event.bit & trace.used for _, after in measured_around(trace, call)):
+        elif measured_around(trace, call, trace.used):
             claim = claim._replace(lead=True)
         yield claim
 
@@ -103,16 +105,16 @@ def error_code(trace: Trace) -> Iterator[Claim]:
         if compound and behaviour.ERROR_CODE_TYPE.search(call.message.receiver.name) and _ignored(trace, call):
             yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
         elif declaration and returns and returns[0].kind == "bool" and (len(returns) > 1 or not call.message.is_view):
-            flag_unused = _ignored(trace, call) or (len(returns) > 1 and not _first_used(trace, call))
+            flag_unused = _ignored(trace, call) or (len(returns) > 1 and not call.bit & _first_results_used(trace))
             if flag_unused and (_can_return_false(trace, call) or not trace.deployment.follow(call)):
                 says = f"ignores whether {wording.called(call)} succeeded"
                 yield Claim(call, says, "returns a flag", lead=True, signals=signals(value_used=call.bit & trace.used))
 
 
-def _first_used(trace: Trace, call: Call) -> bool:
-    tested = [check.condition for check in trace.checks if call.feeds(check)]
-    parts = (part for value in (*tested, *trace.root.results) for part in value.parts(call.bit))
-    return any(part.op == "item" and part.data == 0 for part in parts)
+@remembered
+def _first_results_used(trace: Trace) -> int:
+    parts = parts_of([*(check.condition for check in trace.checks), *trace.root.results])
+    return depended_on(part for part in parts if part.op == "item" and part.data == 0)
 
 
 @kind(
@@ -148,8 +150,12 @@ def no_code_check(trace: Trace) -> Iterator[Claim]:
 
 def _shown_to_have_code(trace: Trace, call: Call) -> bool:
     """By a test of its size, or by an ordinary call, for which the compiler adds one."""
-    ordinary = (other for other in trace.calls if other.how == "function" and not other.message.wrapper)
-    if any(other.target.key == call.target.key and other.shares_path(call) for other in ordinary):
-        return True
-    conditions = (check.condition for check in trace.checks if check.deps & call.target.deps)
-    return any(part.op == "code" for condition in conditions for part in condition.parts(call.target.deps))
+    ordinary, sized = _code_checks(trace)
+    return trace.shares_path(call, ordinary & calls_to(trace, call.target)) or bool(call.target.deps & sized)
+
+
+@remembered
+def _code_checks(trace: Trace) -> tuple[int, int]:
+    ordinary = bits(call for call in trace.calls if call.how == "function" and not call.message.wrapper)
+    tested = parts_of([check.condition for check in trace.checks])
+    return ordinary, depended_on(part for part in tested if part.op == "code")

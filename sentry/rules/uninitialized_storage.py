@@ -7,9 +7,11 @@ from sentry.flow.callers import is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Read
 from sentry.flow.initializers import has_initializer_modifier, runs_once
+from sentry.flow.lookup import by_deps, masks_by
 from sentry.flow.places import Place, loaded_from
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace, depended_on, remembered
 from sentry.flow.trust import guarding_places
+from sentry.flow.uses import writes_over
 from sentry.program.symbols import Contract
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -23,10 +25,11 @@ from sentry.rules.claims import Claim, kind, signals
     needs="notes",
 )
 def storage_pointer(trace: Trace) -> Iterator[Claim]:
-    for note in trace.noted("unset_pointer"):
-        for write in [write for write in trace.writes if write.place.slot[0] == note.value.key and note.feeds(write)][
-            :1
-        ]:
+    if not (pointers := trace.noted("unset_pointer")):
+        return
+    fed, by_variable = by_deps(trace.writes), masks_by((write.place.slot[0], write.bit) for write in trace.writes)
+    for note in pointers:
+        if write := fed.first(note.bit, by_variable.get(note.value.key, 0)):
             says = f"writes through {wording.text(note)}, which points at the contract's first variables"
             yield Claim(note, says, "points at slot 0", [(note, "points at slot 0"), (write, "overwrites them")])
 
@@ -111,17 +114,17 @@ def never_written(trace: Trace) -> Iterator[Claim]:
 def memory_copy(trace: Trace) -> Iterator[Claim]:
     for note in trace.noted("memory_write") if not trace.function.is_view else ():
         place = loaded_from(note.operands[0])
-        if (
-            not place
-            or note.bit & trace.used
-            or note.frame.function.is_view
-            or any(note.feeds(a) for f in trace.frames for a in (*f.arguments, *f.results))
-        ):
+        if not place or note.bit & trace.used or note.frame.function.is_view or note.bit & _passed_around(trace):
             continue
         is_parameter = any(argument.event is note.operands[0].event for argument in note.frame.arguments)
-        if not is_parameter and not any(write.place.overlaps(place) for write in trace.writes):
+        if not is_parameter and not writes_over(trace, place):
             says = f"changes a memory copy of {place.name} and never stores it"
             yield Claim(note, says, "lost when the function ends", [(note.operands[0].event, "copied here")])
+
+
+@remembered
+def _passed_around(trace: Trace) -> int:
+    return depended_on(value for frame in trace.frames for value in (*frame.arguments, *frame.results))
 
 
 def _is_upgradeable(deployment: Deployment) -> bool:

@@ -28,10 +28,11 @@ def test_effects_are_ordered_along_paths(body, ordered):
     assert writes["x"].precedes(writes["y"]) == ordered
 
 
-def test_a_loops_back_edge_joins_its_rounds():
+def test_order_holds_within_one_round_of_a_loop():
     first, second = traced("for (uint i; i < n; ++i) { x = 1; y = 1; }").writes
+    assert first.precedes(second)
     assert not second.precedes(first)
-    assert second.can_precede(first)
+    assert first.loop is second.loop is not None
 
 
 def test_what_always_reverts_has_no_effect():

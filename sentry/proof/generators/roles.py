@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterator
 
 from sentry.flow.callers import is_open
+from sentry.flow.contents import holds
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Input
 from sentry.flow.places import Place, loaded_from
@@ -34,11 +35,11 @@ def stored_in(trace: Trace, given: Input) -> list[Place]:
 
 def calls_on(trace: Trace, given: Input) -> list[Call]:
     """The calls that go to an argument, now or after it has been stored."""
-    places = [write.place for write in trace.writes if write.value.holds(given.value)]
+    places = [write.place for write in trace.writes if holds(trace, write.value, given.value)]
     return [
         call
         for call in contract_calls(trace.deployment)
-        if (call in trace.calls and call.target.op != "result" and call.target.holds(given.value))
+        if (call in trace.calls and call.target.op != "result" and holds(trace, call.target, given.value))
         or ((source := loaded_from(call.target)) and any(map(source.overlaps, places)))
     ]
 
