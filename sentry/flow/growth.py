@@ -117,10 +117,10 @@ def _touching_state(trace: Trace) -> set[Loop]:
 
 
 @remembered_by(lambda length: (length.slot, len(length.keys)))
-def can_shrink(trace: Trace, length: Place) -> bool:
+def can_shrink(deployment: Deployment, length: Place) -> bool:
     writes = [
         write
-        for _, write in trace.deployment.writes_to(length)
+        for _, write in deployment.writes_to(length)
         if len(write.place.keys) <= len(length.keys) + (write.how == "pop")
     ]
     return any(write.how in ("pop", "delete", "-=") or (write.how == "=" and write.value.op != "+") for write in writes)

@@ -1,8 +1,10 @@
 """Where a stranger's code gets to run in the middle of a function."""
 
+from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import mutexes
+from sentry.flow.places import Place, per_slot
 from sentry.flow.tokens import Token, token_of, transfer_by_call
 from sentry.flow.trace import Trace, remembered
 from sentry.flow.trust import from_caller, inputs_of, users_choose
@@ -68,11 +70,17 @@ def _through_project(trace: Trace, call: Call) -> Handoff | None:
 @remembered
 def locked_siblings(trace: Trace) -> list[Trace]:
     """The other functions that write what this one writes and hand over control, if every one of them holds a lock."""
-    siblings = {
-        other: None
-        for place in {write.place.slot: write.place for write in trace.writes}.values()
-        for other, _ in trace.deployment.writes_to(place)
-        if other is not trace
-    }
-    exposed = [other for other in siblings if other.is_entry and handoffs(other) and not runs_once(other)]
-    return exposed if len(exposed) > 1 and all(map(mutexes, exposed)) else []
+    siblings: dict[Trace, None] = {}
+    for place in {write.place.slot: write.place for write in trace.writes}.values():
+        for other in _exposed_writers(trace.deployment, place):
+            if other is not trace:
+                if not mutexes(other):
+                    return []
+                siblings[other] = None
+    return list(siblings) if len(siblings) > 1 else []
+
+
+@per_slot
+def _exposed_writers(deployment: Deployment, place: Place) -> list[Trace]:
+    writers = dict.fromkeys(writer for writer, _ in deployment.writes_to(place))
+    return [writer for writer in writers if writer.is_entry and handoffs(writer) and not runs_once(writer)]

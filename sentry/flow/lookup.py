@@ -20,6 +20,13 @@ def masks_by(pairs: Iterable[tuple[K, int]]) -> dict[K, int]:
     return masks
 
 
+def grouped(pairs: Iterable[tuple[K, T]]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
 class Lookup(Generic[T]):
     """Finds the items whose mask meets a given one. Each entry is an item, its mask and the bit of its event."""
 

@@ -6,6 +6,7 @@ from sentry.flow.events import Check, Event, Input, Note, Write
 from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.places import loaded_from
 from sentry.flow.trace import Trace, bits, depended_on, per_expression, remembered, remembered_by
+from sentry.flow.uses import reads_over
 from sentry.flow.values import ARGUMENT, CHAIN, RESULT, THIS, UNKNOWN, Value
 from sentry.records import Record
 
@@ -56,7 +57,7 @@ class _Changes(Record):
 def _changes(trace: Trace) -> _Changes:
     outdated, unkeyed, own = 0, set(), set()
     for place in {write.place.slot: write.place for write in trace.writes}.values():
-        reads = [read for read in trace.reads if read.place.overlaps(place)]
+        reads = reads_over(trace, place)
         outdated |= bits(reads)
         tested = [read.place for read in reads if read.bit & trace.tested]
         if any(not entry.keys for entry in tested):

@@ -11,7 +11,7 @@ from sentry.flow.places import Place, Slot, loaded_from, per_slot
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, writer_of
-from sentry.flow.uses import writes_computed_by
+from sentry.flow.uses import reads_over, writes_computed_by
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
 from sentry.records import Record
 
@@ -142,13 +142,24 @@ def _in_setting(trace: Trace, write: Write) -> Stake | None:
     return None
 
 
-@per_slot
 def _guarded_elsewhere(trace: Trace, place: Place) -> Stake | None:
-    others = [(t, w, writer_of(t, w)) for t, w in trace.deployment.writes_to(place) if t is not trace and t.is_entry]
-    guarded = [(t, w) for t, w, writer in others if writer is Writer.PRIVILEGED]
-    if guarded and not any(writer is Writer.ANYONE for _, _, writer in others):
-        return Stake("guarded_elsewhere", guarded[0][1], guarded[0][0])
-    return None
+    privileged, open_to_all = _setters(trace.deployment, place)
+    if any(other is not trace for other in open_to_all):
+        return None
+    return next((Stake("guarded_elsewhere", w, other) for other, w in privileged.items() if other is not trace), None)
+
+
+@per_slot
+def _setters(deployment: Deployment, place: Place) -> tuple[dict[Trace, Write], set[Trace]]:
+    """The entry points that change it for the privileged, each with its first such write, and those open to all."""
+    privileged: dict[Trace, Write] = {}
+    open_to_all = set()
+    for trace, write in deployment.writes_to(place):
+        if trace.is_entry and writer_of(trace, write) is Writer.PRIVILEGED:
+            privileged.setdefault(trace, write)
+        elif trace.is_entry and writer_of(trace, write) is Writer.ANYONE:
+            open_to_all.add(trace)
+    return privileged, open_to_all
 
 
 @per_slot
@@ -160,7 +171,7 @@ def _relied_on(trace: Trace, place: Place) -> Stake | None:
 
 
 def _own_reads(trace: Trace, place: Place) -> int:
-    return STORAGE | bits(read for read in trace.reads if read.place.overlaps(place))
+    return STORAGE | bits(reads_over(trace, place))
 
 
 def borrowed_privileges(trace: Trace) -> Iterator[Call]:
@@ -178,14 +189,16 @@ def borrowed_privileges(trace: Trace) -> Iterator[Call]:
 
 def controls_destruction(trace: Trace) -> Write | None:
     """In an initializer that no constructor closes, the write that gives the right to destroy the contract."""
-    deployment = trace.deployment
-    if any(constructor.writes for constructor in deployment.construction):
+    if not _is_destructible_and_unset(trace.deployment):
         return None
-    if not any(
-        call.how == "selfdestruct" and not call.frame.foreign for other in deployment.entries for call in other.calls
-    ):
-        return None
-    return next((w for w in trace.writes if _appoints(trace, w) and _guard_on(deployment, w.place)), None)
+    return next((w for w in trace.writes if _appoints(trace, w) and _guard_on(trace.deployment, w.place)), None)
+
+
+@remembered
+def _is_destructible_and_unset(deployment: Deployment) -> bool:
+    return not any(constructor.writes for constructor in deployment.construction) and any(
+        call.how == "selfdestruct" and not call.frame.foreign for entry in deployment.entries for call in entry.calls
+    )
 
 
 def _dispossesses(trace: Trace, write: Write) -> bool:

@@ -6,10 +6,11 @@ from operator import attrgetter
 
 from sentry.flow.callers import is_open
 from sentry.flow.contents import loads
+from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Compute, Event, Loop, Read, Write
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import locks_tested, mutexes, required_reads, writes_by_place
-from sentry.flow.lookup import masks_by
+from sentry.flow.lookup import grouped, masks_by
 from sentry.flow.places import Place
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits, bits_by_place, depended_on, remembered, remembered_by
@@ -61,10 +62,8 @@ def _outrun_limits(trace: Trace, call: Call) -> Iterator[Stale]:
 @remembered
 def _counts_in_loops(trace: Trace) -> dict[Loop, dict[int, int]]:
     """By outermost loop and by place, the bits of the writes that add to the same entry in every round."""
-    found: dict[Loop, list[Write]] = {}
-    for write in trace.writes:
-        if write.loop and write.value.op == "+" and not any(key.deps & CARRIED for key in write.place.keys):
-            found.setdefault([*write.loops()][-1], []).append(write)
+    counts = (w for w in trace.writes if w.value.op == "+" and not any(key.deps & CARRIED for key in w.place.keys))
+    found = grouped(([*write.loops()][-1], write) for write in counts if write.loop)
     return {loop: bits_by_place(writes) for loop, writes in found.items()}
 
 
@@ -147,11 +146,18 @@ def _reads_by_first_key(trace: Trace) -> dict[Hashable, dict[int | None, list[Re
 
 def other_ways_in(trace: Trace, held: Set[Hashable], place: Place) -> Iterator[tuple[Trace, Read]]:
     """Entry points that anyone can call while these locks are held, and that act on the place."""
-    for other, read in trace.deployment.reads_of(place):
-        if other is trace or not other.changes_state or locks_tested(other) & held or runs_once(other):
-            continue
-        if read.bit & (other.tested | other.acted_on) and is_open(other, read):
-            yield other, read
+    return (way for way in _ways_in(trace.deployment, (frozenset(held), place)) if way[0] is not trace)
+
+
+@remembered_by(lambda about: (about[0], about[1].slot))
+def _ways_in(deployment: Deployment, about: tuple[frozenset[Hashable], Place]) -> list[tuple[Trace, Read]]:
+    held, place = about
+    return [
+        (other, read)
+        for other, read in deployment.reads_of(place)
+        if other.changes_state and not locks_tested(other) & held and not runs_once(other)
+        if read.bit & (other.tested | other.acted_on) and is_open(other, read)
+    ]
 
 
 def _closes(write: Write) -> bool:

@@ -20,6 +20,7 @@ Owner = TypeVar("Owner")
 About = TypeVar("About")
 Question = Callable[[Owner, About], T]
 _FEW_EVENTS = 32  # below this, looking at each is quicker than an index
+_FEW_SEARCHES = 8  # of the whole trace, after which one table spares most others
 
 
 def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
@@ -187,7 +188,25 @@ class Trace:
 
     def always_before(self, event: Event, mask: int) -> bool:
         """Whether every path that goes on from the event without reverting passes one of the masked events."""
-        return bool(mask >> (event.index + FIRST_EVENT + 1)) and not self._finish(mask)[event.index]
+        if not mask >> (event.index + FIRST_EVENT + 1):
+            return False
+        if len(self._finishing) > _FEW_SEARCHES and event.live:
+            if self._unavoidable[event.index] & mask:
+                return True
+            if (self.following(event) & mask).bit_count() < 2:
+                return False
+        return not self._finish(mask)[event.index]
+
+    @cached_property
+    def _unavoidable(self) -> list[int]:
+        """By each live event's index, the bits of the events on all its ways to a finish."""
+        masks = [-1] * len(self.events)
+        for event in self.exits:
+            masks[event.index] = 0
+        for event in reversed(self.events):
+            for before in event.predecessors if event.live else ():
+                masks[before.index] &= masks[event.index] | event.bit
+        return masks
 
     def always_with(self, event: Event, mask: int) -> bool:
         """A later check protects as well as an earlier one, since a revert undoes everything."""

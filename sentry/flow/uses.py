@@ -1,8 +1,8 @@
 """Where a function's values go, indexed once for all the rules that ask."""
 
 from sentry.flow.contents import expression_mark, expressions
-from sentry.flow.events import Call, Write
-from sentry.flow.lookup import Lookup, by_deps, masks_by
+from sentry.flow.events import Call, Read, Write
+from sentry.flow.lookup import Lookup, by_deps, grouped, masks_by
 from sentry.flow.places import Place, per_slot
 from sentry.flow.trace import Trace, bits, remembered
 from sentry.flow.values import Value
@@ -27,10 +27,17 @@ def writes_over(trace: Trace, place: Place) -> int:
 
 @remembered
 def _writes_by_variable(trace: Trace) -> dict[object, list[Write]]:
-    table: dict[object, list[Write]] = {}
-    for write in trace.writes:
-        table.setdefault(write.place.slot[0], []).append(write)
-    return table
+    return grouped((write.place.slot[0], write) for write in trace.writes)
+
+
+@per_slot
+def reads_over(trace: Trace, place: Place) -> list[Read]:
+    return [read for read in _reads_by_variable(trace).get(place.slot[0], ()) if read.place.overlaps(place)]
+
+
+@remembered
+def _reads_by_variable(trace: Trace) -> dict[object, list[Read]]:
+    return grouped((read.place.slot[0], read) for read in trace.reads)
 
 
 def first_write_holding(trace: Trace, part: Value, within: int = -1) -> Write | None:

@@ -8,7 +8,7 @@ from sentry.flow.deployment import Deployment
 from sentry.flow.events import Event
 from sentry.flow.initializers import runs_once
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace
+from sentry.flow.trace import Trace, remembered, remembered_by
 from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED
 from sentry.program.symbols import Contract, Variable
@@ -46,8 +46,8 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
         return
     for call in trace.calls:
         if call.how == "delegatecall" and call.loop and call.target.op == "this" and is_open(trace, call):
-            for user in trace.deployment.transactions:
-                if user is not trace and (credit := _counts_value(user)) and not trace.tested & CALLVALUE:
+            for user, credit in _value_counters(trace.deployment):
+                if user is not trace and not trace.tested & CALLVALUE:
                     says = f"repeats one msg.value for every call in the batch, and {wording.function(user)} counts it"
                     yield Claim(call, says, "each round sees the whole msg.value", [(credit, "counted here")])
                     break
@@ -77,6 +77,11 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
             )
 
 
+@remembered
+def _value_counters(deployment: Deployment) -> list[tuple[Trace, Event]]:
+    return [(trace, credit) for trace in deployment.transactions if (credit := _counts_value(trace))]
+
+
 def _counts_value(trace: Trace) -> Event | None:
     return next((write for write in trace.writes if write.deps & CALLVALUE), None) or next(
         (c for c in trace.requirements if c.deps & CALLVALUE and trace.writes and c.condition.op in ("==", "<=")), None
@@ -104,6 +109,7 @@ def storage_collision(trace: Trace) -> Iterator[Claim]:
             yield Claim(call, says, "the implementation can overwrite this contract's variables", lead=True)
 
 
+@remembered_by(id)
 def _clash(deployment: Deployment, holder: Variable) -> tuple[Variable, Variable] | None:
     declared = holder.type.contract
     implementation = deployment.flow.program.implementation(declared) if declared else None

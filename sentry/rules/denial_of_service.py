@@ -147,6 +147,11 @@ def _ether_can_leave(deployment: Deployment) -> bool:
     )
 
 
+@remembered
+def _first_payable(deployment: Deployment) -> Trace | None:
+    return next((t for t in deployment.entries if t.function.node.mutability == "payable" and t.exits), None)
+
+
 @kind(
     "denial_of_service/locked_ether",
     "Ether can come in and never go out",
@@ -159,11 +164,7 @@ def locked_ether(trace: Trace) -> Iterator[Claim]:
         return
     refuses = any(fact.left.op == "callvalue" and fact.right.number == 0 and fact.op == "==" for fact in facts(trace))
     invited = node.kind in ("receive", "fallback") or trace.used & CALLVALUE
-    first = next(
-        entry
-        for entry in (*trace.deployment.entries, trace)
-        if entry.function.node.mutability == "payable" and (entry.exits)
-    )
+    first = _first_payable(trace.deployment) or trace
     if not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
         says = "accepts Ether, and no function of the contract can send any out"
         yield Claim(trace.events[0], says, "payable", frame=trace.root, lead=not invited or first is not trace)
@@ -223,7 +224,7 @@ def _calls_in(trace: Trace) -> dict[Loop, int]:
 def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
     over = bound.place.name.removesuffix(".length") if bound.place else _UNSTORED[bound.source]
     own_list = bool(bound.growth and bound.growth[1].place.is_callers)
-    for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace, bound.place))
+    for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace.deployment, bound.place))
     calls = _calls_in(trace).get(loop, 0)
     # Users cannot get round a list that only grows and makes another contract work for each item.
     creeping = for_good and bound.grower is Writer.PRIVILEGED and calls & trace.action_bits

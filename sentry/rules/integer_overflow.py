@@ -7,6 +7,7 @@ from sentry.flow.bounds import facts_about, is_capped, is_ordered, is_small, is_
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.contents import holds, parts_of
 from sentry.flow.events import Call, Compute
+from sentry.flow.lookup import grouped
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import Token, paid_out, token_of, transfers
 from sentry.flow.trace import Trace, bits, depended_on, per_expression, remembered, remembered_by
@@ -105,11 +106,7 @@ def _safe_subtractions(trace: Trace, amount: Value) -> int:
 
 @remembered
 def _subtractions(trace: Trace) -> dict[int, list[Compute]]:
-    by_amount: dict[int, list[Compute]] = {}
-    for compute in trace.computations:
-        if compute.operator == "-":
-            by_amount.setdefault(compute.right.key, []).append(compute)
-    return by_amount
+    return grouped((compute.right.key, compute) for compute in trace.computations if compute.operator == "-")
 
 
 @remembered
@@ -194,10 +191,7 @@ def _equated(trace: Trace, value: Value) -> int:
 
 @remembered
 def _amounts(trace: Trace) -> dict[int, list[Value]]:
-    by_key: dict[int, list[Value]] = {}
-    for transfer in transfers(trace):
-        by_key.setdefault(transfer.amount.key, []).append(transfer.amount)
-    return by_key
+    return grouped((transfer.amount.key, transfer.amount) for transfer in transfers(trace))
 
 
 @remembered

@@ -1,16 +1,14 @@
 """Someone else's code runs while this contract's books are unfinished."""
 
 from collections.abc import Hashable, Iterator
-from functools import reduce
-from operator import or_
 
 from sentry.findings import Severity
 from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Event, Read, Write
+from sentry.flow.events import Event, Read, Write
 from sentry.flow.handoffs import Handoff, handoffs, locked_siblings
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import locks_held, mutexes
-from sentry.flow.lookup import Lookup, by_deps, masks_by
+from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.markets import ratios
 from sentry.flow.places import Place, per_slot
 from sentry.flow.stale import Stale, bookings, other_ways_in, stale_state
@@ -18,6 +16,7 @@ from sentry.flow.tokens import measured_around, own_balances, readings, transfer
 from sentry.flow.trace import Trace, bits, remembered, remembered_by
 from sentry.flow.uses import actions_fed, writes_over
 from sentry.flow.values import TIME
+from sentry.flow.views import exposed_view
 from sentry.program import behaviour
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
@@ -155,7 +154,7 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
         return own_kind, claim._replace(
             lead=claim.lead or handoff.way != "hook" or bool(held), severity=Severity.MEDIUM
         )
-    if view := _exposed_view(trace, call):
+    if view := exposed_view(trace, call):
         says = f"{claim.says}, and {wording.function(view)} reports the half-updated state meanwhile"
         return "read_only", claim._replace(
             says=says, lead=handoff.way != "direct" or not call.sends_ether, severity=Severity.MEDIUM
@@ -209,30 +208,6 @@ def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:
     )
 
 
-def _exposed_view(trace: Trace, call: Call) -> Trace | None:
-    """A view that divides something already changed by something not yet changed."""
-    late, early = bookings(trace) & trace.following(call), bookings(trace) & call.past
-    for view, writes, by_balance in _dividing_views(trace):
-        if writes & late and (writes & early or by_balance):
-            return view
-    return None
-
-
-@remembered
-def _dividing_views(trace: Trace) -> list[tuple[Trace, int, bool]]:
-    """For each division in a view: the bits of this function's writes that change it, and if a balance does too."""
-    found = []
-    for view in trace.deployment.entries:
-        if view.changes_state or view.requirements:
-            continue
-        changed_by = masks_by((writes_over(trace, read.place), read.bit) for read in view.reads)
-        for ratio in view.computations:
-            if ratio.operator == "/":
-                writes = reduce(or_, (writes for writes, reads in changed_by.items() if reads & ratio.deps), 0)
-                found.append((view, writes, bool(ratio.deps & own_balances(view))))
-    return list(dict.fromkeys(found))
-
-
 def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     """No one variable is shown to be stale, but work remains after the call."""
     call = handoff.call
@@ -244,9 +219,10 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
     measured = own_balances(trace) & call.past
     priced = measured and _effects_fed(trace).first(measured, late | later_calls)
     unbooked = trace.first(late & _relied_on(trace), Write) if late and handoff.way == "hook" else None
-    mispriced = _priced_writes(trace).first(measured, late) if priced and is_open(trace, call) else None
+    prices = _prices(trace)[call.index] if priced and is_open(trace, call) else 0
+    mispriced = _effects_fed(trace).first(prices, late) if prices else None
     unfinished = f"before it updates {wording.written(unbooked)}" if unbooked else "before it has finished"
-    if mispriced:
+    if isinstance(mispriced, Write):
         unfinished = f"between pricing by its balance and updating {wording.written(mispriced)}"
     siblings = locked_siblings(trace) if late and is_open(trace, call) else []
     habit = f" as {wording.function(siblings[0])} does" if siblings else ""
@@ -267,17 +243,15 @@ def _unfinished(trace: Trace, handoff: Handoff) -> tuple[str, Claim] | None:
 
 
 @remembered
-def _priced_writes(trace: Trace) -> Lookup[Write]:
-    """Finds the writes that depend on a ratio that something feeds."""
-    every_ratio, entries = bits(ratios(trace)), []
-    for write in trace.writes:
-        sources, pending = 0, write.deps & every_ratio
-        while pending:
-            ratio = trace.last(pending)
-            sources |= ratio.deps
-            pending &= ~(ratio.deps | ratio.bit)
-        entries.append((write, sources, write.bit))
-    return Lookup(entries)
+def _prices(trace: Trace) -> list[int]:
+    """By event, the bits of the ratios that use a balance which can have been read by then."""
+    by_reading: dict[Event, int] = {}
+    for ratio in ratios(trace):
+        pending = ratio.deps & own_balances(trace)
+        while reading := trace.first(pending, Event):
+            by_reading[reading] = by_reading.get(reading, 0) | ratio.bit
+            pending &= ~(reading.bit | trace.following(reading))  # these come too late to add anything
+    return trace.gathered(by_reading)
 
 
 def _is_pull(trace: Trace, handoff: Handoff) -> bool:

@@ -54,6 +54,11 @@ def _is_fully_known(deployment: Deployment) -> bool:
     )
 
 
+@remembered
+def _written_by_spare_code(deployment: Deployment) -> set[object]:
+    return {write.place.slot[0] for spare in deployment.unreached for write in spare.writes}
+
+
 def _never_set(trace: Trace, read: Read) -> bool:
     variable, flow = read.place.variable, trace.deployment.flow
     if not variable or not isinstance(variable.scope, Contract) or variable.scope.file.is_dependency:
@@ -63,7 +68,7 @@ def _never_set(trace: Trace, read: Read) -> bool:
     whole = read.place.whole()
     if trace.deployment.writes_to(whole) or not _is_fully_known(trace.deployment):
         return False
-    if any(write.place.overlaps(whole) for spare in trace.deployment.unreached for write in spare.writes):
+    if whole.slot[0] in _written_by_spare_code(trace.deployment):
         return False  # it waits for a contract that is not written yet
     if (
         not variable.scope.functions
