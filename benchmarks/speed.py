@@ -24,6 +24,7 @@ from typing import NamedTuple
 from sentry.cli.main import HOOK
 from tests import shapes
 from tests.support import edits
+from tests.support.lengthened import lengthened
 
 CHECKOUT = Path(__file__).parents[1]
 AUDIT = [str(Path(sys.executable).with_name("sol-sentry")), "audit", "--mode", "static"]
@@ -37,7 +38,16 @@ for text in texts:
     parser.parse(text)
 print(time.perf_counter() - start)
 """
-GROWTH = {"one_file": 200, "one_function": 200, "deposits": 40, "inheritance": 150, "call_chain": 200}
+GROWTH = {
+    "one_file": 200,
+    "one_function": 200,
+    "deposits": 150,
+    "withdrawals": 200,
+    "inheritance": 150,
+    "call_chain": 200,
+}
+
+REPEATS = 80  # ten times this keeps every fixture within the limits on one function
 
 
 class Cost(NamedTuple):
@@ -123,14 +133,32 @@ def growth(folder: Path, runs: int) -> None:
     sets = {shape: [{"A.sol": getattr(shapes, shape)(size * n)} for n in (1, 10)] for shape, size in GROWTH.items()}
     sets["files"] = [{f"A{n}.sol": shapes.one_file(20) for n in range(count)} for count in (100, 1000)]
     for name, sizes in sets.items():
-        measures = []
-        for files in sizes:
-            project = Path(tempfile.mkdtemp(dir=folder))
-            for path, code in files.items():
-                (project / path).write_text(code)
-            measures.append(partial(cost, AUDIT, project))
-        small, large = best(measures, runs)
-        show(name, large, f"time {large.seconds / small.seconds:.1f}, memory {large.megabytes / small.megabytes:.1f}")
+        show_growth(name, *grown(folder, sizes, runs))
+
+
+def growth_of_fixtures(folder: Path, runs: int) -> None:
+    """Between them the fixtures set every rule to work, which the made-up shapes do not."""
+    sets = {name: [make(REPEATS), make(10 * REPEATS)] for name, make in lengthened().items()}
+    print(f"each of {len(sets)} fixture functions, repeated {REPEATS} and {10 * REPEATS} times; the worst")
+    once = {name: grown(folder, sizes, 1) for name, sizes in sets.items()}
+    by_time = sorted(once, key=lambda name: once[name][1].seconds / once[name][0].seconds)
+    by_memory = max(once, key=lambda name: once[name][1].megabytes / once[name][0].megabytes)
+    for name in dict.fromkeys([*by_time[-5:], by_memory]):
+        show_growth(name.partition(":")[2], *grown(folder, sets[name], runs))
+
+
+def grown(folder: Path, sizes: list[dict[str, str]], runs: int) -> list[Cost]:
+    measures = []
+    for files in sizes:
+        project = Path(tempfile.mkdtemp(dir=folder))
+        for path, code in files.items():
+            (project / path).write_text(code)
+        measures.append(partial(cost, AUDIT, project))
+    return best(measures, runs)
+
+
+def show_growth(name: str, small: Cost, large: Cost) -> None:
+    show(name, large, f"time {large.seconds / small.seconds:.1f}, memory {large.megabytes / small.megabytes:.1f}")
 
 
 def main() -> None:
@@ -144,6 +172,7 @@ def main() -> None:
         hook(Path(first), args.peer + args.hook_peer, args.runs)
         libraries(args.libraries, args.peer, args.runs)
         growth(Path(second), args.runs)
+        growth_of_fixtures(Path(second), args.runs)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,13 @@ def one_file(size):
     return f"contract A {{ {functions} function f() public {{ {FAULT} }} }}"
 
 
+def withdrawals(size):
+    """Every function can be paired with every other, through the one variable that they share."""
+    body = "(bool ok,) = msg.sender.call{value: a}(''); require(ok); total = a;"
+    functions = "".join(f"function f{n}(uint a) public {{ {body} }}\n" for n in range(size))
+    return f"contract A {{ uint total; {functions} function f() public {{ {FAULT} }} }}"
+
+
 def inheritance(size):
     chain = "".join(
         f"contract C{n + 1} is C{n} {{ uint x{n}; function f{n}(uint a) public {{ x{n} += a; }} }}\n"

@@ -1,0 +1,31 @@
+"""The rules' fixtures, each with one function made longer. Shared with the benchmarks."""
+
+from functools import partial
+from pathlib import Path
+
+from sentry.solidity import nodes
+from sentry.solidity.parse import parse
+from sentry.solidity.text import Text
+
+FOLDER = Path(__file__).parents[1] / "rules" / "fixtures"
+
+
+def _repeated(data, statements, times):
+    start, end = statements[0].start, statements[-1].end
+    code = data[:start] + b"\n".join([data[start:end]] * times) + data[end:]
+    return {"A.sol": code.decode(), "common.sol": (FOLDER / "common.sol").read_text()}
+
+
+def lengthened():
+    """By `fixture:Contract.function`, what gives the files in which that function does its work so many times."""
+    found = {}
+    for path in sorted(FOLDER.glob("*.sol")):
+        data = path.read_bytes()
+        for contract in parse(Text(data)).contracts:
+            for function in contract.functions:
+                statements = function.body.statements if function.body and function.kind != "modifier" else []
+                if statements and isinstance(statements[-1], nodes.Return):
+                    statements = statements[:-1]
+                if statements:
+                    found[f"{path.stem}:{contract.name}.{function.name}"] = partial(_repeated, data, statements)
+    return found
