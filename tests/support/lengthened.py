@@ -19,7 +19,7 @@ def _repeated(data, statements, times):
 def lengthened():
     """By `fixture:Contract.function`, what gives the files in which that function does its work so many times."""
     found = {}
-    for path in sorted(FOLDER.glob("*.sol")):
+    for path in sorted(set(FOLDER.glob("*.sol")) - {FOLDER / "invariants.sol"}):  # its rules are off by default
         data = path.read_bytes()
         for contract in parse(Text(data)).contracts:
             for function in contract.functions:
