@@ -138,13 +138,18 @@ def growth(folder: Path, runs: int) -> None:
 
 def growth_of_fixtures(folder: Path, runs: int) -> None:
     """Between them the fixtures set every rule to work, which the made-up shapes do not."""
-    sets = {name: [make(REPEATS), make(10 * REPEATS)] for name, make in lengthened().items()}
-    print(f"each of {len(sets)} fixture functions, repeated {REPEATS} and {10 * REPEATS} times; the worst")
-    once = {name: grown(folder, sizes, 1) for name, sizes in sets.items()}
+    makers = lengthened()
+
+    def measured(name: str, runs: int) -> list[Cost]:
+        # Made one at a time, since a child's peak memory starts from this process's.
+        return grown(folder, [makers[name](REPEATS), makers[name](10 * REPEATS)], runs)
+
+    print(f"each of {len(makers)} fixture functions, repeated {REPEATS} and {10 * REPEATS} times; the worst")
+    once = {name: measured(name, 1) for name in makers}
     by_time = sorted(once, key=lambda name: once[name][1].seconds / once[name][0].seconds)
     by_memory = max(once, key=lambda name: once[name][1].megabytes / once[name][0].megabytes)
     for name in dict.fromkeys([*by_time[-5:], by_memory]):
-        show_growth(name.partition(":")[2], *grown(folder, sets[name], runs))
+        show_growth(name.partition(":")[2], *measured(name, runs))
 
 
 def grown(folder: Path, sizes: list[dict[str, str]], runs: int) -> list[Cost]:
