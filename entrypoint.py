@@ -1,10 +1,6 @@
 """The container's entry point."""
 
-import sys
-
-from sentry.collector import collector_paused
+from sentry.__main__ import run
 
 if __name__ == "__main__":
-    with collector_paused():
-        from sentry.github.run import main
-    sys.exit(main())
+    run("sentry.github.run")

@@ -1,4 +1,4 @@
-"""The `sol-sentry` process: a quick start, and a quick end."""
+"""A sol-sentry process, the command or the Action: a quick start, and a quick end."""
 
 import atexit
 import gc
@@ -6,12 +6,12 @@ import os
 import sys
 
 
-def run() -> None:
+def run(module: str = "sentry.cli.main") -> None:
+    """Run the module's `main`, and exit with its status."""
     status: list[int] = []
     atexit.register(_leave, status)  # first, so that it runs after every other handler
     gc.disable()
-    from sentry.cli.main import main
-
+    main = __import__(module, fromlist=["main"]).main
     gc.freeze()
     gc.enable()
     status.append(main())

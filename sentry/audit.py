@@ -70,7 +70,7 @@ def audit(request: Request) -> Report:
     done = count(1)
 
     def on_file(path: str) -> None:
-        if base is None and rules != code_rules:
+        if (base is None or request.whole) and rules != code_rules:
             masked.sift(path)  # this process would otherwise only wait for the workers
         if request.progress:
             request.progress(next(done), len(targets))

@@ -1,8 +1,12 @@
 """The one comment on a pull request, edited in place."""
 
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from sentry.github.api import Api, ApiError, Step
+from sentry.github.api import Api, ApiError
+
+if TYPE_CHECKING:
+    from sentry.github.step import Step
 
 MAX_BYTES = 60_000  # GitHub's limit is 65,536 characters
 JOB_TOKEN_AUTHOR = "github-actions[bot]"
@@ -31,7 +35,7 @@ def post_comment(api: Api, number: int, category: str, author: str, summary: str
         step.request("POST", f"issues/{number}/comments", body={"body": body}, repeatable=False)
 
 
-def _own_login(step: Step) -> str:
+def _own_login(step: "Step") -> str:
     try:
         return str(step.request("GET", "/user")["login"])
     except ApiError as error:

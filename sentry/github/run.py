@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from sentry.audit import Request, audit, with_lead_limit
 from sentry.errors import UsageError
 from sentry.git import find_root
-from sentry.github.api import Api
+from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
 from sentry.github.event import read_event
@@ -59,7 +59,8 @@ def _run(runner: Runner, scratch: str) -> int:
         # An upload from here would close every alert.
         raise UsageError("the workspace is empty; run actions/checkout first")
     api = Api(runner, inputs.timeout, event.from_fork and event.name == "pull_request")
-    change = ChangeFinder(event, disk, git, Commits(git, scratch, runner, inputs.timeout), api, runner).find()
+    with loading_client():
+        change = ChangeFinder(event, disk, git, Commits(git, scratch, runner, inputs.timeout), api, runner).find()
     folder = relative(inputs.folder, disk.root)
     paths = _paths(inputs, folder, change)
     # A sparse checkout lacks files that the commit has. They are neither deleted nor audited.
