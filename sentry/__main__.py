@@ -11,7 +11,10 @@ def run(module: str = "sentry.cli.main") -> None:
     status: list[int] = []
     atexit.register(_leave, status)  # first, so that it runs after every other handler
     gc.disable()
-    main = __import__(module, fromlist=["main"]).main
+    try:
+        main = __import__(module, fromlist=["main"]).main
+    except KeyboardInterrupt:
+        sys.exit(130)
     gc.freeze()
     gc.enable()
     status.append(main())

@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -98,3 +99,10 @@ def test_a_record_is_a_value():
     for wrong in (lambda: point._replace(z=1), lambda: Point(1, 2, 3)):
         with pytest.raises(TypeError):
             wrong()
+
+
+def test_ctrl_c_during_the_imports_ends_quietly(tmp_path):
+    (tmp_path / "slow.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\n")
+    start = "from sentry.__main__ import run; run('slow')"
+    done = subprocess.run([sys.executable, "-c", start], cwd=tmp_path, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (130, b"")
