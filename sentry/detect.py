@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sentry.collector import collector_paused
 from sentry.findings import Finding, Problem
+from sentry.flow.answers import remembered
 from sentry.flow.contexts import contexts_of, traces_apart, traces_within
 from sentry.flow.deployment import Deployment, Flow
 from sentry.flow.events import Event, Frame
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.memo.parts import Part, Parts, basis_of, cited_by
 from sentry.program.project import Program
 from sentry.program.symbols import Contract, File, Function

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sentry.flow.answers import per_expression, remembered
 from sentry.flow.contents import holds
 from sentry.flow.events import Check, Compute, Event
 from sentry.flow.lookup import masks_by
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, per_expression, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.values import ARGUMENT, COMPARISONS, Value, negation
 
 _MAX_ATOMS = 64

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+from sentry.flow.answers import remembered, remembered_by
 from sentry.flow.contents import parts_of
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event, Input, Opaque
 from sentry.flow.initializers import runs_once
 from sentry.flow.places import Place, Slot, loaded_from, per_slot
-from sentry.flow.trace import Trace, bits, remembered, remembered_by
+from sentry.flow.trace import Trace, bits
 from sentry.flow.values import (
     ARGUMENT,
     CALLVALUE,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
+from sentry.flow.answers import remembered
 from sentry.flow.events import Event
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.values import RESULT, STORAGE, Value
 
 

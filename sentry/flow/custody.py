@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts_about, is_ordered
 from sentry.flow.callers import CALLER, Access, access
 from sentry.flow.contents import loads
@@ -12,7 +13,7 @@ from sentry.flow.events import Check, Compute, Read, Write
 from sentry.flow.locks import mutexes
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import Token, Transfer, own_balances, token_of, transfer_bits, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.trust import from_caller, is_input, payments_in
 from sentry.flow.uses import first_write_holding
 from sentry.flow.values import CALLVALUE, Value

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.flow.answers import remembered, remembered_by
 from sentry.flow.bounds import atoms, facts, facts_about
 from sentry.flow.callers import Access, access, partly_guarded
 from sentry.flow.deployment import Deployment
@@ -9,7 +10,7 @@ from sentry.flow.events import Call, Loop, Write
 from sentry.flow.initializers import demanded_unset
 from sentry.flow.lookup import masks_by
 from sentry.flow.places import Place, Slot, loaded_from, per_slot
-from sentry.flow.trace import Trace, bits, remembered, remembered_by
+from sentry.flow.trace import Trace, bits
 from sentry.flow.trust import Writer, writer_of
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, TIME, Value
 from sentry.records import Record

@@ -1,12 +1,13 @@
 """Where a stranger's code gets to run in the middle of a function."""
 
+from sentry.flow.answers import remembered
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call
 from sentry.flow.initializers import runs_once
 from sentry.flow.locks import mutexes
 from sentry.flow.places import Place, per_slot
 from sentry.flow.tokens import Token, token_of, transfer_by_call
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.trust import from_caller, inputs_of, users_choose
 from sentry.flow.values import ARGUMENT, SENDER, Value
 from sentry.program import behaviour

@@ -1,8 +1,9 @@
 """Functions that work only once, or only while the contract is being set up."""
 
+from sentry.flow.answers import remembered
 from sentry.flow.deployment import Deployment
 from sentry.flow.places import Place, loaded_from, per_slot
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.values import Value
 from sentry.program import behaviour
 

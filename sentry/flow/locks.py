@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 from typing import cast
 
+from sentry.flow.answers import remembered
 from sentry.flow.contents import loads
 from sentry.flow.events import Event, Read, Write
-from sentry.flow.trace import Trace, bits, bits_by_place, remembered
+from sentry.flow.trace import Trace, bits, bits_by_place
 from sentry.flow.values import THIS, Value
 from sentry.program import behaviour
 

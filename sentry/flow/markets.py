@@ -1,11 +1,12 @@
 """Trades and prices."""
 
 from sentry.flow import values
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts
 from sentry.flow.events import Call, Compute
 from sentry.flow.lookup import Lookup
 from sentry.flow.tokens import own_balances
-from sentry.flow.trace import Trace, bits, depended_on, remembered
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.values import Value
 from sentry.program import behaviour
 from sentry.records import Record

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from operator import attrgetter
 from typing import TypeVar
 
-from sentry.flow.trace import remembered_by
+from sentry.flow.answers import remembered_by
 from sentry.flow.values import ORIGIN, SENDER, VARYING, Value
 from sentry.program.symbols import Variable
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from sentry.flow.answers import per_expression, remembered
 from sentry.flow.bounds import Fact, facts, facts_about
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Compute, Event, Read
 from sentry.flow.markets import factors, ratios
 from sentry.flow.places import Place, loaded_from, per_slot
 from sentry.flow.tokens import own_balances
-from sentry.flow.trace import Trace, bits, per_expression, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.uses import actions_fed, writes_computed_by, writes_fed, writes_over
 from sentry.flow.values import RESULT, Value
 from sentry.records import Record

@@ -1,11 +1,12 @@
 """Signatures that a function checks, and what they cover."""
 
+from sentry.flow.answers import per_expression, remembered, remembered_by
 from sentry.flow.bounds import facts, facts_about, is_nonzero
 from sentry.flow.contents import Fold
 from sentry.flow.events import Check, Event, Input, Note, Write
 from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, depended_on, per_expression, remembered, remembered_by
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.uses import reads_over
 from sentry.flow.values import ARGUMENT, CHAIN, RESULT, THIS, UNKNOWN, Value
 from sentry.records import Record

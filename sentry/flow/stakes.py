@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts
 from sentry.flow.callers import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.flow.deployment import Deployment
@@ -9,7 +10,7 @@ from sentry.flow.events import Call, Event, Frame, Read, Write
 from sentry.flow.locks import mutexes
 from sentry.flow.places import Place, Slot, loaded_from, per_slot
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.trust import Writer, guarding_places, is_input, payments_in, writer_of
 from sentry.flow.uses import reads_over, writes_computed_by
 from sentry.flow.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME

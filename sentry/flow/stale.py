@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Set
 from itertools import islice
 from operator import attrgetter
 
+from sentry.flow.answers import remembered, remembered_by
 from sentry.flow.callers import is_open
 from sentry.flow.contents import loads
 from sentry.flow.deployment import Deployment
@@ -13,7 +14,7 @@ from sentry.flow.locks import locks_tested, mutexes, required_reads, writes_by_p
 from sentry.flow.lookup import grouped, masks_by
 from sentry.flow.places import Place
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, bits, bits_by_place, depended_on, remembered, remembered_by
+from sentry.flow.trace import Trace, bits, bits_by_place, depended_on
 from sentry.flow.uses import writes_fed
 from sentry.flow.values import CARRIED
 from sentry.records import Record

@@ -2,11 +2,12 @@
 
 from enum import IntEnum
 
+from sentry.flow.answers import remembered
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event
 from sentry.flow.lookup import Lookup, masks_by
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, bits, depended_on, remembered
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, Value
 from sentry.program import behaviour

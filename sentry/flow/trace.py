@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import wraps
-from operator import attrgetter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
@@ -15,50 +13,8 @@ if TYPE_CHECKING:
     from sentry.flow.deployment import Deployment
 
 E = TypeVar("E", bound=Event)
-T = TypeVar("T")
-Owner = TypeVar("Owner")
-About = TypeVar("About")
-Question = Callable[[Owner, About], T]
 _FEW_EVENTS = 32  # below this, looking at each is quicker than an index
 _FEW_SEARCHES = 8  # of the whole trace, after which one table spares most others
-
-
-def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
-    """Keep a question's answer on the trace or deployment that it is about."""
-    name = f"{question.__module__}.{question.__name__}"
-
-    @wraps(question)
-    def ask(owner: Owner) -> T:
-        answers: dict[str, T] = owner.__dict__
-        if name in answers:
-            return answers[name]
-        answer = answers[name] = question(owner)
-        return answer
-
-    return ask
-
-
-def remembered_by(key: Callable[[Any], Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
-    """Like `remembered`, for a question about something. Things with equal keys share an answer."""
-
-    def remember(question: Question[Owner, About, T]) -> Question[Owner, About, T]:
-        name = f"{question.__module__}.{question.__name__}"
-
-        @wraps(question)
-        def ask(owner: Owner, about: About) -> T:
-            answers: dict[Hashable, T] = owner.__dict__.setdefault(name, {})
-            if (known_as := key(about)) not in answers:
-                answers[known_as] = question(owner, about)
-            return answers[known_as]
-
-        return ask
-
-    return remember
-
-
-def per_expression(question: Question[Owner, Value, T]) -> Question[Owner, Value, T]:
-    """Keep an answer about a value, for all values that are the same expression."""
-    return remembered_by(attrgetter("key"))(question)
 
 
 def bits(events: Iterable[Event]) -> int:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from enum import IntEnum
 
 from sentry.flow import values
+from sentry.flow.answers import remembered
 from sentry.flow.callers import CALLER, Access, guards, is_caller, is_open
 from sentry.flow.contents import holds
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Check, Event, Input, Write
 from sentry.flow.initializers import runs_once
 from sentry.flow.places import Place, loaded_from, per_slot
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.values import ARGUMENT, CALLVALUE, SENDER, Value
 
 

@@ -1,10 +1,11 @@
 """Where a function's values go, indexed once for all the rules that ask."""
 
+from sentry.flow.answers import remembered
 from sentry.flow.contents import expression_mark, expressions
 from sentry.flow.events import Call, Read, Write
 from sentry.flow.lookup import Lookup, by_deps, grouped, masks_by
 from sentry.flow.places import Place, per_slot
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.values import Value
 
 

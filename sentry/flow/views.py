@@ -1,12 +1,13 @@
 """Views that give a wrong answer while a function is halfway through its writes."""
 
+from sentry.flow.answers import remembered
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call
 from sentry.flow.lookup import grouped, masks_by
 from sentry.flow.places import Place, Slot
 from sentry.flow.stale import bookings
 from sentry.flow.tokens import own_balances
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.uses import writes_over
 from sentry.records import Record
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts
 from sentry.flow.callers import CALLER, Access, access, consents, guards, is_caller, partly_guarded
 from sentry.flow.custody import holds_approvals, kept_assets, overdrafts, repeatable_payouts
@@ -12,7 +13,7 @@ from sentry.flow.locks import mutexes
 from sentry.flow.places import loaded_from
 from sentry.flow.stakes import controls_destruction, open_upgrade
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.trust import from_caller, is_input, payments_in
 from sentry.flow.values import ARGUMENT, SENDER
 from sentry.lazy import pattern

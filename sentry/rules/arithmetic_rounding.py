@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import per_expression, remembered
 from sentry.flow.bounds import facts_about, is_nonzero
 from sentry.flow.callers import is_open
 from sentry.flow.contents import holds
@@ -10,7 +11,7 @@ from sentry.flow.events import Call, Compute
 from sentry.flow.markets import factors, ratios
 from sentry.flow.shares import can_be_empty, seeding, share_issues
 from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits, per_expression, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.uses import calls_named, stored_keys
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
 from sentry.rules import wording

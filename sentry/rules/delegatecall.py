@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity
+from sentry.flow.answers import remembered, remembered_by
 from sentry.flow.callers import is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Event
 from sentry.flow.initializers import runs_once
 from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace, remembered, remembered_by
+from sentry.flow.trace import Trace
 from sentry.flow.trust import users_choose
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED
 from sentry.program.symbols import Contract, Variable

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.contents import Fold
@@ -13,7 +14,7 @@ from sentry.flow.initializers import required_unset
 from sentry.flow.lookup import masks_by
 from sentry.flow.places import Place, loaded_from
 from sentry.flow.tokens import is_measured, own_balances, transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.trust import Writer, users_fill
 from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
 from sentry.rules import wording

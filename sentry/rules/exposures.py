@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from sentry.findings import Severity
+from sentry.flow.answers import remembered
 from sentry.flow.callers import CALLER, Access, access, guards, partly_guarded
 from sentry.flow.custody import giveaways, is_kept
 from sentry.flow.events import Call, Write
 from sentry.flow.initializers import in_setup, runs_once
 from sentry.flow.stakes import Stake, borrowed_privileges, stake_in
 from sentry.flow.tokens import Token, token_of
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.trust import is_input, payments_in
 from sentry.flow.values import ARGUMENT, CHAIN, STORAGE
 from sentry.rules import wording

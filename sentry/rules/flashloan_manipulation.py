@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.contents import Fold, item_mark, items
 from sentry.flow.events import Call, Compute, Event, Write
@@ -17,7 +18,7 @@ from sentry.flow.markets import (
     trades,
 )
 from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits, depended_on, remembered
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.uses import actions_fed, calls_named, calls_to
 from sentry.flow.values import ARGUMENT, SENDER, TIME
 from sentry.lazy import pattern

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import per_expression, remembered, remembered_by
 from sentry.flow.bounds import facts_about, is_capped, is_ordered, is_small, is_verified
 from sentry.flow.callers import Access, access, is_open
 from sentry.flow.contents import holds, parts_of
@@ -10,7 +11,7 @@ from sentry.flow.events import Call, Compute
 from sentry.flow.lookup import grouped
 from sentry.flow.places import loaded_from
 from sentry.flow.tokens import Token, paid_out, token_of, transfers
-from sentry.flow.trace import Trace, bits, depended_on, per_expression, remembered, remembered_by
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.trust import is_input
 from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 from sentry.lazy import pattern

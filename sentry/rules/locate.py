@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from sentry.findings import Finding, Location, Site, Step, Subject, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.events import Event, Frame
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.program.symbols import Contract, File, Function
 from sentry.rules import fingerprints, ranking
 from sentry.rules.claims import Claim, Kind

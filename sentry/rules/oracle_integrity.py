@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import Fact, atoms, facts
 from sentry.flow.contents import item_mark, items
 from sentry.flow.events import Call
 from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.tokens import name_of
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.values import TIME, Value
 from sentry.program import behaviour
 from sentry.rules import wording

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from sentry.findings import Severity
+from sentry.flow.answers import remembered, remembered_by
 from sentry.flow.callers import is_open
 from sentry.flow.events import Event, Read, Write
 from sentry.flow.handoffs import Handoff, handoffs, locked_siblings
@@ -13,7 +14,7 @@ from sentry.flow.markets import ratios
 from sentry.flow.places import Place, per_slot
 from sentry.flow.stale import Stale, bookings, other_ways_in, stale_state
 from sentry.flow.tokens import measured_around, own_balances, readings, transfer_by_call, transfers
-from sentry.flow.trace import Trace, bits, remembered, remembered_by
+from sentry.flow.trace import Trace, bits
 from sentry.flow.uses import actions_fed, writes_over
 from sentry.flow.values import TIME
 from sentry.flow.views import exposed_view
@@ -168,11 +169,12 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
 def _way_in(trace: Trace, about: tuple[frozenset[Hashable], Place]) -> tuple[Trace, Read, bool] | None:
     """Given the locks held and a place: the first function that can use it, its read, and whether it books there."""
     held, place = about
-    for other, read in other_ways_in(trace, held, place):
-        changes = list(other.among(writes_over(other, place), Write))
-        counts = any(write.value.op in ("+", "-") and not write.value.origins & TIME for write in changes)
-        return other, read, bool(changes and (counts or transfers(other)))
-    return None
+    if not (way_in := next(other_ways_in(trace, held, place), None)):
+        return None
+    other, read = way_in
+    changes = list(other.among(writes_over(other, place), Write))
+    counts = any(write.value.op in ("+", "-") and not write.value.origins & TIME for write in changes)
+    return other, read, bool(changes and (counts or transfers(other)))
 
 
 def _describe(trace: Trace, handoff: Handoff, state: Stale) -> Claim:

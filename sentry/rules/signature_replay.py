@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.callers import is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Note
@@ -18,7 +19,7 @@ from sentry.flow.signatures import (
     signatures,
 )
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, depended_on, remembered
+from sentry.flow.trace import Trace, depended_on
 from sentry.flow.values import ARGUMENT, CHAIN, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts
 from sentry.flow.events import Call
 from sentry.flow.lookup import Lookup
 from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, remembered
+from sentry.flow.trace import Trace
 from sentry.flow.values import ENTROPY, HASHED, Value
 from sentry.rules.claims import Claim, kind
 

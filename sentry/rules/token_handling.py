@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.bounds import facts
 from sentry.flow.callers import is_open
 from sentry.flow.events import Call, Check, Event, Write
@@ -22,7 +23,7 @@ from sentry.flow.tokens import (
     token_transfers,
     transfers,
 )
-from sentry.flow.trace import Trace, bits, remembered
+from sentry.flow.trace import Trace, bits
 from sentry.flow.trust import is_input
 from sentry.flow.uses import (
     calls_given,

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.contents import parts_of
 from sentry.flow.events import Call, Frame
 from sentry.flow.tokens import Token, measured_around, token_of, token_transfers
-from sentry.flow.trace import Trace, bits, depended_on, remembered
+from sentry.flow.trace import Trace, bits, depended_on
 from sentry.flow.uses import calls_to, raw_results
 from sentry.program import behaviour
 from sentry.rules import wording

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
+from sentry.flow.answers import remembered
 from sentry.flow.callers import is_open
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Read
 from sentry.flow.initializers import has_initializer_modifier, runs_once
 from sentry.flow.lookup import by_deps, masks_by
 from sentry.flow.places import Place, loaded_from
-from sentry.flow.trace import Trace, depended_on, remembered
+from sentry.flow.trace import Trace, depended_on
 from sentry.flow.trust import guarding_places
 from sentry.flow.uses import writes_over
 from sentry.program.symbols import Contract
