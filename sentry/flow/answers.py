@@ -3,14 +3,14 @@
 from collections.abc import Callable, Hashable
 from functools import wraps
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sentry.flow.values import Value
 
 T = TypeVar("T")
 Owner = TypeVar("Owner")
-About = TypeVar("About")
-Question = Callable[[Owner, About], T]
+About = ParamSpec("About")
+Question = Callable[Concatenate[Owner, About], T]
 
 
 def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
@@ -28,17 +28,17 @@ def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
     return ask
 
 
-def remembered_by(key: Callable[[Any], Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
-    """Like `remembered`, for a question about something. Things with equal keys share an answer."""
+def remembered_by(key: Callable[..., Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
+    """Like `remembered`, for a question about something. `key` takes the same further arguments."""
 
     def remember(question: Question[Owner, About, T]) -> Question[Owner, About, T]:
         name = f"{question.__module__}.{question.__name__}"
 
         @wraps(question)
-        def ask(owner: Owner, about: About) -> T:
+        def ask(owner: Owner, /, *about: About.args, **named: About.kwargs) -> T:
             answers: dict[Hashable, T] = owner.__dict__.setdefault(name, {})
-            if (known_as := key(about)) not in answers:
-                answers[known_as] = question(owner, about)
+            if (known_as := key(*about, **named)) not in answers:
+                answers[known_as] = question(owner, *about, **named)
             return answers[known_as]
 
         return ask
@@ -46,6 +46,6 @@ def remembered_by(key: Callable[[Any], Hashable]) -> Callable[[Question[Owner, A
     return remember
 
 
-def per_expression(question: Question[Owner, Value, T]) -> Question[Owner, Value, T]:
+def per_expression(question: Callable[[Owner, Value], T]) -> Callable[[Owner, Value], T]:
     """Keep an answer about a value, for all values that are the same expression."""
     return remembered_by(attrgetter("key"))(question)

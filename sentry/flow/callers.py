@@ -234,13 +234,12 @@ def _slots_set_for_others(trace: Trace) -> set[Slot]:
 
 def consents(trace: Trace, event: Event, account: Value) -> bool:
     """Whether every path ties the account to the caller, or to a signature."""
-    return trace.always_with(event, _consents(trace, (account.key, account.deps & trace.of_kind(Input))))
+    return trace.always_with(event, _consents(trace, account.key, account.deps & trace.of_kind(Input)))
 
 
-@remembered_by(tuple)
-def _consents(trace: Trace, account: tuple[int, int]) -> int:
+@remembered_by(lambda account_key, sources: (account_key, sources))
+def _consents(trace: Trace, account_key: int, sources: int) -> int:
     """An account goes by its key, and the bits of the arguments that it comes from."""
-    account_key, sources = account
     ties = [check for check in trace.checks if check.deps & sources and _ties(check.condition)]
     approvals = [
         write

@@ -51,9 +51,9 @@ class _Marks(dict[Hashable, int]):
         return bit
 
 
-def parts_of(values: Iterable[Value], wanted: int = -1, *, conditions: bool = False) -> Iterator[Value]:
+def parts_of(values: Iterable[Value], wanted: int = -1) -> Iterator[Value]:
     """Like `Value.parts`, with what the values share given once."""
-    parts = Value("tuple", tuple(values)).parts(wanted, conditions=conditions)
+    parts = Value("tuple", tuple(values)).parts(wanted)
     next(parts, None)  # the tuple itself
     return parts
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable
 
 from sentry.flow.events import Call, Read, Write
 from sentry.flow.expand import Expander
 from sentry.flow.ir import Body, Invocation
+from sentry.flow.lookup import grouped
 from sentry.flow.lower import lower
 from sentry.flow.places import Place, Slot
 from sentry.flow.trace import Trace
@@ -152,19 +152,12 @@ class Deployment:
 
     @cached_property
     def _writes(self) -> dict[Hashable, list[tuple[Trace, Write]]]:
-        table = defaultdict(list)
-        for trace in (*self.entries, *self.construction):
-            for write in trace.writes:
-                table[write.place.slot[0]].append((trace, write))
-        return table
+        traces = (*self.entries, *self.construction)
+        return grouped((write.place.slot[0], (trace, write)) for trace in traces for write in trace.writes)
 
     @cached_property
     def _reads(self) -> dict[Hashable, list[tuple[Trace, Read]]]:
-        table = defaultdict(list)
-        for trace in self.entries:
-            for read in trace.reads:
-                table[read.place.slot[0]].append((trace, read))
-        return table
+        return grouped((read.place.slot[0], (trace, read)) for trace in self.entries for read in trace.reads)
 
     def writes_to(self, place: Place) -> list[tuple[Trace, Write]]:
         if place.slot not in self._overlapping:

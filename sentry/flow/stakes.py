@@ -8,6 +8,7 @@ from sentry.flow.callers import CALLER, Access, access, consents, is_caller, is_
 from sentry.flow.deployment import Deployment
 from sentry.flow.events import Call, Event, Frame, Read, Write
 from sentry.flow.locks import mutexes
+from sentry.flow.lookup import masks_by
 from sentry.flow.places import Place, Slot, loaded_from, per_slot
 from sentry.flow.tokens import transfers
 from sentry.flow.trace import Trace, bits
@@ -112,11 +113,7 @@ def _appoints(trace: Trace, write: Write) -> bool:
 @remembered
 def _before_resets(trace: Trace) -> dict[int, int]:
     """By place, the bits of the events after which it can be set to a constant."""
-    masks: dict[int, int] = {}
-    for write in trace.writes:
-        if write.value.is_constant:
-            masks[write.place.key] = masks.get(write.place.key, 0) | write.past
-    return masks
+    return masks_by((write.place.key, write.past) for write in trace.writes if write.value.is_constant)
 
 
 def _in_setting(trace: Trace, write: Write) -> Stake | None:

@@ -33,7 +33,7 @@ class Stale(Record):
 
 
 def late_writes(trace: Trace, call: Call) -> list[Write]:
-    return list(trace.among(bookings(trace) & trace.following(call), Write))
+    return list(trace.among(trace.following(call, bookings(trace)), Write))
 
 
 @remembered
@@ -74,7 +74,7 @@ def _reads_outside_loops(trace: Trace) -> dict[int, int]:
 
 
 def _outdated(trace: Trace, call: Call) -> Iterator[Stale]:
-    late = bookings(trace) & trace.following(call)
+    late = trace.following(call, bookings(trace))
     late = late and late & _writes_read_before(trace)[call.index]
     while next_write := trace.first(late, Write):
         to_entry = late & writes_by_place(trace)[next_write.place.key]
@@ -147,12 +147,11 @@ def _reads_by_first_key(trace: Trace) -> dict[Hashable, dict[int | None, list[Re
 
 def other_ways_in(trace: Trace, held: Set[Hashable], place: Place) -> Iterator[tuple[Trace, Read]]:
     """Entry points that anyone can call while these locks are held, and that act on the place."""
-    return (way for way in _ways_in(trace.deployment, (frozenset(held), place)) if way[0] is not trace)
+    return (way for way in _ways_in(trace.deployment, held, place) if way[0] is not trace)
 
 
-@remembered_by(lambda about: (about[0], about[1].slot))
-def _ways_in(deployment: Deployment, about: tuple[frozenset[Hashable], Place]) -> list[tuple[Trace, Read]]:
-    held, place = about
+@remembered_by(lambda held, place: (frozenset(held), place.slot))
+def _ways_in(deployment: Deployment, held: Set[Hashable], place: Place) -> list[tuple[Trace, Read]]:
     return [
         (other, read)
         for other, read in deployment.reads_of(place)

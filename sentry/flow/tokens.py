@@ -172,14 +172,14 @@ def own_balances(trace: Trace) -> int:
     return bits(holding.event for holding in holdings(trace) if holding.holder.op == "this")
 
 
-def measured_around(trace: Trace, event: Event, within: int = -1) -> tuple[Event, Event] | None:
+def measured_around(trace: Trace, event: Event, within: int = -1) -> tuple[Holding, Holding] | None:
     """The closest readings of one balance, before the event and `within` those after it, that are set side by side."""
     if len(holdings(trace)) < 2:
         return None
-    later = trace.following(event) & within
+    later = trace.following(event, within)
     if found := _compared(trace).first(later, event.past):
         before, met = found
-        return before, next(trace.among(met & later, Event))
+        return before, _readings(trace)[next(trace.among(met & later, Event))]
     return None
 
 
@@ -188,14 +188,14 @@ def is_measured(trace: Trace, event: Event) -> bool:
 
 
 @remembered
-def readings(trace: Trace) -> dict[Event, Holding]:
+def _readings(trace: Trace) -> dict[Event, Holding]:
     return {holding.event: holding for holding in holdings(trace)}
 
 
 @remembered
-def _compared(trace: Trace) -> Lookup[tuple[Event, int]]:
+def _compared(trace: Trace) -> Lookup[tuple[Holding, int]]:
     """Each reading, the last first, with the bits of those of its balance that it meets in a computation or a check."""
-    met, every = dict.fromkeys(readings(trace), 0), bits(readings(trace))
+    met, every = dict.fromkeys(_readings(trace), 0), bits(_readings(trace))
     widest: dict[Event, int] = {}
     groups = {use.deps & every for use in (*trace.computations, *trace.checks)} - {0}
     for group in sorted(groups, key=int.bit_count, reverse=True):
@@ -204,8 +204,8 @@ def _compared(trace: Trace) -> Lookup[tuple[Event, int]]:
                 met[event] |= group
                 widest.setdefault(event, group)
     alike = masks_by((holding.value.key, holding.event.bit) for holding in holdings(trace))
-    pairs = [(holding.event, met[holding.event] & alike[holding.value.key]) for holding in reversed(holdings(trace))]
-    return Lookup((pair, pair[1], pair[0].bit) for pair in pairs)
+    pairs = [(holding, met[holding.event] & alike[holding.value.key]) for holding in reversed(holdings(trace))]
+    return Lookup((pair, pair[1], pair[0].event.bit) for pair in pairs)
 
 
 def is_generic(call: Call) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentry.flow.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
+from sentry.flow.lookup import masks_by
 from sentry.flow.values import FIRST_EVENT, Value
 from sentry.lazy import cached_property
 
@@ -25,10 +26,7 @@ def bits(events: Iterable[Event]) -> int:
 
 
 def bits_by_place(events: Iterable[Read | Write]) -> dict[int, int]:
-    masks: dict[int, int] = {}
-    for event in events:
-        masks[event.place.key] = masks.get(event.place.key, 0) | event.bit
-    return masks
+    return masks_by([(event.place.key, event.bit) for event in events])
 
 
 class Trace:
@@ -108,16 +106,16 @@ class Trace:
     def last(self, mask: int) -> Event:
         return self.events[mask.bit_length() - 1 - FIRST_EVENT]
 
-    def following(self, event: Event) -> int:
-        """The bits of the events that can come after it. With `past`, this spares a search of every pair."""
-        return self._futures[event.index]
+    def following(self, event: Event, within: int = -1) -> int:
+        """The bits of the events `within` a mask that can come after it. An empty mask costs no table."""
+        return within and self._futures[event.index] & within
 
     def on_paths_of(self, event: Event) -> int:
         """The bits of the events that share a path with it."""
         return event.past | event.bit | self.following(event)
 
     def shares_path(self, event: Event, mask: int) -> bool:
-        return bool(mask and (mask & (event.past | event.bit) or mask & self.following(event)))
+        return bool(mask and mask & self.on_paths_of(event))
 
     def gathered(self, own: Mapping[Event, int], *, always: bool = False) -> list[int]:
         """By each event's index, the union of `own` over the events that can come before it, or that `always` do."""

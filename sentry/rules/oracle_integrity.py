@@ -10,6 +10,7 @@ from sentry.flow.events import Call
 from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.tokens import name_of
 from sentry.flow.trace import Trace
+from sentry.flow.uses import calls_named
 from sentry.flow.values import TIME, Value
 from sentry.program import behaviour
 from sentry.rules import wording
@@ -176,7 +177,7 @@ def price_bounds(trace: Trace) -> Iterator[Claim]:
 )
 def assumed_decimals(trace: Trace) -> Iterator[Claim]:
     feeds = [call for call in trace.calls if call.name in behaviour.FEED_ROUNDS | behaviour.DEPRECATED_FEED_CALLS]
-    if not feeds or any(call.name == "decimals" for call in trace.calls):
+    if not feeds or calls_named(trace, "decimals"):
         return
     scalings = by_deps(compute for compute in trace.computations if compute.right.number in (10**8, 10**10))
     for call in feeds:

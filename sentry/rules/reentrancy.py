@@ -13,7 +13,7 @@ from sentry.flow.lookup import Lookup, by_deps
 from sentry.flow.markets import ratios
 from sentry.flow.places import Place, per_slot
 from sentry.flow.stale import Stale, bookings, other_ways_in, stale_state
-from sentry.flow.tokens import measured_around, own_balances, readings, transfer_by_call, transfers
+from sentry.flow.tokens import measured_around, own_balances, transfer_by_call, transfers
 from sentry.flow.trace import Trace, bits
 from sentry.flow.uses import actions_fed, writes_over
 from sentry.flow.values import TIME
@@ -84,7 +84,7 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
     for handoff in _reachable(trace):
         call = handoff.call
         if measured := measured_around(trace, call):
-            before, after = (readings(trace)[event] for event in measured)
+            before, after = measured
             credited = any(map(before.event.feeds, _effects_fed(trace).meeting(after.event.bit)))
             if not credited or locks_held(trace, call) or not is_open(trace, call):
                 continue
@@ -140,7 +140,7 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
     for state in stale:
         first_of_each.setdefault(state.write.place.slot, state)
     for state in first_of_each.values():
-        if way_in := _way_in(trace, (frozenset(held), state.write.place)):
+        if way_in := _way_in(trace, held, state.write.place):
             other, read, writes = way_in
             claim = _describe(trace, handoff, state)
             return "cross_function", claim._replace(
@@ -165,10 +165,9 @@ def _stale_verdict(trace: Trace, handoff: Handoff, stale: list[Stale]) -> tuple[
     return own_kind, claim._replace(rejected=f"every function that uses {stale[0].write.place.name} holds the lock")
 
 
-@remembered_by(lambda about: (about[0], about[1].slot))
-def _way_in(trace: Trace, about: tuple[frozenset[Hashable], Place]) -> tuple[Trace, Read, bool] | None:
-    """Given the locks held and a place: the first function that can use it, its read, and whether it books there."""
-    held, place = about
+@remembered_by(lambda held, place: (frozenset(held), place.slot))
+def _way_in(trace: Trace, held: set[Hashable], place: Place) -> tuple[Trace, Read, bool] | None:
+    """The first function that can use the place while these locks are held, its read, and whether it books there."""
     if not (way_in := next(other_ways_in(trace, held, place), None)):
         return None
     other, read = way_in

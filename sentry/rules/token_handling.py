@@ -151,7 +151,7 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
             continue
         token, credit = token_of(trace, pull.call), _credit(trace, pull)
         if (token >= Token.FIXED or is_generic(pull.call)) and (pull.is_incoming or credit or token >= Token.LISTED):
-            later = own_balances(trace) and own_balances(trace) & trace.following(pull.call) & trace.of_kind(Call)
+            later = trace.following(pull.call, own_balances(trace) & calls_named(trace, "balanceOf"))
             yield _short_delivery(trace, pull, token, credit, bool(later))
             for check in _exact_demands(trace).meeting(later, ~reported) if later and token >= Token.FIXED else ():
                 reported |= check.bit
@@ -265,7 +265,7 @@ def _exact_demands(trace: Trace) -> Lookup[Check]:
 
 def _reads_raw_result(trace: Trace, call: Call) -> bool:
     """The code means to accept a token that returns nothing, but the typed call has reverted by then."""
-    notes = raw_results(trace) and raw_results(trace) & trace.following(call)
+    notes = trace.following(call, raw_results(trace))
     while note := trace.first(notes, Event):
         between = trace.first(note.past & trace.following(call), Call)
         if not between:

@@ -62,7 +62,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
     for call in calls:
         if call.how != "function" or call.message.returns == () or not _ignored(trace, call):
             continue
-        if raw_results(trace) and raw_results(trace) & trace.following(call):
+        if trace.following(call, raw_results(trace)):
             continue
         token = token_of(trace, call)
         claim = Claim(
