@@ -11,7 +11,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-from sentry.detect import detect
+from sentry.engine.detect import detect
 from sentry.rules.catalogue import KINDS
 from tests.engine import Memory
 from tests.rules import rewrites

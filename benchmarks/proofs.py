@@ -7,7 +7,7 @@ import argparse
 import statistics
 from collections import Counter
 
-from sentry.detect import detect
+from sentry.engine.detect import detect
 from sentry.findings import Severity, Tier
 from sentry.proof.generators import GENERATORS
 from sentry.proof.prover import Prover

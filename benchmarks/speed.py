@@ -21,11 +21,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sentry.cli.main import HOOK
 from tests import shapes
 from tests.support import edits
 from tests.support.lengthened import lengthened
 
+HOOK = ("audit", "--staged", "--mode", "static", "--force-exclude")  # as in .pre-commit-hooks.yaml
 CHECKOUT = Path(__file__).parents[1]
 AUDIT = [str(Path(sys.executable).with_name("sol-sentry")), "audit", "--mode", "static"]
 BARE_IMPORT = [sys.executable, "-c", "import tree_sitter, tree_sitter_solidity"]

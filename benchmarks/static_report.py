@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from sentry.detect import detect
+from sentry.engine.detect import detect
 from sentry.results import Report, Result
-from sentry.rule_names import chosen_rules
+from sentry.rules.names import chosen_rules
 from sentry.workspace.disk import Disk
 
 

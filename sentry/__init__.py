@@ -1,3 +1,9 @@
 """A Solidity security check that needs no compiler."""
 
+import sys
+
+from sentry.support.moved import MovedModules
+
 __version__ = "0.1.0"
+
+sys.meta_path.append(MovedModules())

@@ -1,14 +1,12 @@
 """Findings after screening: what every report renders."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from hashlib import sha256
+from typing import Literal, NamedTuple
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
-from sentry.records import Record
-from sentry.sources import Sources
-
-if TYPE_CHECKING:
-    from sentry.proofs import Proof
+from sentry.support.records import Record
+from sentry.support.sources import Sources, UnreadableError
 
 WEIGHT = {Severity.LOW: 1, Severity.MEDIUM: 2, Severity.HIGH: 3}
 
@@ -44,6 +42,55 @@ class Review(Record):
     transcripts: Sequence[Mapping[str, object]]  # saved in a file of their own
 
 
+class Edit(NamedTuple):
+    """Replace what is at `location`, which is empty for an insertion."""
+
+    location: Location
+    text: str
+
+
+class Patch(NamedTuple):
+    summary: str
+    edits: tuple[Edit, ...]
+
+
+class Execution(NamedTuple):
+    """One test function on one revision."""
+
+    revision: str  # original or patched
+    test: str
+    passed: bool
+    reason: str
+    gas: int
+    trace: str
+
+
+class Proof(NamedTuple):
+    proven: bool
+    reason: str  # the harm that was shown, or why there is no proof
+    author: str = ""  # generator or model; empty when nothing was written
+    test_path: str = ""
+    test: str = ""
+    patch: Patch | None = None
+    diff: str = ""
+    digests: Mapping[str, str] = {}  # SHA-256 of each patched file, as it was audited
+    executions: Sequence[Execution] = ()
+    transcript: Sequence[Mapping[str, str]] = ()
+    seconds: float = 0.0
+
+    @property
+    def status(self) -> str:
+        return "proven" if self.proven else "unproven"
+
+
+def digest_of(sources: Sources, path: str) -> str:
+    """Empty for a file that cannot be read."""
+    try:
+        return sha256(sources.read(path)).hexdigest()
+    except UnreadableError:
+        return ""
+
+
 class Ignore(Record):
     """An ignore comment."""
 
@@ -63,7 +110,7 @@ class Result(Record):
     state: Literal["new", "existing"] | None = None  # None when there is no base
     new_sites: tuple[Site, ...] = ()
     verdict: Verdict | None = None  # a model's
-    proof: "Proof | None" = None  # None when none was tried
+    proof: Proof | None = None  # None when none was tried
 
     @property
     def path(self) -> str:
@@ -122,7 +169,7 @@ class Report(Record):
         return [result for result in self.alerts if result.state != "existing"]
 
     @property
-    def proofs(self) -> list["Proof"]:
+    def proofs(self) -> list[Proof]:
         """Those that passed the gate."""
         return [result.proof for result in self.alerts if result.proof and result.proof.proven]
 

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from sentry.errors import UsageError, nearest
-from sentry.rule_names import check_name
-from sentry.sources import Sources
-from sentry.thresholds import DEFAULT_THRESHOLDS, Thresholds
+from sentry.rules.names import check_name
+from sentry.support.errors import UsageError, nearest
+from sentry.support.sources import Sources
+from sentry.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.workspace.tree import find_upwards, read_text
 
 FILE_NAME = "sol-sentry.toml"

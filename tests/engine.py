@@ -1,10 +1,10 @@
 """Run the engine on files held in memory."""
 
-from sentry.detect import detect
-from sentry.flow.deployment import Flow
+from sentry.engine.detect import detect
 from sentry.program.project import Program
 from sentry.rules.catalogue import KINDS
-from sentry.sources import UnreadableError
+from sentry.support.sources import UnreadableError
+from sentry.trace.deployment import Flow
 
 RULES = [rule for rule, kind in KINDS.items() if kind.default_on]
 

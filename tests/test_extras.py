@@ -1,6 +1,6 @@
 import sys
 
-from sentry.extras import missing_extra
+from sentry.support.extras import missing_extra
 
 
 def test_the_hint_fits_how_the_command_was_installed(tmp_path, monkeypatch):

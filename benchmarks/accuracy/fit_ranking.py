@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fit the ranking's weights to the `fit` part of the contests, and write sentry/rules/weights.py.
+"""Fit the ranking's weights to the `fit` part of the contests, and write sentry/engine/weights.py.
 
 usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SETS/contests
 
@@ -14,9 +14,9 @@ from score import family_of, read_labels, site_at
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from sentry.detect import detect
-from sentry.rule_names import chosen_rules
-from sentry.rules import weights as stored
+from sentry.engine import weights as stored
+from sentry.engine.detect import detect
+from sentry.rules.names import chosen_rules
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
 

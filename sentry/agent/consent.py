@@ -3,8 +3,8 @@
 from mcp.server.mcpserver import AcceptedElicitation, Context, Elicit, ElicitationResult
 from pydantic import BaseModel, Field
 
-from sentry.errors import UsageError
-from sentry.terminal import printable
+from sentry.support.errors import UsageError
+from sentry.support.terminal import printable
 
 
 class Consent(BaseModel):

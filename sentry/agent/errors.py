@@ -7,8 +7,8 @@ from typing import ParamSpec, TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from sentry.errors import UsageError
 from sentry.secrets.masking import redact
+from sentry.support.errors import UsageError
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from sentry.audit import Request
-from sentry.errors import UsageError
-from sentry.git import Git, find_root
 from sentry.screen.baseline import find_baseline
 from sentry.settings import load_settings
-from sentry.terminal import warn
+from sentry.support.errors import UsageError
+from sentry.support.git import Git, find_root
+from sentry.support.terminal import warn
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
 

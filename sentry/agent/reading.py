@@ -8,17 +8,17 @@ from pydantic import BaseModel, Field
 from sentry.agent.folder import Folder
 from sentry.agent.pages import Answer, Limit, Offset, Page, Pager
 from sentry.audit import audit, choose, with_lead_limit
-from sentry.errors import UsageError
 from sentry.findings import Severity, Tier
-from sentry.flow.deployment import Flow
 from sentry.program.project import Program
 from sentry.reports.wording import problem_line
 from sentry.results import Result
 from sentry.review.excerpts import Excerpts
 from sentry.review.tools import ToolName, Tools
-from sentry.rule_names import check_name
+from sentry.rules.names import check_name
+from sentry.rules.skills import skill_of
 from sentry.secrets.masking import Masked
-from sentry.skills import skill_of
+from sentry.support.errors import UsageError
+from sentry.trace.deployment import Flow
 from sentry.workspace.tree import is_contract
 
 Paths = Annotated[Sequence[str], Field(description="files or folders; none means the whole project")]

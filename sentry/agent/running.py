@@ -14,15 +14,15 @@ from sentry.agent.folder import Folder
 from sentry.agent.pages import Answer, Limit, Offset, Page, Pager, shortened
 from sentry.agent.reading import Found, Paths, Rules, found
 from sentry.audit import audit
-from sentry.errors import UsageError
 from sentry.proof import project_tests
 from sentry.proof.apply import Change, plan_change
 from sentry.proof.revision import Remembered, profile_for
 from sentry.proof.run import with_proofs
 from sentry.proof.toolchain import find_toolchain
-from sentry.proofs import Proof
 from sentry.reports.wording import problem_line
+from sentry.results import Proof
 from sentry.secrets.masking import redact
+from sentry.support.errors import UsageError
 from sentry.workspace.disk import Disk
 from sentry.workspace.tree import join
 

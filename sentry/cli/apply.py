@@ -5,13 +5,13 @@ import shlex
 import sys
 from argparse import Namespace
 
-from sentry.output import write_file
 from sentry.proof import project_tests
 from sentry.proof.apply import plan_change
 from sentry.proof.revision import profile_for
 from sentry.proof.toolchain import Toolchain
 from sentry.results import Report
-from sentry.terminal import plural, printable, warn
+from sentry.support.output import write_file
+from sentry.support.terminal import plural, printable, warn
 
 
 def apply_proofs(report: Report, root: str, tools: Toolchain, args: Namespace) -> bool:

@@ -5,31 +5,25 @@ from __future__ import annotations
 import io
 import os
 import sys
-from typing import TYPE_CHECKING, get_args
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import get_args
 
 from sentry.audit import Request, audit, with_lead_limit
+from sentry.cli.model_options import add_model_options, add_review_options, find_model
+from sentry.cli.options import add_selection_options, add_solc_option, whole_number
 from sentry.cli.progress import progress_bar
 from sentry.cli.request import git_for, print_problems, request_for, settings_for
 from sentry.cli.staged import for_commit
-from sentry.errors import UsageError
 from sentry.reports import render
 from sentry.results import Report, Review
 from sentry.settings import FailOn, Format, Mode
-from sentry.terminal import printable, wants_colour, warn
+from sentry.support.errors import UsageError
+from sentry.support.terminal import printable, wants_colour, warn
 from sentry.workspace.locate import locate
 from sentry.workspace.tree import is_contract
 
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
 
 def configure(parser: ArgumentParser) -> None:
-    """The hook's command does not come here, and so loads no parser."""
-    from argparse import BooleanOptionalAction
-
-    from sentry.cli.model_options import add_model_options, add_review_options
-    from sentry.cli.options import add_selection_options, add_solc_option, whole_number
-
     add_selection_options(parser)
     add = parser.add_argument
     add("--format", choices=get_args(Format), help="default: text")
@@ -65,7 +59,7 @@ def run(args: Namespace) -> int:
         report = _with_proofs(report, args)
     print_problems(report)
     if args.out and args.out != "-":
-        from sentry.output import write_file
+        from sentry.support.output import write_file
 
         write_file(args.out, render(report, settings.format, root=disk.root))
     else:
@@ -78,8 +72,6 @@ def run(args: Namespace) -> int:
 
 
 def _with_review(request: Request, args: Namespace) -> Request:
-    from sentry.cli.model_options import find_model
-
     settings = request.settings
     # The settings file may be a stranger's, and must not turn a stray key into a model.
     infer = settings.mode != "auto" and bool(args.mode or os.environ.get("SOL_SENTRY_MODE", "").strip())
@@ -109,8 +101,8 @@ def _with_proofs(report: Report, args: Namespace) -> Report:
 
 
 def _save_transcript(path: str, review: Review) -> None:
-    from sentry.output import write_file
     from sentry.review.plan import render_transcript
+    from sentry.support.output import write_file
 
     write_file(path, render_transcript(review))
     print(f"The transcript is in {printable(path)}.", file=sys.stderr)

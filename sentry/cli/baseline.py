@@ -7,10 +7,10 @@ from sentry.audit import Request, audit
 from sentry.cli.options import add_selection_options
 from sentry.cli.progress import progress_bar
 from sentry.cli.request import print_problems, settings_for
-from sentry.output import write_file
 from sentry.screen.baseline import DEFAULT_REASON, FILE_NAME, entry_for, read_baseline, render_baseline
 from sentry.settings import FILE_NAME as SETTINGS_FILE
-from sentry.terminal import plural, printable, warn
+from sentry.support.output import write_file
+from sentry.support.terminal import plural, printable, warn
 from sentry.workspace.locate import locate
 from sentry.workspace.tree import find_upwards, join
 

@@ -7,15 +7,15 @@ from contextlib import nullcontext
 from sentry.cli.eval_options import add_choices, model_for, settings_of
 from sentry.cli.model_options import add_model_options, positive_number
 from sentry.cli.options import add_solc_option
-from sentry.errors import UsageError
 from sentry.evaluation import accuracy
 from sentry.evaluation.labels import built_in, read_labels
 from sentry.evaluation.modes import Runner, Trial
 from sentry.evaluation.parts import parts
 from sentry.proof.toolchain import Toolchain, find_toolchain
-from sentry.rule_names import check_name
+from sentry.rules.names import check_name
 from sentry.settings import split_list
-from sentry.terminal import printable, warn
+from sentry.support.errors import UsageError
+from sentry.support.terminal import printable, warn
 
 _MODES = ("static", "triage", "explore", "plain")
 

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from sentry.cli.model_options import find_model
-from sentry.errors import UsageError, nearest
-from sentry.extras import missing_extra
 from sentry.settings import KEYS, Settings, split_list
+from sentry.support.errors import UsageError, nearest
+from sentry.support.extras import missing_extra
 
 if TYPE_CHECKING:
     from sentry.review.model import Model

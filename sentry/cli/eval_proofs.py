@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from sentry.cli.eval_options import add_choices, model_for, settings_of
 from sentry.cli.model_options import add_model_options, positive_number
 from sentry.cli.options import add_solc_option
-from sentry.errors import UsageError
 from sentry.evaluation import rates
 from sentry.evaluation.attempts import UnfinishedError, by_generator, by_model, generator_setup, model_setup
 from sentry.evaluation.ledger import Ledger
@@ -16,7 +15,8 @@ from sentry.evaluation.protocol import CONDITIONS, GENERATOR, REPLICATES, TASKS
 from sentry.proof.toolchain import find_toolchain
 from sentry.review.budget import Budget
 from sentry.review.plan import limits_of
-from sentry.terminal import printable, warn
+from sentry.support.errors import UsageError
+from sentry.support.terminal import printable, warn
 
 if TYPE_CHECKING:
     from sentry.review.model import Model

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sentry.rule_names import check_name
-from sentry.skills import skill_of
+from sentry.rules.names import check_name
+from sentry.rules.skills import skill_of
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,13 +8,12 @@ import sys
 import time
 from collections.abc import Sequence
 from importlib import import_module
-from types import SimpleNamespace
-from typing import Any
 
 from sentry import __version__
-from sentry.collector import collector_paused
-from sentry.errors import UsageError, nearest
-from sentry.terminal import printable
+from sentry.cli.parser import parse_options
+from sentry.support.collector import collector_paused
+from sentry.support.errors import UsageError, nearest
+from sentry.support.terminal import printable
 
 # Each is a module in this package with `configure(parser)` and `run(args) -> int`, imported only when it is used.
 COMMANDS = {
@@ -27,7 +26,6 @@ COMMANDS = {
     "watch": "audit again on every save",
     "eval": "measure a model, a mode or a budget on contracts whose bugs are known",
 }
-HOOK = ("audit", "--staged", "--mode", "static", "--force-exclude")  # as in .pre-commit-hooks.yaml
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -70,25 +68,10 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise UsageError(f"unknown command '{name}'; did you mean `sol-sentry {guess}`?")
     with collector_paused():
         command = import_module(f"sentry.cli.{name}")
-    args: Any = hook_options(argv)
-    if args is None:
-        from sentry.cli.parser import parse_options
-
-        args = parse_options(name, command, argv[1:])
+    args = parse_options(name, command, argv[1:])
     args.started = started  # what --budget-seconds counts from
     status: int = command.run(args)
     return status
-
-
-def hook_options(argv: Sequence[str]) -> SimpleNamespace | None:
-    """What the parser would give for the hook's own command. Loading it takes a twentieth of the hook's time."""
-    paths = list(argv[len(HOOK) :])
-    if tuple(argv[: len(HOOK)]) != HOOK or any(path.startswith("-") for path in paths):
-        return None
-    unset = dict.fromkeys(("changed_since", "fail_on", "out", "transcript"))
-    return SimpleNamespace(
-        paths=paths, staged=True, mode="static", force_exclude=True, no_baseline=False, solc=[], **unset
-    )
 
 
 def _overview() -> str:

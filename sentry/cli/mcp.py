@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
 from sentry.cli.options import add_solc_option
-from sentry.errors import UsageError
-from sentry.extras import missing_extra
+from sentry.support.errors import UsageError
+from sentry.support.extras import missing_extra
 
 
 def configure(parser: ArgumentParser) -> None:

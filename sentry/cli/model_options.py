@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from typing import TYPE_CHECKING
 
 from sentry.cli.options import whole_number
-from sentry.terminal import warn
+from sentry.support.terminal import warn
 
 if TYPE_CHECKING:
     from sentry.review.model import Model

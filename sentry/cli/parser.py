@@ -7,7 +7,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
-from sentry.errors import UsageError, nearest
+from sentry.support.errors import UsageError, nearest
 
 
 class _Parser(ArgumentParser):

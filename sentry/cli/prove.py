@@ -15,8 +15,6 @@ from sentry.cli.apply import apply_proofs
 from sentry.cli.model_options import add_model_options, find_model, positive_number
 from sentry.cli.options import add_selection_options, add_solc_option, whole_number
 from sentry.cli.request import print_problems, request_for, settings_for
-from sentry.errors import UsageError
-from sentry.extras import missing_extra
 from sentry.proof.generators import GENERATORS
 from sentry.proof.output import write_proofs
 from sentry.proof.prover import Helper
@@ -29,7 +27,9 @@ from sentry.review.budget import Budget
 from sentry.review.plan import limits_of
 from sentry.secrets.search import is_secret_rule
 from sentry.settings import FailOn, Format, Settings
-from sentry.terminal import plural, printable, wants_colour, warn
+from sentry.support.errors import UsageError
+from sentry.support.extras import missing_extra
+from sentry.support.terminal import plural, printable, wants_colour, warn
 from sentry.workspace.locate import locate
 
 

@@ -3,8 +3,8 @@
 import os
 
 from sentry.audit import Request
-from sentry.git import Git
 from sentry.screen.base import Base, base_at
+from sentry.support.git import Git
 from sentry.workspace.locate import Workspace
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract

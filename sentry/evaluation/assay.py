@@ -25,7 +25,7 @@ from sentry.evaluation.subject import alone
 from sentry.results import Report
 from sentry.review.model import Model, load_model
 from sentry.settings import Settings
-from sentry.terminal import warn
+from sentry.support.terminal import warn
 
 # Where the benchmark has one class for several of ours.
 _ALSO = {"access_control": ("tx_origin", "selfdestruct", "delegatecall"), "arithmetic_rounding": ("integer_overflow",)}

@@ -4,8 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sentry.detect import detect
-from sentry.errors import UsageError
+from sentry.engine.detect import detect
 from sentry.evaluation.ledger import Run, Setup
 from sentry.evaluation.protocol import CONDITIONS, FIRST_SEED, GENERATOR, TASKS, TEMPERATURE, TOP_P, Task
 from sentry.evaluation.subject import alone
@@ -18,6 +17,7 @@ from sentry.proof.toolchain import Toolchain
 from sentry.review.budget import Budget
 from sentry.review.messages import Sampling
 from sentry.review.model import Model
+from sentry.support.errors import UsageError
 
 
 class UnfinishedError(Exception):

@@ -9,12 +9,12 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from sentry.errors import UsageError
 from sentry.evaluation.parts import contract, parts
 from sentry.evaluation.subject import Subject, alone
 from sentry.program.project import Program
-from sentry.rule_names import check_name
-from sentry.sources import UnreadableError
+from sentry.rules.names import check_name
+from sentry.support.errors import UsageError
+from sentry.support.sources import UnreadableError
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import locate
 

@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from sentry import __version__
-from sentry.errors import UsageError
 from sentry.evaluation.labels import first_problem
-from sentry.output import write_file
+from sentry.support.errors import UsageError
+from sentry.support.output import write_file
 
 
 class Setup(BaseModel, frozen=True):

@@ -13,7 +13,7 @@ from sentry.review.budget import Budget, ExhaustedError
 from sentry.review.messages import CallError
 from sentry.review.model import Model
 from sentry.review.plan import limits_of
-from sentry.rule_names import chosen_rules
+from sentry.rules.names import chosen_rules
 from sentry.secrets.search import is_secret_rule
 from sentry.settings import Settings
 

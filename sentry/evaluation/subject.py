@@ -11,9 +11,9 @@ from sentry.audit import Request, audit
 from sentry.results import Report
 from sentry.review.model import Model
 from sentry.review.plan import Plan, options_of
+from sentry.rules.skills import skill_of
 from sentry.settings import Settings
-from sentry.skills import skill_of
-from sentry.terminal import warn
+from sentry.support.terminal import warn
 from sentry.workspace.disk import Disk
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sentry.terminal import printable
+from sentry.support.terminal import printable
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

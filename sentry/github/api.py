@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sentry.collector import collector_paused
 from sentry.github.runner import Runner
+from sentry.support.collector import collector_paused
 
 if TYPE_CHECKING:
     from sentry.github.step import Step

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from sentry.errors import UsageError
-from sentry.git import Git, GitError
 from sentry.github.api import Api, ApiError
 from sentry.github.commits import Commits
 from sentry.github.event import Event, as_commit
 from sentry.github.runner import Runner
 from sentry.screen.base import Base, base_at
+from sentry.support.errors import UsageError
+from sentry.support.git import Git, GitError
 from sentry.workspace.disk import Disk
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree

@@ -4,8 +4,8 @@ import os
 import time
 from contextlib import suppress
 
-from sentry.git import Git, GitError
 from sentry.github.runner import Runner
+from sentry.support.git import Git, GitError
 
 
 def checkout_git(root: str, runner: Runner) -> Git:

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from sentry.errors import UsageError
 from sentry.github.runner import Runner
+from sentry.support.errors import UsageError
 
 _COMMIT = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 

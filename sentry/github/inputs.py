@@ -4,9 +4,9 @@ import os
 import posixpath
 from typing import Any, NamedTuple
 
-from sentry.errors import UsageError
 from sentry.github.runner import Runner
 from sentry.settings import split_list, validate
+from sentry.support.errors import UsageError
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
 

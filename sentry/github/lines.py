@@ -6,7 +6,7 @@ from functools import cache
 from sentry.findings import Location, Site
 from sentry.results import Report, Result
 from sentry.solidity.text import Text
-from sentry.sources import Sources, UnreadableError
+from sentry.support.sources import Sources, UnreadableError
 
 
 def with_lines_of(head: Sources, report: Report) -> Report:

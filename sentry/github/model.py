@@ -1,9 +1,9 @@
 """Whether the Action asks a model, and which."""
 
-from sentry.errors import UsageError
 from sentry.github.runner import Runner
 from sentry.review.model import Model, load_model
 from sentry.settings import Settings
+from sentry.support.errors import UsageError
 
 _VARIABLES = {"api-key": "SOL_SENTRY_API_KEY", "model": "SOL_SENTRY_MODEL", "base-url": "SOL_SENTRY_BASE_URL"}
 

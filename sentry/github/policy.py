@@ -4,13 +4,13 @@ import posixpath
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sentry.errors import UsageError
 from sentry.github.change import Change
 from sentry.github.inputs import Inputs
 from sentry.github.runner import Runner
 from sentry.screen import baseline
 from sentry.settings import FILE_NAME, Settings, load_settings
-from sentry.sources import Sources, UnreadableError
+from sentry.support.errors import UsageError
+from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.changes import content_of
 from sentry.workspace.tree import Tree, join, upwards
 

@@ -1,9 +1,9 @@
 """The Action's `prove` input. Only the generators run: the container has no sandbox for a model's tests."""
 
-from sentry.errors import UsageError
 from sentry.github.inputs import Inputs
 from sentry.github.runner import Runner
 from sentry.results import Report
+from sentry.support.errors import UsageError
 
 
 def add_proofs(report: Report, inputs: Inputs, runner: Runner) -> Report:

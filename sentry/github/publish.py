@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from sentry.git import GitError
 from sentry.github import comment
 from sentry.github.api import Api, ApiError
 from sentry.github.change import Change
@@ -12,13 +11,14 @@ from sentry.github.event import Event
 from sentry.github.inputs import DEFAULT_CATEGORY, Inputs
 from sentry.github.lines import with_lines_of
 from sentry.github.runner import Runner
-from sentry.output import write_file
 from sentry.reports.annotations import finding_annotations, problem_annotations
 from sentry.reports.markdown import Page, has_news, render_markdown
 from sentry.reports.sarif import for_code_scanning, render_sarif
 from sentry.reports.text import render_text
 from sentry.results import Report
 from sentry.review.plan import render_transcript
+from sentry.support.git import GitError
+from sentry.support.output import write_file
 
 _MAX_STEP_SUMMARY_BYTES = 1_000_000
 

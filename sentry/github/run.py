@@ -7,8 +7,6 @@ import time
 from tempfile import TemporaryDirectory
 
 from sentry.audit import Request, audit, with_lead_limit
-from sentry.errors import UsageError
-from sentry.git import find_root
 from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
@@ -22,7 +20,9 @@ from sentry.github.runner import Runner
 from sentry.reports.markup import prose
 from sentry.review.guidance import project_skills
 from sentry.review.plan import Plan, options_of
-from sentry.terminal import plural
+from sentry.support.errors import UsageError
+from sentry.support.git import find_root
+from sentry.support.terminal import plural
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
 from sentry.workspace.tree import is_contract, is_within, join

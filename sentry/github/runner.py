@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Mapping
 
-from sentry.errors import UsageError
 from sentry.reports.annotations import command
+from sentry.support.errors import UsageError
 
 _MIN_SECRET_LENGTH = 8  # a shorter value is a placeholder, and removing it would damage the reports
 

@@ -6,10 +6,10 @@ from functools import cache
 from posixpath import dirname, join, normpath
 
 from sentry.findings import Problem
-from sentry.lazy import pattern
 from sentry.program.known import KNOWN_PREFIX, find_model, read_model, resolve_between_models
 from sentry.program.remappings import Layout, read_layout
-from sentry.sources import Sources, UnreadableError
+from sentry.support.lazy import pattern
+from sentry.support.sources import Sources, UnreadableError
 
 __all__ = ["KNOWN_PREFIX", "ImportResolver"]
 

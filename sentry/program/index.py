@@ -7,12 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from sentry.lazy import cached_property, pattern
 from sentry.program.graphs import closure
 from sentry.program.imports import KNOWN_PREFIX, ImportResolver
 from sentry.program.recent import Recent
 from sentry.solidity.text import Text
-from sentry.sources import Sources, UnreadableError
+from sentry.support.lazy import cached_property, pattern
+from sentry.support.sources import Sources, UnreadableError
 
 _GAP = r"(?:\s|//[^\n]*\n|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/)++"
 # One pattern for each keyword, because a literal is searched for much faster.

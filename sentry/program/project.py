@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from sentry.lazy import cached_property, pattern
-from sentry.program import behaviour
 from sentry.program.imports import ImportResolver
 from sentry.program.index import ProjectIndex
 from sentry.program.recent import Recent
 from sentry.program.symbols import Contract, File, Scope
+from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.solidity.parse import parse
 from sentry.solidity.text import Text
-from sentry.sources import Sources, UnreadableError
+from sentry.support.lazy import cached_property, pattern
+from sentry.support.sources import Sources, UnreadableError
 
 # A standard's interface stands for anyone's contract, even when the project has one of its own.
 _STANDARD = pattern(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
@@ -71,7 +71,7 @@ class Program:
         """Whether the build settings name a rollup among their networks."""
         for path in ("foundry.toml", "hardhat.config.ts", "hardhat.config.js"):
             with suppress(UnreadableError):
-                if self._sources.is_file(path) and behaviour.ROLLUP_MARKS.search(self._sources.read(path)):
+                if self._sources.is_file(path) and names.ROLLUP_MARKS.search(self._sources.read(path)):
                     return True
         return False
 

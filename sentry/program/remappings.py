@@ -4,9 +4,9 @@ import posixpath
 import re
 
 from sentry.findings import Problem
-from sentry.records import Record
 from sentry.solidity.text import Text
-from sentry.sources import Sources, UnreadableError
+from sentry.support.records import Record
+from sentry.support.sources import Sources, UnreadableError
 
 
 class Remapping(Record):

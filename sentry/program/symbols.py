@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from sentry.lazy import cached_property, pattern
 from sentry.program import inheritance, types
 from sentry.program.types import Type
 from sentry.solidity import nodes
 from sentry.solidity.text import COMMENT_OR_STRING
+from sentry.support.lazy import cached_property, pattern
 
 if TYPE_CHECKING:
     from sentry.program.project import Program

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sentry.errors import UsageError
 from sentry.proof.edits import diff, edited
 from sentry.proof.errors import UnprovenError
 from sentry.proof.revision import Revision
-from sentry.proofs import Edit, Proof, digest_of
-from sentry.terminal import Warn
+from sentry.results import Edit, Proof, digest_of
+from sentry.support.errors import UsageError
+from sentry.support.terminal import Warn
 from sentry.workspace.disk import Disk
 
 

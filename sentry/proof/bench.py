@@ -14,7 +14,7 @@ from sentry.proof.revision import Revision, build_of, profile_for
 from sentry.proof.sandbox import scratch
 from sentry.proof.toolchain import Toolchain
 from sentry.secrets.masking import Masked, without
-from sentry.sources import Sources
+from sentry.support.sources import Sources
 
 Files = Mapping[str, bytes]  # what differs from the original, by path
 Builds = dict[object, Compiled | CompileError]

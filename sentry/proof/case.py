@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sentry.findings import Finding, Subject
-from sentry.flow.deployment import Deployment, Flow
-from sentry.flow.trace import Trace
 from sentry.program.symbols import Contract, Function
 from sentry.proof.errors import UnprovenError
+from sentry.trace.deployment import Deployment, Flow
+from sentry.trace.trace import Trace
 
 
 @dataclass(frozen=True)

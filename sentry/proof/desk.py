@@ -12,7 +12,7 @@ from sentry.proof.edits import edited
 from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import Gate, Verdict
 from sentry.proof.revision import build_of
-from sentry.proofs import Edit, Patch
+from sentry.results import Edit, Patch
 from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
 

@@ -5,10 +5,10 @@ from difflib import SequenceMatcher, unified_diff
 from itertools import pairwise
 
 from sentry.proof.errors import UnprovenError
-from sentry.proofs import Edit
+from sentry.results import Edit
 from sentry.secrets.masking import Masked, without
 from sentry.solidity.text import Text
-from sentry.sources import Sources
+from sentry.support.sources import Sources
 
 
 def edited(sources: Sources, edits: Iterable[Edit]) -> dict[str, bytes]:

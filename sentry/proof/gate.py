@@ -11,7 +11,7 @@ from sentry.proof.bench import Bench, Files
 from sentry.proof.calls import CHEATCODES, Call, render_calls
 from sentry.proof.errors import CompileError, UnprovenError
 from sentry.proof.forge import Outcome
-from sentry.proofs import Execution
+from sentry.results import Execution
 
 HARM_TEST, HONEST_TEST, HARM = "test_harm", "test_honest_use", "HARM:"
 

@@ -11,7 +11,7 @@ from sentry.proof.desk import Action, Desk
 from sentry.proof.gate import HARM, HARM_TEST, HONEST_TEST, Demands, Gate
 from sentry.proof.generators.script import selector_of
 from sentry.proof.prover import proof_of
-from sentry.proofs import Proof
+from sentry.results import Proof
 from sentry.review.budget import Budget, ExhaustedError
 from sentry.review.client import Client
 from sentry.review.forms import Form, Question

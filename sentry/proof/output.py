@@ -4,12 +4,11 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from sentry.output import write_file
-from sentry.proofs import Proof
 from sentry.reports.json_report import render_json
 from sentry.reports.markup import code, fenced, prose
-from sentry.results import Report, Result
-from sentry.terminal import plural
+from sentry.results import Proof, Report, Result
+from sentry.support.output import write_file
+from sentry.support.terminal import plural
 
 
 def write_proofs(report: Report, folder: str, sandbox: str) -> None:

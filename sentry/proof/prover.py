@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
 from sentry.findings import Finding
-from sentry.flow.deployment import Flow
 from sentry.program.project import Program
 from sentry.proof.bench import Bench, Builds
 from sentry.proof.case import Case, case_of
@@ -16,9 +15,10 @@ from sentry.proof.generators import GENERATORS
 from sentry.proof.generators.script import Attempt
 from sentry.proof.revision import Revision
 from sentry.proof.toolchain import Toolchain
-from sentry.proofs import Patch, Proof, digest_of
+from sentry.results import Patch, Proof, digest_of
 from sentry.solidity.limits import allow_deep_trees
-from sentry.sources import Sources
+from sentry.support.sources import Sources
+from sentry.trace.deployment import Flow
 
 Helper = Callable[[Case, Bench, Proof], Proof]  # is given the generators' failure
 

@@ -12,7 +12,7 @@ from sentry.program.imports import KNOWN_PREFIX
 from sentry.program.project import Program
 from sentry.proof.errors import CompileError
 from sentry.proof.toolchain import Version, version_in
-from sentry.sources import Sources, UnreadableError
+from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.disk import Disk
 
 

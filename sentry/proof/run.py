@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from sentry.findings import Tier
 from sentry.proof.prover import Helper, Prover
 from sentry.proof.toolchain import Toolchain
-from sentry.proofs import Proof
-from sentry.results import Report, Result
+from sentry.results import Proof, Report, Result
 
 _LOWEST_ALERT = 50
 

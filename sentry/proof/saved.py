@@ -5,12 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from sentry.errors import UsageError
+from sentry.engine.locate import subject
 from sentry.findings import Finding, Location, Severity, Site, Step, Subject, Tier
 from sentry.program.project import Program
-from sentry.proofs import Proof, digest_of
-from sentry.results import Report, Result
-from sentry.rules.locate import subject
+from sentry.results import Proof, Report, Result, digest_of
+from sentry.support.errors import UsageError
 
 _LARGEST = 200 * 2**20
 

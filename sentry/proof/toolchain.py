@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sentry.errors import UsageError
 from sentry.proof import process
 from sentry.proof.sandbox import Sandbox, find_sandbox
+from sentry.support.errors import UsageError
 
 Version = tuple[int, ...]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sentry.findings import Severity
 from sentry.reports.wording import problem_text, unused_text, verdict_text
 from sentry.results import Report, Result
-from sentry.terminal import printable
+from sentry.support.terminal import printable
 
 _LEVELS = {Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "notice"}
 _SHOWN_PER_LEVEL = 10

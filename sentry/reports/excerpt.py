@@ -9,8 +9,8 @@ from sentry.findings import Location
 from sentry.results import Report, Result
 from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
-from sentry.sources import UnreadableError
-from sentry.terminal import Paint, printable, unpainted
+from sentry.support.sources import UnreadableError
+from sentry.support.terminal import Paint, printable, unpainted
 
 _MAX_WIDTH = 160
 _MAX_MARKS = 12

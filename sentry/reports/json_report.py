@@ -4,8 +4,7 @@ import json
 
 from sentry import __version__
 from sentry.findings import Finding, Location
-from sentry.proofs import Proof, digest_of
-from sentry.results import Ignore, Report, Result, Review
+from sentry.results import Ignore, Proof, Report, Result, Review, digest_of
 from sentry.workspace.tree import is_contract
 
 VERSION = 1

@@ -8,12 +8,11 @@ from urllib.parse import quote
 
 from sentry import __version__
 from sentry.findings import Finding, Severity
-from sentry.proofs import Proof
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose
 from sentry.reports.wording import headline, problem_text, proof_text, unreviewed_text, verdict_text
-from sentry.results import Ignore, Report, Result
-from sentry.terminal import plural
+from sentry.results import Ignore, Proof, Report, Result
+from sentry.support.terminal import plural
 
 _DOTS = {Severity.HIGH: "🔴", Severity.MEDIUM: "🟠", Severity.LOW: "🟡"}
 _IN_FULL = 20  # further new alerts get one line each

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sentry.terminal import printable
+from sentry.support.terminal import printable
 
 _MAX_LENGTH = 600
 _PUNCTUATION = re.compile(r"([\\`*_\[\]|~$!#])")

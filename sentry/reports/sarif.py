@@ -12,13 +12,12 @@ import sarif_om as om
 
 from sentry import __version__
 from sentry.findings import Location, Severity, Tier
-from sentry.proofs import Patch, Proof
 from sentry.reports.json_report import review_members
 from sentry.reports.wording import problem_text, proof_text, unreviewed_text, unused_text, verdict_text
-from sentry.results import Report, Result
+from sentry.results import Patch, Proof, Report, Result
 from sentry.rules.catalogue import KINDS
-from sentry.skills import description_of, skill_of
-from sentry.terminal import printable
+from sentry.rules.skills import description_of, skill_of
+from sentry.support.terminal import printable
 
 TOOL = "sol-sentry"
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from sentry.reports.wording import headline, proof_text, unreviewed_text, verdict_text
 from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
-from sentry.terminal import Paint, plural, printable, unpainted
+from sentry.support.terminal import Paint, plural, printable, unpainted
 
 _STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}
 _SUPPRESSED = {"ignore": "ignored", "baseline": "in the baseline", "dismissed": "dismissed", "withdrawn": "withdrawn"}

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from sentry.findings import Problem, Severity
 from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
-from sentry.terminal import plural
+from sentry.support.terminal import plural
 
 if TYPE_CHECKING:
-    from sentry.proofs import Proof
+    from sentry.results import Proof
 
 
 def alert_count(alerts: Sequence[Result], noun: str) -> str:

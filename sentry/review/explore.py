@@ -5,9 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from sentry.engine import fingerprints, locate
 from sentry.findings import Finding, Site, Step, Tier
-from sentry.flow.deployment import Flow
-from sentry.flow.events import Frame
 from sentry.results import Result, Unreviewed, Verdict
 from sentry.review.excerpts import Excerpts
 from sentry.review.forms import Form, Question
@@ -17,8 +16,9 @@ from sentry.review.outcome import Topic, key_of
 from sentry.review.session import Job, Session, UnansweredError
 from sentry.review.tools import MANUAL, ToolName, Tools, ToolSite
 from sentry.review.triage import Confidence
-from sentry.rules import fingerprints, locate
 from sentry.rules.catalogue import KINDS
+from sentry.trace.deployment import Flow
+from sentry.trace.events import Frame
 
 _TOOLS_PER_TURN = 6
 

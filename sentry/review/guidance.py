@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from sentry.errors import UsageError
 from sentry.rules.catalogue import KINDS
-from sentry.skills import skill_of
-from sentry.sources import Sources
+from sentry.rules.skills import skill_of
+from sentry.support.errors import UsageError
+from sentry.support.sources import Sources
 from sentry.workspace.tree import read_text
 
 OVERRIDES = ".sol-sentry/skills"

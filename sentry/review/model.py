@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from sentry.errors import UsageError
 from sentry.review.env_file import read_env_file
 from sentry.review.providers import AWS_CREDENTIALS, PROVIDERS, default_model_for, split_name
 from sentry.settings import MODEL_SETTINGS
+from sentry.support.errors import UsageError
 
 # Each setting, and the name that sc-sentry has for it.
 _FALLBACKS = {

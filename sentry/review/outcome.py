@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sentry.findings import Finding, Location
 from sentry.results import Result, Unreviewed, Verdict
 from sentry.review.budget import Limits
-from sentry.terminal import plural
+from sentry.support.terminal import plural
 
 PROMOTING_CONFIDENCE = 4
 TRANSCRIPT_VERSION = 1

@@ -7,7 +7,6 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import filterfalse
 
-from sentry.extras import missing_extra
 from sentry.findings import Tier
 from sentry.results import WEIGHT, Report, Result, Suppression, Unreviewed, Verdict
 from sentry.review.budget import Budget, ExhaustedError
@@ -15,9 +14,10 @@ from sentry.review.guidance import Skills
 from sentry.review.messages import one_line
 from sentry.review.model import Model
 from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic
+from sentry.rules.skills import skill_of
 from sentry.secrets.masking import Masked
 from sentry.secrets.search import is_secret_rule
-from sentry.skills import skill_of
+from sentry.support.extras import missing_extra
 
 # A tier's half of the ranks is cut into bands: ruled out, not judged, then one for each confidence.
 _BAND = 50 / 7

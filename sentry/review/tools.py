@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from sentry.errors import UsageError
+from sentry.engine import locate
 from sentry.findings import Location
-from sentry.flow.deployment import Flow
-from sentry.flow.events import Call, Check, Event, Loop, Opaque, Read, Write
-from sentry.flow.trace import Trace
 from sentry.program.symbols import File, Function
 from sentry.review.excerpts import Excerpts, bare_code
-from sentry.rules import locate
 from sentry.solidity import nodes
+from sentry.support.errors import UsageError
+from sentry.trace.deployment import Flow
+from sentry.trace.events import Call, Check, Event, Loop, Opaque, Read, Write
+from sentry.trace.trace import Trace
 
 ToolName = Literal[
     "outline",

@@ -1,1 +1,1 @@
-"""One module per class: questions to flow/, and wording."""
+"""One module per class: questions to analysis/ and protocols/, and wording."""

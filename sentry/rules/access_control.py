@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts
+from sentry.analysis.guards import CALLER, Access, access, consents, guards, is_caller, partly_guarded
+from sentry.analysis.initializers import runs_once
+from sentry.analysis.locks import mutexes
+from sentry.analysis.origins import from_caller, is_input, payments_in
 from sentry.findings import Severity
-from sentry.flow.answers import remembered
-from sentry.flow.bounds import facts
-from sentry.flow.callers import CALLER, Access, access, consents, guards, is_caller, partly_guarded
-from sentry.flow.custody import holds_approvals, kept_assets, overdrafts, repeatable_payouts
-from sentry.flow.events import Event
-from sentry.flow.initializers import runs_once
-from sentry.flow.locks import mutexes
-from sentry.flow.places import loaded_from
-from sentry.flow.stakes import controls_destruction, open_upgrade
-from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
-from sentry.flow.trust import from_caller, is_input, payments_in
-from sentry.flow.values import ARGUMENT, SENDER
-from sentry.lazy import pattern
-from sentry.program import behaviour
+from sentry.protocols import names
+from sentry.protocols.custody import holds_approvals, kept_assets, overdrafts, repeatable_payouts
+from sentry.protocols.stakes import controls_destruction, open_upgrade
+from sentry.protocols.tokens import transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
 from sentry.rules.exposures import exposures, unless_protected
+from sentry.support.lazy import pattern
+from sentry.trace.answers import remembered
+from sentry.trace.events import Event
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, SENDER
 
 _INITIALIZER = pattern(r"(?i)_*(?:init|setup|construct)")
 
@@ -161,7 +161,7 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
 )
 def unverified_callback(trace: Trace) -> Iterator[Claim]:
     name = trace.function.name
-    known = name in behaviour.CALLBACKS
+    known = name in names.CALLBACKS
     yield from _trusting_receiver(trace)
     if not trace.is_entry or not trace.actions or not (known or name.endswith(("Callback", "CallBack"))):
         return
@@ -171,7 +171,7 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
         says = "is a callback that anyone can call, and it acts on what it is told"
         yield Claim(action, says, "runs for any caller", frame=trace.root, lead=not transfers(trace))
         return
-    position = behaviour.CALLBACKS.get(name)
+    position = names.CALLBACKS.get(name)
     initiator = next((given for given in trace.inputs if given.position == position and given.type.is_account), None)
     if initiator and not initiator.bit & trace.tested and not _started_here(trace) and level is not Access.UNSURE:
         says = "never checks who started the loan, so anyone can have the lender call it with their own data"

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts_about, is_nonzero
+from sentry.analysis.guards import is_open
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import per_expression, remembered
-from sentry.flow.bounds import facts_about, is_nonzero
-from sentry.flow.callers import is_open
-from sentry.flow.contents import holds
-from sentry.flow.events import Call, Compute
-from sentry.flow.markets import factors, ratios
-from sentry.flow.shares import can_be_empty, seeding, share_issues
-from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits
-from sentry.flow.uses import calls_named, stored_keys
-from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
+from sentry.protocols.markets import factors, ratios
+from sentry.protocols.shares import can_be_empty, seeding, share_issues
+from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.answers import per_expression, remembered
+from sentry.trace.contents import holds
+from sentry.trace.events import Call, Compute
+from sentry.trace.trace import Trace, bits
+from sentry.trace.uses import calls_named, stored_keys
+from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
 
 _SCALE = 10**6  # a factor this large is there to keep precision
 _MUST_ROUND_UP = {"previewMint", "previewWithdraw"}  # ERC-4626

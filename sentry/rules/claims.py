@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sentry.findings import Severity, Tier
-from sentry.flow.events import Event, Frame
-from sentry.flow.trace import Trace
-from sentry.records import Record
+from sentry.support.records import Record
+from sentry.trace.events import Event, Frame
+from sentry.trace.trace import Trace
 
 
 class Claim(NamedTuple):

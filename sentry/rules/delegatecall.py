@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.guards import is_open
+from sentry.analysis.initializers import runs_once
+from sentry.analysis.origins import users_choose
 from sentry.findings import Severity
-from sentry.flow.answers import remembered, remembered_by
-from sentry.flow.callers import is_open
-from sentry.flow.deployment import Deployment
-from sentry.flow.events import Event
-from sentry.flow.initializers import runs_once
-from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace
-from sentry.flow.trust import users_choose
-from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED
 from sentry.program.symbols import Contract, Variable
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
 from sentry.rules.exposures import unless_protected
+from sentry.trace.answers import remembered, remembered_by
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Event
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED
 
 
 @kind(

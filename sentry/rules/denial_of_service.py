@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts
+from sentry.analysis.growth import Bound, can_shrink, loop_bounds, wipes
+from sentry.analysis.guards import Access, access, is_open
+from sentry.analysis.initializers import required_unset
+from sentry.analysis.origins import Writer, users_fill
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.bounds import facts
-from sentry.flow.callers import Access, access, is_open
-from sentry.flow.contents import Fold
-from sentry.flow.deployment import Deployment
-from sentry.flow.events import Call, Loop
-from sentry.flow.growth import Bound, can_shrink, loop_bounds, wipes
-from sentry.flow.initializers import required_unset
-from sentry.flow.lookup import masks_by
-from sentry.flow.places import Place, loaded_from
-from sentry.flow.tokens import is_measured, own_balances, transfers
-from sentry.flow.trace import Trace
-from sentry.flow.trust import Writer, users_fill
-from sentry.flow.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
+from sentry.protocols.tokens import is_measured, own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.answers import remembered
+from sentry.trace.contents import Fold
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call, Loop
+from sentry.trace.lookup import masks_by
+from sentry.trace.places import Place, loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
 
 _UNSTORED = {"time": "the time that has passed", "call": "another contract's list"}
 _PULL = "record what each account is owed, and let it withdraw for itself"

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 
+from sentry.analysis.guards import CALLER, Access, access, guards, partly_guarded
+from sentry.analysis.initializers import in_setup, runs_once
+from sentry.analysis.origins import is_input, payments_in
 from sentry.findings import Severity
-from sentry.flow.answers import remembered
-from sentry.flow.callers import CALLER, Access, access, guards, partly_guarded
-from sentry.flow.custody import giveaways, is_kept
-from sentry.flow.events import Call, Write
-from sentry.flow.initializers import in_setup, runs_once
-from sentry.flow.stakes import Stake, borrowed_privileges, stake_in
-from sentry.flow.tokens import Token, token_of
-from sentry.flow.trace import Trace
-from sentry.flow.trust import is_input, payments_in
-from sentry.flow.values import ARGUMENT, CHAIN, STORAGE
+from sentry.protocols.custody import giveaways, is_kept
+from sentry.protocols.stakes import Stake, borrowed_privileges, stake_in
+from sentry.protocols.tokens import Token, token_of
 from sentry.rules import wording
 from sentry.rules.claims import Claim
+from sentry.trace.answers import remembered
+from sentry.trace.events import Call, Write
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, CHAIN, STORAGE
 
 _DEEDS = {"mint": "raise any account's", "debit": "lower any account's", "ownership": "clear any holder in"}
 _WHY = {

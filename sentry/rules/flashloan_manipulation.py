@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.guards import Access, access, is_open
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.callers import Access, access, is_open
-from sentry.flow.contents import Fold, item_mark, items
-from sentry.flow.events import Call, Compute, Event, Write
-from sentry.flow.lookup import Lookup
-from sentry.flow.markets import (
+from sentry.protocols import names
+from sentry.protocols.markets import (
     feeds_limited_trade,
     independent_prices,
     outcome_is_checked,
@@ -17,14 +14,17 @@ from sentry.flow.markets import (
     spot_reads,
     trades,
 )
-from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits, depended_on
-from sentry.flow.uses import actions_fed, calls_named, calls_to
-from sentry.flow.values import ARGUMENT, SENDER, TIME
-from sentry.lazy import pattern
-from sentry.program import behaviour
+from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.support.lazy import pattern
+from sentry.trace.answers import remembered
+from sentry.trace.contents import Fold, item_mark, items
+from sentry.trace.events import Call, Compute, Event, Write
+from sentry.trace.lookup import Lookup
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.uses import actions_fed, calls_named, calls_to
+from sentry.trace.values import ARGUMENT, SENDER, TIME
 
 _NOW = "the pool's price at this instant"
 _TICK_PRICES = ("slot0", "getSlot0", "globalState")
@@ -198,8 +198,8 @@ def _own_reserves(trace: Trace) -> Iterator[Claim]:
 def _unknown_prices(trace: Trace) -> Iterator[Claim]:
     """A price from code that is not in the project, and of no kind that is known."""
     for call in trace.calls:
-        known = call.name in behaviour.INDEPENDENT_PRICES or call.bit & spot_bits(trace)
-        named = call.message.is_view and not known and behaviour.PRICE_NAME.search(call.name)
+        known = call.name in names.INDEPENDENT_PRICES or call.bit & spot_bits(trace)
+        named = call.message.is_view and not known and names.PRICE_NAME.search(call.name)
         if named and call.bit & trace.computed_with & (trace.acted_on | trace.returned):
             followed = trace.deployment.follow(call)
             if not followed or not independent_prices(followed[1]):

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts
+from sentry.analysis.guards import Access, access, is_open
+from sentry.analysis.initializers import demanded_unset, runs_once
+from sentry.analysis.origins import guarding_places, is_input
 from sentry.findings import Severity, Tier
-from sentry.flow.bounds import facts
-from sentry.flow.callers import Access, access, is_open
-from sentry.flow.initializers import demanded_unset, runs_once
-from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, bits
-from sentry.flow.trust import guarding_places, is_input
-from sentry.flow.uses import calls_named
-from sentry.flow.values import ARGUMENT, SENDER, SIGNED
+from sentry.protocols.tokens import transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.trace import Trace, bits
+from sentry.trace.uses import calls_named
+from sentry.trace.values import ARGUMENT, SENDER, SIGNED
 
 
 @kind(

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts
+from sentry.analysis.guards import is_open
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.bounds import facts
-from sentry.flow.callers import is_open
-from sentry.flow.deployment import Deployment
-from sentry.flow.events import Event, Note, Write
-from sentry.flow.handoffs import handoffs
-from sentry.flow.lookup import masks_by
-from sentry.flow.trace import Trace, bits, depended_on
-from sentry.flow.values import ENTROPY, HASHED, NUMBER, SIGNED, TIME
+from sentry.protocols.handoffs import handoffs
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Event, Note, Write
+from sentry.trace.lookup import masks_by
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.values import ENTROPY, HASHED, NUMBER, SIGNED, TIME
 
 
 @remembered

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts_about, is_capped, is_ordered, is_small, is_verified
+from sentry.analysis.guards import Access, access, is_open
+from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import per_expression, remembered, remembered_by
-from sentry.flow.bounds import facts_about, is_capped, is_ordered, is_small, is_verified
-from sentry.flow.callers import Access, access, is_open
-from sentry.flow.contents import holds, parts_of
-from sentry.flow.events import Call, Compute
-from sentry.flow.lookup import grouped
-from sentry.flow.places import loaded_from
-from sentry.flow.tokens import Token, paid_out, token_of, transfers
-from sentry.flow.trace import Trace, bits, depended_on
-from sentry.flow.trust import is_input
-from sentry.flow.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
-from sentry.lazy import pattern
+from sentry.protocols.tokens import Token, paid_out, token_of, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.support.lazy import pattern
+from sentry.trace.answers import per_expression, remembered, remembered_by
+from sentry.trace.contents import holds, parts_of
+from sentry.trace.events import Call, Compute
+from sentry.trace.lookup import grouped
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 
 # Uniswap's accumulators are meant to wrap.
 _ACCUMULATOR = pattern(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.growth import has_provable_bound
+from sentry.analysis.guards import guards
 from sentry.findings import Severity
-from sentry.flow.callers import guards
-from sentry.flow.events import Event
-from sentry.flow.growth import has_provable_bound
-from sentry.flow.trace import Trace
-from sentry.flow.values import ORIGIN
 from sentry.rules.claims import Claim, kind
+from sentry.trace.events import Event
+from sentry.trace.trace import Trace
+from sentry.trace.values import ORIGIN
 
 
 @kind("invariants/long_function", "A function is too long", Severity.LOW, "split it", on=False)

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import Fact, atoms, facts
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.bounds import Fact, atoms, facts
-from sentry.flow.contents import item_mark, items
-from sentry.flow.events import Call
-from sentry.flow.lookup import Lookup, by_deps
-from sentry.flow.tokens import name_of
-from sentry.flow.trace import Trace
-from sentry.flow.uses import calls_named
-from sentry.flow.values import TIME, Value
-from sentry.program import behaviour
+from sentry.protocols import names
+from sentry.protocols.tokens import name_of
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
+from sentry.trace.answers import remembered
+from sentry.trace.contents import item_mark, items
+from sentry.trace.events import Call
+from sentry.trace.lookup import Lookup, by_deps
+from sentry.trace.trace import Trace
+from sentry.trace.uses import calls_named
+from sentry.trace.values import TIME, Value
 
 _ANSWER, _STARTED_AT, _UPDATED_AT = 1, 2, 3
 _SHORTEST_TWAP_SECONDS = 600
@@ -26,7 +26,7 @@ def _rounds(trace: Trace) -> list[Call]:
     return [
         call
         for call in trace.calls
-        if call.name in behaviour.FEED_ROUNDS
+        if call.name in names.FEED_ROUNDS
         and call.bit & trace.used
         and not _is_sequencer(trace, call)
         and not any(result.key == call.value.key for result in trace.root.results)
@@ -75,7 +75,7 @@ def stale_price(trace: Trace) -> Iterator[Claim]:
     unsafe = [
         call
         for call in trace.calls
-        if call.name in behaviour.UNCHECKED_AGE_CALLS and not (call.bit & trace.tested and trace.tested & TIME)
+        if call.name in names.UNCHECKED_AGE_CALLS and not (call.bit & trace.tested and trace.tested & TIME)
     ]
     for call in (*(call for call in _rounds(trace) if not _age_is_checked(trace, call)), *unsafe):
         yield Claim(
@@ -116,7 +116,7 @@ def unchecked_answer(trace: Trace) -> Iterator[Claim]:
 def deprecated_api(trace: Trace) -> Iterator[Claim]:
     timed = any(call.name in ("latestTimestamp", "getTimestamp") for call in trace.calls)
     for call in trace.calls:
-        if call.name in behaviour.DEPRECATED_FEED_CALLS and call.bit & trace.used:
+        if call.name in names.DEPRECATED_FEED_CALLS and call.bit & trace.used:
             claim = Claim(
                 call,
                 f"reads {wording.called(call)}, which is deprecated and cannot show a stale price",
@@ -135,7 +135,7 @@ def deprecated_api(trace: Trace) -> Iterator[Claim]:
     needs="calls",
 )
 def sequencer(trace: Trace) -> Iterator[Claim]:
-    if any(call.name in behaviour.FEED_ROUNDS and _is_sequencer(trace, call) for call in trace.calls):
+    if any(call.name in names.FEED_ROUNDS and _is_sequencer(trace, call) for call in trace.calls):
         return
     for call in _rounds(trace):
         if _age_is_checked(trace, call):
@@ -176,7 +176,7 @@ def price_bounds(trace: Trace) -> Iterator[Claim]:
     needs="calls",
 )
 def assumed_decimals(trace: Trace) -> Iterator[Claim]:
-    feeds = [call for call in trace.calls if call.name in behaviour.FEED_ROUNDS | behaviour.DEPRECATED_FEED_CALLS]
+    feeds = [call for call in trace.calls if call.name in names.FEED_ROUNDS | names.DEPRECATED_FEED_CALLS]
     if not feeds or calls_named(trace, "decimals"):
         return
     scalings = by_deps(compute for compute in trace.computations if compute.right.number in (10**8, 10**10))
@@ -195,7 +195,7 @@ def assumed_decimals(trace: Trace) -> Iterator[Claim]:
     needs="calls",
 )
 def assumed_peg(trace: Trace) -> Iterator[Claim]:
-    feeds = [call for call in trace.calls if call.name in behaviour.INDEPENDENT_PRICES and call.bit & trace.returned]
+    feeds = [call for call in trace.calls if call.name in names.INDEPENDENT_PRICES and call.bit & trace.returned]
     for result in trace.root.results if feeds else ():
         if any(choice.number in (10**6, 10**8, 10**18) for choice in result.choices()):
             yield Claim(

@@ -2,25 +2,25 @@
 
 from collections.abc import Hashable, Iterator
 
+from sentry.analysis.guards import is_open
+from sentry.analysis.initializers import runs_once
+from sentry.analysis.locks import locks_held, mutexes
 from sentry.findings import Severity
-from sentry.flow.answers import remembered, remembered_by
-from sentry.flow.callers import is_open
-from sentry.flow.events import Event, Read, Write
-from sentry.flow.handoffs import Handoff, handoffs, locked_siblings
-from sentry.flow.initializers import runs_once
-from sentry.flow.locks import locks_held, mutexes
-from sentry.flow.lookup import Lookup, by_deps
-from sentry.flow.markets import ratios
-from sentry.flow.places import Place, per_slot
-from sentry.flow.stale import Stale, bookings, other_ways_in, stale_state
-from sentry.flow.tokens import measured_around, own_balances, transfer_by_call, transfers
-from sentry.flow.trace import Trace, bits
-from sentry.flow.uses import actions_fed, writes_over
-from sentry.flow.values import TIME
-from sentry.flow.views import exposed_view
-from sentry.program import behaviour
+from sentry.protocols import names
+from sentry.protocols.handoffs import Handoff, handoffs, locked_siblings
+from sentry.protocols.markets import ratios
+from sentry.protocols.stale import Stale, bookings, other_ways_in, stale_state
+from sentry.protocols.tokens import measured_around, own_balances, transfer_by_call, transfers
+from sentry.protocols.views import exposed_view
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.answers import remembered, remembered_by
+from sentry.trace.events import Event, Read, Write
+from sentry.trace.lookup import Lookup, by_deps
+from sentry.trace.places import Place, per_slot
+from sentry.trace.trace import Trace, bits
+from sentry.trace.uses import actions_fed, writes_over
+from sentry.trace.values import TIME
 
 _UPDATE_FIRST = "update the state before the call, or lock every function that uses it"
 
@@ -68,7 +68,7 @@ def token_hook(trace: Trace) -> Iterator[Claim]:
 def read_only(trace: Trace) -> Iterator[Claim]:
     yield from (claim for name, claim in _verdicts(trace) if name == "read_only")
     for call in trace.calls:
-        if call.name in behaviour.READ_ONLY_REENTRANT and call.bit & (trace.returned | trace.acted_on):
+        if call.name in names.READ_ONLY_REENTRANT and call.bit & (trace.returned | trace.acted_on):
             says = f"relies on {wording.called(call)}, which is out of step while the pool pays Ether out"
             yield Claim(call, says, "can be read in the middle of a withdrawal", lead=True, signals=["pool"])
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.origins import from_caller
 from sentry.findings import Severity
-from sentry.flow.trace import Trace
-from sentry.flow.trust import from_caller
 from sentry.rules.claims import Claim, kind
 from sentry.rules.exposures import unless_protected
+from sentry.trace.trace import Trace
 
 
 @kind(

@@ -2,13 +2,9 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.guards import is_open
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.callers import is_open
-from sentry.flow.deployment import Deployment
-from sentry.flow.events import Note
-from sentry.flow.places import Place, loaded_from, per_slot
-from sentry.flow.signatures import (
+from sentry.protocols.signatures import (
     Signature,
     bounds_s,
     gains_nothing_as_zero,
@@ -18,11 +14,15 @@ from sentry.flow.signatures import (
     names_domain,
     signatures,
 )
-from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace, depended_on
-from sentry.flow.values import ARGUMENT, CHAIN, TIME
+from sentry.protocols.tokens import transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Note
+from sentry.trace.places import Place, loaded_from, per_slot
+from sentry.trace.trace import Trace, depended_on
+from sentry.trace.values import ARGUMENT, CHAIN, TIME
 
 
 def _authorising(trace: Trace) -> list[Signature]:

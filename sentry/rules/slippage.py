@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from sentry.analysis.bounds import facts
+from sentry.analysis.guards import is_open
+from sentry.analysis.origins import payments_in
 from sentry.findings import Severity, Tier
-from sentry.flow.bounds import facts
-from sentry.flow.callers import is_open
-from sentry.flow.contents import holds
-from sentry.flow.events import Call, Compute
-from sentry.flow.markets import (
+from sentry.protocols import names
+from sentry.protocols.markets import (
     feeds_limited_trade,
     independent_prices,
     is_minimum_name,
@@ -17,13 +17,13 @@ from sentry.flow.markets import (
     spot_bits,
     trades,
 )
-from sentry.flow.tokens import own_balances, transfers
-from sentry.flow.trace import Trace, bits, depended_on
-from sentry.flow.trust import payments_in
-from sentry.flow.values import ARGUMENT, RESULT, STORAGE, TIME
-from sentry.program import behaviour
+from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.contents import holds
+from sentry.trace.events import Call, Compute
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.values import ARGUMENT, RESULT, STORAGE, TIME
 
 _FIX = "take the minimum from the caller, or from an independent oracle"
 
@@ -117,7 +117,7 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
         return
     known = bits(trade.call for trade in trades(trace))
     for call in trace.actions:
-        unlimited = behaviour.TRADE_NAME.search(call.name) and not call.bit & known
+        unlimited = names.TRADE_NAME.search(call.name) and not call.bit & known
         if unlimited and call.arguments and not outcome_is_checked(trace, call):
             says = f"trades through {wording.called(call)} and takes no minimum"
             yield Claim(call, says, "any output is accepted", lead=True, signals=["outside"])
@@ -138,15 +138,15 @@ def _is_swap(trace: Trace, ratio: Compute) -> bool:
 
 
 def _dropped_limits(trace: Trace) -> Iterator[Claim]:
-    known = behaviour.TRADES.get((trace.function.name, len(trace.inputs)))
+    known = names.TRADES.get((trace.function.name, len(trace.inputs)))
     for given in trace.inputs:
         if not given.type.is_integer or given.bit & trace.used:
             continue
-        if is_minimum_name(given.name) or behaviour.DEADLINE_NAME.match(given.name):
+        if is_minimum_name(given.name) or names.DEADLINE_NAME.match(given.name):
             yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
         elif known and given.position in known.minimums:
             yield Claim(given, "has a well-known router's signature and drops its minimum", "never read")
-        elif not given.name and behaviour.TRADE_NAME.search(trace.function.name):
+        elif not given.name and names.TRADE_NAME.search(trace.function.name):
             yield Claim(
                 given, "drops an argument where a limit usually stands", "has no name", lead=True, signals=["unnamed"]
             )

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts
 from sentry.findings import Severity
-from sentry.flow.answers import remembered
-from sentry.flow.bounds import facts
-from sentry.flow.events import Call
-from sentry.flow.lookup import Lookup
-from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
-from sentry.flow.values import ENTROPY, HASHED, Value
+from sentry.protocols.tokens import transfers
 from sentry.rules.claims import Claim, kind
+from sentry.trace.answers import remembered
+from sentry.trace.events import Call
+from sentry.trace.lookup import Lookup
+from sentry.trace.trace import Trace
+from sentry.trace.values import ENTROPY, HASHED, Value
 
 _SHORTEST_SCHEDULE_SECONDS = 3600  # a remainder by an hour or more is a calendar, not a lottery
 

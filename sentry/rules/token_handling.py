@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts
+from sentry.analysis.guards import is_open
+from sentry.analysis.initializers import runs_once
+from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.bounds import facts
-from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Check, Event, Write
-from sentry.flow.initializers import runs_once
-from sentry.flow.lookup import Lookup, by_deps
-from sentry.flow.places import loaded_from
-from sentry.flow.tokens import (
+from sentry.protocols import names
+from sentry.protocols.tokens import (
     Token,
     Transfer,
     is_generic,
@@ -23,9 +21,14 @@ from sentry.flow.tokens import (
     token_transfers,
     transfers,
 )
-from sentry.flow.trace import Trace, bits
-from sentry.flow.trust import is_input
-from sentry.flow.uses import (
+from sentry.rules import wording
+from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.answers import remembered
+from sentry.trace.events import Call, Check, Event, Write
+from sentry.trace.lookup import Lookup, by_deps
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace, bits
+from sentry.trace.uses import (
     calls_given,
     calls_named,
     calls_to,
@@ -35,10 +38,7 @@ from sentry.flow.uses import (
     stored_keys,
     writes_computed_by,
 )
-from sentry.flow.values import CALLVALUE, RESULT
-from sentry.program import behaviour
-from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.values import CALLVALUE, RESULT
 
 _UNLIMITED = 2**95
 
@@ -176,7 +176,7 @@ def rebasing(trace: Trace) -> Iterator[Claim]:
             says = f"pays a booked amount of {wording.named(trace, call.target)}, and a rebasing token may have less"
             yield Claim(call, says, "the holding may have changed", lead=True, signals=["payout"])
         elif transfer.is_incoming and writes_computed_by(trace, "+"):
-            known = any(map(behaviour.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
+            known = any(map(names.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
             if known or (token is Token.ANY and is_measured(trace, call)):
                 says = f"books a fixed amount of {wording.callee(call)}, whose balances can change by themselves"
                 yield Claim(call, says, "the holding may grow or shrink", lead=True, signals=signals(known=known))
@@ -198,7 +198,7 @@ def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
             anywhere = transfer.is_outgoing and is_input(recipient) and is_open(trace, call)
             yield Claim(call, says, "no receiver check", lead=not anywhere)
     asks = trace.function.name in ("transferFrom", "safeTransferFrom") or any(
-        call.name in behaviour.RECEIVER_HOOKS for call in trace.calls
+        call.name in names.RECEIVER_HOOKS for call in trace.calls
     )
     for frame in trace.frames if trace.deployment.has_function("ownerOf") and not asks else ():
         write = next(trace.among(frame.span, Write), None) if frame.function.name in ("_mint", "_transfer") else None

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.guards import Access, guards
 from sentry.findings import Severity
-from sentry.flow.callers import Access, guards
-from sentry.flow.events import Check
-from sentry.flow.trace import Trace, bits
-from sentry.flow.values import ORIGIN, SENDER
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
+from sentry.trace.events import Check
+from sentry.trace.trace import Trace, bits
+from sentry.trace.values import ORIGIN, SENDER
 
 
 @kind(

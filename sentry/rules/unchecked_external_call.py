@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.contents import parts_of
-from sentry.flow.events import Call, Frame
-from sentry.flow.tokens import Token, measured_around, token_of, token_transfers
-from sentry.flow.trace import Trace, bits, depended_on
-from sentry.flow.uses import calls_to, raw_results
-from sentry.program import behaviour
+from sentry.protocols import names
+from sentry.protocols.tokens import Token, measured_around, token_of, token_transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.answers import remembered
+from sentry.trace.contents import parts_of
+from sentry.trace.events import Call, Frame
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.uses import calls_to, raw_results
 
 
 def _dropped_in(call: Call) -> Frame | None:
@@ -102,8 +102,8 @@ def error_code(trace: Trace) -> Iterator[Claim]:
         returns, declaration = call.message.returns, call.message.declaration
         if call.how != "function" or returns == () or call.name in ("transfer", "transferFrom", "approve"):
             continue
-        compound = (call.name, len(call.arguments)) in behaviour.ERROR_CODE_CALLS
-        if compound and behaviour.ERROR_CODE_TYPE.search(call.message.receiver.name) and _ignored(trace, call):
+        compound = (call.name, len(call.arguments)) in names.ERROR_CODE_CALLS
+        if compound and names.ERROR_CODE_TYPE.search(call.message.receiver.name) and _ignored(trace, call):
             yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
         elif declaration and returns and returns[0].kind == "bool" and (len(returns) > 1 or not call.message.is_view):
             flag_unused = _ignored(trace, call) or (len(returns) > 1 and not call.bit & _first_results_used(trace))

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.guards import is_open
+from sentry.analysis.initializers import has_initializer_modifier, runs_once
+from sentry.analysis.origins import guarding_places
 from sentry.findings import Severity, Tier
-from sentry.flow.answers import remembered
-from sentry.flow.callers import is_open
-from sentry.flow.deployment import Deployment
-from sentry.flow.events import Read
-from sentry.flow.initializers import has_initializer_modifier, runs_once
-from sentry.flow.lookup import by_deps, masks_by
-from sentry.flow.places import Place, loaded_from
-from sentry.flow.trace import Trace, depended_on
-from sentry.flow.trust import guarding_places
-from sentry.flow.uses import writes_over
 from sentry.program.symbols import Contract
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Read
+from sentry.trace.lookup import by_deps, masks_by
+from sentry.trace.places import Place, loaded_from
+from sentry.trace.trace import Trace, depended_on
+from sentry.trace.uses import writes_over
 
 
 @kind(

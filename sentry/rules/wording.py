@@ -3,13 +3,13 @@
 import re
 from itertools import takewhile
 
-from sentry.flow.events import Call, Event, Frame, Write
-from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace
-from sentry.flow.trust import inputs_of
-from sentry.flow.values import Value
-from sentry.lazy import pattern
+from sentry.analysis.origins import inputs_of
 from sentry.solidity import nodes
+from sentry.support.lazy import pattern
+from sentry.trace.events import Call, Event, Frame, Write
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.values import Value
 
 _LONGEST = 60
 _NOISE = pattern(r"//[^\n]*|/\*.*?\*/", re.S)

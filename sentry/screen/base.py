@@ -1,7 +1,7 @@
 """What an audit is compared with."""
 
-from sentry.git import Git
-from sentry.records import Record
+from sentry.support.git import Git
+from sentry.support.records import Record
 from sentry.workspace.changes import changed_files
 from sentry.workspace.disk import Disk
 from sentry.workspace.snapshot import Snapshot

@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sentry.errors import UsageError
 from sentry.findings import Finding, Severity
 from sentry.results import WEIGHT, Result, Suppression
 from sentry.screen.matching import Known, match_sites
-from sentry.sources import Sources
+from sentry.support.errors import UsageError
+from sentry.support.sources import Sources
 from sentry.workspace.tree import find_upwards, join, read_text, relative_to
 
 FILE_NAME = "sol-sentry-baseline.json"

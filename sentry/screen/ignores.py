@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from sentry.errors import UsageError
-from sentry.lazy import pattern
 from sentry.results import Ignore
-from sentry.rule_names import check_name
+from sentry.rules.names import check_name
 from sentry.screen.slither import CLASS_OF
 from sentry.solidity.text import COMMENT_OR_STRING, Text
-from sentry.sources import Sources, UnreadableError
-from sentry.terminal import Warn
+from sentry.support.errors import UsageError
+from sentry.support.lazy import pattern
+from sentry.support.sources import Sources, UnreadableError
+from sentry.support.terminal import Warn
 from sentry.workspace.tree import is_contract
 
 VERSION = 1

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from sentry.findings import Finding
-from sentry.records import Record
+from sentry.support.records import Record
 
 
 class Known(Record):

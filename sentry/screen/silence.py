@@ -6,12 +6,12 @@ from typing import Literal
 
 from sentry.findings import Finding, Site
 from sentry.results import Ignore, Report, Result, Suppression
-from sentry.rule_names import chosen_rules, covers
+from sentry.rules.names import chosen_rules, covers
 from sentry.screen.base import Base
 from sentry.screen.baseline import Entry, apply_baseline
 from sentry.screen.ignores import EVERYTHING, read_ignores
 from sentry.secrets.masking import Masked, without
-from sentry.terminal import Warn, silent
+from sentry.support.terminal import Warn, silent
 from sentry.workspace.tree import is_contract
 
 

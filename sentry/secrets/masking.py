@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from sentry.engine.workers import spread
 from sentry.findings import Finding
 from sentry.secrets.scan import scan
 from sentry.secrets.secret import Secret
 from sentry.solidity.text import Text
-from sentry.sources import Sources, UnreadableError
-from sentry.workers import spread
+from sentry.support.sources import Sources, UnreadableError
 
 _FILES_FOR_A_WORKER = 100
 _SHORTEST_PIECE = 12  # a message may quote only the start of a statement

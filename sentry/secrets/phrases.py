@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from sentry.findings import Severity
-from sentry.lazy import pattern
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret
+from sentry.support.lazy import pattern
 
 if TYPE_CHECKING:
     from mnemonic import Mnemonic

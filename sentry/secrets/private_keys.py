@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 from sentry.findings import Severity
-from sentry.lazy import pattern
-from sentry.records import Record
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret, looks_drawn, names_no_secret, words_of
+from sentry.support.lazy import pattern
+from sentry.support.records import Record
 from sentry.workspace.layout import is_named_as_test
 
 Evidence = Literal["key", "maybe"] | None

@@ -1,6 +1,6 @@
 """Keys that development tools publish. They are kept as digests, so that no scanner takes this file for a leak."""
 
-from sentry.digests import digest_of_text
+from hashlib import sha256
 
 # Each tool's phrase, then the keys of its default accounts.
 _DIGESTS = {
@@ -22,7 +22,7 @@ _DIGESTS = {
 
 def published_by(value: str) -> str | None:
     """`value` is a key in lower case with no 0x, or a phrase with single spaces."""
-    digest = digest_of_text(value)[:12]
+    digest = sha256(value.encode()).hexdigest()[:12]
     return next(
         (f"it is a public development key of {tool}" for tool, known in _DIGESTS.items() if digest in known), None
     )

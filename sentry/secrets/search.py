@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from hashlib import sha256
 
-from sentry.digests import digest_of_text
+from sentry.engine.fingerprints import digest
 from sentry.findings import Finding, Location, Site, Step, Subject, Tier
-from sentry.lazy import pattern
 from sentry.rules.catalogue import KINDS
-from sentry.rules.fingerprints import digest
 from sentry.secrets.masking import Masked, redact
 from sentry.secrets.secret import Secret
+from sentry.support.lazy import pattern
 from sentry.workspace.layout import BUILD, DEPENDENCY, EXCLUDED, Layout
 
 CLASS = "secrets"
@@ -59,7 +59,7 @@ def _location(path: str, text: str, secret: Secret, line: int) -> Location:
 def _finding(secret: Secret, value: str, location: Location) -> Finding:
     rule, name = f"{CLASS}/{secret.kind}", redact(secret.name)[:60]
     # Sixteen bits tell a new value from the old one. They cannot give the value back, or confirm a guess at it.
-    hint = digest_of_text(" ".join(value.lower().split()))[:4]
+    hint = sha256(" ".join(value.lower().split()).encode()).hexdigest()[:4]
     return Finding(
         rule,
         secret.severity,

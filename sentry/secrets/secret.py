@@ -5,8 +5,8 @@ import re
 from collections import Counter
 
 from sentry.findings import Severity
-from sentry.lazy import pattern
-from sentry.records import Record
+from sentry.support.lazy import pattern
+from sentry.support.records import Record
 
 _WORDS = pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NOT_SECRET = frozenset(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sentry.findings import Severity
-from sentry.lazy import pattern
 from sentry.secrets.secret import Secret, entropy, looks_drawn, names_no_secret, words_of
+from sentry.support.lazy import pattern
 
 LEAST_ENTROPY = 3.8  # bits for each character
 

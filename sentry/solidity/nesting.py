@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS
 from sentry.solidity.text import COMMENT_OR_STRING
-from sentry.sources import UnreadableError
+from sentry.support.sources import UnreadableError
 
 _STEPS = bytes(1 if byte in b"([{" else 255 if byte in b")]}" else 0 for byte in range(256))
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"([{}])")

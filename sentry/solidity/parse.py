@@ -6,7 +6,7 @@ from sentry.solidity.grammar import concrete_tree, deeper_than, first_error
 from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS, allow_deep_trees
 from sentry.solidity.statements import Statements
 from sentry.solidity.text import Text
-from sentry.sources import UnreadableError
+from sentry.support.sources import UnreadableError
 
 _LARGE_FILE = 100_000
 _MAX_DEPTH = 2 * MAX_NESTING  # the grammar wraps each expression and statement in a second node

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-import codecs
 import io
+import json
 import re
 from bisect import bisect_right
 from itertools import accumulate
 
-from sentry.lazy import cached_property, pattern
 from sentry.solidity.limits import MAX_BYTES
-from sentry.sources import UnreadableError
+from sentry.support.lazy import cached_property, pattern
+from sentry.support.sources import UnreadableError
 
 # An unclosed string ends with its line and an unclosed comment with the file, so that no input is scanned twice.
 COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"?|'(?:[^'\\\n]++|\\[\s\S])*+'?"""
 COMMENT_OR_STRING = pattern(f"{COMMENT}|{STRING}".encode())
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_CONTROL = pattern(rb"[\0-\x08]")
 _LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
@@ -39,7 +33,7 @@ class Text:
         if len(raw) > MAX_BYTES:
             raise UnreadableError(f"the file is larger than the limit of {MAX_BYTES // 2**20} MB")
         data = raw if raw.isascii() and b"\0" not in raw else _as_utf8(raw)
-        if data is not raw and b"\0" in data:
+        if b"\0" in raw and _CONTROL.search(data):  # zeros are UTF-16 only if text comes of them
             raise UnreadableError("the file is binary, not text")
         text = cls(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data)
         text._refuse_conflict()
@@ -76,30 +70,8 @@ class Text:
 
 
 def _as_utf8(raw: bytes) -> bytes:
-    if encoding := _wide_encoding(raw):
-        try:
-            return raw.decode(encoding).encode()
-        except UnicodeError:
-            raise UnreadableError("the file is binary, not text") from None
-    if b"\0" in raw:
-        raise UnreadableError("the file is binary, not text")
-    raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
-        raw.decode()
-    except UnicodeDecodeError:
-        # Byte by byte, because flattened files mix UTF-8 and Latin-1.
-        return raw.decode(errors="surrogateescape").translate(_LATIN_1).encode()
-    return raw
-
-
-def _wide_encoding(raw: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows as ASCII with a zero in every other byte.
-    even, odd = raw[0:16:2], raw[1:16:2]
-    if odd and all(even) and not any(odd):
-        return "utf-16-le"
-    if odd and all(odd) and not any(even):
-        return "utf-16-be"
-    return None
+        # Bytes that are not UTF-8 are read as Latin-1, one by one, because flattened files mix the two.
+        return raw.decode(json.detect_encoding(raw), "surrogateescape").translate(_LATIN_1).encode()
+    except UnicodeError:
+        raise UnreadableError("the file is binary, not text") from None

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import TypeVar
 
-from sentry.lazy import pattern
 from sentry.solidity.text import COMMENT, STRING
+from sentry.support.lazy import pattern
 
 T = TypeVar("T")
 _SPACE = r"[\t-\r \x80-\xff]*+"

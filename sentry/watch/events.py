@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from sentry.errors import UsageError
-from sentry.extras import missing_extra
+from sentry.support.errors import UsageError
+from sentry.support.extras import missing_extra
 from sentry.workspace.locate import relative
 
 _QUIET_MS = 25  # a save by rename, or a branch switch, is over when nothing more happens for this long

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sentry import settings
 from sentry.audit import Request, audit, choose
+from sentry.engine.kept.parts import Memo
+from sentry.engine.kept.reach import dependents_in, forget_stale, pin
 from sentry.findings import Problem
-from sentry.memo.parts import Memo
-from sentry.memo.reach import dependents_in, forget_stale, pin
 from sentry.program.index import OUTLINES
 from sentry.program.project import PARSED, Program
 from sentry.results import Report

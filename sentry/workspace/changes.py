@@ -1,6 +1,6 @@
 """Which contracts differ from a commit."""
 
-from sentry.sources import Sources, UnreadableError
+from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 
-from sentry.git import Git, GitError
 from sentry.solidity.limits import MAX_BYTES
-from sentry.sources import UnreadableError
+from sentry.support.git import Git, GitError
+from sentry.support.sources import UnreadableError
 from sentry.workspace.tree import TOO_LARGE, is_contract, join
 
 # Without git, a file that is named in a home folder must not start a search of everything in it.

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from sentry.errors import UsageError
-from sentry.lazy import pattern
-from sentry.records import Record
-from sentry.sources import Sources
-from sentry.terminal import Warn
+from sentry.support.errors import UsageError
+from sentry.support.lazy import pattern
+from sentry.support.records import Record
+from sentry.support.sources import Sources
+from sentry.support.terminal import Warn
 from sentry.workspace.tree import is_within, join, read_text, relative_to, upwards
 
 _CONFIGS = frozenset(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sentry.errors import UsageError
-from sentry.git import Git, find_root
+from sentry.support.errors import UsageError
+from sentry.support.git import Git, find_root
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import marks_project
 

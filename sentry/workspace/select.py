@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sentry.findings import Problem
-from sentry.records import Record
+from sentry.support.records import Record
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
 from sentry.workspace.tree import Tree, is_contract, is_within

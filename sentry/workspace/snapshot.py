@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from subprocess import Popen
 
-from sentry.git import Git, GitError
-from sentry.piped import Piped, stop
 from sentry.solidity.limits import MAX_BYTES
-from sentry.sources import UnreadableError
+from sentry.support.git import Git, GitError, stop
+from sentry.support.sources import UnreadableError
 from sentry.workspace.disk import Disk
 from sentry.workspace.tree import TOO_LARGE, join, upwards
 
@@ -38,7 +38,7 @@ class Snapshot:
         self._commit = commit
         self._listing = ("ls-tree", "-r", "--full-tree", commit) if commit else ("ls-files", "--stage")
         self._disk = disk
-        self._readers: dict[int, Piped] = {}
+        self._readers: dict[int, Popen[bytes]] = {}
 
     def read_ahead(self) -> None:
         self._git.list_ahead(*self._listing)
@@ -112,7 +112,7 @@ class Snapshot:
                 folders[parent].add(name)
         return folders
 
-    def _reader(self) -> Piped:
+    def _reader(self) -> Popen[bytes]:
         """One for each process, so that forked workers do not read each other's answers."""
         if os.getpid() not in self._readers:
             process = self._readers[os.getpid()] = self._git.start("cat-file", "--batch")

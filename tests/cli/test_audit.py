@@ -6,11 +6,10 @@ import sys
 
 import pytest
 
-from sentry.cli.main import HOOK
 from sentry.findings import Problem
 from sentry.rules.catalogue import KINDS
 from tests.support.contracts import CALL_LINE, REENTRANT, SAFE, UNCHECKED
-from tests.support.project import CHECKOUT
+from tests.support.project import CHECKOUT, HOOK
 from tests.support.schemas import checked_sarif
 
 COMMAND = [sys.executable, "-m", "sentry"]
@@ -119,7 +118,9 @@ def test_a_folder_that_cannot_be_listed_is_an_error(project, monkeypatch):
 
 
 def test_an_internal_error_shows_in_sarif_and_fails_nothing(project, monkeypatch):
-    monkeypatch.setattr("sentry.audit.detect_in", lambda *_: ([], [Problem("internal", "A.sol", 3, "a rule broke")]))
+    monkeypatch.setattr(
+        "sentry.audit.detection.detect_in", lambda *_: ([], [Problem("internal", "A.sol", 3, "a rule broke")])
+    )
     run = project.write({"A.sol": SAFE}).run("audit", "--format=sarif")
     assert (run.status, run.err) == (0, "warning: A.sol:3: internal error: a rule broke\n")
     (note,) = checked_sarif(run.out)["invocations"][0]["toolExecutionNotifications"]
@@ -164,7 +165,7 @@ def test_the_hooks_own_command_loads_less_still(repo):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "tree_sitter" in imported) == (1, True)
-    assert not imported & {"argparse", "subprocess", "json", "locale", "dataclasses", "pathlib"}
+    assert not imported & {"dataclasses", "pathlib"}
 
 
 def test_output_does_not_depend_on_the_hash_seed(project):

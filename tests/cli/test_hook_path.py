@@ -1,35 +1,16 @@
-"""What the hook does in its own way, to start sooner, must match the usual way."""
+"""The published hook's command, and the short cuts that make it start sooner."""
 
 import gc
-import hashlib
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-import yaml
 
-from sentry import piped
-from sentry.cli import audit
-from sentry.cli.main import HOOK, hook_options
-from sentry.cli.parser import parse_options
-from sentry.digests import digest_of_text
-from sentry.git import Git, GitError
-from sentry.records import Record
+from sentry.support.git import Git, GitError
+from sentry.support.records import Record
 from tests.support.contracts import REENTRANT, SAFE
-
-
-def test_the_short_cut_is_for_the_published_hook():
-    hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
-    assert hooks[0]["entry"].split() == ["sol-sentry", *HOOK]
-
-
-@pytest.mark.parametrize("paths", [[], ["A.sol", "a b/B.sol"]])
-def test_the_hooks_options_are_the_parsers(paths):
-    parsed, quick = vars(parse_options("audit", audit, [*HOOK[1:], *paths])), vars(hook_options([*HOOK, *paths]))
-    del parsed["transcript"]  # read only by explore
-    assert {name: quick.get(name) for name in parsed} == parsed
+from tests.support.project import HOOK
 
 
 @pytest.mark.parametrize(
@@ -49,25 +30,12 @@ def test_the_hook_obeys_settings_and_further_options(repo, settings, more, statu
 
 
 def test_git_that_was_started_ahead_and_not_needed_is_ended(repo, monkeypatch):
-    started, start = [], piped.start
-    monkeypatch.setattr(piped, "start", lambda *args: started.append(start(*args)) or started[-1])
+    started, start = [], Git.start
+    monkeypatch.setattr(Git, "start", lambda *args: started.append(start(*args)) or started[-1])
     repo.stage({"A.sol": SAFE})
     assert repo.run(*HOOK, "A.sol").status == 0
     gc.collect()
     assert {process.stdout.closed for process in started} == {True}
-
-
-@pytest.mark.parametrize("has_spawn", [True, False])
-def test_a_piped_program_answers_and_gives_its_status(has_spawn, monkeypatch):
-    if not has_spawn:  # as on Windows
-        monkeypatch.delattr(os, "posix_spawnp")
-        monkeypatch.setattr("subprocess._USE_POSIX_SPAWN", False)
-    script = "import os, sys; print(input() + os.environ['MORE']); sys.exit(3)"
-    process = piped.start([sys.executable, "-c", script], {**os.environ, "MORE": "b"})
-    process.stdin.write(b"a\n")
-    process.stdin.flush()
-    assert (process.stdout.read(), process.wait()) == (b"ab\n", 3)
-    piped.stop(process)
 
 
 def test_a_listing_that_fails_ahead_still_names_the_cause(repo):
@@ -82,10 +50,6 @@ def test_without_git_the_hook_says_so(repo, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path / "empty"))
     run = repo.run(*HOOK, "A.sol")
     assert (run.status, run.err) == (2, "error: cannot run git: No such file or directory\n")
-
-
-def test_digests_are_sha256():
-    assert digest_of_text("é" * 100) == hashlib.sha256(("é" * 100).encode()).hexdigest()
 
 
 def test_a_record_is_a_value():

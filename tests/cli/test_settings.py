@@ -1,7 +1,7 @@
 import pytest
 
-from sentry.errors import UsageError
 from sentry.settings import Settings, load_settings
+from sentry.support.errors import UsageError
 from sentry.workspace.disk import Disk
 from tests.support.contracts import REENTRANT
 

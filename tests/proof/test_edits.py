@@ -1,10 +1,10 @@
 import pytest
 
-from sentry.errors import UsageError
 from sentry.findings import Location
 from sentry.proof.apply import plan_change
 from sentry.proof.edits import edited
-from sentry.proofs import Edit, Patch, Proof, digest_of
+from sentry.results import Edit, Patch, Proof, digest_of
+from sentry.support.errors import UsageError
 from sentry.workspace.disk import Disk
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sentry.detect import detect
+from sentry.engine.detect import detect
 from sentry.findings import Tier
 from sentry.proof.generators import GENERATORS
 from sentry.proof.prover import Prover

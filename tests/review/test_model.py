@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from sentry.errors import UsageError
 from sentry.review.model import load_model
+from sentry.support.errors import UsageError
 
 LOCAL = "http://127.0.0.1:9/v1"
 

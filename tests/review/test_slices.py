@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from benchmarks.static_report import static_report
+from sentry.engine import locate
 from sentry.findings import Finding, Location, Severity, Site, Step, Tier
 from sentry.program.project import Program
 from sentry.review.candidates import cited_steps
 from sentry.review.excerpts import Excerpts
 from sentry.review.exhibits import Exhibits
 from sentry.review.listing import CUT_SHORT
-from sentry.rules import locate
 from sentry.rules.catalogue import KINDS
 from sentry.secrets.search import is_secret_rule
 from sentry.workspace.disk import Disk

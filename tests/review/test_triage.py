@@ -11,7 +11,7 @@ from sentry.findings import Tier
 from sentry.results import Report, Suppression
 from sentry.review.budget import Limits
 from sentry.review.guidance import guidance, project_skills
-from sentry.skills import skill_of
+from sentry.rules.skills import skill_of
 from tests.program.test_imports import Files
 from tests.review.model_server import agrees, field, hangs_up, raw, refuses, says, verdict
 from tests.review.samples import KEY, RULE, names, result, run

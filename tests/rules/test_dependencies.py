@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sentry.detect import detect
+from sentry.engine.detect import detect
 from sentry.workspace.disk import Disk
 from tests.engine import RULES
 

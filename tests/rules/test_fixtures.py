@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from sentry.rules.catalogue import KINDS
-from sentry.skills import skill_of
+from sentry.rules.skills import skill_of
 from tests.engine import findings
 
 FOLDER = Path(__file__).parent / "fixtures"

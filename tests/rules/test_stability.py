@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from sentry import detect as engine
-from sentry import workers
-from sentry.flow import expand
+from sentry.engine import detect as engine
+from sentry.engine import workers
 from sentry.rules.catalogue import KINDS
+from sentry.trace import expand
 from tests import shapes
 from tests.engine import RULES, Memory, alerts, findings
 from tests.rules import rewrites

@@ -12,7 +12,7 @@ from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING
 from sentry.solidity.parse import parse
 from sentry.solidity.statements import Statements
 from sentry.solidity.text import Text
-from sentry.sources import UnreadableError
+from sentry.support.sources import UnreadableError
 
 
 def unit_of(source):

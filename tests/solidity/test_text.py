@@ -4,7 +4,7 @@ import pytest
 
 from sentry.solidity.limits import MAX_BYTES
 from sentry.solidity.text import Text
-from sentry.sources import UnreadableError
+from sentry.support.sources import UnreadableError
 
 CLEAN = "// café\ncontract A {}\n"
 

@@ -2,7 +2,7 @@
 
 from sentry.findings import Finding, Location, Severity, Site, Step, Subject, Tier
 from sentry.results import Report, Result
-from sentry.sources import UnreadableError
+from sentry.support.sources import UnreadableError
 from tests.support.contracts import REENTRANT
 
 RULE = "reentrancy/state_after_call"

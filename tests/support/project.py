@@ -5,8 +5,13 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from sentry.cli.main import main
 from tests.support.schemas import check_report
+
+HOOK = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())[0]["entry"].split()[1:]
+
 
 CHECKOUT = Path(__file__).parents[2]
 

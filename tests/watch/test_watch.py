@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from sentry.errors import UsageError
+from sentry.support.errors import UsageError
 from tests.secrets.fakes import KEY
 from tests.support.contracts import MOVED, OWNED, OWNED_WITHOUT_GUARD, REENTRANT, SAFE, TREASURY, ignored, renamed
 from tests.support.schemas import check_report

@@ -4,12 +4,12 @@ import json
 
 from openenv.core.generic_client import GenericEnvClient
 
-from sentry.errors import UsageError
 from sentry.evaluation.environment.agents import Agent
 from sentry.evaluation.environment.names import MOST_STEPS, NAME
 from sentry.review.budget import ExhaustedError
 from sentry.review.messages import CallError
-from sentry.terminal import printable, warn
+from sentry.support.errors import UsageError
+from sentry.support.terminal import printable, warn
 
 _PASS_MARK = 0.5
 

@@ -10,8 +10,8 @@ from fastapi import FastAPI, WebSocket, WebSocketDisconnect
 from fastapi.responses import HTMLResponse
 from openenv.core.env_server.http_server import create_fastapi_app
 
-from sentry.errors import UsageError
 from sentry.evaluation.environment.auditor import AuditAction, AuditObservation, Auditor, Episodes
+from sentry.support.errors import UsageError
 
 _MOST_SESSIONS = 64
 _LONGEST_MESSAGE = 1 << 16

@@ -8,9 +8,9 @@ import os
 import re
 from functools import cache, lru_cache
 
-from sentry.lazy import pattern
 from sentry.program.known.upgradeable import SUFFIX, upgradeable_twin
-from sentry.sources import UnreadableError
+from sentry.support.lazy import pattern
+from sentry.support.sources import UnreadableError
 
 KNOWN_PREFIX = "<known>/"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from sentry.lazy import pattern
+from sentry.support.lazy import pattern
 
 SUFFIX = "Upgradeable"
 

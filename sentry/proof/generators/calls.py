@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.flow.callers import is_open
-from sentry.flow.events import Call, Input
-from sentry.flow.places import loaded_from
-from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
+from sentry.analysis.guards import is_open
+from sentry.engine.locate import node_in
 from sentry.program.symbols import Function
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import guards, rewrite, roles
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
-from sentry.proofs import Patch
-from sentry.rules.locate import node_in
+from sentry.protocols.tokens import transfers
+from sentry.results import Patch
 from sentry.solidity import nodes
+from sentry.trace.events import Call, Input
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace
 
 
 def arbitrary_from(case: Case, bench: Bench) -> Iterator[Attempt]:

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from sentry.flow.callers import Access, guards
-from sentry.flow.events import Event
-from sentry.flow.trace import Trace
-from sentry.flow.trust import guarding_places
-from sentry.flow.values import ARGUMENT, ORIGIN
-from sentry.program import behaviour
+from sentry.analysis.guards import Access, guards
+from sentry.analysis.origins import guarding_places
 from sentry.program.symbols import Contract, Function
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import rewrite
-from sentry.proofs import Patch
+from sentry.protocols import names
+from sentry.results import Patch
+from sentry.trace.events import Event
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, ORIGIN
 
 _PUBLIC = re.compile(rb"\bpublic\b")
 
@@ -37,7 +37,7 @@ def restrictions(trace: Trace) -> Iterator[Patch]:
 def run_once(trace: Trace) -> Iterator[Patch]:
     function, contract = trace.function, holder_of(trace.function)
     for modifier in plain_modifiers(contract):
-        if behaviour.INITIALIZER_NAME.match(modifier.name) and "only" not in modifier.name.lower():
+        if names.INITIALIZER_NAME.match(modifier.name) and "only" not in modifier.name.lower():
             yield Patch(f"add {modifier.name} to {function.name}()", (rewrite.with_modifier(function, modifier.name),))
     flag = rewrite.fresh_name(contract, f"{function.name}Done")
     check = rewrite.at_start(function, f"require(!{flag});", f"{flag} = true;")

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.flow.callers import is_open
-from sentry.flow.events import Write
-from sentry.flow.shares import Issue, share_issues
-from sentry.flow.tokens import transfers
-from sentry.flow.trace import Trace
+from sentry.analysis.guards import is_open
+from sentry.engine.locate import node_in
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import rewrite, roles
 from sentry.proof.generators.literals import number
 from sentry.proof.generators.script import WAIT, Attempt, Script, expect, harm_unless, needed
-from sentry.proofs import Patch
-from sentry.rules.locate import node_in
+from sentry.protocols.shares import Issue, share_issues
+from sentry.protocols.tokens import transfers
+from sentry.results import Patch
 from sentry.solidity import nodes
+from sentry.trace.events import Write
+from sentry.trace.trace import Trace
 
 _DEAD_SHARES = 1000
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from sentry.flow.events import Call, Input, Write
-from sentry.flow.handoffs import Handoff, handoffs
-from sentry.flow.locks import mutexes
-from sentry.flow.stale import late_writes, other_ways_in
-from sentry.flow.trace import Trace
+from sentry.analysis.locks import mutexes
+from sentry.engine.locate import node_in
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.generators import guards, layout, rewrite
 from sentry.proof.generators.literals import string
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
-from sentry.proofs import Patch
-from sentry.rules.locate import node_in
+from sentry.protocols.handoffs import Handoff, handoffs
+from sentry.protocols.stale import late_writes, other_ways_in
+from sentry.results import Patch
 from sentry.solidity import nodes
+from sentry.trace.events import Call, Input, Write
+from sentry.trace.trace import Trace
 
 _LOCK = """bool private {flag};
 

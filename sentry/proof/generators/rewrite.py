@@ -7,7 +7,7 @@ from textwrap import indent
 from sentry.findings import Location
 from sentry.program.symbols import Contract, File, Function
 from sentry.proof.errors import UnprovenError
-from sentry.proofs import Edit
+from sentry.results import Edit
 from sentry.solidity import nodes
 
 

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from sentry.flow.events import Call, Input
-from sentry.flow.initializers import runs_once
-from sentry.flow.places import loaded_from
-from sentry.flow.trace import Trace
+from sentry.analysis.initializers import runs_once
 from sentry.program.symbols import Function
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
@@ -15,7 +12,10 @@ from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import HARM, HARM_TEST, HONEST_TEST, Demands
 from sentry.proof.generators import layout, roles
 from sentry.proof.generators.literals import Literals, canonical, number, string
-from sentry.proofs import Patch
+from sentry.results import Patch
+from sentry.trace.events import Call, Input
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace
 
 T = TypeVar("T")
 

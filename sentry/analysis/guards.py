@@ -1,0 +1,292 @@
+"""Who can reach an event: what the conditions on its paths demand of the caller."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from sentry.analysis.initializers import runs_once
+from sentry.protocols import names
+from sentry.trace.answers import remembered, remembered_by
+from sentry.trace.contents import parts_of
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call, Event, Input, Opaque
+from sentry.trace.places import Place, Slot, loaded_from, per_slot
+from sentry.trace.trace import Trace, bits
+from sentry.trace.values import (
+    ARGUMENT,
+    CALLVALUE,
+    COMPARISONS,
+    HASHED,
+    ORIGIN,
+    RESULT,
+    SENDER,
+    SIGNED,
+    STORAGE,
+    THIS,
+    UNKNOWN,
+    Value,
+    negation,
+)
+
+CALLER = SENDER | ORIGIN
+
+
+class Access(IntEnum):
+    ANYONE = 0
+    HOLDER = 1  # of a record, a membership or an approval that anyone can come to have
+    SIGNED = 2  # a signature or a proof authorises it
+    UNSURE = 3  # code that is not on disk may check the caller
+    PRIVILEGED = 4
+    NOBODY = 5
+
+
+def access(trace: Trace, event: Event) -> Access:
+    if not trace.is_entry:
+        return Access.PRIVILEGED if trace.is_constructor else Access.UNSURE
+    if _is_stateless_library(trace):
+        return Access.UNSURE
+    for level, mask in _masks(trace):
+        if trace.always_with(event, mask):
+            return level
+    return Access.ANYONE
+
+
+def is_open(trace: Trace, event: Event) -> bool:
+    """Whether a caller with no privilege can get here."""
+    return access(trace, event) <= Access.SIGNED
+
+
+@remembered
+def guards(trace: Trace) -> dict[Event, Access]:
+    """The events that restrict the caller."""
+    judge = _Judge(trace)
+    found: dict[Event, Access] = {}
+    for check in trace.checks:
+        if check.deps & (CALLER | SIGNED | UNKNOWN | HASHED | RESULT):
+            found[check] = min(judge.level(check.condition, True), Access.PRIVILEGED)
+    for event, level in list(found.items()):
+        if level is Access.SIGNED and event.loop:
+            found[event.loop] = level  # a loop over the signatures that a threshold demands
+    for opaque in trace.opaque:
+        if _may_guard(trace, opaque):
+            found[opaque] = Access.UNSURE
+    for call in trace.calls:
+        found[call] = _delegated_check(trace, call)
+    return {event: level for event, level in found.items() if level}
+
+
+@remembered
+def _masks(trace: Trace) -> list[tuple[Access, int]]:
+    """Each level that a guard has, the strictest first, with the bits of the guards that are at least as strict."""
+    found = guards(trace)
+    levels = sorted(set(found.values()), reverse=True)
+    return [(level, bits([event for event, own in found.items() if own >= level])) for level in levels]
+
+
+def _may_guard(trace: Trace, opaque: Opaque) -> bool:
+    if names.NOT_A_GUARD_NAME.search(opaque.name) or names.INITIALIZER_NAME.match(opaque.name):
+        return False
+    return opaque.is_modifier or not opaque.bit & trace.used
+
+
+def _delegated_check(trace: Trace, call: Call) -> Access:
+    """Another contract is shown the caller and answers only by reverting."""
+    if call.how != "function" or call.target.origins & (ARGUMENT | SENDER) or call.bit & trace.used:
+        return Access.ANYONE
+    if not any(argument.op == "sender" for argument in call.arguments):
+        return Access.SIGNED if call.name.startswith("verify") else Access.ANYONE
+    asks = call.message.is_view or call.name.lstrip("_").startswith(("require", "check", "only", "assert", "validate"))
+    return Access.UNSURE if asks else Access.ANYONE
+
+
+def is_caller(value: Value) -> bool:
+    """The caller's address, perhaps masked, shifted or hashed."""
+    return bool(value.origins & CALLER) and not value.origins & ~(CALLER | HASHED)
+
+
+class _Judge:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.known: dict[tuple[Value, bool], Access] = {}
+
+    def level(self, condition: Value, holds: bool) -> Access:
+        if (condition, holds) not in self.known:
+            self.known[condition, holds] = self._compound(condition, holds)
+        return self.known[condition, holds]
+
+    def _compound(self, condition: Value, holds: bool) -> Access:
+        op, args = condition.op, condition.args
+        if condition.number is not None:
+            return Access.ANYONE if bool(condition.number) == holds else Access.NOBODY
+        if op == "!":
+            return self.level(args[0], not holds)
+        if op in ("&&", "||") or (op == "|" and holds):
+            levels = [self.level(arg, holds) for arg in args]
+            return max(levels) if (op == "&&") == holds else min(levels)
+        if op == "either":
+            return min(self.level(arg, holds) for arg in args)
+        if op == "select":
+            first = max(self.level(args[2], True), self.level(args[0], holds))
+            return min(first, max(self.level(args[2], False), self.level(args[1], holds)))
+        if op == "carried":
+            return self.level(args[0], holds)
+        return self._atom(condition if holds else negation(condition))
+
+    def _atom(self, condition: Value) -> Access:
+        op, args = condition.op, condition.args
+        if op == "==":
+            for one, other in (args, args[::-1]):
+                if is_caller(one):
+                    return _named_caller(self.trace, other)
+        if condition.deps & SIGNED and op not in ("!", "!="):
+            return Access.SIGNED
+        if op == "==" and any(a.origins & HASHED and a.deps & ARGUMENT for a in args) and condition.origins & STORAGE:
+            return Access.SIGNED  # the arguments must match a stored commitment
+        subject = _demanded(condition)
+        return self._standing(subject) if subject else Access.ANYONE
+
+    def _standing(self, subject: Value) -> Access:
+        """What it takes for this value to be set."""
+        if subject.op == "&":
+            return max(self._standing(arg) for arg in subject.args)
+        if place := loaded_from(subject):
+            return self._listed(place)
+        whole = subject.args[0] if subject.op in ("item", "field") else subject
+        source = whole.event
+        if isinstance(source, Call) and source.how in ("function", "staticcall"):
+            if names.VERIFIERS.fullmatch(source.name) or source.name.startswith("verify"):
+                return Access.SIGNED
+            if source.name in ("balanceOf", "allowance", "transfer", "transferFrom") or not source.deps & CALLER:
+                return Access.ANYONE
+            if not source.message.is_view or source.target.origins & SENDER:
+                return Access.ANYONE
+            return Access.HOLDER if source.deps & ARGUMENT else Access.PRIVILEGED
+        unread = isinstance(source, Opaque) and (whole.deps & CALLER or not source.arguments)
+        computed = whole.op == "pure" and whole.deps & CALLER and whole.deps & (STORAGE | UNKNOWN)
+        return Access.UNSURE if unread or computed else Access.ANYONE
+
+    def _listed(self, place: Place) -> Access:
+        if not any(key.deps & CALLER for key in place.keys):
+            proof = any(key.op == "hash" and key.deps & ARGUMENT for key in place.keys)
+            return Access.HOLDER if proof else Access.ANYONE
+        if is_ledger(self.trace.deployment, place):
+            return Access.ANYONE
+        if any(key.origins & ARGUMENT for key in place.keys) or _anyone_joins(self.trace.deployment, place):
+            return Access.HOLDER
+        return Access.PRIVILEGED
+
+
+def _named_caller(trace: Trace, expected: Value) -> Access:
+    if is_caller(expected):
+        return Access.ANYONE  # tx.origin == msg.sender only keeps contracts out
+    if expected.origins & SIGNED:
+        return Access.SIGNED
+    if expected.origins & HASHED and expected.origins & (STORAGE | THIS):
+        return Access.PRIVILEGED  # an address derived from a factory's
+    place = loaded_from(expected)
+    return (
+        Access.HOLDER
+        if expected.deps & ARGUMENT or (place and _anyone_buys(trace.deployment, place))
+        else Access.PRIVILEGED
+    )
+
+
+def _demanded(condition: Value) -> Value | None:
+    """The value that a condition wants to be set: `x`, `x != 0`, `x == 2` or `x > 0`."""
+    if condition.op == "!":
+        return None
+    if condition.op not in COMPARISONS:
+        return condition
+    left, right = condition.args
+    if condition.op == "==":
+        return left if right.is_constant and right.number != 0 else None
+    if condition.op == "!=":
+        return left if right.number == 0 else None
+    return right if left.is_constant else None
+
+
+@per_slot
+def is_ledger(deployment: Deployment, place: Place) -> bool:
+    """Whether a variable holds amounts: something is added to it, taken from it or paid into it."""
+    return any(
+        write.value.origins & CALLVALUE
+        or (write.value.op in ("+", "-") and any(arg.key == write.place.key for arg in write.value.args))
+        for _, write in deployment.writes_to(place)
+        if len(write.place.slot) >= len(place.slot)
+    )
+
+
+@per_slot
+def _anyone_joins(deployment: Deployment, place: Place) -> bool:
+    """Callers enter themselves in this list, and do more there than take a role."""
+    for writer, write in deployment.writes_to(place):
+        if write.place.is_callers and write.value.number != 0 and _self_appointed(writer):
+            busy = len(writer.writes) > 2 and write.place.slot not in _slots_set_for_others(writer)
+            if busy or writer.actions or writer.used & CALLVALUE or not write.value.is_constant:
+                return True
+    return False
+
+
+@remembered
+def _slots_set_for_others(trace: Trace) -> set[Slot]:
+    return {write.place.slot for write in trace.writes if not write.place.is_callers}
+
+
+def consents(trace: Trace, event: Event, account: Value) -> bool:
+    """Whether every path ties the account to the caller, or to a signature."""
+    return trace.always_with(event, _consents(trace, account.key, account.deps & trace.of_kind(Input)))
+
+
+@remembered_by(lambda account_key, sources: (account_key, sources))
+def _consents(trace: Trace, account_key: int, sources: int) -> int:
+    """An account goes by its key, and the bits of the arguments that it comes from."""
+    ties = [check for check in trace.checks if check.deps & sources and _ties(check.condition)]
+    approvals = [
+        write
+        for write in trace.writes
+        if write.place.is_callers and any(key.key == account_key for key in write.place.keys)
+    ]
+    asked = [
+        call
+        for call in trace.calls
+        if not call.target.origins & ARGUMENT
+        and (call.name == "permit" or (call.message.is_view and call.deps & SENDER and call.deps & sources))
+    ]
+    return bits([*ties, *approvals, *asked])
+
+
+def _ties(condition: Value) -> bool:
+    if condition.op in ("==", "!=") and is_caller(condition.args[0]) != is_caller(condition.args[1]):
+        return condition.op == "=="
+    return bool(condition.deps & (CALLER | SIGNED))
+
+
+@remembered
+def _self_appointed(writer: Trace) -> bool:
+    tested = parts_of([check.condition for check in writer.checks], CALLER)
+    asked = any(part.op == "==" and part.origins & CALLER for part in tested)
+    return writer.is_entry and not asked and not writer.opaque and not runs_once(writer)
+
+
+@per_slot
+def _anyone_buys(deployment: Deployment, place: Place) -> bool:
+    """A seat that goes to whoever pays for it, such as the highest bidder's."""
+    return any(
+        write.value.op == "sender" and (writer.used & CALLVALUE or writer.actions) and _self_appointed(writer)
+        for writer, write in deployment.writes_to(place)
+    )
+
+
+def partly_guarded(trace: Trace, event: Event) -> bool:
+    """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
+    return any(trace.shares_path(event, mask) for _, mask in _masks(trace))
+
+
+@remembered
+def _is_stateless_library(trace: Trace) -> bool:
+    """It refuses to run at its own address and keeps nothing, so it acts only for whoever delegates to it."""
+    refusals = [
+        check.condition for check in trace.requirements if check.condition.op == "!=" and not check.deps & ARGUMENT
+    ]
+    refuses = any(side.op == "this" for condition in refusals for side in condition.args)
+    return refuses and not any(entry.writes for entry in trace.deployment.entries)

@@ -1,0 +1,178 @@
+"""Who can write a variable, and who chooses a value."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from sentry.analysis.guards import CALLER, Access, guards, is_caller, is_open
+from sentry.analysis.initializers import runs_once
+from sentry.trace import values
+from sentry.trace.answers import remembered
+from sentry.trace.contents import holds
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call, Check, Event, Input, Write
+from sentry.trace.places import Place, loaded_from, per_slot
+from sentry.trace.trace import Trace, bits
+from sentry.trace.values import ARGUMENT, CALLVALUE, SENDER, Value
+
+
+class Writer(IntEnum):
+    NOBODY = 0
+    CONSTRUCTOR = 1  # or an initializer
+    PRIVILEGED = 2
+    ANYONE = 3
+
+
+def writer_of(trace: Trace, write: Write) -> Writer:
+    if trace.is_constructor or runs_once(trace):
+        return Writer.CONSTRUCTOR
+    return Writer.ANYONE if is_open(trace, write) else Writer.PRIVILEGED
+
+
+@per_slot
+def who_writes(deployment: Deployment, place: Place) -> Writer:
+    return max((writer_of(trace, write) for trace, write in deployment.writes_to(place)), default=Writer.NOBODY)
+
+
+def written_value(write: Write, place: Place) -> Value:
+    """What a write, perhaps of a whole struct, puts in one field."""
+    value = write.value
+    for name in place.slot[len(write.place.slot) :]:
+        value = values.make("field", (value,), name)
+    return value
+
+
+def is_input(value: Value) -> bool:
+    """Taken from the arguments as it is."""
+    return value.origins & ~values.CARRIED == ARGUMENT and value.op in (
+        "input",
+        "field",
+        "index",
+        "item",
+        "decode",
+        "cast",
+    )
+
+
+def from_caller(trace: Trace, value: Value) -> bool:
+    """The caller's address or an argument, with no list that it must be on."""
+    for choice in map(Value.settled, value.choices()):
+        given = choice.origins & ~values.CARRIED
+        if given and not given & ~(ARGUMENT | CALLER) and (given & CALLER or not is_vetted(trace, choice)):
+            return True
+    return False
+
+
+def users_choose(trace: Trace, value: Value) -> bool:
+    """Whether someone with no privilege picks this address: now, or earlier through storage."""
+    return from_caller(trace, value) or any(_chosen_earlier(trace, choice) for choice in value.choices())
+
+
+def _chosen_earlier(trace: Trace, value: Value) -> bool:
+    if place := loaded_from(value):
+        return users_fill(trace.deployment, place)
+    source = (value.args[0] if value.op in ("item", "field") else value).event
+    if isinstance(source, Call) and source.how == "function":
+        return source.name == "ownerOf" or from_caller(trace, source.target)
+    return False
+
+
+@per_slot
+def users_fill(deployment: Deployment, place: Place) -> bool:
+    """Whether someone with no privilege can put an address of their choice there."""
+    return any(
+        writer_of(trace, write) is Writer.ANYONE and from_caller(trace, written_value(write, place))
+        for trace, write in deployment.writes_to(place)
+    )
+
+
+def is_vetted(trace: Trace, value: Value) -> bool:
+    return value.key in _vetted(trace)
+
+
+@remembered
+def _vetted(trace: Trace) -> set[int]:
+    """Arguments that must be on a list that users cannot extend, or equal to something that they do not pick."""
+    found: set[int] = set()
+    required = 0
+    for check in trace.checks:
+        if (
+            not check.deps & ARGUMENT
+            or check.condition.op == "!"
+            or not (check.enforced or (trace.actions and _gates_everything(trace, check)))
+        ):
+            continue
+        required |= check.deps
+        for part in check.condition.parts(ARGUMENT, conditions=True):
+            if part.op == "==":
+                pairs = (part.args, part.args[::-1])
+                found |= {a.key for a, b in pairs if b.number != 0 and not b.origins & (ARGUMENT | CALLER)}
+            elif part.op == "load" and who_writes(trace.deployment, part.event.place) is not Writer.ANYONE:
+                found |= {key.key for key in part.event.place.keys}
+    for call in trace.calls:
+        asks = call.message.is_view and (call.bit & required or not call.bit & trace.used)
+        if asks and not call.target.origins & ARGUMENT and call.name not in ("balanceOf", "allowance"):
+            found |= {argument.key for argument in call.arguments}
+    for opaque in trace.opaque:
+        if opaque in guards(trace):
+            found |= {argument.key for argument in opaque.arguments}
+    return found
+
+
+def inputs_of(trace: Trace, value: Value) -> list[Input]:
+    """The arguments that a value is made of."""
+    if not value.origins & ARGUMENT:
+        return []
+    return [given for given in trace.among(value.deps, Input) if holds(trace, value, given.value)]
+
+
+@remembered
+def payments_in(trace: Trace) -> int:
+    """The bits of the events by which the caller gives something up."""
+    paid: list[Event] = [
+        check for check in trace.checks if check.deps & CALLVALUE and not _wants_no_value(check.condition)
+    ]
+    paid += [
+        write for write in trace.writes if write.value.deps & CALLVALUE or (write.place.is_callers and _lowers(write))
+    ]
+    for call in trace.actions:
+        pulls = (
+            call.arguments and call.arguments[0].origins & SENDER and call.name not in ("transfer", "mint", "approve")
+        )
+        if pulls or call.sent.deps & CALLVALUE:
+            paid.append(call)
+    return bits(paid)
+
+
+def _wants_no_value(condition: Value) -> bool:
+    return condition.op == "==" and condition.args[0].op == "callvalue" and condition.args[1].number == 0
+
+
+def _lowers(write: Write) -> bool:
+    return write.value.op == "-" or write.value.number == 0
+
+
+@remembered
+def guarding_places(deployment: Deployment) -> dict[object, tuple[Trace, Event, Place]]:
+    """By slot, the variables that decide who is privileged, each with one check that relies on it."""
+    found: dict[object, tuple[Trace, Event, Place]] = {}
+    for trace in (*deployment.transactions, *deployment.unused_modifiers):
+        for event, level in guards(trace).items():
+            if level is Access.PRIVILEGED and isinstance(event, Check) and _gates_everything(trace, event):
+                for place in _identities(event.condition):
+                    found.setdefault(place.slot, (trace, event, place))
+    return found
+
+
+def _identities(condition: Value) -> list[Place]:
+    parts = list(condition.parts(CALLER, conditions=True))
+    compared = [
+        arg for part in parts if part.op in ("==", "!=") and any(map(is_caller, part.args)) for arg in part.args
+    ]
+    listed = [part for part in parts if part.op == "load" and part.event.place.is_callers]
+    return [place for value in (*compared, *listed) if (place := loaded_from(value))]
+
+
+def _gates_everything(trace: Trace, check: Check) -> bool:
+    """A requirement, or a branch that holds all that the function does, as `if (...) _;` does."""
+    return check.enforced or all(event.dominators & check.bit for event in (*trace.writes, *trace.actions))

@@ -1,0 +1,8 @@
+"""One audit, from a request to a report."""
+
+from sentry.audit.leads import with_lead_limit
+from sentry.audit.pipeline import audit
+from sentry.audit.request import Progress, Request
+from sentry.audit.scope import choose
+
+__all__ = ["Progress", "Request", "audit", "choose", "with_lead_limit"]

@@ -1,0 +1,25 @@
+"""The stage that runs the rules."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from sentry.audit.request import Request
+from sentry.engine.detect import Detection, detect_in
+from sentry.engine.kept.parts import Parts
+from sentry.program.project import Program
+
+if TYPE_CHECKING:
+    pass
+
+
+def detect(
+    request: Request,
+    program: Program,
+    targets: Sequence[str],
+    rules: Sequence[str],
+    kept: dict[str, Parts] | None,
+    on_file: Callable[[str], None] | None = None,
+) -> Detection:
+    if not targets:
+        return Detection([], [])
+    return detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)

@@ -1,0 +1,39 @@
+"""What to audit, and how."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
+
+from sentry.engine.kept.parts import Memo
+from sentry.screen.base import Base
+from sentry.screen.baseline import Entry
+from sentry.settings import Settings
+from sentry.support.records import Record
+from sentry.support.sources import Sources
+from sentry.support.terminal import Warn
+from sentry.workspace.disk import Disk
+from sentry.workspace.select import Selection
+from sentry.workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from sentry.review.plan import Plan
+
+Progress = Callable[[int, int], None]  # files done, files in all
+
+
+class Request(Record):
+    disk: Disk
+    tree: Tree  # what is audited: the disk, the index or a commit
+    paths: Sequence[str]
+    settings: Settings
+    warn: Warn
+    baseline: Sequence[Entry] = ()
+    base: Base | None = None
+    trusted: Sources | None = None  # where the project's layout is read from, if not from `tree`
+    whole: bool = False  # with a base: audit the files that the change cannot have touched too
+    reach_outside: bool = False  # with a base: audit affected files that lie outside `paths` too
+    find_fixed: bool = True  # without it, the base is audited only for the kinds that the report shows
+    only: Collection[str] | None = None  # of the files under `paths`, audit just these
+    progress: Progress | None = None
+    review: "Plan | None" = None
+    memo: Memo | None = None  # of `tree`
+    selection: Selection | None = None  # what `choose` gives, where that is known already

@@ -1,0 +1,1 @@
+"""Runs the rules, and turns their claims into ranked findings."""

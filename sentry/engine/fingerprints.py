@@ -1,0 +1,38 @@
+"""An identity for a faulty statement that survives moved lines, reformatting, comments and renamed locals.
+
+Baselines store these, so a change to what is hashed needs a new VERSION and a migration.
+"""
+
+import re
+from hashlib import sha256
+
+from sentry.solidity import nodes
+from sentry.support.lazy import pattern
+from sentry.trace.events import Frame
+
+VERSION = 1
+_TOKEN = pattern(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""", re.S)
+_SPELLINGS = {"uint": "uint256", "int": "int256", "byte": "bytes1"}
+
+
+def of_site(rule: str, frame: Frame, node: nodes.Node) -> str:
+    function = frame.function
+    end = node.body.start if isinstance(node, nodes.Loop) and node.tests_first else node.end
+    source = "" if isinstance(node, nodes.Function) else function.file.text.slice(node.start, end)
+    words: list[str] = []
+    for token in _TOKEN.findall(source):
+        if token[:2] in ("//", "/*") or token in "();":
+            continue  # formatters add and drop parentheses
+        if token[0] in "\"'":
+            token = '""'
+        elif token[0].isdigit():
+            token = token.replace("_", "").lower()
+        elif token in frame.body.local_names and words[-1:] != ["."]:
+            token = "$"
+        words.append(_SPELLINGS.get(token, token))
+    owner = function.contract.name if function.contract else ""
+    return digest(rule, owner, function.name, " ".join(words))
+
+
+def digest(*parts: str) -> str:
+    return sha256("\0".join((str(VERSION), *parts)).encode()).hexdigest()[:32]

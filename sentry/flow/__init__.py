@@ -1,1 +1,0 @@
-"""Control flow, effects in order, guards and where values come from."""

@@ -1,0 +1,1 @@
+"""Solidity and Yul, lowered to one instruction form."""

@@ -1,0 +1,87 @@
+"""Where a stranger's code gets to run in the middle of a function."""
+
+from sentry.analysis.initializers import runs_once
+from sentry.analysis.locks import mutexes
+from sentry.analysis.origins import from_caller, inputs_of, users_choose
+from sentry.protocols import names
+from sentry.protocols.tokens import Token, token_of, transfer_by_call
+from sentry.support.records import Record
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call
+from sentry.trace.places import Place, per_slot
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, SENDER, Value
+
+_TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
+
+
+class Handoff(Record):
+    call: Call
+    way: str  # direct, hook (an NFT's receiver), token (a user's token) or erc777 (only if the token has hooks)
+    account: Value  # who takes control
+
+
+@remembered
+def handoffs(trace: Trace) -> list[Handoff]:
+    return [handoff for call in trace.calls if (handoff := _handoff(trace, call) or _through_project(trace, call))]
+
+
+def _handoff(trace: Trace, call: Call) -> Handoff | None:
+    # Before 0.5 a view was called like any other function.
+    static = call.message.is_view and (call.frame.function.file.version >= (0, 5) or call.name == "balanceOf")
+    if static or call.message.gas_limited or call.how in ("delegatecall", "selfdestruct", "create"):
+        return None
+    if call.name in names.RECEIVER_HOOKS:
+        return Handoff(call, "hook", call.target) if users_choose(trace, call.target) else None
+    transfer = None if call.sends_ether else transfer_by_call(trace).get(call)
+    if (
+        transfer
+        and transfer.standard == "nft"
+        and call.name.startswith("safe")
+        and users_choose(trace, transfer.recipient)
+    ):
+        return Handoff(call, "hook", transfer.recipient)
+    if call.name in _TOKEN_CALLS or transfer:
+        token = token_of(trace, call)
+        if token is Token.ANY:
+            return Handoff(call, "token", call.target)
+        parties = (transfer.recipient, transfer.source) if transfer and token >= Token.FIXED else ()
+        return next((Handoff(call, "erc777", party) for party in parties if users_choose(trace, party)), None)
+    return Handoff(call, "direct", call.target) if users_choose(trace, call.target) else None
+
+
+def _through_project(trace: Trace, call: Call) -> Handoff | None:
+    """A call to one of the project's contracts that passes control on to an address that it is given."""
+    suspects = [argument for argument in call.arguments if argument.origins & (ARGUMENT | SENDER)]
+    followed = trace.deployment.follow(call) if suspects and not call.message.is_view else None
+    if not followed:
+        return None
+    _, callee = followed
+    for inner in callee.actions:
+        if inner.message.gas_limited or inner.name in _TOKEN_CALLS or inner.target.op != "input":
+            continue
+        for given in inputs_of(callee, inner.target):
+            account = call.arguments[given.position]
+            if from_caller(trace, account) and from_caller(callee, inner.target):
+                return Handoff(call, "hook" if inner.name in names.RECEIVER_HOOKS else "direct", account)
+    return None
+
+
+@remembered
+def locked_siblings(trace: Trace) -> list[Trace]:
+    """The other functions that write what this one writes and hand over control, if every one of them holds a lock."""
+    siblings: dict[Trace, None] = {}
+    for place in {write.place.slot: write.place for write in trace.writes}.values():
+        for other in _exposed_writers(trace.deployment, place):
+            if other is not trace:
+                if not mutexes(other):
+                    return []
+                siblings[other] = None
+    return list(siblings) if len(siblings) > 1 else []
+
+
+@per_slot
+def _exposed_writers(deployment: Deployment, place: Place) -> list[Trace]:
+    writers = dict.fromkeys(writer for writer, _ in deployment.writes_to(place))
+    return [writer for writer in writers if writer.is_entry and handoffs(writer) and not runs_once(writer)]

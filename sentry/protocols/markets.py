@@ -1,0 +1,165 @@
+"""Trades and prices."""
+
+from sentry.analysis.bounds import facts
+from sentry.protocols import names
+from sentry.protocols.tokens import own_balances
+from sentry.support.records import Record
+from sentry.trace import values
+from sentry.trace.answers import remembered
+from sentry.trace.events import Call, Compute
+from sentry.trace.lookup import Lookup
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.values import Value
+
+_FOLLOWED_DEPTH = 3
+_STRUCT_MINIMUMS = ("amountOutMinimum", "amount0Min", "amount1Min", "minAmountsOut")
+
+
+class Trade(Record):
+    call: Call
+    minimums: list[Value]
+    deadline: Value | None
+
+    @property
+    def is_unlimited(self) -> bool:
+        return bool(self.minimums) and all(map(_accepts_anything, self.minimums))
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.minimums) and not self.is_unlimited
+
+
+def is_minimum_name(name: str) -> bool:
+    return bool(names.MINIMUM_NAME.match(name)) and not names.NOT_AN_AMOUNT_NAME.search(name)
+
+
+@remembered
+def trades(trace: Trace) -> list[Trade]:
+    return [trade for call in trace.actions if call.arguments and (trade := _trade(call))]
+
+
+@remembered
+def feeds_limited_trade(trace: Trace) -> int:
+    """What the trades that have a minimum depend on."""
+    return depended_on(trade.call for trade in trades(trace) if trade.is_limited)
+
+
+def _trade(call: Call) -> Trade | None:
+    given, declaration = call.arguments, call.message.declaration
+    known = names.TRADES.get((call.name, len(given)))
+    declared = [parameter.name for parameter in declaration.node.parameters] if declaration else []
+    named = [*zip(declared, given, strict=False), *(pair for argument in given for pair in _fields(argument))]
+    minimums = [
+        value
+        for name, value in named
+        if is_minimum_name(name) and (value.op != "field" or value.origins & values.ARGUMENT)
+    ]
+    deadline = next((value for name, value in named if names.DEADLINE_NAME.match(name)), None)
+    if known and not minimums and (not any(declared) or "_" in call.name or call.name == "exchange"):
+        minimums = [given[position] for position in known.minimums]
+    if known and known.deadline is not None and not any(declared):
+        deadline = given[known.deadline]
+    minimums = _hidden_minimum(call) or minimums
+    trades_by_name = known or names.TRADE_NAME.search(call.name)
+    if trades_by_name or any("out" in name.lower() or name in _STRUCT_MINIMUMS for name, _ in named):
+        return Trade(call, minimums, deadline) if minimums or deadline else None
+    return None
+
+
+def _accepts_anything(minimum: Value) -> bool:
+    if minimum.op == "tuple":
+        return all(map(_accepts_anything, minimum.args))
+    return minimum.op == "blank" or minimum.number in (0, 1)
+
+
+@remembered
+def spot_reads(trace: Trace) -> list[Call]:
+    """Calls that give a pool's present price, themselves or through the project's other contracts."""
+    return [call for call in trace.calls if call.bit & trace.used and _is_spot(trace, call, _FOLLOWED_DEPTH)]
+
+
+@remembered
+def spot_bits(trace: Trace) -> int:
+    return bits(spot_reads(trace))
+
+
+def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
+    if call.name in names.SPOT_PRICES:
+        return True
+    followed = trace.deployment.follow(call) if depth and call.message.is_view else None
+    if not followed:
+        return False
+    _, callee = followed
+    sources = list(callee.among(callee.returned, Call))
+    return not independent_prices(callee) and any(_is_spot(callee, inner, depth - 1) for inner in sources)
+
+
+@remembered
+def independent_prices(trace: Trace) -> int:
+    return bits(call for call in trace.calls if call.name in names.INDEPENDENT_PRICES)
+
+
+@remembered
+def ratios(trace: Trace) -> list[Compute]:
+    """Divisions by something that varies."""
+    return [compute for compute in trace.computations if compute.operator == "/" and not compute.right.is_constant]
+
+
+def factors(value: Value) -> list[Value]:
+    found, pending = [], [value]
+    for part in pending:
+        if part.op in ("*", "cast") and len(pending) < 32:
+            pending += part.args
+        else:
+            found.append(part)
+    return found
+
+
+def outcome_is_checked(trace: Trace, call: Call) -> bool:
+    """What a trade brought, or a balance after it, must reach an amount that is no constant."""
+    floors, capped = _limits(trace)
+    outcome = call.bit | _readings(trace) & trace.following(call)
+    return bool(call.bit & capped) or any(not floor.deps & outcome for floor in floors.meeting(outcome))
+
+
+@remembered
+def _readings(trace: Trace) -> int:
+    return bits(call for call in trace.calls if call.message.is_view) | bits(trace.noted("balance"))
+
+
+@remembered
+def _limits(trace: Trace) -> tuple[Lookup[Value], int]:
+    """The floors that amounts must reach, and what the caller caps, such as the cost of an exact output."""
+    orders = [fact for fact in facts(trace) if fact.check.enforced and fact.op in ("<", "<=")]
+    floors = Lookup(
+        (fact.left, fact.right.deps, fact.check.bit)
+        for fact in orders
+        if not fact.left.is_constant
+        and (fact.left.origins & values.ARGUMENT or not fact.left.deps & own_balances(trace))
+    )
+    return floors, depended_on(fact.left for fact in orders if fact.right.origins == values.ARGUMENT)
+
+
+def _fields(argument: Value) -> list[tuple[str, Value]]:
+    """Of a struct literal, or of a struct that is filled in field by field, where a field left out is zero."""
+    if argument.op == "struct":
+        return list(zip(argument.data, argument.args, strict=False))
+    assigned: dict[str, Value] = {}
+    while argument.op == "with" and isinstance(argument.data, str):
+        assigned.setdefault(argument.data, argument.args[1])
+        argument = argument.args[0]
+    if argument.op == "blank" and "amountIn" in assigned:
+        assigned.setdefault("amountOutMinimum", values.ZERO)
+    return [*assigned.items(), *(pair for pair in _fields(argument) if pair[0] not in assigned)] if assigned else []
+
+
+def _hidden_minimum(call: Call) -> list[Value]:
+    if call.name == "joinPool":  # Balancer packs it last into userData
+        return [part.args[2] for part in call.arguments[-1].parts() if part.op == "encode" and len(part.args) == 3][:1]
+    if call.name == "swap" and len(call.arguments) == 5 and not call.message.caught:
+        limit = call.arguments[3]  # a Uniswap V3 pool takes a price limit, and a fixed one is the end of the range
+        fixed = all(
+            choice.is_constant and (choice.number is None or choice.number > 2**31) for choice in limit.choices()
+        )
+        return [values.ZERO] if fixed else []
+    return []

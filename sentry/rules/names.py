@@ -1,0 +1,31 @@
+"""The names by which users pick rules: a class, or `class/kind`."""
+
+from collections.abc import Sequence
+
+from sentry.rules.catalogue import KINDS
+from sentry.support.errors import UsageError, nearest
+
+
+def covers(name: str, rule: str) -> bool:
+    return name == rule or name == rule.partition("/")[0]
+
+
+def check_name(name: str) -> None:
+    known = {*KINDS, *(rule.partition("/")[0] for rule in KINDS)}
+    if name not in known:
+        guess = next((rule for rule in KINDS if rule.endswith(f"/{name}")), None) or nearest(name, sorted(known))
+        raise UsageError(f"unknown class or kind '{name}'; did you mean '{guess}'? `sol-sentry classes` lists them")
+
+
+def chosen_rules(classes: Sequence[str], ignored: Sequence[str]) -> list[str]:
+    """`default` stands for every kind that is on by default, so that one more class can be added to them."""
+    wanted = classes or ["default"]
+    rules = [
+        rule
+        for rule, kind in KINDS.items()
+        if any(covers(name, rule) or (name == "default" and kind.default_on) for name in wanted)
+        and not any(covers(name, rule) for name in ignored)
+    ]
+    if not rules:
+        raise UsageError("`class` and `ignore` leave no rule to run")
+    return rules

@@ -1,0 +1,1 @@
+"""What happens during one call of a function, and indexes over that."""

@@ -1,0 +1,209 @@
+"""A contract as it is deployed: the traces of its entry points and of its construction."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from sentry.ir.instructions import Body, Invocation
+from sentry.ir.lower import lower
+from sentry.program import binding
+from sentry.program.graphs import closure
+from sentry.program.project import Program
+from sentry.program.symbols import Contract, Function
+from sentry.solidity import nodes
+from sentry.support.lazy import cached_property
+from sentry.trace.events import Call, Read, Write
+from sentry.trace.expand import Expander
+from sentry.trace.lookup import grouped
+from sentry.trace.places import Place, Slot
+from sentry.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
+from sentry.trace.trace import Trace
+
+_MOST_COMPARED = 4  # or a function that every heir changes would take the square of their number
+
+
+class Flow:
+    """Lowers each function once, and summarises it once for each deployed contract."""
+
+    def __init__(self, program: Program, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> None:
+        self.program, self.thresholds = program, thresholds
+        self.size = 0  # of the traces that are kept
+        self.bodies: dict[Function, Body] = {}
+        self.expansions: dict[Function, list[tuple[dict[Invocation, Function | None], Trace]]] = {}
+        self._deployments: dict[Contract | None, Deployment] = {}
+
+    def body(self, function: Function) -> Body:
+        if (body := self.bodies.get(function)) is None:
+            body = self.bodies[function] = lower(function)
+        return body
+
+    def deployment(self, contract: Contract | None) -> Deployment:
+        """None holds the free functions."""
+        if contract not in self._deployments:
+            self._deployments[contract] = Deployment(self, contract)
+        return self._deployments[contract]
+
+    def forget_traces(self) -> None:
+        self._deployments.clear()
+        self.bodies.clear()
+        self.expansions.clear()
+        self.size = 0
+
+
+class Deployment:
+    def __init__(self, flow: Flow, contract: Contract | None) -> None:
+        self.flow, self.contract = flow, contract
+        self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
+        self._overlapping_reads: dict[Slot, list[tuple[Trace, Read]]] = {}
+        self._traces: dict[Function, Trace] = {}
+        self._read: set[Function] = set()
+        self._targets: dict[Invocation, Function | None] = {}
+        self._consulted: set[Deployment] = set()
+
+    def body(self, function: Function) -> Body:
+        self._read.add(function)
+        return self.flow.bodies.get(function) or self.flow.body(function)
+
+    def target(self, invocation: Invocation) -> Function | None:
+        if invocation not in self._targets:
+            self._targets[invocation] = invocation.target_in(self.contract)
+        return self._targets[invocation]
+
+    def note_read(self, function: Function) -> None:
+        """For `basis`, where an answer draws on a function's text."""
+        self._read.add(function)
+
+    def other(self, contract: Contract) -> Deployment:
+        """Questions reach another contract only through this, so that `basis` is whole."""
+        other = self.flow.deployment(contract)
+        self._consulted.add(other)
+        return other
+
+    def behind(self, call: Call) -> Deployment | None:
+        """The project's contract that a call reaches, where its type has one implementation."""
+        declared = call.message.receiver.contract
+        contract = self.flow.program.implementation(declared) if declared and call.how == "function" else None
+        return self.other(contract) if contract else None
+
+    def follow(self, call: Call) -> tuple[Deployment, Trace] | None:
+        other = self.behind(call)
+        overloads = other.contract.member(call.name) if other and other.contract else None
+        if not other or not isinstance(overloads, list):
+            return None
+        declared = call.message.declaration
+        if declared:
+            function = binding.best_overload(overloads, declared.parameter_types)
+        else:
+            function = next((f for f in overloads if len(f.node.parameters) == len(call.arguments)), None)
+        return (other, other.trace(function)) if function and function.has_body else None
+
+    def basis(self) -> tuple[set[Contract], set[Function]]:
+        """The contracts, and the functions' bodies, that the answers about this one have drawn on so far."""
+        reached = closure({self}, lambda deployment: deployment._consulted)
+        contracts = {base for each in reached if each.contract for base in each.contract.order}
+        return contracts, {function for each in reached for function in each._read}
+
+    def trace(self, function: Function) -> Trace:
+        if function not in self._traces:
+            self.note_read(function)  # even if it is refused before it is lowered
+            try:
+                trace = self._inherited(function) or self._expanded(function)
+            except Exception as error:  # one function's failure must not cost the contract's others
+                trace = Expander(self).unreadable(function)
+                trace.failure = error.with_traceback(None)
+            self._traces[function] = trace
+            self.flow.size += len(trace.events) + len(trace.frames)
+        return self._traces[function]
+
+    def _inherited(self, function: Function) -> Trace | None:
+        """Another contract's trace of the function, if every call in it leads to the same code here."""
+        for choices, trace in self.flow.expansions.get(function, ())[-_MOST_COMPARED:]:
+            if all(self.target(invocation) is target for invocation, target in choices.items()):
+                self._read.update([frame.function for frame in trace.frames])
+                return trace.within(self)
+        return None
+
+    def _expanded(self, function: Function) -> Trace:
+        expander = Expander(self)
+        trace = expander.trace(function)
+        self.flow.expansions.setdefault(function, []).append((expander.choices, trace))
+        return trace
+
+    @cached_property
+    def entries(self) -> list[Trace]:
+        # Sorted, so that the order of functions in a file changes no result.
+        functions = sorted(self.contract.entries if self.contract else [], key=lambda function: function.signature)
+        return [self.trace(function) for function in functions]
+
+    @cached_property
+    def transactions(self) -> list[Trace]:
+        return [trace for trace in self.entries if trace.changes_state]
+
+    @cached_property
+    def construction(self) -> list[Trace]:
+        traces: list[Trace] = []
+        for contract in self.contract.order if self.contract else ():
+            called = {frame.function for trace in traces for frame in trace.frames} if contract.constructor else ()
+            if contract.constructor and contract.constructor.has_body and contract.constructor not in called:
+                traces.append(self.trace(contract.constructor))
+            if initialiser := _initialiser(contract):
+                traces.append(self.trace(initialiser))
+        return traces
+
+    @cached_property
+    def _writes(self) -> dict[Hashable, list[tuple[Trace, Write]]]:
+        traces = (*self.entries, *self.construction)
+        return grouped((write.place.slot[0], (trace, write)) for trace in traces for write in trace.writes)
+
+    @cached_property
+    def _reads(self) -> dict[Hashable, list[tuple[Trace, Read]]]:
+        return grouped((read.place.slot[0], (trace, read)) for trace in self.entries for read in trace.reads)
+
+    def writes_to(self, place: Place) -> list[tuple[Trace, Write]]:
+        if place.slot not in self._overlapping:
+            near = self._writes.get(place.slot[0], ())
+            self._overlapping[place.slot] = [(trace, write) for trace, write in near if write.place.overlaps(place)]
+        return self._overlapping[place.slot]
+
+    def reads_of(self, place: Place) -> list[tuple[Trace, Read]]:
+        if place.slot not in self._overlapping_reads:
+            near = self._reads.get(place.slot[0], ())
+            self._overlapping_reads[place.slot] = [(trace, read) for trace, read in near if read.place.overlaps(place)]
+        return self._overlapping_reads[place.slot]
+
+    def has_function(self, *names: str) -> bool:
+        return bool(self.contract and self.contract.has_function(*names))
+
+    @property
+    def unused_modifiers(self) -> list[Trace]:
+        """A guard that was written and never applied still shows which variable names the privileged."""
+        return [self.trace(function) for function in self._unreached if function.node.kind == "modifier"]
+
+    @property
+    def unreached(self) -> list[Trace]:
+        """The contract's own internal functions that nothing runs, each on its own."""
+        return [self.trace(function) for function in self._unreached if not function.is_view]
+
+    @cached_property
+    def _unreached(self) -> list[Function]:
+        reached = {frame.function for trace in (*self.entries, *self.construction) for frame in trace.frames}
+        own = [base for base in self.contract.order if not base.file.is_dependency] if self.contract else []
+        return [f for base in own for f in base.functions if f.has_body and f not in reached and not f.is_entry]
+
+
+def _initialiser(contract: Contract) -> Function | None:
+    """The state variables' initial values, as one more constructor."""
+    statements: list[nodes.Statement] = []
+    for variable in contract.node.variables:
+        if variable.value and variable.mutability != "constant":
+            span = variable.start, variable.end
+            assignment = nodes.Assignment(*span, "=", nodes.Identifier(*span, variable.name), variable.value)
+            statements.append(nodes.ExpressionStatement(*span, assignment))
+    if not statements:
+        return None
+    start, end = statements[0].start, statements[-1].end
+    block = nodes.Block(start, end, statements, False)
+    node = nodes.Function(
+        start, end, "constructor", "constructor", [], [], "internal", "", False, False, [], start, lambda: block
+    )
+    return Function(node, contract)

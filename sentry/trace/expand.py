@@ -1,0 +1,353 @@
+"""Bind bodies to their arguments, in one deployed contract, to give a function's trace.
+
+Each instruction is visited once per activation, in graph order, so the cost follows the code's size and not the
+number of paths. Limits on depth and size keep call graphs that fan out from growing without bound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from sentry.ir.instructions import Body, Computation, Instruction, Invocation, Message, Op
+from sentry.program.symbols import Function
+from sentry.solidity import nodes
+from sentry.support.sources import UnreadableError
+from sentry.trace import values
+from sentry.trace.activation import Activation
+from sentry.trace.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
+from sentry.trace.payloads import decoded, payload_of
+from sentry.trace.places import place_of
+from sentry.trace.trace import Trace
+from sentry.trace.values import FIRST_EVENT, Value
+
+if TYPE_CHECKING:
+    from sentry.trace.deployment import Deployment
+
+MAX_DEPTH = 24
+MAX_STATEMENTS = 10_000  # in one function
+MAX_SIZE_FOR_VIEWS = 2500  # events and activations, past which views with results are no longer expanded
+MAX_SIZE = 8000  # past which no function is expanded
+MAX_EVENTS = 30_000  # an event has a bit for each earlier one, so memory grows with the square of this
+_NOTE_VALUES = {
+    "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
+    "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
+}  # fmt: skip
+_JOIN, _ASSUME = Op.JOIN, Op.ASSUME
+_SENDER, _THIS = Value("sender"), Value("this")
+
+E = TypeVar("E", bound=Event)
+Continuation = Callable[[Event], Event | None]
+
+
+class Expander:
+    def __init__(self, deployment: Deployment) -> None:
+        self.deployment, self.contract, self.body_of = deployment, deployment.contract, deployment.body
+        self.events: list[Event] = []
+        self.frames: list[Frame] = []
+        self.running: list[Function] = []
+        self.exits: list[Event] = []
+        self.consumed = 0  # what went into functions that were not expanded
+        self.loop: Loop | None = None
+        self.latest_write: dict[object, Write] = {}
+        self.choices: dict[Invocation, Function | None] = {}  # all that the trace takes from its contract
+
+    def trace(self, function: Function) -> Trace:
+        node = function.node
+        if function.file.text.data.count(b";", node.start, node.end) > MAX_STATEMENTS:
+            raise UnreadableError(f"has more than the limit of {MAX_STATEMENTS:,} statements")
+        frame = Frame(function, self.body_of(function), None, function.node, ())
+        at = Event(0, None, frame, function.node, None)
+        self.events.append(at)
+        arguments = []
+        for position, parameter in enumerate(function.node.parameters):
+            at = given = self._add(Input, at, frame, parameter, ())
+            given.name, given.position, given.type = parameter.name, position, function.parameter_types[position]
+            given.value = _produced(given, Value("input", (), parameter.name or str(position)))
+            arguments.append(given.value)
+        frame.arguments = tuple(arguments)
+        if end := self._enter(Activation(frame, self.contract, {}), at):
+            self.exits.append(end)
+        return Trace(self.deployment, frame, self.events, self.frames, self.exits, self.consumed)
+
+    def _add(self, kind: type[E], at: Event, frame: Frame, node: nodes.Node, operands: Sequence[Value]) -> E:
+        events = self.events
+        if (index := len(events)) > MAX_EVENTS:
+            raise UnreadableError(f"has more than the limit of {MAX_EVENTS:,} operations")
+        event = kind(index, at, frame, node, self.loop)
+        if operands:
+            deps = 0
+            for operand in operands:
+                deps = deps | operand.deps if deps else operand.deps
+            event.deps = deps
+        events.append(event)
+        return event
+
+    def _enter(self, active: Activation, at: Event) -> Event | None:
+        frame, first = active.frame, len(self.events)
+        self.frames.append(frame)
+        self.running.append(frame.function)
+        body = frame.body
+        if body.modifiers or body.start > 1:
+            prepared = self._run(active, at, 0, body.start, None)
+            end = prepared and self._wrapped(active, prepared, 0)
+        else:
+            end = self._run(active, at, 1, len(body.instructions), None)
+            if body.returns:
+                frame.results = active.bind_all(body.returns)
+        self.running.pop()
+        if count := len(self.events) - first:
+            frame.span = ((1 << count) - 1) << (first + FIRST_EVENT)
+        return end
+
+    def _wrapped(self, active: Activation, at: Event, position: int) -> Event | None:
+        """The function from its modifier at `position` inwards."""
+        frame = active.frame
+        body = frame.body
+        if position == len(body.modifiers):
+            inner = Activation(frame, active.contract, active.environment)  # a modifier may run the body twice
+            inner.bound = dict(active.bound)
+            end = self._run(inner, at, body.start, len(body.instructions), None)
+            frame.results = inner.bind_all(body.returns)
+            return end
+        use = body.modifiers[position]
+        arguments = active.bind_all(use.arguments)
+        modifier = use.modifier and self._dispatch(active, use.modifier)
+        if not modifier or self._size > MAX_SIZE:
+            at = self._opaque(at, frame, use.node, use.node.path[-1], arguments, is_modifier=True)
+            return self._wrapped(active, at, position + 1) if self._size <= 2 * MAX_SIZE else at
+        wrapper = Frame(modifier, self.body_of(modifier), frame, use.node, arguments)
+        self.frames.append(wrapper)
+        running = Activation(wrapper, active.contract, active.environment)
+        size = len(wrapper.body.instructions)
+        return self._run(running, at, 0, size, lambda here: self._wrapped(active, here, position + 1))
+
+    @property
+    def _size(self) -> int:
+        return len(self.events) + len(self.frames)
+
+    def _run(self, active: Activation, entry: Event, start: int, end: int, rest: Continuation | None) -> Event | None:
+        frame = active.frame
+        reached: list[Event | None] = [entry] * (start + 1)
+        at: Event | None = entry
+        outer = self.loop
+        loops: dict[int, Loop] = {}
+        for instruction in frame.body.instructions[start + 1 : end]:
+            if loops:
+                self.loop = loops.get(instruction.loop, outer)
+            predecessors, op = instruction.predecessors, instruction.op
+            at = reached[predecessors[0]] if len(predecessors) == 1 else self._join(instruction, reached, frame)
+            if at is None or op == _JOIN:
+                pass
+            elif op == _ASSUME:
+                at = self._assume(active, instruction, at, reached)
+            elif step := _STEPS.get(op):
+                at = step(self, active, instruction, active.bind_all(instruction.operands), at)
+            elif op == Op.LOOP:
+                at = loops[len(reached)] = loop = self._add(Loop, at, frame, instruction.node, ())
+                loop.condition = None
+            elif rest:  # the placeholder
+                at = rest(at)
+            reached.append(at)
+        self.loop = outer
+        return at
+
+    def _join(self, instruction: Instruction, reached: list[Event | None], frame: Frame) -> Event | None:
+        live: dict[Event, None] = {}
+        for position in instruction.predecessors:
+            if end := reached[position]:
+                live[end] = None
+        if len(live) < 2:
+            return live.popitem()[0] if live else None
+        first, *others = live
+        joined = Event(len(self.events), first, frame, instruction.node, self.loop)
+        joined.also_follows(others)
+        self.events.append(joined)
+        return joined
+
+    def _assume(
+        self, active: Activation, instruction: Instruction, at: Event, reached: list[Event | None]
+    ) -> Event | None:
+        condition = active.bind(instruction.operands[0])
+        if condition.number is not None:
+            return at if condition.number else None
+        check = self._add(Check, at, active.frame, instruction.node, ())
+        check.condition, check.deps, check.other = condition, condition.deps, None
+        if instruction.detail is not None and isinstance(other := reached[instruction.detail], Check):
+            check.other, other.other = other, check
+        return check
+
+    def _read(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        if active.frame.foreign:
+            active.bound[instruction.result] = values.UNKNOWN_VALUE
+            return at
+        read = self._add(Read, at, active.frame, instruction.node, operands)
+        place = read.place = place_of(operands[0])
+        read.type = instruction.detail
+        write = self.latest_write.get(place.slot)
+        fresh = write is not None and write.place.key == place.key and read.dominators & write.bit
+        read.value = _produced(read, Value("load", (write.value,) if write and fresh else (), place.key))
+        read.value.key = place.key
+        active.bound[instruction.result] = read.value
+        return read
+
+    def _write(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        if active.frame.foreign:
+            return at
+        write = self._add(Write, at, active.frame, instruction.node, operands)
+        write.place, write.value = place_of(operands[0]), operands[1]
+        write.how, write.target = instruction.detail
+        self.latest_write[write.place.slot] = write
+        return write
+
+    def _compute(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        detail: Computation = instruction.detail
+        is_cast = detail.operator == "cast"
+        if is_cast and operands[0].number is not None:
+            active.bound[instruction.result] = values.constant(operands[0].number % (1 << detail.type.bits))
+            return at
+        value = active.bound[instruction.result] = values.make(detail.operator, operands)
+        if value.op == "constant":
+            return at
+        compute = self._add(Compute, at, active.frame, instruction.node, operands)
+        compute.detail, compute.operator = detail, detail.operator
+        compute.left, compute.right = operands[0], operands[-1]
+        compute.value = _produced(compute, value)
+        if is_cast:
+            value.key = operands[0].key
+        return compute
+
+    def _dispatch(self, active: Activation, invocation: Invocation) -> Function | None:
+        if invocation.dispatch == "static" or active.frame.foreign:
+            return invocation.target_in(active.contract)
+        target = self.choices[invocation] = self.deployment.target(invocation)
+        return target
+
+    def _invoke(
+        self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+    ) -> Event | None:
+        frame, invocation = active.frame, instruction.detail
+        function = invocation.only_target or self._dispatch(active, invocation)
+        size = len(self.events) + len(self.frames)
+        if recursive := function in self.running:
+            at = note = self._add(Note, at, frame, instruction.node, ())
+            note.name, note.operands, note.value = "recursion", (), values.UNKNOWN_VALUE
+        if function and (recursive or (function.is_view and _only_computes(function, size))):
+            result = active.bound[instruction.result] = Value("pure", operands, function.name)
+            if function.node.mutability != "pure":
+                result.origins |= values.UNKNOWN
+                result.deps |= values.UNKNOWN
+            self.consumed |= result.deps
+            return at
+        if not function or frame.depth >= MAX_DEPTH or size > MAX_SIZE:
+            opaque = self._opaque(at, frame, instruction.node, invocation.function.name, operands)
+            active.bound[instruction.result] = opaque.value
+            return opaque
+        callee = Frame(function, self.body_of(function), frame, instruction.node, operands)
+        end = self._enter(Activation(callee, active.contract, active.environment), at)
+        results = callee.results
+        result = results[0] if len(results) == 1 else Value("tuple", results)
+        if not operands and result.op in ("select", "either") and any(c.op == "sender" for c in result.choices()):
+            result = _SENDER  # a forwarder's stand-in for the caller
+        active.bound[instruction.result] = result
+        return end
+
+    def _call(
+        self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+    ) -> Event | None:
+        message: Message = instruction.detail
+        call = self._add(Call, at, active.frame, instruction.node, operands)
+        call.message, call.how, call.name = message, message.how, message.name
+        call.target, call.sent, call.arguments, call.payload = operands[0], operands[1], operands[2:], None
+        if call.is_low_level and call.arguments:
+            call.payload = payload_of(call.arguments[0])
+            call.name, call.arguments = decoded((call.payload, *call.arguments[1:]))
+        identity = hash((call.name, *[operand.key for operand in operands])) if message.is_view else call.index
+        call.value = active.bound[instruction.result] = _produced(call, Value("result", (), identity))
+        created = message.receiver.contract if message.how == "create" else None
+        if not created or not created.constructor or active.frame.depth >= MAX_DEPTH or active.frame.foreign:
+            return call
+        frame = Frame(
+            created.constructor, self.body_of(created.constructor), active.frame, instruction.node, call.arguments
+        )
+        frame.foreign = True
+        environment = {"sender": _THIS, "this": call.value, "callvalue": call.sent}
+        return self._enter(Activation(frame, created, environment), call) or call
+
+    def _opaque(
+        self,
+        at: Event,
+        frame: Frame,
+        node: nodes.Node,
+        name: str,
+        arguments: tuple[Value, ...],
+        is_modifier: bool = False,
+    ) -> Opaque:
+        opaque = self._add(Opaque, at, frame, node, arguments)
+        opaque.name, opaque.arguments, opaque.is_modifier = name, arguments, is_modifier
+        opaque.value = _produced(opaque, Value("unknown", (), hash((name, *[a.key for a in arguments]))))
+        return opaque
+
+    def _missing(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        opaque = self._opaque(at, active.frame, instruction.node, instruction.detail, operands)
+        active.bound[instruction.result] = opaque.value
+        return opaque
+
+    def _note(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        note = self._add(Note, at, active.frame, instruction.node, operands)
+        note.name, note.operands = instruction.detail, operands
+        if note.name == "memory_write":
+            note.value = active.bound[instruction.result] = operands[1].copy()
+            note.value.deps |= note.bit
+            return note
+        value = Value(_NOTE_VALUES.get(note.name, "unknown"), operands, note.name if note.name == "blockhash" else None)
+        if value.op not in ("hash", "unknown"):
+            value.origins = Value(value.op).origins
+        note.value = active.bound[instruction.result] = _produced(note, value)
+        return note
+
+    def _emit(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        return self._add(Emit, at, active.frame, instruction.node, operands)
+
+    def _test(self, _: Activation, __: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+        if self.loop:
+            self.loop.condition = operands[0]
+        return at
+
+    def _halt(self, _: Activation, __: Instruction, ___: tuple[Value, ...], at: Event) -> None:
+        self.exits.append(at)
+
+    def unreadable(self, function: Function) -> Trace:
+        """A stand-in that may do anything."""
+        frame = Frame(function, Body(), None, function.node, ())
+        self.events.append(Event(0, None, frame, function.node, None))
+        end = self._opaque(self.events[0], frame, function.node, function.name, ())
+        return Trace(self.deployment, frame, self.events, [frame], [end], 0)
+
+
+_STEPS: dict[int, Callable[[Expander, Activation, Instruction, tuple[Value, ...], Event], Event | None]] = {
+    Op.READ: Expander._read,
+    Op.WRITE: Expander._write,
+    Op.COMPUTE: Expander._compute,
+    Op.INVOKE: Expander._invoke,
+    Op.CALL: Expander._call,
+    Op.OPAQUE: Expander._missing,
+    Op.NOTE: Expander._note,
+    Op.EMIT: Expander._emit,
+    Op.LOOP_TEST: Expander._test,
+    Op.HALT: Expander._halt,
+}
+
+
+def _only_computes(view: Function, size: int) -> bool:
+    """Whether to take a view's call as a plain function of its arguments. Its own code is then judged apart."""
+    if not (size > MAX_SIZE_FOR_VIEWS or view.is_formula):
+        return False
+    returns = view.node.returns
+    return bool(returns) and returns[0].location != "storage"
+
+
+def _produced(event: Event, value: Value) -> Value:
+    value.event = event
+    value.deps |= event.bit | event.deps
+    return value

@@ -1,0 +1,12 @@
+"""The settings that rules read."""
+
+from sentry.support.records import Record
+
+
+class Thresholds(Record):
+    max_function_lines: int = 60
+    min_checks: int = 2
+    banned_calls: tuple[str, ...] = ("selfdestruct", "delegatecall", "tx.origin")
+
+
+DEFAULT_THRESHOLDS = Thresholds()
