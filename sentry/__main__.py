@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 
 
@@ -17,8 +18,17 @@ def run(module: str = "sentry.cli.main") -> None:
         sys.exit(130)
     gc.freeze()
     gc.enable()
+    signal.signal(signal.SIGTERM, _terminate)
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     status.append(main())
     sys.exit(status[0])
+
+
+def _terminate(number: int, _: object) -> None:
+    """Unwind, so that drafts and scratch folders are removed. A second signal ends the process at once."""
+    signal.signal(number, signal.SIG_DFL)
+    sys.exit(128 + number)
 
 
 def _leave(status: list[int]) -> None:

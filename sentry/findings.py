@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+# In the reason of a near miss that rests on code that is not on disk.
+UNREAD = "could not be read"
+
 
 class Severity(StrEnum):
     HIGH = "high"
@@ -75,6 +78,11 @@ class Finding(NamedTuple):
     @property
     def fingerprint(self) -> str:
         return self.sites[0].fingerprint
+
+    @property
+    def is_undecided(self) -> bool:
+        """It would be an alert, unless code that is not on disk protects it."""
+        return UNREAD in (self.rejected or "")
 
     @property
     def class_name(self) -> str:

@@ -158,6 +158,7 @@ class Report(Record):
     fail_on_model: bool = False
     project: Collection[str] = ()  # the project's own contracts, audited or not
     could_not_prove: bool = False  # proofs were asked for, and the tools are missing
+    missing: Mapping[str, Collection[str]] = {}  # for each file with an undecided finding, what it needs installed
 
     @property
     def alerts(self) -> list[Result]:
@@ -167,6 +168,15 @@ class Report(Record):
     def new_alerts(self) -> list[Result]:
         """Without a base, every alert."""
         return [result for result in self.alerts if result.state != "existing"]
+
+    @property
+    def undecided(self) -> list[Result]:
+        return [result for result in self.results if result.is_rejected and result.finding.is_undecided]
+
+    @property
+    def missing_packages(self) -> list[str]:
+        """Those that would settle the undecided findings."""
+        return sorted({name for result in self.undecided for name in self.missing.get(result.path, ())})
 
     @property
     def proofs(self) -> list[Proof]:

@@ -3,15 +3,18 @@
 from typing import TYPE_CHECKING
 
 from sentry.audit.detection import detect
+from sentry.audit.leaks import leaks_before
 from sentry.audit.request import Request
-from sentry.audit.scope import base_project
+from sentry.audit.scope import base_project, layout_for
 from sentry.engine.kept.parts import Memo
 from sentry.findings import Finding
 from sentry.program.project import Program
-from sentry.results import Report
+from sentry.results import Report, Result
 from sentry.screen.base import Base
-from sentry.screen.compare import compare, fixed_alerts
+from sentry.screen.compare import compare, fixed_alerts, new_to_both
 from sentry.secrets.masking import Masked
+from sentry.secrets.search import is_secret_rule
+from sentry.support.terminal import silent
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract, is_within
@@ -41,7 +44,9 @@ def base_findings(
         program, kept = memo.program, memo.parts
     else:
         program, kept = Program(tree, project), None
-    findings = detect(request, program, sorted(project & affected), rules, kept).findings
+    findings = detect(
+        request, program, sorted((project & affected).difference(request.base.in_full)), rules, kept
+    ).findings
     return list(map(Masked(tree).finding, findings))
 
 
@@ -54,8 +59,25 @@ def compared_with(request: Request, base: Base, report: Report, selection: Selec
     }
     settled = report.audited_in_full | gone
     fixed = fixed_alerts(before, [result.finding for result in report.results])
+    results = compare(report.results, [f for f in before if f.location.path not in base.in_full], report.affected)
+    for other in base.others:
+        results = new_to_both(results, _findings_of(other, request, report, selection, results))
     return report._replace(
-        results=compare(report.results, before, report.affected),
+        results=results,
         fixed=[finding for finding in fixed if finding.location.path in settled],
         skipped={path: cause for path, cause in sorted(selection.skipped.items()) if path in base.changed},
     )
+
+
+def _findings_of(
+    other: Base, request: Request, report: Report, selection: Selection, results: list[Result]
+) -> list[Finding]:
+    """What another parent has, of the kinds and in the files that still look new."""
+    new = [result for result in results if result.new_sites]
+    rules = [rule for rule in report.rules if any(result.finding.rule == rule for result in new)]
+    paths = {result.path for result in new}.union(path for path in other.changed if path not in request.tree.files)
+    code_rules = [rule for rule in rules if not is_secret_rule(rule)]
+    findings = base_findings(request._replace(base=other), selection, paths, code_rules, None)
+    if rules != code_rules:
+        findings += leaks_before(paths, request.tree, other, layout_for(request, request.tree, silent), rules)
+    return findings

@@ -67,7 +67,8 @@ def changed_among(files: Collection[str], tree: Tree, base: Base) -> set[str]:
     return {
         path
         for path in files
-        if (path in base.changed if old is None or is_contract(path) else not is_unchanged(old, tree, path))
+        if path in base.in_full
+        or (path in base.changed if old is None or is_contract(path) else not is_unchanged(old, tree, path))
     }
 
 

@@ -9,6 +9,7 @@ from sentry.audit.detection import detect
 from sentry.audit.leaks import Leaks, find_leaks
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
+from sentry.audit.undecided import with_missing_packages
 from sentry.engine.kept.parts import Memo
 from sentry.findings import Finding, Tier
 from sentry.program.project import Program
@@ -64,7 +65,7 @@ def audit(request: Request) -> Report:
         report = compared_with(request, base, report, selection, [*before, *leaks.before])
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
-    report = report._replace(results=sorted(results, key=_order))
+    report = with_missing_packages(report._replace(results=sorted(results, key=_order)), program)
     if request.review:
         return request.review.apply(report, selection.project, partial(screened_again, request.baseline))
     return report

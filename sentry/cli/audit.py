@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import get_args
 
-from sentry.audit import Request, audit, with_lead_limit
+from sentry.audit import Request, audit, choose, with_lead_limit
 from sentry.cli.model_options import add_model_options, add_review_options, find_model
 from sentry.cli.options import add_selection_options, add_solc_option, whole_number
 from sentry.cli.progress import progress_bar
@@ -18,6 +18,7 @@ from sentry.reports import render
 from sentry.results import Report, Review
 from sentry.settings import FailOn, Format, Mode
 from sentry.support.errors import UsageError
+from sentry.support.git import Git, find_root
 from sentry.support.terminal import printable, wants_colour, warn
 from sentry.workspace.locate import locate
 from sentry.workspace.tree import is_contract
@@ -34,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
     add_solc_option(parser)
     add("--mode", choices=get_args(Mode), help="default: auto, which is triage when a model is named, else static")
     add("--no-baseline", action="store_true", help="judge the alerts in the baseline too")
+    add("--verbose", action="store_true", help="list the contracts that were skipped, and why")
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--changed-since", metavar="REF", help="judge only what is new since the merge base with REF")
     change.add_argument("--staged", action="store_true", help="judge only what the next commit adds, as the hook does")
@@ -45,12 +47,17 @@ def run(args: Namespace) -> int:
     workspace = locate(args.paths)
     disk = workspace.disk
     settings = settings_for(workspace, args)
-    for option, file in (("--out", args.out), ("--transcript", args.transcript)):
+    out = _destination(args.out) if args.out and args.out != "-" else None
+    for option, file in (("--out", out), ("--transcript", args.transcript)):
         if file and is_contract(file):
             raise UsageError(f"{option} {file} would overwrite a contract")
     request = request_for(workspace, settings, args)
     if args.staged:
         request = for_commit(request, git_for("--staged", workspace), workspace)
+    if args.verbose:
+        request = request._replace(selection=(selection := choose(request)))
+        for path, cause in sorted(selection.skipped.items()):
+            print(printable(f"skipped {path}: {cause}"), file=sys.stderr)
     if settings.mode != "static":
         request = _with_review(request, args)
     with progress_bar() as progress:
@@ -58,10 +65,10 @@ def run(args: Namespace) -> int:
     if settings.fail_on == "proven" and report.new_alerts:
         report = _with_proofs(report, args)
     print_problems(report)
-    if args.out and args.out != "-":
+    if out:
         from sentry.support.output import write_file
 
-        write_file(args.out, render(report, settings.format, root=disk.root))
+        write_file(out, render(report, settings.format, root=disk.root))
     else:
         if settings.format != "text" and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -69,6 +76,16 @@ def run(args: Namespace) -> int:
     if report.review and report.mode == "explore":
         _save_transcript(args.transcript, report.review)
     return report.exit_status
+
+
+def _destination(out: str) -> str:
+    """The user's own symbolic link is written through. One that came with a checkout could lead anywhere."""
+    if not os.path.islink(out) or os.path.abspath(out).startswith(("/dev/", "/proc/")):
+        return out
+    folder, name = os.path.split(os.path.abspath(out))
+    if find_root(os.path.realpath(folder)) and Git(folder).tracks(name):
+        raise UsageError(f"--out {out}: a symbolic link that came with the checkout; name the file that it leads to")
+    return os.path.realpath(out)
 
 
 def _with_review(request: Request, args: Namespace) -> Request:

@@ -9,9 +9,9 @@ from sentry.cli.progress import progress_bar
 from sentry.cli.request import print_problems, settings_for
 from sentry.screen.baseline import DEFAULT_REASON, FILE_NAME, entry_for, read_baseline, render_baseline
 from sentry.settings import FILE_NAME as SETTINGS_FILE
-from sentry.support.output import write_file
+from sentry.support.output import locked, write_file
 from sentry.support.terminal import plural, printable, warn
-from sentry.workspace.locate import locate
+from sentry.workspace.locate import Workspace, locate
 from sentry.workspace.tree import find_upwards, join
 
 
@@ -22,6 +22,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     workspace = locate(args.paths)
+    with locked(workspace.disk.root):
+        return _update(workspace, args)
+
+
+def _update(workspace: Workspace, args: Namespace) -> int:
     disk, settings = workspace.disk, settings_for(workspace, args)
     path = find_upwards(disk, workspace.folder, FILE_NAME)
     old = read_baseline(disk, path) if path else []
@@ -47,7 +52,8 @@ def run(args: Namespace) -> int:
         and (entry.path not in seen or entry.rule not in report.rules)
     ]
     file = os.path.join(disk.root, path)
-    write_file(file, render_baseline(entries, path))
+    # A link is followed only to a file that was just read as a baseline.
+    write_file(os.path.realpath(file) if disk.is_file(path) else file, render_baseline(entries, path))
     removed = len(old) + added - len(entries)
     print(
         printable(f"{os.path.relpath(file)} holds {plural(len(entries), 'alert')}: {added} added, {removed} removed.")

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
@@ -26,5 +27,6 @@ def run(args: Namespace) -> int:
 
     compilers = [os.path.abspath(path) for path in args.solc]
     os.chdir(args.folder)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # unwinding would wait for the thread that reads standard input
     serve(".", args.test_command, compilers)
     return 0

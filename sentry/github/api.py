@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from sentry.github.endpoint import Endpoint
 from sentry.github.runner import Runner
 from sentry.support.collector import collector_paused
 
@@ -13,26 +14,15 @@ if TYPE_CHECKING:
     from sentry.github.step import Step
 
 
-class ApiError(Exception):
-    """The message names the permission or the cause."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-
-
 class Api:
     def __init__(self, runner: Runner, seconds: int, from_fork: bool) -> None:
-        self.seconds = seconds
-        self.from_fork = from_fork
-        self.token = runner.token
-        self.url = runner.required("GITHUB_API_URL").rstrip("/")
-        self.repository = f"/repos/{runner.repository}"
+        url = runner.required("GITHUB_API_URL").rstrip("/")
+        self._endpoint = Endpoint(url, f"/repos/{runner.repository}", runner.token, seconds, from_fork)
 
     def step(self, permission: str) -> "Step":
         from sentry.github.step import Step
 
-        return Step(self, permission)
+        return Step(self._endpoint, permission)
 
 
 @contextmanager

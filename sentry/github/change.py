@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from sentry.github.api import Api, ApiError
+from sentry.github.api import Api
 from sentry.github.commits import Commits
+from sentry.github.endpoint import ApiError
 from sentry.github.event import Event, as_commit
 from sentry.github.runner import Runner
 from sentry.screen.base import Base, base_at
@@ -21,10 +22,11 @@ _MAX_PULL_FILES, _MAX_COMPARED_FILES = 3000, 300
 class Change(NamedTuple):
     tree: Tree
     commit: str
-    ref: str  # what an upload is filed under
+    ref: str  # what an upload is filed under; empty when no ref is known to hold the commit
     base: Base | None
     base_commit: str | None
     fetch_head: Callable[[], Tree] | None = None  # when `tree` is a merge: the pull request's own last commit
+    is_events_own: bool = True  # false when the job checked out some other commit
 
 
 class ChangeFinder:
@@ -42,9 +44,24 @@ class ChangeFinder:
         change = Change(self._disk, checked_out or event.sha, event.ref, None, event.base)
         if event.number is not None:
             change = self._for_pull_request(change, self._git.parents(checked_out) if self._git and checked_out else [])
+        elif event.sha and not self._is_events_commit(change.commit):
+            change = self._for_other_commit(change)
         if change.base_commit is None:
             return change
         return change._replace(base=self._base(change.base_commit, change.tree))
+
+    def _is_events_commit(self, commit: str) -> bool:
+        """For an annotated tag, the event may name the tag's own object."""
+        return commit == self._event.sha or bool(self._git and self._git.commit(self._event.sha) == commit)
+
+    def _for_other_commit(self, change: Change) -> Change:
+        """An upload under the event's branch would close that branch's alerts."""
+        branch = self._commits.branch_at(change.commit)
+        if branch == self._event.ref:  # it has moved on since the event
+            return change
+        return change._replace(
+            ref=branch or "", base_commit=None if branch else change.base_commit, is_events_own=False
+        )
 
     def _for_pull_request(self, change: Change, parents: list[str]) -> Change:
         event = self._event
@@ -55,8 +72,8 @@ class ChangeFinder:
             # The event's base can be older than the one that this merge was made with.
             return change._replace(ref=f"{pull}/merge", base_commit=parents[0], fetch_head=self._head)
         if event.name == "pull_request":
-            return change._replace(commit=event.sha or change.commit)
-        # pull_request_target checks out the base. The proposed code is read from git, and never put on disk.
+            return change if change.commit == event.sha else change._replace(ref="", is_events_own=False)
+        # The other events check out the base. The proposed code is read from git, and never put on disk.
         try:
             tree = self._head()
         except GitError as error:

@@ -6,8 +6,9 @@ from collections.abc import Collection
 from typing import Any
 from urllib.parse import quote
 
-from sentry.github.api import Api, ApiError
-from sentry.reports.sarif import TOOL, message_of
+from sentry.github.api import Api
+from sentry.github.endpoint import ApiError
+from sentry.reports.sarif import HASHED_ELSEWHERE, TOOL, message_of
 from sentry.results import Report, Result, Suppression
 
 MAX_GZIPPED_BYTES = 10_000_000
@@ -22,29 +23,40 @@ class CodeScanning:
         self._ref = ref
         self._commit = commit
 
-    def upload(self, sarif: str, results: int) -> None:
-        """Returns once GitHub has processed it. Raises `ApiError`."""
+    def upload(self, sarif: str, results: int) -> bool:
+        """Whether GitHub was seen to finish processing it in time. Raises `ApiError` if it was refused."""
         packed = gzip.compress(sarif.encode(), mtime=0)
         if len(packed) > MAX_GZIPPED_BYTES or results > MAX_RESULTS:
             raise ApiError("the report is larger than code scanning accepts; split it with `paths`")
         step = self._api.step("security-events: write")
         body = {"commit_sha": self._commit, "ref": self._ref, "tool_name": TOOL}
         receipt = step.request("POST", "code-scanning/sarifs", body=body | {"sarif": base64.b64encode(packed).decode()})
-        pause = 0.25
+        path, pause = f"code-scanning/sarifs/{quote(str(receipt['id']), safe='')}", 0.25
         while True:
             try:
-                status = step.request("GET", f"code-scanning/sarifs/{quote(str(receipt['id']), safe='')}")
+                status = step.request("GET", path)
             except ApiError as error:
                 if error.status != 404:  # which a new upload answers for a moment
-                    raise
+                    return False
                 status = {}
             if status.get("processing_status") == "complete":
-                return
+                return True
             if status.get("processing_status") == "failed":
                 raise ApiError(f"processing failed: {'; '.join(status.get('errors') or ['no reason given'])}")
             if not step.wait(pause):
-                raise ApiError(f"it was still being processed after {self._api.seconds} seconds")
+                return False
             pause = min(_MAX_PAUSE, pause * 2)
+
+    def dismissed_by_our_hash(self) -> set[tuple[str, str]]:
+        """The rule and path of each such alert. Under another hash it would open again."""
+        try:
+            alerts = [*self._alerts("dismissed"), *self._alerts("dismissed", on_default_branch=True)]
+        except ApiError as error:
+            if error.status in (401, 403, 404):
+                return set()
+            raise
+        texts = ((alert, alert["most_recent_instance"].get("message", {}).get("text", "")) for alert in alerts)
+        return {(alert["rule"]["id"], _path(alert)) for alert, text in texts if HASHED_ELSEWHERE not in text}
 
     def would_close(self, report: Report, unseen: Collection[str]) -> list[str]:
         """Files that were not audited in full, and have an open alert that this report lacks."""
@@ -62,8 +74,8 @@ class CodeScanning:
             results.append(result)
         return report._replace(results=results)
 
-    def _alerts(self, state: str) -> list[Any]:
-        query = {"tool_name": TOOL, "state": state, "ref": self._ref}
+    def _alerts(self, state: str, on_default_branch: bool = False) -> list[Any]:
+        query = {"tool_name": TOOL, "state": state} | ({} if on_default_branch else {"ref": self._ref})
         try:
             alerts = list(self._api.step("security-events: read").pages("code-scanning/alerts", query))
         except ApiError as error:

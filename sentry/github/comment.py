@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from sentry.github.api import Api, ApiError
+from sentry.github.api import Api
+from sentry.github.endpoint import ApiError
 
 if TYPE_CHECKING:
     from sentry.github.step import Step

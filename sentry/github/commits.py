@@ -45,6 +45,14 @@ class Commits:
                 return _fetch(git, url, commit, deadline)
         return _fetch(git, github, commit, deadline)
 
+    def branch_at(self, commit: str) -> str | None:
+        """The checked-out branch, if it is this repository's and was fetched at this commit."""
+        origin = self._config(r"^remote\.origin\.url$").lower().removesuffix(".git")
+        ours = origin.replace(":", "/").endswith(f"/{self._runner.repository.lower()}")
+        if not (ours and self._checkout and (branch := self._checkout.branch())):
+            return None
+        return branch if self._checkout.commit(branch.replace("/heads/", "/remotes/origin/", 1)) == commit else None
+
     def _urls(self) -> list[str]:
         """A self-hosted runner may have cloned from a mirror on its own disk."""
         origin = self._config(r"^remote\.origin\.url$").partition(" ")[2]

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from sentry.github.api import Api
+from sentry.github.endpoint import ApiError
 from sentry.github.runner import Runner
 from sentry.support.errors import UsageError
 
@@ -18,6 +20,7 @@ class Event(NamedTuple):
     head: str | None = None  # a pull request's own last commit
     number: int | None = None
     from_fork: bool = False
+    proposer: str | None = None  # `owner:branch`, when a run for a pull request started this one
 
     @property
     def is_proposal(self) -> bool:
@@ -37,6 +40,17 @@ def read_event(runner: Runner) -> Event:
         raise UsageError(f"cannot read the {event.name} event in {path}: {error!r}") from error
 
 
+def with_pull_request(event: Event, api: Api) -> Event | None:
+    """For `workflow_run`, whose payload lists no pull request from a fork. None if it has moved on or is closed."""
+    try:
+        pulls = list(api.step("pull-requests: read").pages("pulls", {"head": event.proposer, "state": "open"}))
+        current = [pull for pull in pulls if pull["head"]["sha"] == event.head]
+        current.sort(key=lambda pull: f"refs/heads/{pull['base']['ref']}" != event.ref)
+        return _with_pull(event, current[0]) if current else None
+    except (ApiError, LookupError, TypeError) as error:
+        raise UsageError(f"cannot find the run's pull request, so nothing was audited: {error}") from error
+
+
 def as_commit(value: object) -> str | None:
     """Anything else could be read by git as an option. GitHub writes zeros for no commit."""
     return value if isinstance(value, str) and _COMMIT.fullmatch(value) and value.strip("0") else None
@@ -44,16 +58,22 @@ def as_commit(value: object) -> str | None:
 
 def _with_payload(event: Event, payload: Any) -> Event:
     if event.name in ("pull_request", "pull_request_target"):
-        pull = payload["pull_request"]
-        base, head = pull["base"], pull["head"]
-        return event._replace(
-            base=as_commit(base["sha"]),
-            head=as_commit(head["sha"]),
-            number=int(pull["number"]),
-            from_fork=(head.get("repo") or {}).get("id") != (base.get("repo") or {}).get("id"),
-        )
+        return _with_pull(event, payload["pull_request"])
+    if event.name == "workflow_run" and (run := payload["workflow_run"])["event"].startswith("pull_request"):
+        owner = run["head_repository"]["owner"]["login"]
+        return event._replace(head=as_commit(run["head_sha"]), proposer=f"{owner}:{run['head_branch']}")
     if event.name == "merge_group":
         return event._replace(base=as_commit(payload["merge_group"]["base_sha"]))
     if event.name == "push" and not payload.get("deleted"):
         return event._replace(base=as_commit(payload.get("before")))
     return event
+
+
+def _with_pull(event: Event, pull: Any) -> Event:
+    base, head = pull["base"], pull["head"]
+    return event._replace(
+        base=as_commit(base["sha"]),
+        head=as_commit(head["sha"]),
+        number=int(pull["number"]),
+        from_fork=(head.get("repo") or {}).get("id") != (base.get("repo") or {}).get("id"),
+    )

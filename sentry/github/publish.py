@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from sentry.github import comment
-from sentry.github.api import Api, ApiError
+from sentry.github.api import Api
 from sentry.github.change import Change
 from sentry.github.code_scanning import CodeScanning
+from sentry.github.endpoint import ApiError
 from sentry.github.event import Event
 from sentry.github.inputs import DEFAULT_CATEGORY, Inputs
 from sentry.github.lines import with_lines_of
 from sentry.github.runner import Runner
 from sentry.reports.annotations import finding_annotations, problem_annotations
 from sentry.reports.markdown import Page, has_news, render_markdown
-from sentry.reports.sarif import for_code_scanning, render_sarif
+from sentry.reports.sarif import for_code_scanning, render_sarif, render_upload
 from sentry.reports.text import render_text
 from sentry.results import Report
 from sentry.review.plan import render_transcript
@@ -38,10 +39,10 @@ class Publisher:
         report = whole.narrowed() if self._event.is_proposal else whole
         self._write_sarif(inputs.sarif_file, report)
         if report.review and report.mode == "explore":
-            write_file(inputs.output_path(inputs.transcript_file), runner.redact(render_transcript(report.review)))
+            self._write(inputs.transcript_file, render_transcript(report.review))
             runner.set_outputs({"transcript-file": inputs.transcript_file})
         uploaded = self._upload(whole, absent)
-        if report.new_alerts and (inputs.upload or report.failing):
+        if self._change.ref and report.new_alerts and (inputs.upload or report.failing):
             # Where uploading was refused or is switched off, this may well be refused too.
             with self._attempt("Could not read dismissed alerts", quiet=not uploaded):
                 report = self._scanning.with_dismissals(report)
@@ -65,17 +66,33 @@ class Publisher:
         return report.exit_status
 
     def _upload(self, whole: Report, absent: Sequence[str]) -> bool:
-        copy = for_code_scanning(whole)
-        sarif = self._write_sarif(self._inputs.code_scanning_file, copy)
+        inputs, copy = self._inputs, for_code_scanning(whole)
+        sarif = self._write(inputs.code_scanning_file, render_upload(copy, inputs.category))
         with self._attempt("Did not upload to code scanning"):
-            unseen = {*absent, *(problem.path for problem in whole.problems)}
-            if unseen and self._event.number is None and (paths := self._scanning.would_close(copy, unseen)):
+            if not self._change.is_events_own and not (self._change.ref and inputs.upload):
+                commit, ref = self._change.commit[:7], self._event.ref
+                raise ApiError(f"the checkout is at {commit}, which is not the event's commit on {ref}")
+            if paths := self._would_close(copy, {*absent, *(problem.path for problem in whole.problems)}):
                 raise ApiError(f"it would close alerts in files that were not audited in full: {', '.join(paths[:5])}")
-            self._runner.set_outputs({"code-scanning-file": self._inputs.code_scanning_file})
-            if self._inputs.upload:
-                self._scanning.upload(sarif, len(copy.results))
-                return True
+            if not inputs.upload:
+                # upload-sarif warns of each hash that is not its own, so ours stays only where a dismissal hangs on it.
+                kept = self._scanning.dismissed_by_our_hash() if copy.results and self._runner.token else set()
+                sarif = render_upload(copy, inputs.category, lambda r: (r.finding.rule, r.path) not in kept)
+                self._write(inputs.code_scanning_file, sarif)
+            if self._change.is_events_own:
+                self._runner.set_outputs({"code-scanning-file": inputs.code_scanning_file})
+            if inputs.upload and not self._scanning.upload(sarif, len(copy.results)):
+                self._runner.warn("Uploaded to code scanning, where it was still being processed when this step ended.")
+            return inputs.upload
         return False
+
+    def _would_close(self, copy: Report, unseen: set[str]) -> list[str]:
+        try:
+            return self._scanning.would_close(copy, unseen) if unseen else []
+        except ApiError:
+            if self._event.number is None:
+                raise
+            return []  # a fork may not list alerts, and a pull request's upload closes none on a branch
 
     def _annotations(self, report: Report) -> str:
         fetch_head, base = self._change.fetch_head, self._change.base
@@ -85,10 +102,12 @@ class Publisher:
                 report = with_lines_of(fetch_head(), report)
         return finding_annotations(report)
 
-    def _write_sarif(self, name: str, report: Report) -> str:
-        sarif = self._runner.redact(render_sarif(report, self._inputs.category))
-        write_file(self._inputs.output_path(name), sarif)
-        return sarif
+    def _write_sarif(self, name: str, report: Report) -> None:
+        self._write(name, render_sarif(report, self._inputs.category))
+
+    def _write(self, name: str, text: str) -> str:
+        write_file(self._inputs.output_path(name), text := self._runner.redact(text))
+        return text
 
     def _summary(self, report: Report, notes: Sequence[str], max_bytes: int) -> str:
         runner, change, category = self._runner, self._change, self._inputs.category

@@ -4,13 +4,14 @@ import io
 import os
 import sys
 import time
+from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 from sentry.audit import Request, audit, with_lead_limit
 from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
-from sentry.github.event import read_event
+from sentry.github.event import read_event, with_pull_request
 from sentry.github.inputs import Inputs, read_inputs
 from sentry.github.model import find_model
 from sentry.github.policy import find_policy
@@ -21,8 +22,9 @@ from sentry.reports.markup import prose
 from sentry.review.guidance import project_skills
 from sentry.review.plan import Plan, options_of
 from sentry.support.errors import UsageError
-from sentry.support.git import find_root
+from sentry.support.git import GitError, find_root
 from sentry.support.terminal import plural
+from sentry.workspace.blobs import Blobs
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
 from sentry.workspace.tree import is_contract, is_within, join
@@ -55,15 +57,24 @@ def _run(runner: Runner, scratch: str) -> int:
     root = root if root and is_within(root, inputs.workspace) else None
     git = checkout_git(root, runner) if root else None
     disk = Disk(root or inputs.workspace, git, confined=True)
-    if not disk.list_folder("") and event.name != "pull_request_target":
+    if not disk.list_folder("") and event.name != "pull_request_target" and not event.proposer:
         # An upload from here would close every alert.
         raise UsageError("the workspace is empty; run actions/checkout first")
     api = Api(runner, inputs.timeout, event.from_fork and event.name == "pull_request")
+    if event.proposer:
+        if (found := with_pull_request(event, api)) is None:
+            runner.warn("Nothing was audited: the run's commit is no longer the head of an open pull request.")
+            return 0
+        event = found
+    commits = Commits(git, scratch, runner, inputs.timeout)
     with loading_client():
-        change = ChangeFinder(event, disk, git, Commits(git, scratch, runner, inputs.timeout), api, runner).find()
+        if git and disk.sparse and (commit := git.commit("HEAD")):
+            with suppress(GitError):  # each file is then reported as unreadable
+                disk.blobs = Blobs(commits.holder_of(commit))  # a sparse checkout is a partial clone too
+        change = ChangeFinder(event, disk, git, commits, api, runner).find()
     folder = relative(inputs.folder, disk.root)
     paths = _paths(inputs, folder, change)
-    # A sparse checkout lacks files that the commit has. They are neither deleted nor audited.
+    # An earlier step may have removed files that the commit has. They are neither deleted nor audited.
     tracked = (disk.listed_by_git or []) if change.tree is disk else []
     absent = [path for path in tracked if is_contract(path) and not disk.exists(path)]
     if change.base:

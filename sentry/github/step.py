@@ -10,7 +10,7 @@ from typing import Any
 from github import Auth, Github, GithubException
 
 from sentry import __version__
-from sentry.github.api import Api, ApiError
+from sentry.github.endpoint import ApiError, Endpoint
 
 PAGE_SIZE = 100
 _ATTEMPTS = 3
@@ -19,7 +19,7 @@ _ATTEMPTS = 3
 class Step:
     """A path without a leading slash is within the repository."""
 
-    def __init__(self, api: Api, permission: str) -> None:
+    def __init__(self, api: Endpoint, permission: str) -> None:
         self._api = api
         self._permission = permission
         self._deadline = time.monotonic() + api.seconds

@@ -134,6 +134,9 @@ class ProjectIndex:
         outside = self.importers.keys() - self._outlines.keys()
         return closure({path for path in outside if not path.startswith(KNOWN_PREFIX)}, self.importers_of)
 
+    def bases_in(self, path: str) -> set[str]:
+        return (self._outlines.get(path) or self._outline(path)).bases
+
     def importers_of(self, path: str) -> list[str]:
         return self.importers.get(path, [])
 

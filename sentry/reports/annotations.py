@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sentry.findings import Severity
-from sentry.reports.wording import problem_text, unused_text, verdict_text
+from sentry.reports.wording import problem_text, undecided_text, unused_text, verdict_text
 from sentry.results import Report, Result
 from sentry.support.terminal import printable
 
@@ -43,6 +43,8 @@ def problem_annotations(report: Report) -> str:
     lines += [
         command("notice", unused_text(i), properties={"file": i.path, "line": i.line}) for i in report.unused_ignores
     ]
+    if report.undecided:
+        lines.append(command("notice", undecided_text(report)))
     return "".join(lines)
 
 

@@ -28,6 +28,8 @@ def render_json(report: Report, indent: int | None = 2) -> str:
         "unused_ignores": [_ignore(ignore) for ignore in report.unused_ignores],
         "added_ignores": [_ignore(ignore) for ignore in report.added_ignores],
     }
+    if report.undecided:
+        document["undecided"] = {"findings": len(report.undecided), "packages": report.missing_packages}
     return json.dumps(document, indent=indent) + "\n"
 
 

@@ -10,7 +10,7 @@ from sentry import __version__
 from sentry.findings import Finding, Severity
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose
-from sentry.reports.wording import headline, problem_text, proof_text, unreviewed_text, verdict_text
+from sentry.reports.wording import headline, problem_text, proof_text, undecided_text, unreviewed_text, verdict_text
 from sentry.results import Ignore, Proof, Report, Result
 from sentry.support.terminal import plural
 
@@ -40,7 +40,7 @@ class _Section(NamedTuple):
 
 def render_markdown(report: Report, page: Page | None = None) -> str:
     page = page or Page()
-    top = [_verdict(report, page), *(f"> {_note(note)}" for note in page.notes[:10])]
+    top = [_verdict(report, page), *(f"> {_note(note)}" for note in [*page.notes[:10], undecided_text(report)] if note)]
     footer = _footer(report, page)
     sections = [section for section in _sections(report, page) if section.items]
     room = page.max_bytes - _size("\n\n".join([*top, footer])) - _FRAME * len(sections)
@@ -56,8 +56,9 @@ def render_markdown(report: Report, page: Page | None = None) -> str:
 
 def has_news(report: Report) -> bool:
     """Whether the summary would tell a pull request's author anything about their change."""
-    new_leads = any(result.is_lead and result.state != "existing" for result in report.results)
-    return bool(report.new_alerts or report.fixed or report.added_ignores or report.unreadable or new_leads)
+    doubtful = [*report.undecided, *(result for result in report.results if result.is_lead)]
+    new_doubts = any(result.state != "existing" for result in doubtful)
+    return bool(report.new_alerts or report.fixed or report.added_ignores or report.unreadable or new_doubts)
 
 
 def _note(text: str) -> str:
@@ -72,6 +73,8 @@ def _verdict(report: Report, page: Page) -> str:
         text += f", but {plural(len(report.unreadable), 'file')} could not be read"
     if report.fixed:
         text += f", {len(report.fixed):,} fixed"
+    if report.undecided:
+        text += f", {len(report.undecided):,} undecided"
     if report.added_ignores:
         text += f", {plural(len(report.added_ignores), 'ignore comment')} added"
     if report.new_alerts and not report.exit_status:
@@ -110,7 +113,11 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
         _Section("Leads: worth a look, never blocking", rows(r for r in report.results if r.is_lead)),
         _Section("Ignored, dismissed, withdrawn or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
-        _Section("Rejected: near misses that are protected", rows(r for r in suppressed if r.is_rejected)),
+        _Section("Undecided: code that may guard them could not be read", rows(report.undecided)),
+        _Section(
+            "Rejected: near misses that are protected",
+            rows(r for r in suppressed if r.is_rejected and not r.finding.is_undecided),
+        ),
         _Section(
             "Not reviewed by the model", [f"- {place(u.path, None)} {prose(unreviewed_text(u))}" for u in unreviewed]
         ),

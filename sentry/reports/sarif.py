@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
@@ -13,13 +14,15 @@ import sarif_om as om
 from sentry import __version__
 from sentry.findings import Location, Severity, Tier
 from sentry.reports.json_report import review_members
-from sentry.reports.wording import problem_text, proof_text, unreviewed_text, unused_text, verdict_text
+from sentry.reports.wording import problem_text, proof_text, undecided_text, unreviewed_text, unused_text, verdict_text
 from sentry.results import Patch, Proof, Report, Result
 from sentry.rules.catalogue import KINDS
 from sentry.rules.skills import description_of, skill_of
 from sentry.support.terminal import printable
 
 TOOL = "sol-sentry"
+# GitHub's API gives an alert's message and not its hash, so the message tells which of the two hashes it has.
+HASHED_ELSEWHERE = "sol-sentry fingerprint: "
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "note"}
 _SCORES = {Severity.HIGH: "8.0", Severity.MEDIUM: "5.5", Severity.LOW: "2.0"}
@@ -29,6 +32,33 @@ _MAX_PLACES = 100
 
 
 def render_sarif(report: Report, category: str | None = None) -> str:
+    return _serialised(_run(report, category))
+
+
+def render_upload(report: Report, category: str, leaves_hash: Callable[[Result], bool] = lambda _: False) -> str:
+    """`for_code_scanning`'s report as GitHub needs it. `leaves_hash` picks the results that upload-sarif is to hash."""
+    run = _run(report, category)
+    # GitHub rejects an unsuccessful execution whole. The notifications still say what was not read.
+    run.invocations[0].execution_successful = True
+    for rule in run.tool.driver.rules:
+        # GitHub shows a rule's score for all of its alerts, and each alert's own level only if there is no score.
+        severities = {result.finding.severity for result in report.results if result.finding.rule == rule.id}
+        if len(severities) == 1:
+            rule.properties["security-severity"] = _SCORES[severities.pop()]
+        elif severities:
+            del rule.properties["security-severity"]
+    for result, written in zip(report.results, run.results, strict=True):
+        if leaves_hash(result):
+            del written.partial_fingerprints["primaryLocationLineHash"]
+            written.message.text += f"\n\n{HASHED_ELSEWHERE}{result.finding.fingerprint}"
+    return _serialised(run)
+
+
+def _serialised(run: Any) -> str:
+    return json.dumps(_plain(om.SarifLog([run], "2.1.0", schema_uri=_SCHEMA)), indent=1) + "\n"
+
+
+def _run(report: Report, category: str | None) -> Any:
     rules = sorted({*report.rules, *(result.finding.rule for result in report.results)})
     occurrences: Counter[tuple[str, str, str]] = Counter()
     numbered = {}
@@ -36,7 +66,7 @@ def render_sarif(report: Report, category: str | None = None) -> str:
     for result in sorted(report.results, key=lambda result: result.finding.location):
         occurrences[key := (result.path, result.finding.rule, result.finding.fingerprint)] += 1
         numbered[id(result)] = occurrences[key]
-    run = om.Run(
+    return om.Run(
         tool=om.Tool(om.ToolComponent(TOOL, semantic_version=__version__, rules=[_rule(rule) for rule in rules])),
         automation_details=category and om.RunAutomationDetails(id=category.rstrip("/") + "/"),
         column_kind="unicodeCodePoints",
@@ -44,7 +74,6 @@ def render_sarif(report: Report, category: str | None = None) -> str:
         results=[_result(r, rules.index(r.finding.rule), numbered[id(r)]) for r in report.results],
         properties={"mode": report.mode} | ({"review": review_members(report.review)} if report.review else {}),
     )
-    return json.dumps(_plain(om.SarifLog([run], "2.1.0", schema_uri=_SCHEMA)), indent=1) + "\n"
 
 
 def for_code_scanning(report: Report) -> Report:
@@ -161,6 +190,12 @@ def _invocation(report: Report) -> Any:
         )
         for kind, path, line, text in notes
     ]
+    if report.undecided:
+        message, topic = (
+            om.Message(text=_escape(undecided_text(report))),
+            om.ReportingDescriptorReference(id="undecided"),
+        )
+        notifications.append(om.Notification(message, descriptor=topic, level="warning"))
     return om.Invocation(execution_successful=not report.unreadable, tool_execution_notifications=notifications)
 
 

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sentry.reports.wording import headline, proof_text, unreviewed_text, verdict_text
+from sentry.reports.wording import headline, proof_text, undecided_text, unreviewed_text, verdict_text
 from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
 from sentry.support.terminal import Paint, plural, printable, unpainted
@@ -19,7 +19,8 @@ def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str
     paint = _ansi if colour else unpainted
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
     blocks = _blocks(shown, report, paint, root) if shown else ()
-    return "\n\n".join([*blocks, *_review(report), paint("bold", printable(_total(report)))]) + "\n"
+    total = filter(None, [printable(undecided_text(report)), paint("bold", printable(_total(report)))])
+    return "\n\n".join([*blocks, *_review(report), "\n".join(total)]) + "\n"
 
 
 def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) -> Iterator[str]:
@@ -106,6 +107,7 @@ def _total(report: Report) -> str:
         parts.append(plural(internal, "internal error"))
     suppressed = Counter(result.suppression.kind for result in report.results if result.suppression)
     counts = {"fixed": len(report.fixed), "existing": len(report.alerts) - len(report.new_alerts)}
+    counts["undecided"] = len(report.undecided)
     counts |= {_SUPPRESSED[kind]: number for kind, number in sorted(suppressed.items()) if kind in _SUPPRESSED}
     parts += [f"{number:,} {what}" for what, number in counts.items() if number]
     leads = [result for result in report.results if result.is_lead]

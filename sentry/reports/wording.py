@@ -11,6 +11,8 @@ from sentry.support.terminal import plural
 if TYPE_CHECKING:
     from sentry.results import Proof
 
+_MOST_PACKAGES = 8
+
 
 def alert_count(alerts: Sequence[Result], noun: str) -> str:
     """For example `3 new alerts (1 high, 2 medium)`."""
@@ -25,6 +27,17 @@ def headline(report: Report) -> str:
     count = alert_count(report.new_alerts, "new alert" if report.base else "alert")
     tried = [result for result in report.new_alerts if result.proof]
     return f"{count}, {sum(result.is_proven for result in tried):,} proven" if tried else count
+
+
+def undecided_text(report: Report) -> str:
+    """Empty when every finding was decided."""
+    if not (undecided := report.undecided):
+        return ""
+    packages = report.missing_packages
+    named = ", ".join(packages[:_MOST_PACKAGES]) + (" and more" if packages[_MOST_PACKAGES:] else "")
+    them = "it" if len(undecided) == 1 else "them"
+    cause = f"{plural(len(undecided), 'finding')} undecided, because code that may guard {them} could not be read."
+    return f"{cause} To settle that, install {named}." if packages else cause
 
 
 def proof_text(proof: "Proof") -> str:

@@ -1,5 +1,7 @@
 """What an audit is compared with."""
 
+from collections.abc import Collection, Sequence
+
 from sentry.support.git import Git
 from sentry.support.records import Record
 from sentry.workspace.changes import changed_files
@@ -14,6 +16,8 @@ class Base(Record):
     name: str
     tree: Snapshot | None
     changed: set[str]
+    others: "Sequence[Base]" = ()  # such as a merge's other parents: what one of them has is not new either
+    in_full: Collection[str] = ()  # among `changed`: files whose every alert counts, whatever the base has
 
 
 def base_at(git: Git, commit: str, name: str, disk: Disk, head: Tree) -> Base:

@@ -20,6 +20,17 @@ def compare(results: Sequence[Result], before: Sequence[Finding], affected: Coll
     return compared
 
 
+def new_to_both(results: Sequence[Result], before: Sequence[Finding]) -> list[Result]:
+    """Compare once more, with another parent's findings. A site stays new only if that parent lacks it too."""
+    matches = match_sites([result.finding for result in results], _known(before), _strength)
+    compared = []
+    for result, old in zip(results, matches, strict=True):
+        lacking = {site for site, match in zip(result.finding.sites, old, strict=True) if not match}
+        new = tuple(site for site in result.new_sites if site in lacking)
+        compared.append(result._replace(state="new" if new else "existing", new_sites=new))
+    return compared
+
+
 def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:
     """Alerts of the base whose function has no alert of that kind left, here or where it moved."""
     alerts = [finding for finding in after if _is_alert(finding)]

@@ -67,7 +67,7 @@ def _added_ignores(
     for ignore in ignores:
         changed = ignore.path in changed_files
         old[key := (ignore.names, ignore.reason, ignore.scope)] -= changed
-        if used.get(ignore) or (changed and old[key] < 0):
+        if (used.get(ignore) and ignore.path not in base.in_full) or (changed and old[key] < 0):
             added.append(ignore)
     return added
 

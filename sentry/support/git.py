@@ -17,6 +17,10 @@ class GitError(UsageError):
     pass
 
 
+class NoMergeBaseError(GitError):
+    pass
+
+
 def find_root(folder: str) -> str | None:
     while not os.path.exists(os.path.join(folder, ".git")):
         if folder == (parent := os.path.dirname(folder)):
@@ -107,7 +111,32 @@ class Git:
         try:
             return self.run("merge-base", *commits).strip()
         except GitError:
-            raise GitError(f"'{ref}' shares no history with {other}; run `git fetch --unshallow` if shallow") from None
+            cause = f"'{ref}' shares no history with {other}; run `git fetch --unshallow` if shallow"
+            raise NoMergeBaseError(cause) from None
+
+    def merge_heads(self) -> list[str]:
+        """The commits that are being merged into HEAD."""
+        try:
+            with open(os.path.join(self._folder, self.run("rev-parse", "--git-path", "MERGE_HEAD").strip())) as file:
+                return file.read().split()
+        except FileNotFoundError:
+            # A merge without conflicts runs pre-merge-commit before it writes that file.
+            return [name.removeprefix("GITHEAD_") for name in self._env if name.startswith("GITHEAD_")]
+
+    def pushed_before(self, tip: str, old_tip: str) -> list[str]:
+        """The commits on which a push builds: the parents of its new commits that some remote already has."""
+        lines = self.run("rev-list", "--boundary", "--topo-order", tip, "--not", old_tip, "--remotes", "--").split()
+        return [line[1:] for line in lines if line.startswith("-")]
+
+    def branch(self) -> str | None:
+        """The full name of the branch that is checked out."""
+        try:
+            return self.run("symbolic-ref", "--quiet", "HEAD").strip()
+        except GitError:
+            return None
+
+    def tracks(self, path: str) -> bool:
+        return bool(self.records("ls-files", "--", f":(literal){path}"))
 
     def list_staged_ahead(self) -> None:
         self.list_ahead(*_STAGED)

@@ -1,6 +1,7 @@
 """Which contracts differ from a commit."""
 
 from sentry.support.sources import Sources, UnreadableError
+from sentry.workspace.disk import Disk
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract
 
@@ -21,6 +22,8 @@ def is_unchanged(base: Snapshot, head: Tree, path: str) -> bool:
         return False
     if isinstance(head, Snapshot):
         return head.blob(path) == blob
+    if isinstance(head, Disk) and path in head.sparse:
+        return head.sparse[path].blob == blob
     data = content_of(head, path)
     if data is not None:
         import hashlib

@@ -1,19 +1,21 @@
-"""Files on disk."""
+"""Files on disk, and those that a sparse checkout leaves in git."""
 
 import os
 import stat
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
 from sentry.solidity.limits import MAX_BYTES
 from sentry.support.git import Git, GitError
 from sentry.support.sources import UnreadableError
-from sentry.workspace.tree import TOO_LARGE, is_contract, join
+from sentry.workspace.blobs import Blobs, Entry, entries_in
+from sentry.workspace.tree import TOO_LARGE, folders_of, is_contract, join
 
 # Without git, a file that is named in a home folder must not start a search of everything in it.
 _MAX_FOLDERS_SEARCHED = 5000
-_LISTING = ("ls-files", "--cached", "--others", "--exclude-standard", "--exclude=node_modules")
+_LISTING = ("ls-files", "-t", "--cached", "--others", "--exclude-standard", "--exclude=node_modules")
 
 
 class Disk:
@@ -23,6 +25,7 @@ class Disk:
         self.root = os.path.realpath(root)
         self._git = git
         self._confined = confined
+        self.blobs = git and Blobs(git)  # where the files outside a sparse checkout are read from
         self.closed_folders: dict[str, str] = {}  # path to cause, as `walk` meets them
 
     def read(self, path: str) -> bytes:
@@ -37,12 +40,15 @@ class Disk:
             with open(full, "rb", buffering=0) as stream:
                 return stream.read()
         except OSError as error:
+            if self.blobs and path in self.sparse:
+                path = self.blobs.follow(path, self.sparse)
+                return self.blobs.read(self.sparse[path].blob) if path in self.sparse else self.read(path)
             raise UnreadableError(_cause(error)) from error
         except ValueError as error:
             raise UnreadableError("not a valid file name") from error
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(self._full(path)) and self.reaches(path)
+        return self.reaches(path) if os.path.isfile(self._full(path)) else path in self.sparse
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(self._full(path))
@@ -52,16 +58,17 @@ class Disk:
         try:
             os.lstat(self._full(path))
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            return False
+            return path in self.sparse
         except OSError:
             pass
         return True
 
     def list_folder(self, path: str) -> list[str]:
         try:
-            return sorted(os.listdir(self._full(path))) if self.reaches(path) else []
+            names = os.listdir(self._full(path)) if self.reaches(path) else []
         except (OSError, ValueError):
-            return []
+            names = []
+        return sorted({*names, *self._sparse_folders.get(path, ())})
 
     def reaches(self, path: str) -> bool:
         if not self._confined or "\0" in path:
@@ -72,6 +79,9 @@ class Disk:
     def link_target(self, path: str) -> str | None:
         full = self._full(path)
         if not os.path.islink(full):
+            if self.blobs and path in self.sparse and self.sparse[path].is_link:
+                with suppress(UnreadableError):
+                    return self.blobs.follow(path, self.sparse)
             return None
         return os.path.relpath(os.path.realpath(full), self.root).replace(os.sep, "/")
 
@@ -82,6 +92,22 @@ class Disk:
     @cached_property
     def listed_by_git(self) -> list[str] | None:
         """Includes tracked files that are not on disk: deleted, or outside a sparse checkout."""
+        return None if self._tagged is None else [record[2:] for record in self._tagged]
+
+    @cached_property
+    def sparse(self) -> dict[str, Entry]:
+        """The files that git was told to leave off the disk. They are not deleted."""
+        skipped = (record[2:] for record in self._tagged or () if record[0] == "S")
+        absent = {path for path in skipped if not os.path.lexists(self._full(path))}
+        entries = entries_in(self._git.records("ls-files", "--stage"), 1) if self._git and absent else {}
+        return {path: entry for path, entry in entries.items() if path in absent}
+
+    @cached_property
+    def _sparse_folders(self) -> dict[str, set[str]]:
+        return folders_of(self.sparse)
+
+    @cached_property
+    def _tagged(self) -> list[str] | None:
         if self._git is None:
             return None
         try:

@@ -1,7 +1,7 @@
 """One version of a project's files."""
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Protocol
 
 from sentry.solidity.limits import MAX_BYTES
@@ -17,6 +17,23 @@ class Tree(Sources, Protocol):
     @property
     def files(self) -> Collection[str]:
         """What git tracks or would track. Ignored files and submodules can still be read."""
+
+
+class Overlay:
+    """`tree`, with the files at `paths` taken from `other`."""
+
+    def __init__(self, tree: Tree, other: Tree, paths: Collection[str]) -> None:
+        self._tree, self._other, self._paths = tree, other, paths
+        self.files = {*tree.files, *paths}
+
+    def read(self, path: str) -> bytes:
+        return (self._other if path in self._paths else self._tree).read(path)
+
+    def is_file(self, path: str) -> bool:
+        return (self._other if path in self._paths else self._tree).is_file(path)
+
+    def list_folder(self, path: str) -> list[str]:
+        return self._tree.list_folder(path)
 
 
 def is_contract(path: str) -> bool:
@@ -42,6 +59,18 @@ def upwards(folder: str) -> Iterator[str]:
         yield folder
         folder = folder.rpartition("/")[0]
     yield ""
+
+
+def folders_of(paths: Iterable[str]) -> dict[str, set[str]]:
+    """The names in each folder that holds one of these files."""
+    folders: dict[str, set[str]] = {}
+    for path in paths:
+        for child in filter(None, upwards(path)):
+            parent, _, name = child.rpartition("/")
+            if name in folders.setdefault(parent, set()):
+                break
+            folders[parent].add(name)
+    return folders
 
 
 def find_upwards(sources: Sources, folder: str, name: str) -> str | None:

@@ -69,12 +69,19 @@ def test_brief_trouble_is_waited_out(workflow, job):
     assert len(workflow.github.uploads) == len(workflow.github.comments) == 1
 
 
-@pytest.mark.parametrize(("status", "cause"), [("failed", "processing failed: bad rule"), ("pending", "still being")])
-def test_an_upload_that_is_never_processed_is_a_failed_upload(workflow, job, status, cause):
-    workflow.github.processing = [status]
-    outcome = job.run(github_timeout=3)
-    assert any(cause in line or "did not answer" in line for line in outcome.commands("warning"))
+def test_an_upload_whose_processing_fails_is_a_failed_upload(workflow, job):
+    workflow.github.processing = ["failed"]
+    outcome = job.run()
+    assert "Did not upload to code scanning: processing failed: bad rule" in outcome.commands("warning")[0]
     assert outcome.commands("error file=")
+
+
+def test_a_pending_upload_is_an_upload(workflow, job):
+    workflow.github.processing = ["pending"]
+    outcome = job.run(github_timeout=3)
+    assert "Uploaded to code scanning, where it was still being processed" in outcome.summary
+    assert "Did not upload" not in outcome.log
+    assert not outcome.commands("error file=")
 
 
 def test_a_fork_gets_annotations_and_the_step_summary(workflow):

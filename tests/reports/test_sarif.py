@@ -1,5 +1,5 @@
-from sentry.findings import Tier
-from sentry.reports.sarif import for_code_scanning, render_sarif
+from sentry.findings import Severity, Tier
+from sentry.reports.sarif import for_code_scanning, render_sarif, render_upload
 from sentry.results import Report, Result, Suppression
 from sentry.rules.catalogue import KINDS
 from tests.support.findings import Files, finding, report
@@ -44,3 +44,18 @@ def test_the_file_keeps_near_misses_and_the_uploaded_copy_only_static_alerts():
     full = report(finding(), REJECTED, finding(tier=Tier.LEAD), finding(origin="model"))
     assert checked_sarif(render_sarif(full))["results"][1]["suppressions"][0]["justification"] == "locked"
     assert for_code_scanning(full).results == [Result(finding())]
+
+
+def test_an_upload_never_scores_a_rule_against_one_of_its_alerts():
+    def scores(text):
+        run = checked_sarif(text)
+        rules = [run["tool"]["driver"]["rules"][result["ruleIndex"]] for result in run["results"]]
+        return [
+            (rule["properties"].get("security-severity"), r["level"])
+            for rule, r in zip(rules, run["results"], strict=True)
+        ]
+
+    medium = finding()._replace(severity=Severity.MEDIUM)
+    assert scores(render_upload(report(medium), "c")) == [("5.5", "warning")]
+    assert scores(render_upload(report(finding(), medium), "c")) == [(None, "error"), (None, "warning")]
+    assert scores(render_sarif(report(medium))) == [("8.0", "warning")]

@@ -31,7 +31,7 @@ class GitHub:
         self.alerts = {}  # by ref, then by rule, path and fingerprint
         self.dismissed = set()
         self.processing = ["pending", "complete"]
-        self.changed_files = []
+        self.changed_files, self.pulls = [], []
         self.read_sarif = checked_sarif
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"github": self}))
@@ -69,6 +69,8 @@ class GitHub:
             case "issues/update-comment":
                 self.comments[int(last) - 1]["body"] = body["body"]
                 return 200, self.comments[int(last) - 1]
+            case "pulls/list":
+                return 200, _page([pull for pull in self.pulls if pull["head"]["label"] == query["head"]], query)
             case "pulls/list-files":
                 return 200, _page(self.changed_files, query)
             case "repos/compare-commits-with-basehead":
@@ -79,8 +81,11 @@ class GitHub:
                 return 202, example("code-scanning-sarif-upload")
             case "code-scanning/get-sarif":
                 status = self.processing.pop(0) if len(self.processing) > 1 else self.processing[0]
+                if not self.uploads[-1]["sarif"]["invocations"][0]["executionSuccessful"]:
+                    return 200, {"processing_status": "failed", "errors": ["unsuccessful execution"]}
                 return 200, {"processing_status": status, "errors": ["bad rule"] if status == "failed" else None}
             case "code-scanning/list-alerts-for-repo":
+                query.setdefault("ref", "refs/heads/main")
                 if query["ref"] not in self.alerts:
                     return 404, {"message": "no analysis found"}
                 wanted = query["state"] == "dismissed"
@@ -89,7 +94,9 @@ class GitHub:
         raise AssertionError(f"unexpected operation {operation}")
 
     def _accept(self, body):
-        run = self.read_sarif(gzip.decompress(base64.b64decode(body["sarif"])))
+        self.take(self.read_sarif(gzip.decompress(base64.b64decode(body["sarif"]))), body)
+
+    def take(self, run, body):
         self.uploads.append(body | {"sarif": run})
         alerts = self.alerts[body["ref"]] = {}
         for result in run["results"]:

@@ -135,7 +135,13 @@ class Workflow:
         pull = payload["pull_request"]
         pull["number"], pull["base"]["sha"], pull["head"]["sha"] = NUMBER, self.main, self.head
         pull["head"]["repo"]["id"] = pull["base"]["repo"]["id"] + fork
-        if name == "pull_request_target":
+        if name == "workflow_run":
+            payload = event_payload(name, "completed")
+            run = payload["workflow_run"]
+            run |= {"event": "pull_request", "head_sha": self.head, "pull_requests": []}
+            pull["head"]["label"] = f"{run['head_repository']['owner']['login']}:{run['head_branch']}"
+            self.github.pulls = [pull]
+        if name != "pull_request":
             return Job(self, name, payload, "refs/heads/main", self.main)
         self.origin.git("checkout", "--quiet", self.main)
         self.origin.git("merge", "--quiet", "--no-ff", "--no-edit", self.head)
