@@ -151,3 +151,26 @@ GENERIC_TOKEN_NAME = pattern(
 )
 REBASING_TOKEN_NAME = pattern(r"(?i)^_*i?(?:steth|atoken|ampl|sohm)")
 ROLLUP_MARKS = pattern(rb"(?i)\b(?:arbitrum|optimism|arbsys|zksync|linea|scroll|base[-_]mainnet)\b")
+
+# Storage layouts and proxies.
+INTERFACE_NAME = pattern(r"I[A-Z]|\w+Interface$")
+STORAGE_GAP = pattern(r"(?i)^_*gap|gaps?[_\d]*$|_gap_|^_+reserved")
+RETIRED_VARIABLE = pattern(
+    r"(?i:deprecated|obsolete|legacy|unused|retired|spacer|placeholder)|(?:^|_)old(?![a-z])|Old$"
+)
+OPENZEPPELIN_4 = pattern(r"upgradeable/(?:contracts/)?security/|/IERC\w+Upgradeable\.sol|__Ownable_init\(\s*\)")
+OPENZEPPELIN_5 = pattern(r"/utils/(?:Pausable|ReentrancyGuard\w*|Nonces)Upgradeable\.sol|__Ownable_init\(\s*\w")
+UUPS_FUNCTIONS = ("_authorizeUpgrade", "proxiableUUID")
+UPGRADE_FUNCTIONS = ("upgradeTo", "upgradeToAndCall")
+UUPS_BASE = pattern(r"UUPS")
+INITIALIZABLE_BASE = pattern(r"Initiali[sz]able|Upgrad(?:e)?able(?:V\d+)?$")
+SET_UP_FUNCTION = pattern(r"_*init(?:iali[sz]e\w*)?$")
+CLONE_CALL = pattern(
+    r"\b(?:[cC]lone(?:Deterministic|WithImmutableArgs|DeterministicWithImmutableArgs|2|3)?|createClone)\s*\("
+)
+PROXY_CREATION = pattern(
+    r"\bnew\s+\w*(?:Proxy|Beacon)\s*[({]|\b(?:deploy|create)\w*(?:Proxy|Beacon|ERC1967\w*)\s*\(|\bupgrade(?:To|AndCall|Proxy)\w*\s*\("
+)
+PROXY_BASE = pattern(r"(?:ERC1967|Upgrade\w+|Beacon)Proxy$")
+DIAMOND_FUNCTION = "diamondCut"
+FACET_NAME = pattern(r"Facet(?:V\d+)?$")
