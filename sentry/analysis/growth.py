@@ -90,7 +90,7 @@ def _variable_growth(deployment: Deployment, place: Place) -> Bound | None:
         or (
             write.place.slot == place.slot
             and write.value.op == "+"
-            and write.value.args[0].key == write.place.key
+            and write.place.is_read_by(write.value.args[0])
             and write.value.args[1].number == 1
         )
     ]

@@ -210,7 +210,7 @@ def is_ledger(deployment: Deployment, place: Place) -> bool:
     """Whether a variable holds amounts: something is added to it, taken from it or paid into it."""
     return any(
         write.value.origins & CALLVALUE
-        or (write.value.op in ("+", "-") and any(arg.key == write.place.key for arg in write.value.args))
+        or (write.value.op in ("+", "-") and any(map(write.place.is_read_by, write.value.args)))
         for _, write in deployment.writes_to(place)
         if len(write.place.slot) >= len(place.slot)
     )

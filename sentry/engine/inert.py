@@ -19,7 +19,18 @@ _SURROUNDINGS = frozenset(
     b"call callcode delegatecall staticcall create create2 selfdestruct balance selfbalance caller sender msgSender "
     b"origin timestamp now number blockhash coinbase difficulty prevrandao gaslimit".split()
 )
-_PLAIN_STEPS = {Op.JOIN, Op.ASSUME, Op.READ, Op.WRITE, Op.INVOKE, Op.EMIT, Op.LOOP, Op.LOOP_TEST, Op.HALT}
+_PLAIN_STEPS = {
+    Op.JOIN,
+    Op.ASSUME,
+    Op.READ,
+    Op.WRITE,
+    Op.INVOKE,
+    Op.EMIT,
+    Op.LOOP,
+    Op.LOOP_TEST,
+    Op.HALT,
+    Op.NEXT_ROUND,
+}
 _LONGEST_BYTES = 20_000  # a longer function may be past a limit, which its trace must report
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sentry.ir.instructions import NOTHING, ZERO, Invocation, Message, Op, Operand, Term, constant
+from sentry.ir.instructions import NOTHING, ZERO, Computation, Invocation, Message, Op, Operand, Term, constant
+from sentry.ir.operators import Operator
 from sentry.program.types import UINT
 from sentry.solidity import nodes
 
@@ -13,13 +14,13 @@ if TYPE_CHECKING:
     from sentry.ir.builder import Builder
     from sentry.ir.expressions import Expressions
 
-_OPERATORS = {
+_OPERATORS: dict[str, Operator] = {
     "add": "+", "sub": "-", "mul": "*", "div": "/", "sdiv": "/", "mod": "%", "smod": "%", "exp": "**", "eq": "==",
     "lt": "<", "slt": "<", "gt": ">", "sgt": ">", "and": "&", "or": "|", "xor": "^",
 }  # fmt: skip
-_SHIFTS = {"shl": "<<", "shr": ">>", "sar": ">>"}
-_UNARY = {"iszero": "!", "not": "~", "extcodesize": "code", "extcodehash": "code"}
-_ENVIRONMENT = {
+_SHIFTS: dict[str, Operator] = {"shl": "<<", "shr": ">>", "sar": ">>"}
+_UNARY: dict[str, Operator] = {"iszero": "!", "not": "~", "extcodesize": "code", "extcodehash": "code"}
+_ENVIRONMENT: dict[str, Operator] = {
     "caller": "sender", "origin": "origin", "callvalue": "callvalue", "address": "this", "timestamp": "timestamp",
     "number": "number", "chainid": "chainid", "calldataload": "calldata", "calldatasize": "environment",
 }  # fmt: skip
@@ -31,6 +32,8 @@ _CALLS = {
     "staticcall": ("staticcall", 6),
 }
 _REMEMBERED_WORDS = 12
+_WRAPPING = {name: Computation(_OPERATORS[name], UINT, checked=False) for name in ("add", "sub", "mul")}
+_FREE_MEMORY = Term("pure", (), "mload")
 _number = lru_cache(maxsize=1024)(constant)  # assembly repeats a few offsets and masks
 
 
@@ -51,15 +54,20 @@ def call(expressions: Expressions, node: nodes.YulCall) -> Operand:
     return Operand(_call(expressions, node), UINT)
 
 
-def _call(expressions: Expressions, node: nodes.YulCall) -> Term:
-    out, name, given = expressions.out, node.name, []
+def _call(expressions: Expressions, node: nodes.YulCall, is_amount: bool = True) -> Term:
+    """Most of assembly's arithmetic finds a place in memory or storage. Only that on amounts is a computation."""
+    out, name = expressions.out, node.name
+    given: list[Term] = []
     for argument in node.arguments:
         if type(argument) is nodes.YulCall:
-            given.append(_call(expressions, argument))
+            amount = (is_amount and name in _OPERATORS) or (name == "sstore" and bool(given))
+            given.append(_call(expressions, argument, amount))
         else:
             given.append(_number(argument.value) if type(argument) is nodes.Number else expressions.term(argument))
     terms = tuple(given)
     if name in _OPERATORS and len(terms) == 2:
+        if is_amount and name in _WRAPPING and out.frontier and terms[0].op != "constant" != terms[1].op:
+            return out.emit(Op.COMPUTE, node, terms, _WRAPPING[name])
         return Term(_OPERATORS[name], terms)
     if name in _SHIFTS and len(terms) == 2:
         return Term(_SHIFTS[name], terms[::-1])
@@ -88,6 +96,10 @@ def _memory(out: Builder, name: str, terms: tuple[Term, ...]) -> Term | None:
             earlier = out.scratch[None].args[-_REMEMBERED_WORDS:] if None in out.scratch else ()
             word = Term("tuple", (*earlier, word))
         out.scratch[offset] = word
+        if name == "mstore":
+            address = _address(terms[0])
+            out.words.pop(address, None)
+            out.words[address] = terms[1]
         return ZERO
     if name == "mload" and terms:
         offset = _offset(terms[0])
@@ -108,6 +120,38 @@ def _region(out: Builder, start: Term, size: Term) -> tuple[Term, ...]:
     return tuple(out.scratch[offset] for offset in inside[:_REMEMBERED_WORDS])
 
 
+def _address(term: Term) -> tuple[Term | None, int]:
+    """A place in memory, as a pointer and an offset from it."""
+    if term.op == "named":
+        return _address(term.args[0])
+    if term.op == "+":
+        (first, one), (second, other) = map(_address, term.args)
+        return (term, 0) if first and second else (first or second, one + other)
+    if term.op == "pure" and term.data == "mload" and _offset(term.args[0]) == 0x40:
+        return _FREE_MEMORY, 0
+    return (term, 0) if (offset := _offset(term)) is None else (None, offset)
+
+
+def _built_call(out: Builder, start: Term, size: Term) -> Term | None:
+    """The selector and arguments that `mstore` has laid out for a call."""
+    (pointer, low), (varies, length) = _address(start), _address(size)
+    heads = [offset for base, offset in out.words if base is pointer and low - 28 <= offset <= low]
+    if varies or not heads or length % 32 != 4 or length > 32 * _REMEMBERED_WORDS:
+        return None
+    arguments = [_word_at(out, pointer, offset) for offset in range(low + 4, low + length, 32)]
+    selector = Term("selector_in", (out.words[pointer, heads[-1]],), 8 * (28 - low + heads[-1]))
+    return Term("encode", (selector, *arguments), "words")
+
+
+def _word_at(out: Builder, pointer: Term | None, offset: int) -> Term:
+    word, shifted = out.words.get((pointer, offset)), out.words.get((pointer, offset + 12))
+    if word and word.op == "&" and _address(word.args[1]) == (None, 2**160 - 1):
+        return word.args[0]  # an address, cleaned
+    if not word and shifted and shifted.op == "<<" and _offset(shifted.args[1]) == 96:
+        return shifted.args[0]
+    return word or NOTHING.term
+
+
 def _effect(out: Builder, node: nodes.YulCall, terms: tuple[Term, ...]) -> Term:
     name = node.name
     if name in ("sload", "tload") and terms:
@@ -121,7 +165,8 @@ def _effect(out: Builder, node: nodes.YulCall, terms: tuple[Term, ...]) -> Term:
         gas = _offset(terms[0])
         limited = gas is not None and gas <= 10_000
         message = Message(how, is_view=how == "staticcall", gas_limited=limited, target=node.arguments[1])
-        data = (Term("encode", payload, "assembly"),) if payload else ()
+        built = _built_call(out, terms[-4], terms[-3])
+        data = (built or Term("encode", payload, "assembly"),) if built or payload else ()
         return out.emit(Op.CALL, node, (terms[1], sent, *data), message)
     if name in ("create", "create2") and terms:
         return out.emit(Op.CALL, node, (ZERO, terms[0]), Message("create"))

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
-from sentry.ir.instructions import Instruction, Op, Operand, Term
+from sentry.ir.instructions import NOTHING, Instruction, Op, Operand, Term
 from sentry.program.symbols import Function, Scope
 from sentry.program.types import Type
 from sentry.solidity import nodes
 
+Steps = tuple[Term, ...]  # the field and index terms that lead into a value, outermost first
+
 
 class Local:
-    __slots__ = ("name", "stored", "type")
+    __slots__ = ("name", "shares", "stored", "type")
 
     def __init__(self, name: str, declared: Type, stored: bool) -> None:
         self.name, self.type, self.stored = name, declared, stored
+        self.shares: tuple[Local, Steps] | None = None  # the local in memory that this one points into
 
 
 class Path:
@@ -47,6 +51,8 @@ class Builder:
         self.uses_assembly = False
         self.assembly_functions: dict[str, Function] = {}
         self.scratch: dict[int | None, Term] = {}  # what assembly last stored in memory, by offset
+        self.words: dict[tuple[Term | None, int], Term] = {}  # the same by pointer and offset, the latest last
+        self.repointed: set[Local] = set()
         self._shadowed: list[tuple[str, Local | None]] = []
 
     def emit(self, op: int, node: nodes.Node, operands: tuple[Term, ...] = (), detail: Any = None) -> Term:
@@ -68,6 +74,33 @@ class Builder:
         self.local_names.add(name)
         self.values[local] = value
         return local
+
+    def modify(self, local: Local, steps: Steps, value: Term) -> None:
+        """Change a part of a value in memory, for every local that points at it."""
+        if shares := local.shares:
+            local, steps = shares[0], (*shares[1], *steps)
+        whole = self.values[local] = _with(self.values.get(local, NOTHING.term), steps, value)
+        for other in self.values:
+            if other.shares and other.shares[0] is local:
+                self.values[other] = reduce(_inside, other.shares[1], whole)
+
+    def repoint(self, local: Local, shares: tuple[Local, Steps] | None) -> None:
+        """The local now points at other memory."""
+        for other in self.values:
+            if other.shares and other.shares[0] is local:
+                other.shares = None
+        while shares and (outer := shares[0].shares):
+            shares = outer[0], (*outer[1], *shares[1])
+        local.shares = shares if shares is None or shares[0] is not local else None
+        self.repointed.add(local)
+
+    def in_memory(self, node: nodes.Node, term: Term) -> tuple[Local, Steps] | None:
+        """The local that `a.b[i]` is part of, and the way there."""
+        steps: Steps = ()
+        while isinstance(node, nodes.Member | nodes.Index) and term.op in ("field", "index"):
+            node, term, steps = node.base, term.args[0], (term, *steps)
+        local = self.visible.get(node.name) if isinstance(node, nodes.Identifier) else None
+        return (local, steps) if local and not local.stored else None
 
     def open_block(self) -> int:
         return len(self._shadowed)
@@ -121,3 +154,14 @@ class Builder:
         self.frontier = tuple([index for path in live for index in path.frontier])
         self.condition = None
         self.emit(Op.JOIN, node)
+
+
+def _inside(whole: Term, step: Term) -> Term:
+    return Term(step.op, (whole, *step.args[1:]), step.data)
+
+
+def _with(whole: Term, steps: Steps, value: Term) -> Term:
+    if not steps:
+        return value
+    step = steps[0]
+    return Term("with", (whole, _with(_inside(whole, step), steps[1:], value), *step.args[1:]), step.data)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from sentry.ir import intrinsics
 from sentry.ir.instructions import NOTHING, ZERO, Computation, Invocation, Message, Op, Operand, Term
 from sentry.program import binding
 from sentry.program.symbols import Contract, File, Function, Signal, Struct, Symbol, Variable, type_named
-from sentry.program.types import ADDRESS, BOOL, BYTES, UINT, UNKNOWN, WORD, Type
+from sentry.program.types import ADDRESS, BOOL, BYTES, FUNCTION, UINT, UNKNOWN, WORD, Type
 from sentry.protocols import names
 from sentry.solidity import nodes
 
 if TYPE_CHECKING:
     from sentry.ir.expressions import Expressions
 
+T = TypeVar("T")
 _LOW_LEVEL = {"call": "call", "staticcall": "staticcall", "delegatecall": "delegatecall", "callcode": "delegatecall"}
 _HASHES = {"keccak256", "sha3", "sha256", "ripemd160"}
 _BUILT_IN = {"require", "assert", "revert", "selfdestruct", "suicide", "ecrecover", "blockhash", "gasleft"}
@@ -60,7 +61,29 @@ class Calls:
             return self._member(callee, node, options)
         if isinstance(callee, nodes.Identifier) and callee.name not in self.out.visible:
             return [self._missing(callee.name, node)]
-        return [self._opaque("function value", node, self.terms(node))]
+        return [self._apply(self.expressions.term(callee), node, options)]
+
+    def _apply(self, function: Term, node: nodes.Call, options: dict[str, nodes.Expression]) -> Operand:
+        message = Message("function", caught=node is self.tried, target=node.callee)
+        return Operand(
+            self.out.emit(Op.APPLY, node, (function, self._sent(options), *self.terms(node)), message), UNKNOWN
+        )
+
+    def operator(self, sign: str, node: nodes.Node, *operands: Operand) -> Operand | None:
+        """`using {add as +} for T global` makes `a + b` a call."""
+        function = binding.operator(self.expressions.scope, operands[0].type, sign, len(operands))
+        if not function or not function.return_types:
+            return None
+        terms = tuple([operand.term for operand in operands])
+        return Operand(self.out.emit(Op.INVOKE, node, terms, Invocation(function, "static")), function.return_types[0])
+
+    def is_to_self(self, node: nodes.Expression) -> bool:
+        """`this.f()`, where the body of f is on disk."""
+        callee, contract = getattr(node, "callee", None), self.expressions.function.contract
+        if not (contract and isinstance(callee, nodes.Member) and isinstance(callee.base, nodes.Identifier)):
+            return False
+        overloads = contract.member(callee.name) if callee.base.name == "this" else None
+        return isinstance(overloads, list) and all(function.has_body for function in overloads)
 
     def terms(self, node: nodes.Call) -> tuple[Term, ...]:
         return tuple([self.expressions.term(argument) for argument in node.arguments])
@@ -99,6 +122,8 @@ class Calls:
 
     def _create(self, created: Type, node: nodes.Call, options: dict[str, nodes.Expression]) -> Operand:
         arguments = self.terms(node)
+        if node.names and created.contract and created.contract.constructor:
+            arguments = tuple(_in_order(created.contract.constructor, node.names, list(arguments)))
         if created.is_reference:
             return Operand(Term("blank", arguments), created)
         message = Message("create", created.name, created, returns=(created,), caught=node is self.tried)
@@ -112,7 +137,7 @@ class Calls:
         if name == "revert":
             out.leave()
         elif name in ("require", "assert") and node.arguments:
-            out.emit(Op.ASSUME, node, (self.expressions.term(node.arguments[0]),))
+            out.emit(Op.ASSUME, node, (self.expressions.required(node.arguments[0]),))
         elif name in ("selfdestruct", "suicide"):
             out.emit(Op.CALL, node, ((self.terms(node) or (ZERO,))[0], ZERO), Message("selfdestruct"))
             out.emit(Op.HALT, node)
@@ -143,7 +168,9 @@ class Calls:
         if isinstance(symbol, Signal):
             self.out.emit(Op.EMIT, node, self.terms(node))
             return []
-        if isinstance(symbol, Variable | File):
+        if isinstance(symbol, Variable):
+            return [self._apply(self.expressions.term(callee), node, node.options)]
+        if isinstance(symbol, File):
             return [self._opaque("function value", node, self.terms(node))]
         return [self._convert(type_named(symbol, symbol.name), node)]
 
@@ -151,7 +178,7 @@ class Calls:
         self, overloads: list[Function], dispatch: str, node: nodes.Call, receiver: list[tuple[Operand, nodes.Node]]
     ) -> list[Operand]:
         given = receiver + [(self._argument(argument), argument) for argument in node.arguments]
-        function = _overload(overloads, given)
+        function, given = _resolved(overloads, node.names, given)
         known = function or overloads[0]
         # A wrapper that returns an amount does more than the well-known one of its name.
         measures = known.name.startswith("safeTransfer") and any(result.is_integer for result in known.return_types)
@@ -161,12 +188,19 @@ class Calls:
                 return [intrinsic]
         if function is None:
             return [self._opaque(known.name, node, self._bound(None, given))]
-        if node.names:
-            given[len(receiver) :] = _in_declared_order(function, node.names, given[len(receiver) :])
         how = Invocation(function, "static" if function.in_library else dispatch, self.expressions.function.contract)
         result = self.out.emit(Op.INVOKE, node, self._bound(function, given), how)
+        self._share(how, given)
         shapes = zip(function.node.returns, function.return_types, strict=True)
         return [Operand(result, declared, variable.location == "storage") for variable, declared in shapes]
+
+    def _share(self, invocation: Invocation, given: list[tuple[Operand, nodes.Node]]) -> None:
+        """After the call, an argument in memory is what the callee has left there."""
+        for position, parameter in enumerate(invocation.function.node.parameters):
+            operand, argument = given[position]
+            if is_shared(parameter, operand.type) and (part := self.out.in_memory(argument, operand.term)):
+                invocation.shared += ((position, changed := Term("same", (operand.term,))),)
+                self.out.modify(*part, changed)
 
     def _missing(self, name: str, node: nodes.Call) -> Operand:
         """A name from a file that is not on disk. Capitals mark types and events."""
@@ -212,7 +246,8 @@ class Calls:
             given: list[tuple[Operand, nodes.Node]] = [
                 (self._argument(argument), argument) for argument in node.arguments
             ]
-            if node.names:
+            given = _in_order(None, node.names, given) if (name, len(given)) in names.TOKEN_WRAPPERS else given
+            if node.names and (name, len(given)) not in names.TOKEN_WRAPPERS:
                 return [Operand(Term("struct", self._bound(None, given), tuple(node.names)), UNKNOWN)]
             fixed_point = name in names.SAFE_MATH and not names.SAFE_MATH_LIBRARY.search(owner)
             if fixed_point:
@@ -261,6 +296,9 @@ class Calls:
         name, owner, count = callee.name, receiver.type, len(node.arguments)
         if name in ("push", "pop") and receiver.stored and owner.kind in ("array", "bytes", "unknown"):
             return [self._resize(receiver, callee, node)]
+        if owner.struct and owner.struct.fields.get(name) is FUNCTION:
+            field = Operand(Term("field", (receiver.term,), name), FUNCTION, receiver.stored)
+            return [self._apply(self.out.load(field, callee).term, node, options)]
         if not owner.is_reference:
             receiver = self.out.load(receiver, callee.base)
         declared = owner.contract.member(name) if owner.contract else None
@@ -275,7 +313,7 @@ class Calls:
             return self._low_level(receiver, callee, node, options)
         if intrinsics.may_be(name, count + 1, owner):
             given = [(receiver, callee.base), *((self._argument(argument), argument) for argument in node.arguments)]
-            known = intrinsics.lower(self.expressions, None, name, given, node)
+            known = intrinsics.lower(self.expressions, None, name, _in_order(None, node.names, given), node)
             return [known or self._opaque(name, node, self._bound(None, given))]
         if owner.kind != "address" and (owner.is_account or owner is UNKNOWN):
             return self._external(receiver, None, callee, node, options)
@@ -314,49 +352,67 @@ class Calls:
         given: list[tuple[Operand, nodes.Node]] = [
             (self.expressions.value(argument), argument) for argument in node.arguments
         ]
-        function, returns = None, None
-        if isinstance(declared, Variable):
-            returns, is_view = _getter_results(declared.type), True
-        elif declared and (function := _overload(declared, given)):
-            given = _in_declared_order(function, node.names, given)
-            returns = tuple(function.return_types)
-            # Interfaces often leave `view` off a plain getter.
-            is_view = function.is_view or bool(returns and names.VIEW_NAME.match(callee.name))
-        else:
-            is_view = bool(names.VIEW_NAME.match(callee.name))
-        message = Message(
-            "function",
-            callee.name,
-            receiver.type,
-            function,
-            returns,
-            is_view,
-            caught=node is self.tried,
-            target=callee.base,
+        function, given = _resolved(declared if isinstance(declared, list) else [], node.names, given)
+        sent, arguments = self._sent(options), [operand.term for operand, _ in given]
+        if function and self.is_to_self(node):
+            how = Invocation(function, "virtual")
+            how.is_message = True
+            result = self.out.emit(Op.INVOKE, node, (*arguments, sent), how)
+            return [Operand(result, returned) for returned in function.return_types]
+        message = message_to(
+            declared if isinstance(declared, Variable) else function, callee.name, receiver.type, callee.base
         )
-        operands = (receiver.term, self._sent(options), *(operand.term for operand, _ in given))
-        result = self.out.emit(Op.CALL, node, operands, message)
-        return [Operand(result, declared) for declared in returns or (UNKNOWN,)]
+        if node is self.tried:
+            message = message._replace(caught=True)
+        result = self.out.emit(Op.CALL, node, (receiver.term, sent, *arguments), message)
+        return [Operand(result, returned) for returned in message.returns or (UNKNOWN,)]
 
 
-def _overload(candidates: list[Function], given: list[tuple[Operand, nodes.Node]]) -> Function | None:
+def message_to(declared: Variable | Function | None, name: str, receiver: Type, target: nodes.Node) -> Message:
+    """A name says whether a call is a view only where there is no declaration, or a standard has fixed it."""
+    if isinstance(declared, Variable):
+        return Message("function", name, receiver, None, _getter_results(declared.type), True, target=target)
+    if declared is None:
+        return Message("function", name, receiver, is_view=bool(names.VIEW_NAME.match(name)), target=target)
+    returns = tuple(declared.return_types)
+    getter = bool(returns and not declared.node.mutability and names.VIEW_NAME.match(name))
+    is_view = declared.is_view or (getter and name in names.STANDARD_VIEWS)
+    return Message("function", name, receiver, declared, returns, is_view, target=target, is_getter=getter)
+
+
+def is_shared(variable: nodes.Variable, declared: Type) -> bool:
+    """A struct or an array in memory is passed and assigned by reference."""
+    return declared.kind in ("struct", "array") and variable.location in ("memory", "")
+
+
+def _resolved(
+    candidates: list[Function], labels: list[str], given: list[tuple[Operand, nodes.Node]]
+) -> tuple[Function | None, list[tuple[Operand, nodes.Node]]]:
+    """The overload that is meant, and the arguments in its order."""
+    if labels:
+        alike = [f for f in candidates if len(f.node.parameters) == len(given)]
+        candidates = [f for f in alike if {p.name for p in f.node.parameters}.issuperset(labels)] or alike
+        given = _in_order(candidates[0] if candidates else None, labels, given)
     if len(candidates) == 1:
-        return candidates[0] if len(candidates[0].node.parameters) == len(given) else None
-    return binding.best_overload(candidates, [operand.type for operand, _ in given])
+        return candidates[0] if len(candidates[0].node.parameters) == len(given) else None, given
+    return binding.best_overload(candidates, [operand.type for operand, _ in given]), given
 
 
 def _takes(functions: list[Function], count: int) -> bool:
     return any(len(function.node.parameters) == count for function in functions)
 
 
-def _in_declared_order(
-    function: Function, names: list[str], given: list[tuple[Operand, nodes.Node]]
-) -> list[tuple[Operand, nodes.Node]]:
-    if not names or len(names) != len(given):
+def _in_order(function: Function | None, labels: list[str], given: list[T]) -> list[T]:
+    """Named arguments, after any receiver, in the order of the declaration or else in that of the token standards."""
+    if not labels:
         return given
-    by_name = dict(zip(names, given, strict=True))
-    ordered = [by_name[parameter.name] for parameter in function.node.parameters if parameter.name in by_name]
-    return ordered if len(ordered) == len(given) else given
+    ranks = {parameter.name: rank for rank, parameter in enumerate(function.node.parameters)} if function else {}
+    if not ranks.keys() >= set(labels):
+        ranks, labels = names.TOKEN_PARAMETERS, [label.strip("_") for label in labels]
+    if not ranks.keys() >= set(labels):
+        return given
+    first = len(given) - len(labels)
+    return given[:first] + [given[first + at] for at in sorted(range(len(labels)), key=lambda at: ranks[labels[at]])]
 
 
 def _getter_results(declared: Type) -> tuple[Type, ...]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from sentry.ir import assembly
 from sentry.ir.builder import Builder
-from sentry.ir.calls import Calls
-from sentry.ir.instructions import NOTHING, ZERO, Computation, Op, Operand, Term, constant
+from sentry.ir.calls import Calls, message_to
+from sentry.ir.instructions import NOTHING, ZERO, Computation, Invocation, Op, Operand, Term, constant
+from sentry.ir.operators import Operator
 from sentry.program import types
 from sentry.program.symbols import Function, Scope, Symbol, Variable
 from sentry.program.types import ADDRESS, BOOL, BYTES, LITERAL, UINT, UNKNOWN, WORD, Type
@@ -16,6 +17,7 @@ from sentry.solidity import nodes
 
 _ARITHMETIC = {"+", "-", "*", "/", "%", "**"}
 _LOGIC = {"==", "!=", "<", "<=", ">", ">=", "&&", "||"}
+_UNARY: dict[str, Operator] = {"-": "negate", "!": "!", "~": "~"}
 _ONE = Operand(constant(1), LITERAL)
 _ENVIRONMENT = {
     ("msg", "sender"): Operand(Term("sender"), ADDRESS),
@@ -82,7 +84,32 @@ class Expressions:
         return Operand(Term("tuple", items), UNKNOWN)
 
     def _binary(self, node: nodes.Binary) -> Operand:
-        return self.binary(node.operator, self.value(node.left), self.value(node.right), node)
+        left = self.value(node.left)
+        if node.operator in ("&&", "||") and self.out.frontier and _may_act(node.right):
+            return self._short_circuit(left.term, node)
+        right = self.value(node.right)
+        defined = self.calls.operator(node.operator, node, left, right) if left.type.kind == "word" else None
+        return defined or self.binary(node.operator, left, right, node)
+
+    def _short_circuit(self, left: Term, node: nodes.Binary) -> Operand:
+        """The right side runs on a branch. Expansion takes the branch away again if nothing on it acts or reverts."""
+        out, outer = self.out, self.out.condition
+        runs = left if node.operator == "&&" else Term("!", (left,))
+        skipped = out.branch(runs, node.left)
+        (start,) = out.frontier
+        whole = Term("&&" if node.operator == "&&" else "||", (left, self.term(node.right)))
+        ran = out.leave()
+        out.merge([ran, skipped], node, runs)
+        if ran.frontier:
+            out.instructions[-1].detail = start, whole
+        out.condition = outer
+        return Operand(whole, BOOL)
+
+    def required(self, node: nodes.Expression) -> Term:
+        """A condition whose failure reverts, so that `&&` needs no branch."""
+        if type(node) is nodes.Binary and node.operator == "&&":
+            return Term("&&", (self.required(node.left), self.required(node.right)))
+        return self.term(node)
 
     def symbol(self, node: nodes.Expression) -> Symbol | None:
         """What a name or a dotted name refers to, when no local hides it."""
@@ -103,6 +130,8 @@ class Expressions:
         symbol = self.scope.lookup(name)
         if isinstance(symbol, Variable):
             return self.variable(symbol)
+        if isinstance(symbol, list):
+            return _function_value(symbol[0], "virtual")
         if self.out.in_assembly and name.endswith("_slot"):  # how `.slot` was written before 0.7
             owner = self._identifier(nodes.Identifier(node.start, node.end, name.removesuffix("_slot")))
             return Operand(Term("slot_of", (owner.term,), "slot"), UINT)
@@ -124,7 +153,8 @@ class Expressions:
             term = self.term(variable.node.value)
             self._expanding.discard(variable)
             self.scope, out.visible, out.frontier, out.in_assembly = saved
-            self._constants[variable] = Operand(Term("named", (term,), variable.name), variable.type)
+            named = term if variable.type.kind == "enum" else Term("named", (term,), variable.name)
+            self._constants[variable] = Operand(named, variable.type)
         return self._constants[variable]
 
     def _member(self, node: nodes.Member) -> Operand:
@@ -138,9 +168,11 @@ class Expressions:
         owner = self.symbol(base)
         if isinstance(owner, nodes.Enum):
             position = owner.members.index(name) if name in owner.members else None
-            return Operand(constant(position), Type("enum", owner.name, bits=8))
+            return Operand(Term("named", (constant(position),), name), Type("enum", owner.name, bits=8))
         if isinstance(owner, Scope):
             member = owner.member(name)
+            if isinstance(member, list):
+                return _function_value(member[0], "static")
             return self.variable(member) if isinstance(member, Variable) else Operand(Term("symbol", (), name), UNKNOWN)
         if isinstance(base, nodes.Call) and isinstance(base.callee, nodes.Identifier) and base.callee.name == "type":
             return _type_property(base, name)
@@ -159,6 +191,9 @@ class Expressions:
             if name == "balance":
                 return Operand(self.out.emit(Op.NOTE, node, (account,), "balance"), UINT)
             return Operand(Term("code", (account,)), BYTES if name == "code" else WORD)
+        if whole.type.contract and isinstance(methods := whole.type.contract.member(name), list):
+            message = message_to(methods[0], name, whole.type, node.base)
+            return Operand(Term("method", (self.out.load(whole, node.base).term,), message), types.FUNCTION)
         return Operand(Term("field", (whole.term,), name), UINT if name == "length" else UNKNOWN, whole.stored)
 
     def _index(self, node: nodes.Index) -> Operand:
@@ -170,7 +205,13 @@ class Expressions:
         )
         return Operand(Term("index", (whole.term, self.term(node.index))), element, whole.stored)
 
-    def binary(self, operator: str, left: Operand, right: Operand, node: nodes.Node, safe: bool = False) -> Operand:
+    def _slice(self, node: nodes.Slice) -> Operand:
+        whole = self.value(node.base)
+        ends = tuple([self.term(end) if end else ZERO for end in (node.low, node.high)])
+        return Operand(Term("index", (whole.term, Term("tuple", ends))), whole.type)
+
+    def binary(self, sign: str, left: Operand, right: Operand, node: nodes.Node, safe: bool = False) -> Operand:
+        operator = cast(Operator, sign)
         if operator in _LOGIC:
             return Operand(Term(operator, (left.term, right.term)), BOOL)
         widest = right if left.type is LITERAL or (operator != "**" and right.type.bits > left.type.bits) else left
@@ -200,7 +241,8 @@ class Expressions:
         inner = self.value(node.operand)
         if node.operator == "+":
             return inner
-        return Operand(Term("negate" if node.operator == "-" else node.operator, (inner.term,)), inner.type)
+        defined = self.calls.operator(node.operator, node, inner) if inner.type.kind == "word" else None
+        return defined or Operand(Term(_UNARY[node.operator], (inner.term,)), inner.type)
 
     def _conditional(self, node: nodes.Conditional) -> Operand:
         out = self.out
@@ -239,6 +281,12 @@ class Expressions:
         if node.operator != "=":
             value = self.binary(node.operator[:-1], self.out.load(place, target), value, node)
         self._store(target, place, value, node, node.operator)
+        if (
+            place.type.kind in ("struct", "array")
+            and (whole := self.out.in_memory(target, place.term))
+            and not whole[1]
+        ):
+            self.out.repoint(whole[0], None if value.stored else self.out.in_memory(node.value, value.term))
         return value
 
     def _store(self, target: nodes.Expression, place: Operand, value: Operand, node: nodes.Node, how: str) -> None:
@@ -254,11 +302,8 @@ class Expressions:
     def _update_memory(self, target: nodes.Expression, place: Term, value: Term, node: nodes.Node) -> None:
         """`a.b[i] = v` gives the local `a` a new value."""
         value = self.out.emit(Op.NOTE, node, (place, value), "memory_write")
-        while isinstance(target, nodes.Member | nodes.Index) and place.op in ("field", "index"):
-            value = Term("with", (place.args[0], value), place.data)
-            target, place = target.base, place.args[0]
-        if isinstance(target, nodes.Identifier) and (local := self.out.visible.get(target.name)):
-            self.out.values[local] = value
+        if part := self.out.in_memory(target, place):
+            self.out.modify(*part, value)
 
 
 _LOWERINGS: dict[type, Callable[[Expressions, Any], Operand]] = {
@@ -276,11 +321,33 @@ _LOWERINGS: dict[type, Callable[[Expressions, Any], Operand]] = {
     nodes.Conditional: Expressions._conditional,
     nodes.Tuple: Expressions._listed,
     nodes.ArrayLiteral: Expressions._listed,
-    nodes.Slice: lambda lowering, node: lowering.value(node.base),
+    nodes.Slice: Expressions._slice,
     nodes.Unparsed: lambda lowering, node: Operand(lowering.out.emit(Op.OPAQUE, node, (), "unparsed"), UNKNOWN),
     nodes.TypeExpression: lambda _, __: NOTHING,
     nodes.New: lambda _, __: NOTHING,
 }
+
+
+def _function_value(function: Function, dispatch: str) -> Operand:
+    return Operand(
+        Term("function", (), Invocation(function, "static" if function.in_library else dispatch)), types.FUNCTION
+    )
+
+
+def _may_act(node: nodes.Node | None) -> bool:
+    """Whether an expression holds a call or an assignment."""
+    match node:
+        case nodes.Call():
+            return not isinstance(node.callee, nodes.TypeExpression) or any(map(_may_act, node.arguments))
+        case nodes.Binary():
+            return _may_act(node.right) or _may_act(node.left)
+        case nodes.Unary():
+            return node.operator in ("++", "--") or _may_act(node.operand)
+        case nodes.Member():
+            return _may_act(node.base)
+        case nodes.Index():
+            return _may_act(node.base) or _may_act(node.index)
+    return isinstance(node, nodes.Assignment | nodes.Conditional)
 
 
 def _type_property(call: nodes.Call, name: str) -> Operand:

@@ -6,6 +6,7 @@ conditions are instructions. Values are terms in single-assignment form, symboli
 
 from typing import Any
 
+from sentry.ir.operators import Operator
 from sentry.program.symbols import Contract, Function
 from sentry.program.types import UNKNOWN, Type
 from sentry.solidity import nodes
@@ -13,11 +14,9 @@ from sentry.support.records import Record
 
 
 class Term:
-    """`op` is a Solidity operator or one of the names that trace/values.py lists."""
-
     __slots__ = ("args", "closed", "data", "op")
 
-    def __init__(self, op: str, args: tuple["Term", ...] = (), data: Any = None) -> None:
+    def __init__(self, op: Operator, args: tuple["Term", ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
         self.closed: Any = None  # its value, once it is known to be the same in every call
 
@@ -41,11 +40,11 @@ NOTHING = Operand(Term("unknown"), UNKNOWN)
 class Op:
     """Plain numbers, because reading an enum's member is slow."""
 
-    JOIN = 0
+    JOIN = 0  # detail: after the right side of && or ||, the index of the ASSUME before it and the whole term
     ASSUME = 1  # condition; detail: in a branch's second ASSUME, the index of its first
     READ = 2  # pointer; detail: its type
     WRITE = 3  # pointer, value; detail: (how, the target's node)
-    COMPUTE = 4  # left, right; detail: Computation
+    COMPUTE = 4  # left, right, and for a division perhaps its rounding; detail: Computation
     INVOKE = 5  # arguments; detail: Invocation
     CALL = 6  # target, value, arguments; detail: Message
     OPAQUE = 7  # arguments; detail: the name of a function that is not on disk
@@ -55,6 +54,8 @@ class Op:
     PLACEHOLDER = 11
     HALT = 12
     NOTE = 13  # operands; detail: the name of something that only a rule cares about
+    APPLY = 14  # a function value, arguments; detail: the Message, should it be another account's function
+    NEXT_ROUND = 15  # detail: pairs of a carried term and what it is in the next round
 
 
 _NO_RESULT, _WITHOUT_RESULT = NOTHING.term, {Op.JOIN, Op.ASSUME}
@@ -64,7 +65,7 @@ class Computation:
     __slots__ = ("checked", "operator", "rounds_up", "source", "type")
 
     def __init__(
-        self, operator: str, type: Type, checked: bool, source: Type = UNKNOWN, rounds_up: bool = False
+        self, operator: Operator, type: Type, checked: bool, source: Type = UNKNOWN, rounds_up: bool = False
     ) -> None:
         self.operator = operator  # + - * / % ** or cast
         self.source = source  # what a cast converts from
@@ -72,12 +73,14 @@ class Computation:
 
 
 class Invocation:
-    __slots__ = ("after", "dispatch", "function", "only_target")
+    __slots__ = ("after", "dispatch", "function", "is_message", "only_target", "shared")
 
     def __init__(self, function: Function, dispatch: str, caller: Contract | None = None) -> None:
         self.function = function
         self.dispatch = dispatch  # virtual, super or static
         self.after = caller if dispatch == "super" else None
+        self.is_message = False  # `this.f()`, whose last operand is the Ether that it sends
+        self.shared: tuple[tuple[int, Term], ...] = ()  # arguments in memory: the position, and the term afterwards
         fixed = dispatch == "static" or function.node.visibility == "private"
         self.only_target = function if fixed and function.has_body else None
 
@@ -102,6 +105,12 @@ class Message(Record):
     caught: bool = False  # inside try
     gas_limited: bool = False
     target: nodes.Node | None = None
+    is_getter: bool = False  # named and shaped like one, though its declaration lets it write
+
+    @property
+    def is_query(self) -> bool:
+        """It is made for its answer."""
+        return self.is_view or self.is_getter
 
 
 class Instruction:
@@ -133,13 +142,23 @@ class ModifierUse:
 class Body:
     """Instructions before `start` compute the modifiers' arguments. The last one is the normal exit."""
 
-    __slots__ = ("instructions", "local_names", "modifiers", "parameters", "returns", "start", "uses_assembly")
+    __slots__ = (
+        "changes",
+        "instructions",
+        "local_names",
+        "modifiers",
+        "parameters",
+        "returns",
+        "start",
+        "uses_assembly",
+    )
 
     def __init__(self) -> None:
         self.instructions: list[Instruction] = []
         self.start = 0
         self.parameters: tuple[Term, ...] = ()
         self.returns: tuple[Term, ...] = ()
+        self.changes: dict[int, Term] = {}  # by position, what a parameter in memory holds at the end
         self.modifiers: list[ModifierUse] = []
         self.local_names: set[str] = set()
         self.uses_assembly = False

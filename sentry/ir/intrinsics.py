@@ -88,7 +88,9 @@ def lower(
         return Operand(
             out.emit(Op.NOTE, node, terms, "verify_signature" if "Signature" in name else "verify_proof"), BOOL
         )
-    return Operand(Term("code", terms), BOOL) if role == "code" else Operand(Term(name, terms), values[0].type)
+    if role == "code":
+        return Operand(Term("code", terms), BOOL)
+    return Operand(Term("min" if name == "min" else "max", terms), values[0].type)
 
 
 def _message(
@@ -132,7 +134,6 @@ def _ratio(expressions: Expressions, name: str, values: list[Operand], node: nod
     if not out.frontier:
         return Operand(Term("/", (Term("*", (first, second)), divisor)), UNKNOWN)
     product = out.emit(Op.COMPUTE, node, (first, second), Computation("*", UINT, checked=True))
-    rounds_up = name.endswith("Up") or len(values) == 4  # the fourth argument chooses the direction
-    return Operand(
-        out.emit(Op.COMPUTE, node, (product, divisor), Computation("/", UINT, True, rounds_up=rounds_up)), UINT
-    )
+    division = Computation("/", UINT, True, rounds_up=name.endswith("Up"))
+    rounding = [value.term for value in values[3:]]
+    return Operand(out.emit(Op.COMPUTE, node, (product, divisor, *rounding), division), UINT)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sentry.ir.builder import DEAD, Builder, Local, Path
+from sentry.ir.calls import is_shared
 from sentry.ir.expressions import Expressions
 from sentry.ir.instructions import NOTHING, ZERO, Body, Instruction, Invocation, ModifierUse, Op, Operand, Term
 from sentry.program import types
@@ -30,11 +31,13 @@ class _Statements:
     def body(self) -> Body:
         out, function, node, body = self.out, self.function, self.function.node, Body()
         out.in_assembly = out.uses_assembly = function.in_assembly
-        parameters = []
+        parameters, in_memory = [], {}
         for position, declared in enumerate(function.parameter_types):
             variable = node.parameters[position]
             parameters.append(Term("parameter"))
-            out.declare(variable.name, declared, parameters[-1], variable.location == "storage")
+            local = out.declare(variable.name, declared, parameters[-1], variable.location == "storage")
+            if is_shared(variable, declared):
+                in_memory[position] = local
         for position, declared in enumerate(function.return_types):
             variable = node.returns[position]
             self.results.append(
@@ -50,6 +53,9 @@ class _Statements:
         out.instructions.append(Instruction(Op.JOIN, node, (), None, _frontier(exits), -1))
         if self.results:
             body.returns = tuple([_returned(local, exits) for local in self.results])
+        for position, local in in_memory.items() if exits else ():
+            if local not in out.repointed and (last := _returned(local, exits)) is not parameters[position]:
+                body.changes[position] = last
         body.instructions, body.parameters = out.instructions, tuple(parameters)
         body.local_names, body.uses_assembly = out.local_names, out.uses_assembly
         del self.expressions.calls  # a cycle, which would keep all that the lowering used
@@ -95,7 +101,11 @@ class _Statements:
                 self.out.declare(variable.name, declared, initial, stored)
             return
         if len(node.variables) == 1 and (only := node.variables[0]):
-            self._bind(only, self.expressions.operand(node.value), node)
+            value = self.expressions.operand(node.value)
+            shares = self.out.in_memory(node.value, value.term) if only.location == "memory" else None
+            local = self._bind(only, value, node)
+            if shares and not value.stored and is_shared(only, local.type):
+                self.out.repoint(local, shares)
             return
         values = self.expressions.unpack(node.value, len(node.variables))
         for place, value in zip(node.variables, values, strict=True):
@@ -106,13 +116,13 @@ class _Statements:
         old_default = not variable.location and declared.is_reference and self.function.file.version < (0, 5)
         return variable.location == "storage" or old_default
 
-    def _bind(self, variable: nodes.Variable, value: Operand, node: nodes.Node) -> None:
+    def _bind(self, variable: nodes.Variable, value: Operand, node: nodes.Node) -> Local:
         declared = self.function.scope.type_of(variable.type) if variable.type else value.type
         if declared is types.LITERAL or self.out.in_assembly:
             declared = types.UINT
         stored = self._is_pointer(variable, declared) and (value.stored or variable.location == "storage")
         term = value.term if stored else self.out.load(value, node).term
-        self.out.declare(variable.name, declared, term, stored)
+        return self.out.declare(variable.name, declared, term, stored)
 
     def _if(self, node: nodes.If) -> None:
         out = self.out
@@ -158,10 +168,14 @@ class _Statements:
             self.statement(node.step)
         if not node.tests_first:
             skipped = self._loop_test(node)
-        again = out.leave()
+        changed = []
         for local, term in carried.items():
-            if again.values.get(local, term) is not term:
+            if _is_changed(later := out.values.get(local, term), term):
                 term.op, term.data = "carried", (node.start, local.name)
+                changed.append((term, later))
+        if changed:
+            out.emit(Op.NEXT_ROUND, node, (), changed)
+        again = out.leave()
         # The end of a round leads out as well: that stands for the last round.
         exits = [skipped, again, *self.breaks]
         out.loop, self.breaks, self.continues = outer
@@ -191,10 +205,13 @@ class _Statements:
     def _try(self, node: nodes.Try) -> None:
         out, ends = self.out, []
         self.expressions.calls.tried = node.call
+        # A call to the contract itself is expanded in place, and its failure undoes all of it.
+        failed = out.branch(Term("succeeded"), node.call) if self.expressions.calls.is_to_self(node.call) else None
         results = self.expressions.unpack(node.call, len(node.success.parameters))
-        called = out.leave()
+        failed = failed or out.branch(Term("succeeded", (out.instructions[-1].result,)), node.call)
+        succeeded = out.leave()
         for clause in (node.success, *node.catches):
-            out.resume(called)
+            out.resume(succeeded if clause is node.success else failed)
             mark = out.open_block()
             for position, variable in enumerate(clause.parameters):
                 self._bind(variable, results[position] if clause is node.success else NOTHING, node)
@@ -206,7 +223,7 @@ class _Statements:
     def _assembly(self, node: nodes.Assembly) -> None:
         out = self.out
         out.in_assembly = out.uses_assembly = True
-        out.scratch = {}
+        out.scratch, out.words = {}, {}
         out.assembly_functions = {f.name: Function(f, self.function.scope, in_assembly=True) for f in node.functions}
         self.statement(node.body)
         out.in_assembly = False
@@ -232,6 +249,19 @@ _LOWERINGS: dict[type, Callable[[_Statements, Any], object]] = {
 
 def _default(declared: types.Type) -> Term:
     return Term("blank") if declared.is_reference else ZERO
+
+
+def _is_changed(later: Term, first: Term) -> bool:
+    """Handing a value in memory to a function does not count: few functions change it."""
+    pending, seen = [later], set()
+    while pending:
+        term = pending.pop()
+        if term is not first and term not in seen:
+            if term.op not in ("same", "select", "either"):
+                return True
+            seen.add(term)
+            pending += term.args[:2]
+    return False
 
 
 def _frontier(paths: list[Path]) -> tuple[int, ...]:

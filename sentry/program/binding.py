@@ -33,6 +33,16 @@ def attached(scope: Scope, receiver: Type, name: str) -> list[Function]:
     return found
 
 
+def operator(scope: Scope, operand: Type, sign: str, count: int) -> Function | None:
+    """The function that a user-defined value type gives to an operator."""
+    for owner, using in scope.file.program.global_usings.get(operand.name, ()):
+        for defined, path in using.operators:
+            functions = owner.follow(path) if defined == sign else None
+            if isinstance(functions, list) and (function := best_overload(functions, [operand] * count)):
+                return function
+    return None
+
+
 def _usings(scope: Scope, receiver: Type) -> Iterator[tuple[Scope, nodes.Using]]:
     # Before 0.7 a contract inherits its bases' directives.
     owners: list[Scope] = [*scope.order, scope.file] if isinstance(scope, Contract) else [scope]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Symbol: TypeAlias = "File | Contract | Struct | Variable | list[Function] | nodes.Enum | nodes.ValueType | Signal"
 _LONG_PURE_BYTES = 2500
+_LONG_ASSEMBLY_BYTES = 250
 
 
 class Signal:
@@ -91,10 +92,11 @@ class Function:
     @cached_property
     def is_formula(self) -> bool:
         """Pure, and too bulky to be worth following from each of its callers."""
-        if self.node.mutability != "pure":
+        size = self.node.end - self.node.start
+        if self.node.mutability != "pure" or not (self.node.parameters or size > _LONG_PURE_BYTES):
             return False
-        long = self.node.end - self.node.start > _LONG_PURE_BYTES
-        return (self.file.is_dependency or long or self.mentions(b"assembly")) and not self.mentions(b"recover")
+        bulky = size > _LONG_PURE_BYTES or (size > _LONG_ASSEMBLY_BYTES and self.mentions(b"assembly"))
+        return (self.file.is_dependency or bulky) and not self.mentions(b"recover")
 
     def mentions(self, word: bytes) -> bool:
         return self.file.text.data.find(word, self.node.start, self.node.end) >= 0

@@ -33,6 +33,8 @@ MUL_DIV = pattern(r"(?:full)?[mM]ulDiv(Down|Up|RoundingUp)?$")
 SCALED_PRODUCT = pattern(r"(?:mulWad(Down|Up)?|wadMul|rayMul|wmul|rmul|percentMul)$")
 SCALED_QUOTIENT = pattern(r"(?:divWad(Down|Up)?|wadDiv|rayDiv|wdiv|rdiv|percentDiv)$")
 
+ROUNDING_DOWN = pattern(r"(?i)(?:round_?)?(?:floor|down|trunc|zero)$")  # members of a Rounding enum
+
 SIGNATURE_LIBRARY = pattern(r"ECDSA|SignatureChecker|MerkleProof")
 RECOVERERS = {"recover", "tryRecover", "recoverCalldata", "tryRecoverCalldata"}
 VERIFIERS = pattern(r"verify|verifyCalldata|multiProofVerify\w*|isValid\w*Signature\w*")
@@ -40,6 +42,13 @@ CLONERS = {"clone", "cloneDeterministic"}
 
 SELECTORS = {0xA9059CBB: "transfer", 0x23B872DD: "transferFrom", 0x095EA7B3: "approve", 0x70A08231: "balanceOf"}
 
+# The order of named arguments, where the declaration is missing.
+TOKEN_PARAMETERS = {"token": 0, "from": 1, "sender": 1, "to": 2, "recipient": 2, "spender": 2, "value": 3, "amount": 3}
+# A standard makes these views, though a home-made interface may leave the word off.
+STANDARD_VIEWS = {
+    "balanceOf", "allowance", "totalSupply", "decimals", "symbol", "name", "ownerOf", "getApproved", "isApprovedForAll",
+    "supportsInterface", "getReserves", "token0", "token1", "latestAnswer", "latestRoundData",
+}  # fmt: skip
 # For calls whose interface is missing.
 VIEW_NAME = pattern(
     r"(?:get(?!Reward$)|is|has|can|preview|convertTo|quote|calc|latest|total|max|min(?!t))(?:[A-Z_\d].*)?$"

@@ -45,7 +45,7 @@ def _guard_on(deployment: Deployment, place: Place) -> tuple[Trace, Event, Place
 def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
     """A named account's balance rises or falls by an amount that the caller picks."""
     value, place = write.value, write.place
-    if value.op not in ("+", "-") or value.args[0].key != place.key or not is_input(value.args[1]):
+    if value.op not in ("+", "-") or not place.is_read_by(value.args[0]) or not is_input(value.args[1]):
         return None
     if not place.keys or not is_input(account := place.keys[-1]) or not _spent_by_holders(trace.deployment, place):
         return None

@@ -9,10 +9,11 @@ from sentry.findings import Severity, Tier
 from sentry.protocols.tokens import Token, paid_out, token_of, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
+from sentry.solidity import nodes
 from sentry.support.lazy import pattern
 from sentry.trace.answers import per_expression, remembered, remembered_by
 from sentry.trace.contents import holds, parts_of
-from sentry.trace.events import Call, Compute
+from sentry.trace.events import Call, Compute, Input
 from sentry.trace.lookup import grouped
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace, bits, depended_on
@@ -57,6 +58,8 @@ def wraps(trace: Trace) -> Iterator[Claim]:
             and access(trace, compute) <= Access.HOLDER
             and compute.detail.type.kind == "uint"
         )
+        if isinstance(compute.node, nodes.YulCall) and not certain:
+            continue  # assembly wraps on purpose too often for a lead
         what = "below zero" if compute.operator == "-" else "past its type's maximum"
         yield Claim(
             compute,
@@ -101,13 +104,18 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
 @remembered_by(lambda amount: (amount.key, amount.op))
 def _safe_subtractions(trace: Trace, amount: Value) -> int:
     """The bits of the subtractions of this amount that cannot go below zero."""
-    subtractions = _subtractions(trace)[amount.key]
-    return bits(c for c in subtractions if c.detail.checked or is_ordered(trace, c, amount, c.left))
+    subtractions = _subtractions(trace)[_in_any_round(trace, amount)]
+    return bits(c for c in subtractions if c.detail.checked or is_ordered(trace, c, c.right, c.left))
 
 
 @remembered
-def _subtractions(trace: Trace) -> dict[int, list[Compute]]:
-    return grouped((compute.right.key, compute) for compute in trace.computations if compute.operator == "-")
+def _subtractions(trace: Trace) -> dict[object, list[Compute]]:
+    return grouped((_in_any_round(trace, c.right), c) for c in trace.computations if c.operator == "-")
+
+
+def _in_any_round(trace: Trace, amount: Value) -> object:
+    """Two loops over one list of arguments meet the same amounts."""
+    return tuple(trace.among(amount.deps, Input)) if is_input(amount) and amount.deps & CARRIED else amount.key
 
 
 @remembered
@@ -279,6 +287,7 @@ def _is_free(trace: Trace, compute: Compute, value: Value) -> bool:
     own_allowance = compute.operator == "+" and place is not None and place.is_callers and len(place.keys) > 1
     return (
         is_input(value)
+        and not is_small(value)
         and not own_allowance
         and not needs_maximum
         and value.key not in _paid_in(trace)
@@ -301,11 +310,11 @@ def _drift_apart(trace: Trace, compute: Compute) -> bool:
     kept = all(
         side.origins & (STORAGE | RESULT) and not side.origins & (ARGUMENT | TIME | CARRIED) for side in (left, right)
     )
-    if not kept or ((left.key, compute.value) in _updates(trace) and not right.origins & RESULT):
+    if not kept or (compute.value in _updates(trace) and not right.origins & RESULT):
         return False
     return not holds(trace, right, left)
 
 
 @remembered
-def _updates(trace: Trace) -> set[tuple[int, Value]]:
-    return {(write.place.key, write.value) for write in trace.writes}
+def _updates(trace: Trace) -> set[Value]:
+    return {w.value for w in trace.writes if w.value.args and w.place.is_read_by(w.value.args[0])}

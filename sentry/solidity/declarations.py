@@ -220,11 +220,12 @@ def _signal(reader: Statements, owner: n.Definitions, node: Node) -> None:
 def _using(reader: Statements, owner: n.Definitions, node: Node) -> None:
     reader.load(node.start_byte, node.end_byte)
     reader.expect("using")
-    paths = []
+    paths, operators = [], []
     if reader.accept("{"):
         while not reader.accept("}"):
             paths.append(reader.path())
             if reader.accept("as") and reader.words[reader.at]:
+                operators.append((reader.words[reader.at], paths[-1]))
                 reader.at += 1
             reader.accept(",")
     else:
@@ -232,6 +233,7 @@ def _using(reader: Statements, owner: n.Definitions, node: Node) -> None:
     reader.expect("for")
     target = None if reader.accept("*") else reader.type_name()
     owner.usings.append(n.Using(node.start_byte, node.end_byte, paths, target, reader.accept("global")))
+    owner.usings[-1].operators = operators
 
 
 _MEMBERS: dict[str, Callable[[Statements, n.Definitions, Node], None]] = {

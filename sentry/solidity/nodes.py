@@ -439,7 +439,7 @@ class ValueType(Node):
 
 
 class Using(Node):
-    __slots__ = ("is_global", "paths", "target")
+    __slots__ = ("is_global", "operators", "paths", "target")
 
     def __init__(
         self, start: int, end: int, paths: list[tuple[str, ...]], target: TypeName | None, is_global: bool
@@ -447,6 +447,7 @@ class Using(Node):
         self.start, self.end, self.is_global = start, end, is_global
         self.paths = paths  # one library, or the functions in braces
         self.target = target  # None for *
+        self.operators: list[tuple[str, tuple[str, ...]]] = []  # `add as +` gives the sign and the function
 
 
 class Definitions(Node):

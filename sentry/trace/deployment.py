@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from weakref import WeakSet
 
 from sentry.ir.instructions import Body, Invocation
 from sentry.ir.lower import lower
@@ -14,12 +15,14 @@ from sentry.solidity import nodes
 from sentry.support.lazy import cached_property
 from sentry.trace.events import Call, Read, Write
 from sentry.trace.expand import Expander
+from sentry.trace.keys import forget_keys
 from sentry.trace.lookup import grouped
 from sentry.trace.places import Place, Slot
 from sentry.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.trace.trace import Trace
 
 _MOST_COMPARED = 4  # or a function that every heir changes would take the square of their number
+_FLOWS: WeakSet[Flow] = WeakSet()  # those whose values still need their keys
 
 
 class Flow:
@@ -31,6 +34,9 @@ class Flow:
         self.bodies: dict[Function, Body] = {}
         self.expansions: dict[Function, list[tuple[dict[Invocation, Function | None], Trace]]] = {}
         self._deployments: dict[Contract | None, Deployment] = {}
+        if not _FLOWS:
+            forget_keys()
+        _FLOWS.add(self)
 
     def body(self, function: Function) -> Body:
         if (body := self.bodies.get(function)) is None:
@@ -48,6 +54,8 @@ class Flow:
         self.bodies.clear()
         self.expansions.clear()
         self.size = 0
+        if len(_FLOWS) == 1:
+            forget_keys()
 
 
 class Deployment:

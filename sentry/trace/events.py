@@ -9,6 +9,7 @@ from sentry.trace.values import FIRST_EVENT, Value
 
 if TYPE_CHECKING:
     from sentry.ir.instructions import Body, Computation, Message
+    from sentry.ir.operators import Operator
     from sentry.program.symbols import Function
     from sentry.program.types import Type
     from sentry.solidity import nodes
@@ -123,8 +124,15 @@ class Check(Event):
         return self.other is None or not self.other.live
 
 
+class Passed(Event):
+    """A branch that turned out to decide nothing. A `Check` becomes one in place, so it has the same slots."""
+
+    __slots__ = ("condition", "other")
+
+
 class Read(Event):
-    __slots__ = ("place", "type", "value")
+    __slots__ = ("place", "type", "value", "version")
+    version: Write | None  # the last write that can have changed the entry
     place: Place
     type: Type
     value: Value
@@ -154,7 +162,7 @@ class Write(Event):
 class Compute(Event):
     __slots__ = ("detail", "left", "operator", "right", "value")
     detail: Computation
-    operator: str
+    operator: Operator
     left: Value
     right: Value  # a cast's is its operand again
     value: Value

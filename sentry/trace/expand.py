@@ -6,20 +6,25 @@ number of paths. Limits on depth and size keep call graphs that fan out from gro
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, TypeVar
 
 from sentry.ir.instructions import Body, Computation, Instruction, Invocation, Message, Op
+from sentry.ir.operators import Operator
 from sentry.program.symbols import Function
+from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.support.sources import UnreadableError
 from sentry.trace import values
 from sentry.trace.activation import Activation
-from sentry.trace.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
+from sentry.trace.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Passed, Read, Write
+from sentry.trace.keys import KEYS
 from sentry.trace.payloads import decoded, payload_of
-from sentry.trace.places import place_of
+from sentry.trace.places import places_of
 from sentry.trace.trace import Trace
 from sentry.trace.values import FIRST_EVENT, Value
+from sentry.trace.versions import Versions
 
 if TYPE_CHECKING:
     from sentry.trace.deployment import Deployment
@@ -29,10 +34,11 @@ MAX_STATEMENTS = 10_000  # in one function
 MAX_SIZE_FOR_VIEWS = 2500  # events and activations, past which views with results are no longer expanded
 MAX_SIZE = 8000  # past which no function is expanded
 MAX_EVENTS = 30_000  # an event has a bit for each earlier one, so memory grows with the square of this
-_NOTE_VALUES = {
+_NOTE_VALUES: dict[str, Operator] = {
     "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
     "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
 }  # fmt: skip
+_MOST_CALLEES = 4  # of one function value
 _JOIN, _ASSUME = Op.JOIN, Op.ASSUME
 _SENDER, _THIS = Value("sender"), Value("this")
 
@@ -49,10 +55,12 @@ class Expander:
         self.exits: list[Event] = []
         self.consumed = 0  # what went into functions that were not expanded
         self.loop: Loop | None = None
-        self.latest_write: dict[object, Write] = {}
+        self.versions = Versions()
+        self.right_sides: dict[Value, Event] = {}  # by the value of a && or ||, the end of its right side's branch
         self.choices: dict[Invocation, Function | None] = {}  # all that the trace takes from its contract
 
-    def trace(self, function: Function) -> Trace:
+    def trace(self, function: Function, known: Sequence[Value | None] = (), sender: Value | None = None) -> Trace:
+        """`known` arguments and a `sender` must be values that depend on no event."""
         node = function.node
         if function.file.text.data.count(b";", node.start, node.end) > MAX_STATEMENTS:
             raise UnreadableError(f"has more than the limit of {MAX_STATEMENTS:,} statements")
@@ -64,9 +72,9 @@ class Expander:
             at = given = self._add(Input, at, frame, parameter, ())
             given.name, given.position, given.type = parameter.name, position, function.parameter_types[position]
             given.value = _produced(given, Value("input", (), parameter.name or str(position)))
-            arguments.append(given.value)
+            arguments.append((known and known[position]) or given.value)
         frame.arguments = tuple(arguments)
-        if end := self._enter(Activation(frame, self.contract, {}), at):
+        if end := self._enter(Activation(frame, self.contract, {"sender": sender} if sender else {}), at):
             self.exits.append(end)
         return Trace(self.deployment, frame, self.events, self.frames, self.exits, self.consumed)
 
@@ -109,6 +117,8 @@ class Expander:
             inner.bound = dict(active.bound)
             end = self._run(inner, at, body.start, len(body.instructions), None)
             frame.results = inner.bind_all(body.returns)
+            for term in body.changes.values():
+                active.bound[term] = inner.bind(term)
             return end
         use = body.modifiers[position]
         arguments = active.bind_all(use.arguments)
@@ -136,7 +146,12 @@ class Expander:
             if loops:
                 self.loop = loops.get(instruction.loop, outer)
             predecessors, op = instruction.predecessors, instruction.op
-            at = reached[predecessors[0]] if len(predecessors) == 1 else self._join(instruction, reached, frame)
+            if len(predecessors) == 1:
+                at = reached[predecessors[0]]
+            elif op == _JOIN and instruction.detail:
+                at = self._after_right_side(active, instruction, reached)
+            else:
+                at = self._join([reached[position] for position in predecessors], frame, instruction.node)
             if at is None or op == _JOIN:
                 pass
             elif op == _ASSUME:
@@ -152,15 +167,27 @@ class Expander:
         self.loop = outer
         return at
 
-    def _join(self, instruction: Instruction, reached: list[Event | None], frame: Frame) -> Event | None:
-        live: dict[Event, None] = {}
-        for position in instruction.predecessors:
-            if end := reached[position]:
-                live[end] = None
+    def _after_right_side(
+        self, active: Activation, instruction: Instruction, reached: list[Event | None]
+    ) -> Event | None:
+        """The branch of a && or || stays only if its right side acts or can revert."""
+        position, whole = instruction.detail
+        start, ends = reached[position], [reached[each] for each in instruction.predecessors]
+        end, skipped = ends[0], ends[-1]
+        if len(ends) == 2 and end and isinstance(start, Check) and start.other is skipped is not None:
+            if not any(_acts(event, end) for event in self.events[start.index + 1 :]):
+                for check in (start, skipped):
+                    check.__class__, check.deps = Passed, 0  # type: ignore[assignment]
+                return end
+            self.right_sides[active.bind(whole)] = end
+        return self._join(ends, active.frame, instruction.node)
+
+    def _join(self, ends: Sequence[Event | None], frame: Frame, node: nodes.Node) -> Event | None:
+        live = {end: None for end in ends if end}
         if len(live) < 2:
             return live.popitem()[0] if live else None
         first, *others = live
-        joined = Event(len(self.events), first, frame, instruction.node, self.loop)
+        joined = Event(len(self.events), first, frame, node, self.loop)
         joined.also_follows(others)
         self.events.append(joined)
         return joined
@@ -175,33 +202,47 @@ class Expander:
         check.condition, check.deps, check.other = condition, condition.deps, None
         if instruction.detail is not None and isinstance(other := reached[instruction.detail], Check):
             check.other, other.other = other, check
+        if self.right_sides:
+            for value in _fully_evaluated(condition):
+                if end := self.right_sides.get(value):
+                    check.dominators |= end.dominators | end.bit
         return check
 
     def _read(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         if active.frame.foreign:
             active.bound[instruction.result] = values.UNKNOWN_VALUE
             return at
-        read = self._add(Read, at, active.frame, instruction.node, operands)
-        place = read.place = place_of(operands[0])
-        read.type = instruction.detail
-        write = self.latest_write.get(place.slot)
-        fresh = write is not None and write.place.key == place.key and read.dominators & write.bit
-        read.value = _produced(read, Value("load", (write.value,) if write and fresh else (), place.key))
-        read.value.key = place.key
-        active.bound[instruction.result] = read.value
-        return read
+        value = None
+        for place in places_of(operands[0]):
+            at = read = self._add(Read, at, active.frame, instruction.node, operands)
+            read.place, read.type = place, instruction.detail
+            write = read.version = self.versions.seen_by(read, place)
+            stored = (write.value,) if write and write.place.key == place.key and read.dominators & write.bit else ()
+            read.value = _produced(read, Value("load", stored, place.key))
+            read.value.key = KEYS["version", place.key, write.index] if write else place.key
+            value = Value("either", (value, read.value), "pointer") if value else read.value
+        active.bound[instruction.result] = value or values.UNKNOWN_VALUE
+        return at
 
-    def _write(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
+    def _write(
+        self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+    ) -> Event | None:
         if active.frame.foreign:
             return at
-        write = self._add(Write, at, active.frame, instruction.node, operands)
-        write.place, write.value = place_of(operands[0]), operands[1]
-        write.how, write.target = instruction.detail
-        self.latest_write[write.place.slot] = write
-        return write
+        arms = []
+        for place in places_of(operands[0]):
+            write = self._add(Write, at, active.frame, instruction.node, operands)
+            write.place, write.value = place, operands[1]
+            write.how, write.target = instruction.detail
+            self.versions.record(write)
+            arms.append(write)
+        return arms[0] if len(arms) == 1 else self._join(arms, active.frame, instruction.node)
 
     def _compute(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
         detail: Computation = instruction.detail
+        if len(operands) == 3:
+            detail = Computation("/", detail.type, detail.checked, rounds_up=not _rounds_down(operands[2]))
+            operands = operands[:2]
         is_cast = detail.operator == "cast"
         if is_cast and operands[0].number is not None:
             active.bound[instruction.result] = values.constant(operands[0].number % (1 << detail.type.bits))
@@ -217,6 +258,37 @@ class Expander:
             value.key = operands[0].key
         return compute
 
+    def _next_round(self, active: Activation, instruction: Instruction, _: tuple[Value, ...], at: Event) -> Event:
+        for term, next_term in instruction.detail:
+            if carried := active.bound.get(term):  # or nothing in the loop has used it
+                later = active.bind(next_term)
+                self.consumed |= later.deps
+                if not isinstance(later.event, Compute) and later.op not in ("with", "+", "-", ">>", "<<"):
+                    carried.later = later
+        return at
+
+    def _apply(
+        self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event
+    ) -> Event | None:
+        """A call through a function value: one arm for each function that it can be."""
+        ends, results, arguments = [], [], operands[2:]
+        for callee in [choice.settled() for choice in operands[0].choices()][:_MOST_CALLEES]:
+            arm = Instruction(instruction.op, instruction.node, (), callee.data, (), instruction.loop)
+            if callee.op == "function" and len(callee.data.function.node.parameters) == len(arguments):
+                ends.append(self._invoke(active, arm, arguments, at))
+            elif callee.op == "method":
+                arm.detail = callee.data._replace(caught=instruction.detail.caught, target=instruction.detail.target)
+                ends.append(self._call(active, arm, (callee.args[0], *operands[1:]), at))
+            elif callee.origins == values.ARGUMENT and self.frames[0].function.is_entry:
+                arm.detail = instruction.detail  # only an external function can be passed in from outside
+                ends.append(self._call(active, arm, (callee, *operands[1:]), at))
+            else:
+                arm.detail = "function value"
+                ends.append(self._missing(active, arm, arguments, at))
+            results.append(active.bind(arm.result))
+        active.bound[instruction.result] = reduce(lambda one, other: values.make("either", (one, other)), results)
+        return self._join(ends, active.frame, instruction.node)
+
     def _dispatch(self, active: Activation, invocation: Invocation) -> Function | None:
         if invocation.dispatch == "static" or active.frame.foreign:
             return invocation.target_in(active.contract)
@@ -228,7 +300,10 @@ class Expander:
     ) -> Event | None:
         frame, invocation = active.frame, instruction.detail
         function = invocation.only_target or self._dispatch(active, invocation)
-        size = len(self.events) + len(self.frames)
+        size, environment = len(self.events) + len(self.frames), active.environment
+        if invocation.is_message:
+            environment = environment | {"sender": environment.get("this", _THIS), "callvalue": operands[-1]}
+            operands = operands[:-1]
         if recursive := function in self.running:
             at = note = self._add(Note, at, frame, instruction.node, ())
             note.name, note.operands, note.value = "recursion", (), values.UNKNOWN_VALUE
@@ -244,7 +319,11 @@ class Expander:
             active.bound[instruction.result] = opaque.value
             return opaque
         callee = Frame(function, self.body_of(function), frame, instruction.node, operands)
-        end = self._enter(Activation(callee, active.contract, active.environment), at)
+        running = Activation(callee, active.contract, environment)
+        end = self._enter(running, at)
+        for position, term in invocation.shared:
+            if changed := callee.body.changes.get(position):
+                active.bound[term] = running.bind(changed)
         results = callee.results
         result = results[0] if len(results) == 1 else Value("tuple", results)
         if not operands and result.op in ("select", "either") and any(c.op == "sender" for c in result.choices()):
@@ -262,7 +341,7 @@ class Expander:
         if call.is_low_level and call.arguments:
             call.payload = payload_of(call.arguments[0])
             call.name, call.arguments = decoded((call.payload, *call.arguments[1:]))
-        identity = hash((call.name, *[operand.key for operand in operands])) if message.is_view else call.index
+        identity = (call.name, *[operand.key for operand in operands]) if message.is_query else call.index
         call.value = active.bound[instruction.result] = _produced(call, Value("result", (), identity))
         created = message.receiver.contract if message.how == "create" else None
         if not created or not created.constructor or active.frame.depth >= MAX_DEPTH or active.frame.foreign:
@@ -285,7 +364,7 @@ class Expander:
     ) -> Opaque:
         opaque = self._add(Opaque, at, frame, node, arguments)
         opaque.name, opaque.arguments, opaque.is_modifier = name, arguments, is_modifier
-        opaque.value = _produced(opaque, Value("unknown", (), hash((name, *[a.key for a in arguments]))))
+        opaque.value = _produced(opaque, Value("unknown", (), (name, *[a.key for a in arguments])))
         return opaque
 
     def _missing(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
@@ -336,7 +415,34 @@ _STEPS: dict[int, Callable[[Expander, Activation, Instruction, tuple[Value, ...]
     Op.EMIT: Expander._emit,
     Op.LOOP_TEST: Expander._test,
     Op.HALT: Expander._halt,
+    Op.APPLY: Expander._apply,
+    Op.NEXT_ROUND: Expander._next_round,
 }
+
+
+def _acts(event: Event, end: Event) -> bool:
+    """Whether an event changes something, or is a way to revert before the `end`."""
+    if isinstance(event, Check):
+        return event.other is None or not (event is end or event.precedes(end))
+    return isinstance(event, Write | Opaque) or (isinstance(event, Call) and not event.message.is_query)
+
+
+def _fully_evaluated(condition: Value, holds: bool = True) -> Iterator[Value]:
+    """The && and || whose right side has run, given the outcome of the condition."""
+    if condition.op == "!":
+        yield from _fully_evaluated(condition.args[0], not holds)
+    elif condition.op == ("&&" if holds else "||"):
+        yield condition
+        for side in condition.args:
+            yield from (
+                _fully_evaluated(side, holds) if side.op != condition.op or side is condition.args[0] else (side,)
+            )
+
+
+def _rounds_down(rounding: Value) -> bool:
+    """By the name of the enum's member, or by a flag that is false. What is not known may round up."""
+    name = rounding.label or (rounding.data if rounding.op in ("symbol", "field") else "")
+    return bool(names.ROUNDING_DOWN.match(name)) or rounding.data is False
 
 
 def _only_computes(view: Function, size: int) -> bool:

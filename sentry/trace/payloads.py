@@ -28,4 +28,4 @@ def decoded(given: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
         texts = [part.data for part in head.parts() if part.op == "constant" and isinstance(part.data, str)]
         if texts and "(" in texts[0]:
             return texts[0].partition("(")[0], tuple(arguments)
-    return "", ()
+    return "?" if first.data == "words" else "", ()

@@ -8,22 +8,23 @@ from typing import TypeVar
 
 from sentry.program.symbols import Variable
 from sentry.trace.answers import remembered_by
+from sentry.trace.keys import KEYS
 from sentry.trace.values import ORIGIN, SENDER, VARYING, Value
 
 T = TypeVar("T")
 Owner = TypeVar("Owner")
 Slot = tuple[Hashable, ...]  # the variable and its field path, without keys
+_MOST_ARMS = 4
 _MIXING = {"hash", "encode", "tuple", "+", "|", "<<", ">>", "&"}
 
 
 class Place:
-    __slots__ = ("key", "keys", "name", "slot", "variable")
+    __slots__ = ("address", "key", "keys", "name", "slot", "variable")
 
     def __init__(self, slot: Slot, keys: tuple[Value, ...], name: str, variable: Variable | None) -> None:
         self.slot, self.keys, self.name, self.variable = slot, keys, name, variable
-        self.key = hash(slot)
-        for key in keys:
-            self.key = hash((self.key, key.key))
+        self.key = KEYS["place", slot, *[key.key for key in keys]]
+        self.address: Value | None = None  # the slot's number, where assembly computes it
 
     def overlaps(self, other: Place) -> bool:
         """Whether the two can be the same storage, whatever the keys."""
@@ -32,6 +33,14 @@ class Place:
 
     def same_entry(self, other: Place) -> bool:
         return self.overlaps(other) and all(a.key == b.key for a, b in zip(self.keys, other.keys, strict=False))
+
+    def is_read_by(self, value: Value) -> bool:
+        """Whether the value is what this very entry holds, in any version."""
+        while value.op == "cast":
+            value = value.args[0]
+        if value.op == "either":
+            return any(choice.op == "load" and choice.data == self.key for choice in value.choices())
+        return value.op == "load" and value.data == self.key
 
     @property
     def is_callers(self) -> bool:
@@ -60,7 +69,9 @@ def place_of(pointer: Value) -> Place:
             pointer = pointer.args[0]
         elif op == "slot":
             root, name, hashed = _computed_slot(pointer)
-            return Place((root, *fields), (*hashed, *keys), ".".join(fields) if fields else name, None)
+            place = Place((root, *fields), (*hashed, *keys), ".".join(fields) if fields else name, None)
+            place.address = None if keys or pointer.data == "tslot" else pointer.args[0]
+            return place
         elif op not in ("select", "either", "carried"):
             break
         pointer = pointer.args[0]
@@ -70,6 +81,23 @@ def place_of(pointer: Value) -> Place:
         if not field.startswith("_"):  # a library's inner fields mean nothing to its user
             name += f".{field}"
     return Place((variable or pointer.key, *fields), keys, name, variable)
+
+
+def places_of(pointer: Value) -> list[Place]:
+    """One for each arm, where the pointer was chosen on the way."""
+    steps, root = [], pointer
+    while root.op == "field" or root.op == "index":
+        steps.append(root)
+        root = root.args[0]
+    if root.op != "select" and root.op != "either":
+        return [place_of(pointer)]
+    places = {}
+    for arm in [arm for arm in root.choices() if arm.op not in ("blank", "unknown")][:_MOST_ARMS]:
+        for step in reversed(steps):
+            arm = Value(step.op, (arm, *step.args[1:]), step.data)
+        place = place_of(arm)
+        places[place.key] = place
+    return list(places.values()) or [place_of(pointer)]
 
 
 def _computed_slot(pointer: Value) -> tuple[Hashable, str, list[Value]]:
@@ -85,7 +113,7 @@ def _computed_slot(pointer: Value) -> tuple[Hashable, str, list[Value]]:
             pending += value.args
         else:
             keys.append(value)
-    return hash((pointer.data == "tslot", *(named or constants))), label or "a storage slot", keys
+    return KEYS["computed slot", pointer.data == "tslot", *(named or constants)], label or "a storage slot", keys
 
 
 def loaded_from(value: Value) -> Place | None:
@@ -93,6 +121,8 @@ def loaded_from(value: Value) -> Place | None:
     if value.op == "load":
         place: Place = value.event.place
         return place
+    if value.op == "either" and value.data == "pointer":
+        return loaded_from(value.args[0])
     if value.op in ("field", "index") and value.event and (whole := loaded_from(value.args[0])):
         if value.op == "field":
             return whole.field(value.data)

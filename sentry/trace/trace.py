@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentry.support.lazy import cached_property
-from sentry.trace.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Read, Write
+from sentry.trace.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Passed, Read, Write
 from sentry.trace.lookup import masks_by
 from sentry.trace.values import FIRST_EVENT, Value
 
@@ -62,7 +62,7 @@ class Trace:
         lists: dict[type, list[Any]] = {
             Event: [], Input: self.inputs, Check: self.checks, Read: self.reads, Write: self.writes,
             Compute: self.computations, Call: self.calls, Opaque: self.opaque, Emit: self.emits, Loop: self.loops,
-            Note: self.notes,
+            Note: self.notes, Passed: [],
         }  # fmt: skip
         for event in reversed(events):
             if event.live:

@@ -1,16 +1,13 @@
-"""Values, and where they come from.
-
-Besides Solidity's operators, `op` is one of: constant, input, sender, origin, this, callvalue, calldata, timestamp,
-number, chainid, entropy, environment, symbol, selector, unknown, blank (fresh memory), load, result, balance, cast,
-signer, verified, hash, encode, decode, code, min, max, pure, field, index, item, with (a changed copy), struct, tuple,
-select, either, carried (changed by a loop), and the storage roots variable, slot and slot_of.
-"""
+"""Values, and where they come from."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any
+
+from sentry.ir.operators import Operator
+from sentry.trace.keys import KEYS
 
 # Origins. They share one integer with the events' bits, which start at FIRST_EVENT.
 ARGUMENT, SENDER, ORIGIN, CALLVALUE, TIME, NUMBER, ENTROPY, STORAGE = (1 << bit for bit in range(8))
@@ -22,10 +19,11 @@ _OWN_ORIGIN = {
     "input": ARGUMENT, "calldata": ARGUMENT, "sender": SENDER, "origin": ORIGIN, "callvalue": CALLVALUE,
     "timestamp": TIME, "number": NUMBER, "entropy": ENTROPY, "load": STORAGE, "result": RESULT, "this": THIS,
     "balance": BALANCE, "unknown": UNKNOWN, "blank": UNKNOWN, "environment": UNKNOWN, "signer": SIGNED,
-    "verified": SIGNED, "chainid": CHAIN, "carried": CARRIED, "hash": HASHED,
+    "verified": SIGNED, "chainid": CHAIN, "carried": CARRIED, "hash": HASHED, "succeeded": RESULT,
+    "calling_contract": STORAGE,
 }  # fmt: skip
 COMPARISONS = {"==", "!=", "<", "<="}
-_MIRRORED = {">": "<", ">=": "<="}
+_MIRRORED: dict[str, Operator] = {">": "<", ">=": "<="}
 _COMPOSED = {"with", "struct", "tuple", "blank"}
 _BOOLEAN = COMPARISONS | {"&&", "||", "!"}
 _FOLD: dict[str, Callable[[int, int], int]] = {
@@ -37,17 +35,20 @@ _FOLD: dict[str, Callable[[int, int], int]] = {
 
 class Value:
     """`origins` says what the value is made of. `deps` adds what only steers it (keys, a call's arguments,
-    conditions) and has a bit for each event on the way. Equal `key`s mean the same expression."""
+    conditions) and has a bit for each event on the way. Equal `key`s mean the same expression, over the same
+    version of storage."""
 
-    __slots__ = ("args", "data", "deps", "event", "key", "label", "number", "op", "origins")
+    __slots__ = ("args", "data", "deps", "event", "key", "label", "later", "number", "op", "origins")
     origins: int
     deps: int
     key: int
+    op: Operator
 
-    def __init__(self, op: str, args: tuple[Value, ...] = (), data: Any = None) -> None:
+    def __init__(self, op: Operator, args: tuple[Value, ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
         self.event: Any = None  # the event that produced it
         self.label = ""  # a constant's name
+        self.later: Value | None = None  # what replaces a carried value in the next round
         self.number: int | None = None
         origins = deps = _OWN_ORIGIN.get(op, 0)
         # The common counts are spelled out, because an audit makes so many values.
@@ -55,15 +56,15 @@ class Value:
             left, right = args
             self.origins = left.origins if op == "index" else origins | left.origins | right.origins
             self.deps = left.deps | right.deps | deps if deps else left.deps | right.deps
-            self.key = hash((op, data, left.key, right.key))
+            self.key = KEYS[op, data, left.key, right.key]
         elif len(args) == 1:
             only = args[0]
             self.origins = origins | only.origins
             self.deps = only.deps | deps if deps else only.deps
-            self.key = hash((op, data, only.key))
+            self.key = KEYS[op, data, only.key]
         elif not args:
             self.origins = self.deps = origins
-            self.key = hash((op, data))
+            self.key = KEYS[op, data]
             if op == "constant" and isinstance(data, int):
                 self.number = data
         else:
@@ -72,13 +73,13 @@ class Value:
                 origins |= arg.origins
                 deps |= arg.deps
                 key.append(arg.key)
-            self.origins = args[0].origins | args[1].origins if op == "select" else origins
-            self.deps, self.key = deps, hash(tuple(key))
+            self.origins = args[0].origins | args[1].origins if op == "select" or op == "with" else origins
+            self.deps, self.key = deps, KEYS[tuple(key)]
 
     def copy(self) -> Value:
         twin = Value(self.op, self.args, self.data)
         twin.origins, twin.deps, twin.key = self.origins, self.deps, self.key
-        twin.event, twin.label = self.event, self.label
+        twin.event, twin.label, twin.later = self.event, self.label, self.later
         return twin
 
     @property
@@ -96,8 +97,8 @@ class Value:
                 pending += value.args[:2] if value.op == "select" and not conditions else value.args
 
     def choices(self) -> list[Value]:
-        """What it is on the different paths."""
-        if self.op not in ("select", "either"):
+        """What it is on the different paths, and in the rounds of a loop."""
+        if self.op not in ("select", "either") and not self.later:
             return [self]
         found, pending, seen = [], [self], set()
         while pending:
@@ -108,7 +109,16 @@ class Value:
                     pending += value.args[1::-1]
                 else:
                     found.append(value)
+                    if value.later:
+                        pending.append(value.later)
         return found
+
+    def unpacked(self) -> Value:
+        """The word that a cast, a shift or a mask takes this from."""
+        value = self
+        while value.op == "cast" or (value.op in (">>", "<<", "&") and any(arg.is_constant for arg in value.args)):
+            value = value.args[value.op == "&" and value.args[0].is_constant]
+        return value
 
     def settled(self) -> Value:
         """What was stored, when the same function has just stored it."""
@@ -124,13 +134,13 @@ UNKNOWN_VALUE = Value("unknown")
 ABSENT = Value("unknown", (), "absent")  # computed on a branch that this call cannot take
 
 
-def make(op: str, args: tuple[Value, ...], data: Any = None) -> Value:
+def make(op: Operator, args: tuple[Value, ...], data: Any = None) -> Value:
     """A value in normal form: constants folded, `>` turned round, negations pushed in, fields of literals picked."""
     simplify = SIMPLIFIERS.get(op)
     return simplify(op, args, data) if simplify else Value(op, args, data)
 
 
-def _binary(op: str, args: tuple[Value, ...], _: Any) -> Value:
+def _binary(op: Operator, args: tuple[Value, ...], _: Any) -> Value:
     if op in _MIRRORED:
         op, args = _MIRRORED[op], args[::-1]
     left, right = args
@@ -147,11 +157,11 @@ def _binary(op: str, args: tuple[Value, ...], _: Any) -> Value:
         if left.key == right.key and left.op in ("sender", "this", "input"):
             return constant(op == "==")
     elif op in "&|" and left.op in _BOOLEAN and right.op in _BOOLEAN:
-        return _logic(op * 2, args, None)
+        return _logic("&&" if op == "&" else "||", args, None)
     return Value(op, args)
 
 
-def _logic(op: str, args: tuple[Value, ...], _: Any) -> Value:
+def _logic(op: Operator, args: tuple[Value, ...], _: Any) -> Value:
     for one, other in (args, args[::-1]):
         if one.number is not None:
             return other if bool(one.number) == (op == "&&") else one
@@ -169,16 +179,23 @@ def negation(value: Value) -> Value:
     return Value("!", (value,)) if value.number is None else constant(not value.number)
 
 
-def _choice(op: str, args: tuple[Value, ...], _: Any) -> Value:
+def _choice(op: Operator, args: tuple[Value, ...], _: Any) -> Value:
     first, second = args[0], args[1]
     if first is ABSENT or second is ABSENT or first is second:
         return second if first is ABSENT else first
     return first if first.op == "constant" and first.key == second.key else Value(op, args)
 
 
-def _part(op: str, args: tuple[Value, ...], data: Any) -> Value:
+def _part(op: Operator, args: tuple[Value, ...], data: Any) -> Value:
     """A field, an element or a tuple's item."""
     whole = args[0]
+    if whole.op == "decode" and op == "item" and _is_encoded(whole.args[0]) and data < len(whole.args[0].args):
+        return whole.args[0].args[data]  # type: ignore[no-any-return]
+    if whole.op in ("select", "either") and op == "field" and _is_changed_on_a_branch(whole):
+        picked = [_part(op, (arm,), data) for arm in whole.args[:2]]
+        return picked[0] if picked[0].key == picked[1].key else _choice(whole.op, (*picked, *whole.args[2:]), None)
+    if whole.op == "with" and op == "index" and len(whole.args) == 3 and whole.args[2].key == args[1].key:
+        return whole.args[1]
     if whole.op not in _COMPOSED and not whole.event:
         return Value(op, args, data)
     while whole.op == "with" and op == "field":
@@ -197,13 +214,50 @@ def _part(op: str, args: tuple[Value, ...], data: Any) -> Value:
     return part
 
 
+def _is_changed_on_a_branch(choice: Value) -> bool:
+    """One level only, or a long function would take the square of its length."""
+    arms = {arm.op for arm in choice.args[:2]}
+    return "with" in arms and arms.isdisjoint(("select", "either"))
+
+
+def _is_encoded(value: Value) -> bool:
+    return value.op == "encode" and value.data == "encode"
+
+
+def _decode(op: Operator, args: tuple[Value, ...], _: Any) -> Value:
+    return args[0].args[0] if _is_encoded(args[0]) and len(args[0].args) == 1 else Value(op, args)
+
+
+def _with(op: Operator, args: tuple[Value, ...], data: Any) -> Value:
+    """A part that a callee has left as it was changes nothing."""
+    whole, part = args[0], args[1]
+    same = make("field", (whole,), data) if len(args) == 2 else make("index", (whole, args[2]))
+    return whole if same.key == part.key and same.deps == part.deps else Value(op, args, data)
+
+
+def _selector_in(_: Operator, args: tuple[Value, ...], shift: int) -> Value:
+    """Four bytes of a word. A `bytes4` constant stands at the left of its word."""
+    number = args[0].number
+    if number is None or (shift == 224 and number < 2**32):
+        return args[0]
+    return constant(number >> shift & 0xFFFFFFFF)
+
+
+def _succeeded(op: Operator, args: tuple[Value, ...], _: Any) -> Value:
+    """Whether a call in `try` came back. That is no use of its result."""
+    call = args[0].event
+    outcome = Value(op, (), call.index if call else None)
+    outcome.event = call
+    return outcome
+
+
 def _named(_: str, args: tuple[Value, ...], name: str) -> Value:
     named = args[0].copy()
     named.label = name
     return named
 
 
-SIMPLIFIERS: dict[str, Callable[[str, tuple[Value, ...], Any], Value]] = {
+SIMPLIFIERS: dict[str, Callable[[Operator, tuple[Value, ...], Any], Value]] = {
     **dict.fromkeys((*_FOLD, ">", ">="), _binary),
     "&&": _logic,
     "||": _logic,
@@ -216,4 +270,8 @@ SIMPLIFIERS: dict[str, Callable[[str, tuple[Value, ...], Any], Value]] = {
     "index": _part,
     "item": _part,
     "named": _named,
+    "decode": _decode,
+    "with": _with,
+    "selector_in": _selector_in,
+    "succeeded": _succeeded,
 }
