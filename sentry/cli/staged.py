@@ -5,6 +5,7 @@ import os
 from sentry.audit import Request
 from sentry.screen.base import Base, base_at
 from sentry.support.git import Git, NoMergeBaseError
+from sentry.workspace.changes import extending
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import Workspace
 from sentry.workspace.snapshot import Snapshot
@@ -43,6 +44,8 @@ def _next_commit(git: Git, disk: Disk, files: set[str], only_files: bool) -> tup
     if not os.environ.get("PRE_COMMIT"):  # which has already set unstaged edits aside
         tree = Snapshot(git, None, disk)
         tree = Overlay(tree, disk, unstaged) if unstaged else tree
+    if any(path.endswith(".toml") for path in staged):
+        staged |= {path for path, parent in extending(tree).items() if parent in staged}
     others = [base_at(git, commit, commit[:7], disk, tree) for commit in merged]
     return tree, Base("HEAD", head, staged | unstaged, others, unstaged)
 

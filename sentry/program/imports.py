@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from posixpath import dirname, join, normpath
+from posixpath import basename, dirname, join, normpath
 
 from sentry.findings import Problem
 from sentry.program.known import KNOWN_PREFIX, find_model, read_model, resolve_between_models
+from sentry.program.packages import exported, read_manifest
 from sentry.program.remappings import Layout, read_layout
 from sentry.support.lazy import pattern
-from sentry.support.sources import Sources, UnreadableError
+from sentry.support.sources import Sources
 
 __all__ = ["KNOWN_PREFIX", "ImportResolver"]
 
-_PROJECT_MARKS = ("foundry.toml", "remappings.txt", "package.json", "hardhat.config.", "truffle", "brownie-config.")
+_BUILD_MARKS = ("foundry.toml", "remappings.txt", "hardhat.config.", "truffle", "brownie-config.", "ape-config.")
+_PROJECT_MARKS = (*_BUILD_MARKS, "package.json")
+_SOURCE_FOLDERS = ("src", "contracts")
+_MOST_LIBRARY_FOLDERS = 500  # symbolic links can make a loop
 _VERSION = pattern(r"(?<=[^/])@[^/]+")
 
 
@@ -28,6 +32,13 @@ class ImportResolver:
         self._roots = cache(self._find_roots)
         self._has_contexts = cache(self._find_contexts)
         self._packages = cache(self._find_packages)
+        self._manifest = cache(lambda folder: read_manifest(sources, normpath(join(folder, "package.json"))))
+        self._library_folders = cache(self._find_library_folders)
+        self._project = cache(self._find_project)
+
+    def project_of(self, path: str) -> str:
+        """The nearest folder with build settings, else with a package.json, else the one that holds the sources."""
+        return self._project(dirname(path))
 
     def resolve(self, importer: str, spec: str) -> str | None:
         """None is normal: dependencies are often not installed."""
@@ -63,15 +74,17 @@ class ImportResolver:
     def _candidates(self, importer: str, spec: str) -> Iterator[str]:
         yield from self._remapped(importer, spec)
         roots = self._roots(dirname(importer))
+        *package, inner = spec.split("/", 1 + spec.startswith("@"))
         for root in roots:
             yield join(root, spec)
-            yield join(root, "node_modules", spec)
-            for libraries in self._layout(root).library_folders:
-                yield from self._in_libraries(normpath(join(root, libraries)), spec)
+            yield from self._in_package(join(root, "node_modules", *package), inner)
+            for top in self._layout(root).library_folders:
+                for libraries in self._library_folders(normpath(join(root, top))):
+                    yield from self._in_libraries(libraries, spec)
         for root in roots:
             for name, folder in self._packages(root).items():
                 if spec.startswith(f"{name}/"):
-                    yield join(folder, spec[len(name) + 1 :])
+                    yield from self._in_package(folder, spec[len(name) + 1 :])
 
     def _remapped(self, importer: str, spec: str) -> Iterator[str]:
         for root in self._roots(dirname(importer)):
@@ -82,17 +95,27 @@ class ImportResolver:
             if spec.startswith(remapping.prefix) and importer.startswith(remapping.context):
                 yield join(root, remapping.target + spec[len(remapping.prefix) :])
 
-    def _in_libraries(self, libraries: str, spec: str, nested: bool = False) -> Iterator[str]:
-        """Foundry's automatic remappings: each library's name, its own remappings, and its own libraries."""
+    def _in_package(self, folder: str, inner: str) -> Iterator[str]:
+        if target := exported(self._manifest(folder), inner):
+            yield join(folder, target)
+        yield join(folder, inner)
+
+    def _find_library_folders(self, top: str) -> list[str]:
+        """It, and each `lib` of a library in it at any depth. Foundry prefers the shallowest."""
+        folders = [top]
+        for folder in folders:
+            if len(folders) < _MOST_LIBRARY_FOLDERS:
+                folders += [inner for name in self._names(folder) if self._names(inner := join(folder, name, "lib"))]
+        return folders
+
+    def _in_libraries(self, libraries: str, spec: str) -> Iterator[str]:
+        """Foundry's automatic remappings: each library's name, and its own remappings."""
         names = self._names(libraries)
         name, _, rest = spec.partition("/")
         if name in names:
-            yield from (join(libraries, name, sources, rest) for sources in ("src", "contracts", ""))
+            yield from (join(libraries, name, sources, rest) for sources in (*_SOURCE_FOLDERS, ""))
         for each in names:
-            library = join(libraries, each)
-            yield from self._apply_remappings(library, "", spec)
-            if not nested:
-                yield from self._in_libraries(join(library, "lib"), spec, nested=True)
+            yield from self._apply_remappings(join(libraries, each), "", spec)
         # Older OpenZeppelin releases ship no remappings: @openzeppelin/contracts is lib/openzeppelin-contracts.
         package, _, inner = rest.partition("/")
         if name.startswith("@") and (each := f"{name[1:]}-{package}") in names:
@@ -114,15 +137,12 @@ class ImportResolver:
             return {}
         parent = dirname(root)
         folders = [join(parent, name) for name in self._names(parent)] if root else [root]
-        return {name: folder for folder in folders if (name := self._package_name(join(folder, "package.json")))}
+        return {name: folder for folder in folders if isinstance(name := self._manifest(folder).get("name"), str)}
 
-    def _package_name(self, path: str) -> str | None:
-        if not self._is_file(path):
-            return None
-        import json
-
-        try:
-            name = json.loads(self._sources.read(path))["name"]
-        except (UnreadableError, ValueError, LookupError, TypeError, RecursionError):
-            return None
-        return name if isinstance(name, str) else None
+    def _find_project(self, folder: str) -> str:
+        roots = sorted(self._roots(folder), key=len, reverse=True)
+        for marks in (_BUILD_MARKS, ("package.json",)):
+            for root in roots:
+                if any(name.startswith(marks) for name in self._names(root)):
+                    return root
+        return next((dirname(root) for root in reversed(roots) if basename(root) in _SOURCE_FOLDERS), "")

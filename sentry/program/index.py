@@ -120,8 +120,16 @@ class ProjectIndex:
             if resolved := self._resolver.resolve(path, spec):
                 found.add(resolved)
             else:
-                found.update(self.definers.get(spec.rpartition("/")[2].removesuffix(".sol"), ()))
+                found.update(self.definers_near(spec.rpartition("/")[2].removesuffix(".sol"), path))
         return found
+
+    def definers_near(self, name: str, path: str) -> list[str]:
+        return self._near(path, self.definers.get(name, ()))
+
+    def _near(self, path: str, others: Iterable[str]) -> list[str]:
+        """Those in the same project. Between the projects of a repository only an import is a tie, never a name."""
+        project_of = self._resolver.project_of
+        return [other for other in others if project_of(other) == project_of(path)]
 
     def importing(self, path: str, candidates: list[str]) -> list[str]:
         """The candidates from which imports may lead to this file."""
@@ -140,13 +148,19 @@ class ProjectIndex:
     def importers_of(self, path: str) -> list[str]:
         return self.importers.get(path, [])
 
-    def created(self, contract: str) -> bool:
-        """Whether another contract may deploy this one."""
-        return any(contract in outline.text and contract in outline.created for outline in self._outlines.values())
+    def created(self, contract: str, path: str) -> bool:
+        """Whether another contract may deploy this one, which is defined at `path`."""
+        makers = [
+            each for each, outline in self._outlines.items() if contract in outline.text and contract in outline.created
+        ]
+        return bool(self._near(path, makers)) or any(path in self._imported(maker) for maker in makers)
 
-    def declaring(self, functions: set[str]) -> list[str]:
-        """Files with a contract that may have all of these functions."""
-        return [path for path, o in self._outlines.items() if "contract" in o.kinds.values() and o.declares(functions)]
+    def declaring(self, functions: set[str], near: str) -> list[str]:
+        """Files of the same project with a contract that may have all of these functions."""
+        outlines = ((path, self._outlines[path]) for path in self._near(near, self._files))
+        return [
+            path for path, outline in outlines if "contract" in outline.kinds.values() and outline.declares(functions)
+        ]
 
     def affected_by(self, changed: Collection[str]) -> set[str]:
         """The project's files whose findings a change to these files can alter, the changed ones included."""
@@ -160,10 +174,13 @@ class ProjectIndex:
             if inherited or "library" in kinds.values() or not kinds:
                 yield other
 
+    def has_proxies(self, path: str) -> bool:
+        """Whether the file's project shows any sign of clones or proxies, which are initialised as they are made."""
+        return self._resolver.project_of(path) in self.projects_with_proxies
+
     @cached_property
-    def has_proxies(self) -> bool:
-        """Whether the project shows any sign of clones or proxies, which are initialised as they are made."""
-        return any(outline.has_proxies for outline in self._outlines.values())
+    def projects_with_proxies(self) -> set[str]:
+        return {self._resolver.project_of(path) for path, outline in self._outlines.items() if outline.has_proxies}
 
     def dependents(self, changed: Collection[str]) -> set[str]:
         """The changed files, and those that inherit from or call into them."""
@@ -195,6 +212,11 @@ class ProjectIndex:
         return (outline and outline.raw) or None
 
     @cached_property
-    def deployed_by_others(self) -> set[str]:
-        """All the names for which `created` holds."""
-        return set(self.definers).intersection(name for each in self._outlines.values() for name in each.created)
+    def deployed_by_others(self) -> set[tuple[str, str]]:
+        """Each name for which `created` can hold, with the project that deploys it."""
+        return {
+            (self._resolver.project_of(path), name)
+            for path, outline in self._outlines.items()
+            for name in outline.created
+            if name in self.definers
+        }

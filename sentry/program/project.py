@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import accumulate
+from posixpath import join, normpath
 
 from sentry.program.imports import ImportResolver
 from sentry.program.index import ProjectIndex
@@ -11,7 +14,7 @@ from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.solidity.parse import parse
 from sentry.solidity.text import Text
-from sentry.support.lazy import cached_property, pattern
+from sentry.support.lazy import pattern
 from sentry.support.sources import Sources, UnreadableError
 
 # A standard's interface stands for anyone's contract, even when the project has one of its own.
@@ -42,6 +45,7 @@ class Program:
         self._files: dict[str, File | None] = {}
         self._implementations: dict[Contract, Contract | None] = {}
         self._leaves: dict[tuple[Contract, int | None], list[Contract]] = {}
+        self._names_rollup = cache(self._read_networks)
 
     def revised(self, sources: Sources, edited: Collection[str]) -> "Program":
         """After edits that added and removed no file, and changed neither a dependency nor how imports resolve."""
@@ -66,10 +70,13 @@ class Program:
                 self.global_usings.setdefault(using.target.path[-1], []).append((file, using))
         return file
 
-    @cached_property
-    def deploys_to_rollup(self) -> bool:
-        """Whether the build settings name a rollup among their networks."""
-        for path in ("foundry.toml", "hardhat.config.ts", "hardhat.config.js"):
+    def deploys_to_rollup(self, file: File) -> bool:
+        """Whether the build settings in a folder above the file name a rollup among their networks."""
+        return any(map(self._names_rollup, accumulate(file.path.split("/")[:-1], join, initial="")))
+
+    def _read_networks(self, folder: str) -> bool:
+        for name in ("foundry.toml", "hardhat.config.ts", "hardhat.config.js"):
+            path = normpath(join(folder, name))
             with suppress(UnreadableError):
                 if self._sources.is_file(path) and names.ROLLUP_MARKS.search(self._sources.read(path)):
                     return True
@@ -83,8 +90,9 @@ class Program:
         """A file is parsed only when its turn comes."""
         return (contract for path in paths if (file := self.file(path)) for contract in file.contracts)
 
-    def only_contract_named(self, name: str) -> Contract | None:
-        found = [c for c in self._contracts_in(self.index.definers.get(name, ())) if c.name == name]
+    def only_contract_named(self, name: str, near: File) -> Contract | None:
+        """In the project that holds `near`."""
+        found = [c for c in self._contracts_in(self.index.definers_near(name, near.path)) if c.name == name]
         return found[0] if len(found) == 1 else None
 
     def heirs(self, base: Contract) -> Iterator[Contract]:
@@ -97,7 +105,9 @@ class Program:
 
     def _has_namesake(self, contract: Contract) -> bool:
         """If so, only an import leads to it."""
-        loaded_first = sorted(self.index.definers[contract.name], key=lambda path: path not in self._files)
+        loaded_first = sorted(
+            self.index.definers_near(contract.name, contract.file.path), key=lambda path: path not in self._files
+        )
         return any(each.name == contract.name and each is not contract for each in self._contracts_in(loaded_first))
 
     def leaves(self, base: Contract, most: int | None = None) -> list[Contract]:
@@ -135,10 +145,12 @@ class Program:
         if interface.node.kind != "interface" or not wanted:
             return []
         names = sorted({interface.name[1:], interface.name[1:].capitalize()})
-        named = [twin for name in names if (twin := self.only_contract_named(name)) and twin.is_deployable]
+        named = [
+            twin for name in names if (twin := self.only_contract_named(name, interface.file)) and twin.is_deployable
+        ]
         if named:
             return [twin for twin in named if 2 * sum(map(twin.has_function, wanted)) > len(wanted)]
         if len(wanted) < _DISTINCTIVE_FUNCTIONS or wanted & {"transfer", "balanceOf"}:
             return []
-        alike = self._contracts_in(self.index.declaring(wanted))
+        alike = self._contracts_in(self.index.declaring(wanted, interface.file.path))
         return [contract for contract in alike if contract.is_deployable and all(map(contract.has_function, wanted))]

@@ -1,9 +1,9 @@
 """What a folder's remappings.txt and foundry.toml say about imports."""
 
 import posixpath
-import re
 
 from sentry.findings import Problem
+from sentry.program.foundry import InvalidConfigError, foundry_profile
 from sentry.solidity.text import Text
 from sentry.support.records import Record
 from sentry.support.sources import Sources, UnreadableError
@@ -52,20 +52,11 @@ def _read(sources: Sources, path: str, problems: list[Problem]) -> str:
 
 
 def _foundry_profile(sources: Sources, path: str, problems: list[Problem]) -> dict[str, object]:
-    if not (text := _read(sources, path, problems)):
-        return {}
-    import tomllib
-
     try:
-        settings = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        message = f"not valid TOML: {error}; its remappings are not used"
-        problems.append(Problem("syntax", path, int(line[1]) if line else None, message))
+        return foundry_profile(sources, path) if sources.is_file(path) else {}
+    except InvalidConfigError as error:
+        problems.append(Problem("syntax", path, error.line, f"{error}; its remappings are not used"))
         return {}
-    profiles = settings.get("profile", settings)  # early versions had [default] at the top
-    profile = profiles.get("default") if isinstance(profiles, dict) else None
-    return profile if isinstance(profile, dict) else {}
 
 
 def _strings(value: object) -> list[str]:

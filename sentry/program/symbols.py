@@ -242,7 +242,7 @@ class File(Scope):
                     else:
                         incomplete = True
         # A remapping that only the build knows can hide one of the project's own contracts.
-        return self.program.only_contract_named(name) if incomplete else None
+        return self.program.only_contract_named(name, self) if incomplete else None
 
 
 _BOUND = pattern(r"([<>]=?|[\^~=]?)\s*v?0\.(\d+)(?:\.(\d+))?")

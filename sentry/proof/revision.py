@@ -2,17 +2,17 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sentry.program.foundry import InvalidConfigError, foundry_profile
 from sentry.program.imports import KNOWN_PREFIX
 from sentry.program.project import Program
 from sentry.proof.errors import CompileError
 from sentry.proof.toolchain import Version, version_in
-from sentry.support.sources import Sources, UnreadableError
+from sentry.support.sources import Sources
 from sentry.workspace.disk import Disk
 
 
@@ -104,11 +104,11 @@ def profile_for(sources: Sources, path: str) -> Profile:
             return Profile()
         folder = posixpath.dirname(folder)
     settings: Any = {}
-    with suppress(UnreadableError, ValueError, LookupError, TypeError, RecursionError):
-        settings = tomllib.loads(sources.read(posixpath.join(folder, "foundry.toml")).decode())["profile"]["default"]
+    with suppress(InvalidConfigError):
+        settings = foundry_profile(sources, posixpath.join(folder, "foundry.toml"))
 
     def word(key: str, form: str) -> str:
-        value = str(settings.get(key, "")) if isinstance(settings, dict) else ""
+        value = str(settings.get(key, ""))
         return value if re.fullmatch(form, value) else ""
 
     runs = word("optimizer_runs", r"\d{1,9}")

@@ -134,7 +134,7 @@ def _names_own_contract(deployment: Deployment, name: str) -> bool:
     program = deployment.flow.program
     stem = name.strip("_").lower().removesuffix("token").removesuffix("address")
     for defined in _names_by_stem(program).get(stem, ()) if len(stem) > 2 else ():
-        contract = program.only_contract_named(defined)
+        contract = deployment.contract and program.only_contract_named(defined, deployment.contract.file)
         if contract and contract.node.kind == "contract" and contract.has_function("transferFrom"):
             return True
     return False

@@ -140,9 +140,9 @@ def _is_set_up_apart(trace: Trace, takes_control: bool) -> bool:
     """No factory or proxy makes the contract, and its own constructor, if it has one, leaves it unset."""
     deployment, contract = trace.deployment, trace.deployment.contract
     index = deployment.flow.program.index
-    if not contract or not contract.is_deployable or index.created(contract.name):
+    if not contract or not contract.is_deployable or index.created(contract.name, contract.file.path):
         return False
-    if not contract.constructor and (not takes_control or index.has_proxies):
+    if not contract.constructor and (not takes_control or index.has_proxies(contract.file.path)):
         return False
     flags = {place.slot: place for check in trace.checks for place in demanded_unset(check.condition)}.values()
     writes = (write for flag in flags for writer, write in deployment.writes_to(flag) if writer.is_constructor)

@@ -141,7 +141,10 @@ def sequencer(trace: Trace) -> Iterator[Claim]:
         if _age_is_checked(trace, call):
             says = "does not check that the sequencer is up before it trusts the feed"
             yield Claim(
-                call, says, "stops updating during an outage", lead=not trace.deployment.flow.program.deploys_to_rollup
+                call,
+                says,
+                "stops updating during an outage",
+                lead=not trace.deployment.flow.program.deploys_to_rollup(trace.function.file),
             )
 
 

@@ -26,7 +26,7 @@ _TAKES_A_KEY = pattern(
     r"vm\.(?:startBroadcast|broadcast|addr|sign|signCompact|rememberKey|createWallet)|(?:.*\.)?"
     r"(?:Wallet|SigningKey|privateKeyToAccount|from_key|HDWalletProvider|accounts\.add|wallet\.add)"
 )
-_IN_ACCOUNTS = pattern(r"""(?i)(?:accounts|private_?keys)["']?\s*[:=]\s*\[[^\]]*\Z""")
+_IN_ACCOUNTS = pattern(r"""(?i)(?:accounts|private_?keys)["']?\s*[:=]\s*\[[^\][{]*\Z""")  # as an item, not inside one
 _BETWEEN_ITEMS = pattern(r"""(?:[\s"'`,]|0x|(?://|#)[^\n]*\n)*+""")
 _PRIVATE = pattern(r"(?:priv(?:ate)? ?keys?|secret keys?|(?:^| )(?:pks?|pkey|sk))(?: |$)")
 _HOLDERS = frozenset(
@@ -88,7 +88,7 @@ def _continues_list(gap: str, name: str) -> bool:
 
 
 def _use(before: str, file_name: str) -> tuple[str, Evidence]:
-    if _IN_ACCOUNTS.search(before) and "{" not in before.rpartition("[")[2]:
+    if _IN_ACCOUNTS.search(before):
         return "accounts", "key"
     statement = re.split(r"[;{}\n]", re.sub(r"\[\w+\]", "", before).rstrip("\"'`[( \t\n"))[-1]
     names = [found for found in _NAME.finditer(statement) if not _WRAPPER.fullmatch(found[0])]

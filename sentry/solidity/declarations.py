@@ -176,7 +176,7 @@ def _read_variable(reader: Statements, owner: n.Definitions, start: int, end: in
         elif word == "override":
             if reader.accept("("):
                 reader.arguments()
-        elif word in _VARIABLE_MUTABILITIES:
+        elif word in _VARIABLE_MUTABILITIES and reader.words[reader.at] not in ("=", ";", ""):  # else it is the name
             mutability = word
         else:
             break

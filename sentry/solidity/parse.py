@@ -18,7 +18,11 @@ def parse(text: Text) -> n.SourceUnit:
     allow_deep_trees()
     if len(data) > _LARGE_FILE:
         _refuse_early(data)
-    root = concrete_tree(data)
+    root = concrete_tree(grammatical := data)
+    if root.has_error and (b"transient" in data or b"error" in data):
+        from sentry.solidity.soft_keywords import with_plain_names
+
+        root = concrete_tree(grammatical := with_plain_names(grammatical))
     if deep := next(deeper_than(root, _MAX_DEPTH), None):
         raise UnreadableError(f"{TOO_DEEP} at line {text.position(deep.start_byte)[0]}")
     reader = Statements(data.decode("latin-1"))
@@ -27,7 +31,7 @@ def parse(text: Text) -> n.SourceUnit:
         from sentry.solidity.recovery import recover
 
         _refuse_early(data)  # a broken tree can be flat where the code is deep
-        recover(data, reader, unit)
+        recover(grammatical, reader, unit)
         unit.syntax_errors = sorted(set(unit.syntax_errors)) or [first_error(root)]
     else:
         for node in root.named_children:

@@ -1,5 +1,6 @@
 """Which contracts differ from a commit."""
 
+from sentry.program.foundry import extended_file
 from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.disk import Disk
 from sentry.workspace.snapshot import Snapshot
@@ -13,7 +14,16 @@ def steers_imports(path: str) -> bool:
 def changed_files(base: Snapshot, head: Tree) -> set[str]:
     """Added, edited and deleted. Hashed here, because `git diff` would run the checkout's filters."""
     paths = {path for path in (*base.files, *head.files) if is_contract(path) or steers_imports(path)}
-    return {path for path in paths if not is_unchanged(base, head, path)}
+    changed = {path for path in paths if not is_unchanged(base, head, path)}
+    return changed | {
+        path for path, parent in extending(head).items() if content_of(base, parent) != content_of(head, parent)
+    }
+
+
+def extending(tree: Tree) -> dict[str, str]:
+    """Each foundry.toml that extends another file, and so changes with it."""
+    configs = [path for path in tree.files if path.rpartition("/")[2] == "foundry.toml"]
+    return {path: parent for path in configs if (parent := extended_file(tree, path))}
 
 
 def is_unchanged(base: Snapshot, head: Tree, path: str) -> bool:

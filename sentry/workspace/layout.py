@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from sentry.support.errors import UsageError
+from sentry.program.foundry import InvalidConfigError, foundry_profile
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
-from sentry.workspace.tree import is_within, join, read_text, relative_to, upwards
+from sentry.workspace.tree import is_within, join, relative_to, upwards
 
 _CONFIGS = frozenset(
     {"foundry.toml", "truffle-config.js", "truffle.js", "brownie-config.yaml", "ape-config.yaml"}
@@ -25,6 +25,17 @@ _TEST_FILE = pattern(
 )
 
 DEPENDENCY, TEST, SCRIPT, BUILD, EXCLUDED = "dependency", "test or mock", "script", "build output", "excluded"
+# Only a name suggests these, so a file that is imported or deployed is audited all the same.
+NAMED_TEST, NAMED_SCRIPT, NAMED_ARCHIVE = GUESSES = tuple(
+    f"{guess}, and nothing imports or deploys it"
+    for guess in ("named as a test or mock", "in a folder of scripts", "in an archive")
+)
+_GUESSED_FOLDERS = {
+    "script": NAMED_SCRIPT,
+    "scripts": NAMED_SCRIPT,
+    "archive": NAMED_ARCHIVE,
+    "archived": NAMED_ARCHIVE,
+}
 
 
 class _Project(Record):
@@ -70,9 +81,18 @@ class Layout:
         folder, _, name = path.rpartition("/")
         if role := self.folder_skipped_as(folder):
             return role
-        if _TEST_FILE.search(name):
-            return TEST
-        return SCRIPT if name.lower().endswith(".s.sol") else None
+        if name.lower().endswith((".t.sol", ".s.sol")):
+            return TEST if name.lower().endswith(".t.sol") else SCRIPT
+        return self.guess_for(folder) or (NAMED_TEST if _TEST_FILE.search(name) else None)
+
+    def guess_for(self, folder: str) -> str | None:
+        for parent in upwards(folder):
+            if parent == self._top or not is_within(parent, self._top):
+                break
+            if guess := _GUESSED_FOLDERS.get(parent.rpartition("/")[2].lower()):
+                sources = (self._project(above).source for above in upwards(parent))
+                return None if any(source and is_within(source, parent) for source in sources) else guess
+        return None
 
     def is_excluded(self, path: str) -> bool:
         return self._matches(self._exclude, path)
@@ -131,16 +151,11 @@ class Layout:
         return _Project(source, skipped)
 
     def _foundry_profile(self, path: str) -> dict[str, object]:
-        import tomllib
-
         try:
-            config = tomllib.loads(read_text(self._trusted, path))
-        except (tomllib.TOMLDecodeError, UsageError, RecursionError) as error:
-            self._warn(f"{path}: {str(error).removeprefix(path + ': ')}; assuming Foundry's default folders")
+            return foundry_profile(self._trusted, path)
+        except InvalidConfigError as error:
+            self._warn(f"{path}: {error}; assuming Foundry's default folders")
             return {}
-        profiles = config.get("profile", config)
-        default = profiles.get("default") if isinstance(profiles, dict) else None
-        return default if isinstance(default, dict) else {}
 
 
 def is_named_as_test(path: str) -> bool:

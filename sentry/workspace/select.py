@@ -6,6 +6,7 @@ from sentry.findings import Problem
 from sentry.support.records import Record
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout
+from sentry.workspace.shipped import shipped_among
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 
@@ -21,13 +22,15 @@ def select(
 ) -> Selection:
     layout = layout_below("")
     roles = {path: layout.skipped_as(path) for path in tree.files if is_contract(path)}
+    shipped = shipped_among(tree, roles, layout)
+    roles |= dict.fromkeys(shipped)
     chosen: dict[str, str | None] = {}
     named: set[str] = set()
     problems = []
     for path in paths:
         if path in roles or (tree is disk and disk.exists(path) and not disk.is_folder(path)):
             if force_exclude:
-                chosen[path] = layout.skipped_as(path) if is_contract(path) else "not a contract"
+                chosen[path] = roles.get(path, layout.skipped_as(path)) if is_contract(path) else "not a contract"
             else:
                 named.add(path)
             continue
@@ -35,9 +38,9 @@ def select(
         # A folder that git ignores, or a submodule, is searched only when it is asked for by name.
         if tree is disk and disk.is_folder(path) and (disk.listed_by_git is None or (path and not found)):
             found = [file for file in disk.walk(path) if is_contract(file)]
-        asked_for = path and not force_exclude and layout.folder_skipped_as(path)
+        asked_for = path and not force_exclude and (layout.folder_skipped_as(path) or layout.guess_for(path))
         judge = layout_below(path) if asked_for else layout
-        chosen |= {file: judge.skipped_as(file) for file in found}
+        chosen |= {file: None if file in shipped else judge.skipped_as(file) for file in found}
         problems += [
             Problem("unreadable", folder or ".", None, cause)
             for folder, cause in disk.closed_folders.items()

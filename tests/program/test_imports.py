@@ -51,6 +51,21 @@ def test_files_on_disk(importer, spec, expected, others):
     assert resolver.problems == []
 
 
+@pytest.mark.parametrize(
+    "exports",
+    [
+        '{"./*": "./src/*"}',
+        '{"./*": "./other/*", "./a/*.sol": {"types": "./other/a/*.sol", "default": "./src/a/*.sol"}}',
+        '{"./*": null, "./a/B.sol": ["./src/a/B.sol"]}',
+    ],
+)
+@pytest.mark.parametrize("folder", ["node_modules/@x/y", "p/y"])
+def test_a_packages_exports_are_followed(exports, folder):
+    files = {f"{folder}/{name}/a/B.sol": "" for name in ("src", "other")} | {"p/own/package.json": "{}"}
+    files[f"{folder}/package.json"] = f'{{"name": "@x/y", "exports": {exports}}}'
+    assert ImportResolver(Files(files)).resolve("p/own/A.sol", "@x/y/a/B.sol") == f"{folder}/src/a/B.sol"
+
+
 def test_a_context_limits_a_remapping():
     files = Files({"remappings.txt": "x/=new/\nsrc/Old.sol:x/=old/", "old/B.sol": "", "new/B.sol": ""})
     resolver = ImportResolver(files)

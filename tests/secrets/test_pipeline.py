@@ -130,3 +130,18 @@ def test_the_action_finds_a_key_in_any_changed_file_and_shows_it_nowhere(workflo
     assert paths_in(workflow.github.uploads[0]["sarif"]) == ["docs/notes.txt", "old.txt"]
     everything = json.dumps([outcome.log, outcome.sarif(), workflow.github.comments, workflow.github.uploads])
     assert KEY[:12] not in everything and GITHUB not in everything
+
+
+@pytest.mark.parametrize(
+    ("accounts", "status"),
+    [
+        ('[{"account": "0xab", "merkleProof": ["%s"]}]', 0),
+        ('[["0xab", "100", ["%s"]]]', 0),
+        ('[{"leaf": "%s"}]', 0),
+        ('["%s"]', 1),
+        ('[{"privateKey": "%s"}]', 1),
+    ],
+)
+def test_only_the_items_of_an_accounts_list_are_keys(project, accounts, status):
+    project.write({"claims.json": f'{{"accounts": {accounts % KEY}}}'})
+    assert project.run("audit").status == status

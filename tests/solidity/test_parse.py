@@ -223,3 +223,18 @@ def test_damaged_files_convert_without_a_crash():
             unit = unit_of(mutated(chance.choice(sources), chance))
             bodies += [function.body for owner in (unit, *unit.contracts) for function in owner.functions]
     assert sum(isinstance(body, n.Block) for body in bodies) > 1000
+
+
+def test_transient_and_error_can_be_names():
+    source = """struct error { uint code; }
+    error Refused(error why);
+    contract C {
+        uint public transient = 1; uint transient kept; error last; error[] all;
+        function f(error memory given) external { error memory copy = given; transient = copy.code; }
+    }
+    contract D { bool transient; }"""
+    unit = parse(Text.decode(source.encode()))
+    assert (unit.syntax_errors, list(unit.signals)) == ([], ["Refused"])
+    variables = [(each.name, each.mutability) for contract in unit.contracts for each in contract.variables]
+    assert variables == [("transient", ""), ("kept", "transient"), ("last", ""), ("all", ""), ("transient", "")]
+    assert len(unit.contracts[0].functions[0].body.statements) == 2

@@ -65,4 +65,4 @@ def _ties(index: ProjectIndex) -> object:
 
 def _deployers(index: ProjectIndex) -> object:
     """These bear on initializers anywhere in the project."""
-    return index.has_proxies, index.deployed_by_others
+    return index.projects_with_proxies, index.deployed_by_others

@@ -100,7 +100,9 @@ class Proxies:
 
     def _is_used_directly(self, contract: Contract) -> bool:
         """The project's own code makes it, builds no proxy there, and it does not lock itself as a template does."""
-        if not self._program.index.created(contract.name) or "_disableInitializers" in _construction(contract):
+        if not self._program.index.created(
+            contract.name, contract.file.path
+        ) or "_disableInitializers" in _construction(contract):
             return False
         creation = re.compile(rf"\bnew\s+{re.escape(contract.name)}\b|\btype\({re.escape(contract.name)}\)\.creation")
         codes = (without_comments(file.text) for file in self._files_with(contract.name))
