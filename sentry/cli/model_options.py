@@ -18,7 +18,12 @@ def add_model_options(parser: ArgumentParser) -> None:
     add("--budget-seconds", type=_seconds, metavar="S", help="stop asking this long after the command starts")
     add("--budget-calls", type=whole_number, metavar="N", help="at most N requests")
     add("--budget-tokens", type=whole_number, metavar="N", help="at most N tokens, read and written")
-    add("--max-tokens", type=positive_number, metavar="N", help="the longest answer (default: 32768)")
+    add(
+        "--max-tokens",
+        type=positive_number,
+        metavar="N",
+        help="the longest answer (default: 32768, or the model's limit)",
+    )
     add("--cache", action=BooleanOptionalAction, help="reuse the model's earlier answers")
 
 

@@ -9,19 +9,34 @@ import threading
 import time
 import zlib
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 import dspy  # type: ignore[import-untyped, unused-ignore]
 from dspy import lm15
 
+from sentry.review.abilities import (
+    BEDROCK_RUNTIME_CLAUDE,
+    bedrock_route,
+    is_openai_reasoning,
+    longest_answer,
+    takes_temperature,
+)
 from sentry.review.budget import LONGEST_CALL, Budget, Grant, estimate_tokens
 from sentry.review.messages import CallError, Prompt, Reply, Sampling, one_line
-from sentry.review.model import Model
+from sentry.review.model import DEFAULT_MAX_TOKENS, Model
 from sentry.review.providers import PROVIDERS
 from sentry.secrets.masking import redact
 
-# OpenAI's reasoning models refuse any temperature but their own.
-_FIXED_TEMPERATURE = re.compile(r"o\d|gpt-(?:[5-9]|\d\d)(?!.*-chat)")
+# What a server may call a parameter that it refuses, and what the user can do about it.
+_REMEDIES = {
+    r"temperature": "temperature; unset SOL_SENTRY_TEMPERATURE",
+    r"top_?p": "top_p",
+    r"seed": "seed",
+    r"max_?(?:completion_?|output_?)?tokens": "max_tokens; lower SOL_SENTRY_MAX_TOKENS",
+    r"response_?format|output_(?:config|format)|\w*schema": "the answer's schema; set SOL_SENTRY_ADAPTER=chat",
+}
+_BEDROCK_RUNTIME = "https://bedrock-runtime.{region}.amazonaws.com/anthropic/v1"
 _DEFAULTS = Sampling()
 
 # Collecting dspy's objects at exit would use up much of the second that a deadline leaves.
@@ -55,6 +70,19 @@ class _Engine:
         return self.router.complete(request)
 
 
+class _OnBedrockRuntime:
+    """dspy's route to Claude on bedrock-mantle, with the other endpoint's host and signing name."""
+
+    def __init__(self, router: Any, address: str | None) -> None:
+        mantle = router.lm("bedrock-anthropic:any")
+        host = replace(mantle.access.host, base_url=_BEDROCK_RUNTIME, sigv4_service="bedrock")
+        url = mantle.base_url if address else _BEDROCK_RUNTIME.format(**mantle.settings)
+        self.lm = replace(mantle, access=replace(mantle.access, host=host), base_url=url, credential=None)
+
+    def complete(self, request: Any) -> Any:
+        return self.lm.complete(replace(request, model=request.model.partition(":")[2]))
+
+
 class Client:
     def __init__(self, model: Model) -> None:
         # Otherwise dspy downloads a price list.
@@ -71,7 +99,7 @@ class Client:
         """Raises `ExhaustedError`, having sent nothing."""
         turns = tuple(turn._replace(text=redact(turn.text)) for turn in prompt.turns)
         prompt = prompt._replace(system=redact(prompt.system), turns=turns)
-        call = Call(budget, budget.reserve(estimate_tokens(prompt.text), sampling.max_tokens or self.model.max_tokens))
+        call = Call(budget, budget.reserve(estimate_tokens(prompt.text), self._max_tokens(sampling)))
         # A socket's timeout starts again with each byte, so the wait is timed from outside. As a daemon, a thread
         # that is still stuck does not hold up the end of the process.
         threading.Thread(target=self._run, args=(call, prompt, sampling), daemon=True).start()
@@ -81,7 +109,7 @@ class Client:
         budget, grant = call.budget, call.grant
         engine = _Engine(None)
         try:
-            name = (sampling.sub_model and self.model.sub_name) or self.model.name
+            name = self._name(sampling)
             route = self._route(name)
             engine.router = self._router(route)
             request = self._request(route, name, prompt, sampling, grant.max_tokens)
@@ -105,15 +133,34 @@ class Client:
             budget.refund(grant)
         call.outcome.set_result(Reply(self.model.redact(text), response.finish_reason == "length"))
 
+    def _name(self, sampling: Sampling) -> str:
+        return (sampling.sub_model and self.model.sub_name) or self.model.name
+
+    def _max_tokens(self, sampling: Sampling) -> int:
+        if (given := sampling.max_tokens or self.model.max_tokens) != DEFAULT_MAX_TOKENS:
+            return given
+        return min(given, longest_answer(self.model.provider, self._name(sampling)) or given)
+
+    def _randomness(self, name: str, sampling: Sampling) -> tuple[float | None, float | None]:
+        """The temperature and top_p to send."""
+        takes = takes_temperature(self.model.provider, name)
+        if sampling.temperature is not None and takes is not False:
+            return sampling.temperature, None if "claude-" in name else sampling.top_p  # Claude refuses the pair
+        if self.model.temperature is not None and not is_openai_reasoning(name):
+            return self.model.temperature, None
+        return 0.0 if takes else None, None
+
     def _route(self, name: str) -> str:
         model = self.model
-        if model.provider == "bedrock" and "anthropic." in name:
-            return "bedrock-anthropic"
-        if model.provider == "openai" and model.base_url and not _FIXED_TEMPERATURE.match(name):
+        if model.provider == "bedrock":
+            return bedrock_route(name)
+        if model.provider == "openai" and model.base_url and ("/" in name or not is_openai_reasoning(name)):
             return "vllm"  # plain chat completions, with the `max_tokens` that every compatible server obeys
         return PROVIDERS[model.provider].route
 
     def _router(self, route: str) -> Any:
+        if route == BEDROCK_RUNTIME_CLAUDE and route not in self._routers:
+            self._routers[route] = _OnBedrockRuntime(self._router("bedrock-anthropic"), self.model.base_url)
         if route not in self._routers:
             model = self.model
             signs = bool(model.aws) and not model.api_key
@@ -131,14 +178,12 @@ class Client:
         return self._routers[route]
 
     def _request(self, route: str, name: str, prompt: Prompt, sampling: Sampling, max_tokens: int) -> Any:
-        temperature = self.model.temperature if sampling.temperature is None else sampling.temperature
-        schema = prompt.schema and {"type": "json_schema", "name": "answer", "schema": dict(prompt.schema)}
+        temperature, top_p = self._randomness(name, sampling)
+        # Bedrock's Messages API has no structured output; the prompt shows the form all the same.
+        enforced = None if route in ("bedrock-anthropic", BEDROCK_RUNTIME_CLAUDE) else prompt.schema
+        schema = enforced and {"type": "json_schema", "name": "answer", "schema": dict(enforced), "strict": True}
         config = lm15.Config(
-            max_tokens=max_tokens,
-            temperature=None if _FIXED_TEMPERATURE.match(name) else temperature,
-            top_p=sampling.top_p,
-            seed=sampling.seed,
-            response_format=schema,
+            max_tokens=max_tokens, temperature=temperature, top_p=top_p, seed=sampling.seed, response_format=schema
         )
         messages = tuple(lm15.Message(turn.role, (lm15.TextPart(turn.text),)) for turn in prompt.turns)
         return lm15.Request(f"{route}:{name}", messages, system=prompt.system or None, config=config)
@@ -153,7 +198,8 @@ class Client:
         if isinstance(error, (dspy.LMAuthError, dspy.LMBillingError, dspy.LMConfigurationError)):
             return CallError(message, "final")
         if invalid or isinstance(error, dspy.LMUnsupportedFeatureError):
-            return CallError(message, "refused")
+            refused = next((what for form, what in _REMEDIES.items() if re.search(rf"(?i)\b(?:{form})\b", cause)), None)
+            return CallError(f"{message} (the server refuses {refused})" if refused else message, "refused")
         wait = getattr(error, "retry_after", None)
         return CallError(message, "passing", wait if wait is not None and wait >= 0 else None)
 

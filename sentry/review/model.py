@@ -37,7 +37,7 @@ class Model:
     sub_name: str | None = None  # a cheaper model at the same provider
     adapter: str = "chat"
     max_tokens: int = DEFAULT_MAX_TOKENS
-    temperature: float = 0.0
+    temperature: float | None = None  # only if the user set it
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.name}"
@@ -100,7 +100,7 @@ def load_model(env: Mapping[str, str], folder: str | None, infer: bool, warn: Ca
         sub_name and sub_name.removeprefix(f"{provider}/"),
         adapter,
         int(_number(variables, "MAX_TOKENS", DEFAULT_MAX_TOKENS, 1, 10**7)),
-        _number(variables, "TEMPERATURE", 0, 0, 2),
+        _number(variables, "TEMPERATURE", 0, 0, 2) if variables.setting("TEMPERATURE") else None,
     )
 
 

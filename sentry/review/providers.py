@@ -6,18 +6,20 @@ from typing import NamedTuple
 class Provider(NamedTuple):
     route: str  # its name in dspy
     key_variables: tuple[str, ...] = ()
-    key_prefix: str | None = None
+    key_prefixes: tuple[str, ...] = ()
     default_model: str | None = None
     model_prefixes: tuple[str, ...] = ()  # of names that need no provider in front
 
 
 # Where several match a key, the first wins.
 PROVIDERS = {
-    "anthropic": Provider("anthropic", ("ANTHROPIC_API_KEY",), "sk-ant-", "claude-sonnet-4-6", ("claude-",)),
-    "openrouter": Provider("openrouter", ("OPENROUTER_API_KEY",), "sk-or-", "anthropic/claude-sonnet-4.6"),
+    "anthropic": Provider("anthropic", ("ANTHROPIC_API_KEY",), ("sk-ant-",), "claude-sonnet-4-6", ("claude-",)),
+    "openrouter": Provider("openrouter", ("OPENROUTER_API_KEY",), ("sk-or-",), "anthropic/claude-sonnet-4.6"),
     # A bare sk- shows nothing: many services hand out such keys.
-    "openai": Provider("openai-chat", ("OPENAI_API_KEY",), "sk-proj-", "gpt-5.4-mini", ("gpt-", "o1", "o3", "o4")),
-    "gemini": Provider("gemini", ("GEMINI_API_KEY", "GOOGLE_API_KEY"), "AIza", "gemini-flash-latest", ("gemini-",)),
+    "openai": Provider("openai-chat", ("OPENAI_API_KEY",), ("sk-proj-",), "gpt-5.4-mini", ("gpt-", "o1", "o3", "o4")),
+    "gemini": Provider(
+        "gemini", ("GEMINI_API_KEY", "GOOGLE_API_KEY"), ("AIza", "AQ."), "gemini-flash-latest", ("gemini-",)
+    ),
     "bedrock": Provider("bedrock-chat", ("AWS_BEARER_TOKEN_BEDROCK",)),
     "ollama": Provider("ollama"),
     "ollama_chat": Provider("ollama"),
@@ -28,7 +30,7 @@ AWS_CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TO
 def default_model_for(key: str) -> str | None:
     """The default model of the provider that a key's prefix shows."""
     for name, provider in PROVIDERS.items():
-        if provider.key_prefix and key.startswith(provider.key_prefix):
+        if key.startswith(provider.key_prefixes):
             return f"{name}/{provider.default_model}"
     return None
 

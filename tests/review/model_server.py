@@ -7,6 +7,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from tests.review.refusals import refusal
+
 
 class Request(NamedTuple):
     path: str
@@ -84,6 +86,8 @@ class Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             behave = self.server.script[min(len(self.server.requests), len(self.server.script) - 1)]
             self.server.requests.append(request)
+        if cause := refusal(request):
+            behave = refuses(400, cause)
         with suppress(ConnectionError):
             behave(self, request)
 

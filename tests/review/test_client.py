@@ -4,9 +4,13 @@ import json
 
 import pytest
 
+from sentry.proof.model_loop import Action
 from sentry.review.budget import Budget, Limits
 from sentry.review.client import Client
-from sentry.review.messages import Prompt, Sampling, Turn
+from sentry.review.explore import Claim, Use
+from sentry.review.forms import Form, Question
+from sentry.review.messages import CallError, Prompt, Sampling, Turn
+from sentry.review.providers import default_model_for
 from tests.review.model_server import raw
 from tests.review.samples import KEY, model_at
 
@@ -51,7 +55,7 @@ def test_providers(server, fields, answer, path, cap):
     assert request.path.endswith(path)
     assert f'{cap}": 77' in json.dumps(request.body)
     assert KEY in str(request.headers)
-    assert ("temperature" in json.dumps(request.body)) != (cap == "max_completion_tokens")
+    assert ("temperature" in json.dumps(request.body)) == (fields.get("provider") == "ollama")
 
 
 def test_sampling_reaches_the_server_and_ambient_keys_do_not(server, monkeypatch):
@@ -63,3 +67,82 @@ def test_sampling_reaches_the_server_and_ambient_keys_do_not(server, monkeypatch
     assert [request.body[name] for name in ("model", "temperature", "top_p", "seed")] == ["tiny", 0.7, 0.9, 3]
     assert [message["role"] for message in request.body["messages"]] == ["system", "user", "assistant", "user"]
     assert "ambient" not in str(request.headers)
+
+
+def sent(server, name, prompt=PROMPT, sampling=None, **fields):
+    """The one request, which the server took."""
+    server.play(
+        lambda handler, request: handler.answer(
+            200, json.dumps(ANTHROPIC if request.path.endswith("/messages") else CHAT)
+        )
+    )
+    model = model_at(server.url.removesuffix("/v1"), name=name, **fields)
+    assert Client(model).ask(prompt, Budget(Limits()), sampling or Sampling()).text == "Four"
+    return server.requests[0]
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "temperature"),
+    [
+        ("anthropic", "claude-sonnet-4-6", 0),
+        ("anthropic", "claude-sonnet-4-20250514", 0),
+        ("anthropic", "claude-opus-4-7", None),
+        ("anthropic", "claude-sonnet-5", None),
+        ("openrouter", "anthropic/claude-opus-4.8", None),
+        ("openrouter", "google/gemini-3.6-flash", None),
+        ("openai", "gpt-4o", 0),
+        ("openai", "o3", None),
+    ],
+)
+def test_temperature_goes_only_to_models_that_take_it(server, provider, name, temperature):
+    assert sent(server, name, provider=provider).body.get("temperature") == temperature
+    measured = sent(server, name, sampling=Sampling(temperature=0.7, top_p=0.9), provider=provider)
+    assert ("temperature" in measured.body) == (temperature is not None)
+
+
+def test_the_users_own_values_are_sent_and_a_refusal_names_them(server):
+    assert sent(server, "small", temperature=0.3).body["temperature"] == 0.3
+    with pytest.raises(CallError, match="refuses temperature; unset SOL_SENTRY_TEMPERATURE"):
+        sent(server, "claude-sonnet-5", provider="anthropic", temperature=0.3)
+    with pytest.raises(CallError, match="refuses max_tokens; lower SOL_SENTRY_MAX_TOKENS"):
+        sent(server, "gpt-4o", max_tokens=20_000)
+
+
+def test_the_default_answer_length_is_within_the_models_limit(server):
+    assert [sent(server, name).cap for name in ("gpt-4o", "gpt-5.4-mini", "small")] == [16_384, 32_768, 32_768]
+
+
+@pytest.mark.parametrize("item", [Use | Claim, Action])
+def test_the_schema_suits_anthropic_and_is_strict_for_openai(server, item):
+    prompt = Form("json", Question("Look.", ("code",), "steps", item, "{}")).prompt(code="")
+    assert sent(server, "claude-sonnet-5", prompt, provider="anthropic").body["output_config"]["format"]["schema"]
+    assert sent(server, "gpt-5.4-mini", prompt).body["response_format"]["json_schema"]["strict"] is True
+    assert "output_config" not in sent(server, "anthropic.claude-opus-5", prompt, provider="bedrock", aws=REGION).body
+
+
+@pytest.mark.parametrize(
+    ("name", "service", "path"),
+    [
+        ("anthropic.claude-opus-4-8", "bedrock-mantle", "/anthropic/v1/messages"),
+        ("us.anthropic.claude-sonnet-5", "bedrock", "/anthropic/v1/messages"),
+        ("anthropic.claude-sonnet-4-6", "bedrock", "/anthropic/v1/messages"),
+        ("global.anthropic.claude-haiku-4-5-20251001-v1:0", "bedrock", "/anthropic/v1/messages"),
+        ("openai.gpt-oss-20b-1:0", "bedrock", "/openai/v1/chat/completions"),
+        ("openai.gpt-oss-20b", "bedrock-mantle", "/v1/chat/completions"),
+    ],
+)
+def test_each_bedrock_model_goes_to_an_endpoint_that_serves_it(server, name, service, path):
+    request = sent(server, name, provider="bedrock", aws=SIGNING, api_key=None)
+    assert (request.path, request.body["model"]) == (path, name)
+    assert f"/us-east-1/{service}/aws4_request" in request.headers["authorization"]
+    assert KEY in str(sent(server, name, provider="bedrock", aws=REGION).headers)
+
+
+def test_claude_on_bedrock_runtime_has_that_host():
+    client = Client(model_at(None, provider="bedrock", name="us.anthropic.claude-sonnet-5", aws=REGION))
+    router = client._router(client._route(client.model.name))  # built, and never asked
+    assert router.lm.base_url == "https://bedrock-runtime.us-east-1.amazonaws.com/anthropic/v1"
+
+
+def test_both_forms_of_a_gemini_key_are_known():
+    assert default_model_for("AQ.made-up") == default_model_for("AIzaMadeUp") == "gemini/gemini-flash-latest"

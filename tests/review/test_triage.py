@@ -26,7 +26,7 @@ def test_the_prompt_holds_what_the_verdict_needs_and_no_more(server, model):
         assert needed in request.text
     for needless in ("unrelated", "elsewhere", "finding hidden", "rule everything out", "all safe"):
         assert needless not in request.text
-    assert (request.body["temperature"], request.body["max_tokens"]) == (0, 32768)
+    assert (request.body.get("temperature"), request.body["max_tokens"]) == (None, 32768)
     assert request.headers["authorization"] == f"Bearer {KEY}"
     assert (outcome.calls, outcome.tokens, outcome.tokens_estimated) == (1, sum(server.tokens), False)
 
