@@ -8,7 +8,11 @@ permissions:
   contents: read
 
 jobs:
+  checks:
+    uses: ./.github/workflows/ci.yml
+
   image:
+    needs: checks
     runs-on: ubuntu-latest
     timeout-minutes: 45
     permissions:
@@ -20,13 +24,6 @@ jobs:
           persist-credentials: false
       - name: Check that the tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(python3 -c 'import sentry; print(sentry.__version__)')"
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
-      - run: .ci/run
       - uses: docker/setup-qemu-action@v3
       - uses: docker/setup-buildx-action@v3
       - uses: docker/login-action@v3

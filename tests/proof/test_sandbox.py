@@ -22,7 +22,10 @@ def node(tools, script):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is for Linux")
 def test_bubblewrap_hides_the_network_and_other_folders(tools, folder, tmp_path):
-    assert tools.sandbox.kind == "bubblewrap"
+    if tools.sandbox.kind != "bubblewrap":
+        # .ci/run sets the variable, so that the sandbox cannot go untested there.
+        give_up = pytest.fail if os.environ.get("REQUIRE_BUBBLEWRAP") else pytest.skip
+        give_up("bubblewrap is not installed, or may not make user namespaces")
     (tmp_path / "note").write_text("text")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
