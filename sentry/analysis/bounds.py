@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sentry.analysis.outdated import before_last_change
 from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds
-from sentry.trace.events import Check, Compute, Event
+from sentry.trace.events import Check, Compute, Event, Write
 from sentry.trace.lookup import masks_by
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace, bits
@@ -81,7 +82,7 @@ def is_capped(trace: Trace, event: Event, value: Value) -> bool:
     """Whether every path holds the value below something that the caller does not freely choose."""
     if value.op == "min":
         return any(not arg.origins & ARGUMENT for arg in value.args)
-    return trace.always_with(event, _caps(trace, value))
+    return trace.always_with(event, _caps(trace, value) & ~before_last_change(trace, value))
 
 
 @per_expression
@@ -102,10 +103,27 @@ def is_ordered(trace: Trace, event: Event, small: Value, large: Value) -> bool:
         return True  # a share of it
     if small.op in ("select", "either") and any(choice.key == large.key for choice in small.choices()):
         return True  # clamped to it
+    if large.op == "load" and large.event.version and not facts_about(trace, large):
+        return _is_ordered_by_write(trace, event, small, large.event.version, large)
     if not facts_about(trace, large):
         return False
     by_floor, for_constants = _floors(trace, large)
-    return trace.always_with(event, by_floor.get(small.key, 0) | (0 if small.number is None else for_constants))
+    checks = by_floor.get(small.key, 0) | (0 if small.number is None else for_constants)
+    return trace.always_with(event, checks and checks & ~before_last_change(trace, large))
+
+
+def _is_ordered_by_write(trace: Trace, event: Event, small: Value, write: Write, large: Value) -> bool:
+    """The entry has only grown since it was checked, or was set to something large enough."""
+    written = write.value
+    if write.place.key != large.data:
+        return False
+    if large.args and small.key in _summands(written):
+        return True
+    if written.op == "+" and write.place.is_read_by(written.args[0]):
+        written = written.args[0]
+    elif not large.args:
+        return False
+    return bool(facts_about(trace, written)) and is_ordered(trace, event, small, written)
 
 
 @per_expression
@@ -119,6 +137,8 @@ def _floors(trace: Trace, value: Value) -> tuple[dict[int, int], int]:
 
 def is_nonzero(trace: Trace, event: Event, value: Value) -> bool:
     if value.is_constant or (value.op == "+" and any(arg.number for arg in value.args)):
+        return True
+    if value.op == "load" and value.args and is_nonzero(trace, event, value.args[0]) and value.args[0].number != 0:
         return True
     return trace.always_with(event, _zero_tests(trace, value))
 

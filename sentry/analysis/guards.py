@@ -5,16 +5,18 @@ from __future__ import annotations
 from enum import IntEnum
 
 from sentry.analysis.initializers import runs_once
+from sentry.analysis.storage_sharing import delegations_to, refuses_own_address
 from sentry.protocols import names
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.contents import parts_of
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Event, Input, Opaque
+from sentry.trace.events import Call, Check, Event, Input, Opaque, Read, Write
 from sentry.trace.places import Place, Slot, loaded_from, per_slot
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import (
     ARGUMENT,
     CALLVALUE,
+    CARRIED,
     COMPARISONS,
     HASHED,
     ORIGIN,
@@ -48,7 +50,7 @@ def access(trace: Trace, event: Event) -> Access:
     for level, mask in _masks(trace):
         if trace.always_with(event, mask):
             return level
-    return Access.ANYONE
+    return Access.HOLDER if _acts_on_own_record(trace, event) else Access.ANYONE
 
 
 def is_open(trace: Trace, event: Event) -> bool:
@@ -71,7 +73,8 @@ def guards(trace: Trace) -> dict[Event, Access]:
         if _may_guard(trace, opaque):
             found[opaque] = Access.UNSURE
     for call in trace.calls:
-        found[call] = _delegated_check(trace, call)
+        if not call.message.caught:
+            found[call] = _delegated_check(trace, call)
     return {event: level for event, level in found.items() if level}
 
 
@@ -81,6 +84,61 @@ def _masks(trace: Trace) -> list[tuple[Access, int]]:
     found = guards(trace)
     levels = sorted(set(found.values()), reverse=True)
     return [(level, bits([event for event, own in found.items() if own >= level])) for level in levels]
+
+
+@remembered
+def _claims(trace: Trace) -> list[Event]:
+    """The checks that tie the caller only to an account that the caller names, or that such a contract names."""
+    suspects = [c for c in trace.checks if c.deps & CALLER and c.deps & ARGUMENT and c not in guards(trace)]
+    judge = _Judge(trace, claimed=Access.HOLDER)
+    return [check for check in suspects if judge.level(check.condition, True)]
+
+
+def _acts_on_own_record(trace: Trace, event: Event) -> bool:
+    """Naming oneself stops nobody, but it does keep the caller to what is kept for that account."""
+    if not _claims(trace):
+        return False
+    named, restricting, has_record = _claimed_accounts(trace)
+    if not trace.always_with(event, restricting):
+        return False
+    if isinstance(event, Write) and any(key.deps & named for key in event.place.keys):
+        return not _is_list_of_callers(trace.deployment, event.place) or len(event.place.keys) > 1
+    return has_record or (isinstance(event, Call) and event.how == "function" and bool(event.target.deps & named))
+
+
+@remembered
+def _claimed_accounts(trace: Trace) -> tuple[int, int, bool]:
+    """The bits of the arguments that name them and of all checks on the caller, and whether a record is looked up."""
+    named = depended_on(_claims(trace)) & trace.of_kind(Input)
+    uses = [key for read in trace.reads for key in read.place.keys] + [note.value for note in trace.noted("hash")]
+    uses += [a for call in trace.calls if call.name not in names.PAYING_CALLS for a in call.arguments]
+    return named, bits([*_claims(trace), *guards(trace)]), bool(depended_on(uses) & named)
+
+
+@per_slot
+def _is_list_of_callers(deployment: Deployment, place: Place) -> bool:
+    tested = any(read.place.is_callers and read.bit & other.required for other, read in deployment.reads_of(place))
+    return tested and not is_ledger(deployment, place)
+
+
+def is_guarded_by_proxy(trace: Trace, event: Event) -> bool:
+    """Every proxy that runs this code does so only for the privileged. Its own code can still be destroyed."""
+    if isinstance(event, Call) and event.how in ("selfdestruct", "delegatecall"):
+        return False
+    delegations = delegations_to(trace.deployment)
+    return bool(delegations) and all(
+        max(access(proxy, call), _to_choose(proxy, call.target, place)) >= Access.PRIVILEGED
+        for proxy, call, place in delegations
+    )
+
+
+def _to_choose(trace: Trace, target: Value, place: Place) -> Access:
+    """What it takes for a chosen address to be the one in this place."""
+    if target.op != "select":
+        return Access.ANYONE if any(map(place.is_read_by, target.choices())) else Access.NOBODY
+    judge = _Judge(trace)
+    arms = zip(target.args, (True, False), strict=False)
+    return min(max(judge.level(target.args[2], holds), _to_choose(trace, arm, place)) for arm, holds in arms)
 
 
 def _may_guard(trace: Trace, opaque: Opaque) -> bool:
@@ -94,9 +152,27 @@ def _delegated_check(trace: Trace, call: Call) -> Access:
     if call.how != "function" or call.target.origins & (ARGUMENT | SENDER) or call.bit & trace.used:
         return Access.ANYONE
     if not any(argument.op == "sender" for argument in call.arguments):
-        return Access.SIGNED if call.name.startswith("verify") else Access.ANYONE
-    asks = call.message.is_view or call.name.lstrip("_").startswith(("require", "check", "only", "assert", "validate"))
+        return Access.SIGNED if _verifies(call) else Access.ANYONE
+    asks = call.message.is_view or names.ASSERTION_NAME.match(call.name)
+    if asks and not trace.is_bound and (targets := trace.deployment.targets(call, bound=True)):
+        return min(map(_demanded_by, targets))
     return Access.UNSURE if asks else Access.ANYONE
+
+
+def _demanded_by(callee: Trace) -> Access:
+    """What another contract asks of this one's caller. A test that is not understood may still be a guard."""
+    level = min((access(callee, end) for end in callee.exits), default=Access.UNSURE)
+    looks = (callee.tested | depended_on(callee.calls) | depended_on(callee.opaque)) & CALLER
+    return level if level is Access.PRIVILEGED else Access.UNSURE if level or looks else Access.ANYONE
+
+
+def _verifies(call: Call) -> bool:
+    """It is named as a check of a signature or a proof, and its declaration, if any, takes one."""
+    if not (names.VERIFIERS.fullmatch(call.name) or names.VERIFIER_NAME.match(call.name)):
+        return False
+    declaration = call.message.declaration
+    kinds = [declared.kind for declared in declaration.parameter_types] if declaration else ["unknown"]
+    return kinds.count("word") > 1 or any(kind in ("bytes", "array", "struct", "unknown") for kind in kinds)
 
 
 def is_caller(value: Value) -> bool:
@@ -105,8 +181,9 @@ def is_caller(value: Value) -> bool:
 
 
 class _Judge:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, claimed: Access = Access.ANYONE) -> None:
         self.trace = trace
+        self.claimed = claimed  # the worth of a comparison with something that the caller chooses
         self.known: dict[tuple[Value, bool], Access] = {}
 
     def level(self, condition: Value, holds: bool) -> Access:
@@ -134,10 +211,12 @@ class _Judge:
 
     def _atom(self, condition: Value) -> Access:
         op, args = condition.op, condition.args
+        if op == "succeeded":
+            return _delegated_check(self.trace, condition.event) if condition.event else Access.ANYONE
         if op == "==":
             for one, other in (args, args[::-1]):
                 if is_caller(one):
-                    return _named_caller(self.trace, other)
+                    return min(self._named(choice) for choice in other.choices())
         if condition.deps & SIGNED and op not in ("!", "!="):
             return Access.SIGNED
         if op == "==" and any(a.origins & HASHED and a.deps & ARGUMENT for a in args) and condition.origins & STORAGE:
@@ -145,21 +224,34 @@ class _Judge:
         subject = _demanded(condition)
         return self._standing(subject) if subject else Access.ANYONE
 
+    def _named(self, expected: Value) -> Access:
+        """What it takes to be this account."""
+        if expected.op == "load" and (write := _overwritten(expected.event)) and is_chosen(self.trace, write.value):
+            return Access.ANYONE
+        return (
+            self.claimed
+            if is_chosen(self.trace, expected) and not is_caller(expected)
+            else _named_caller(self.trace, expected)
+        )
+
     def _standing(self, subject: Value) -> Access:
         """What it takes for this value to be set."""
         if subject.op == "&":
             return max(self._standing(arg) for arg in subject.args)
         if place := loaded_from(subject):
-            return self._listed(place)
+            write = _overwritten(subject.event) if subject.op == "load" else None
+            return Access.ANYONE if write and write.value.number else self._listed(place)
         whole = subject.args[0] if subject.op in ("item", "field") else subject
         source = whole.event
         if isinstance(source, Call) and source.how in ("function", "staticcall"):
-            if names.VERIFIERS.fullmatch(source.name) or source.name.startswith("verify"):
+            if _verifies(source):
                 return Access.SIGNED
-            if source.name in ("balanceOf", "allowance", "transfer", "transferFrom") or not source.deps & CALLER:
+            if source.name in names.TOKEN_AMOUNT_CALLS or not source.deps & CALLER:
                 return Access.ANYONE
-            if not source.message.is_view or source.target.origins & SENDER:
+            if not source.message.is_query or source.target.origins & SENDER:
                 return Access.ANYONE
+            if is_chosen(self.trace, source.target):
+                return self.claimed
             return Access.HOLDER if source.deps & ARGUMENT else Access.PRIVILEGED
         unread = isinstance(source, Opaque) and (whole.deps & CALLER or not source.arguments)
         computed = whole.op == "pure" and whole.deps & CALLER and whole.deps & (STORAGE | UNKNOWN)
@@ -176,6 +268,25 @@ class _Judge:
         return Access.PRIVILEGED
 
 
+def is_chosen(trace: Trace, value: Value) -> bool:
+    """The caller's own address, an argument, or the answer of a contract that an argument names."""
+    value = value.settled().unpacked()
+    source = (value.args[0] if value.op in ("item", "field") else value).event
+    if isinstance(source, Call) and source.how != "create":
+        return is_chosen(trace, source.target)
+    given = value.origins & ~CARRIED == ARGUMENT and not any(part.op == "pure" for part in value.parts())
+    return given or is_caller(value)
+
+
+def _overwritten(read: Read) -> Write | None:
+    """A write to this very entry earlier in the call, unless it only fills an entry that is unset."""
+    write = read.version
+    if not write or write.place.key != read.place.key:
+        return None
+    before = write.predecessors[0]
+    return None if isinstance(before, Check) and not before.enforced and before.deps & STORAGE else write
+
+
 def _named_caller(trace: Trace, expected: Value) -> Access:
     if is_caller(expected):
         return Access.ANYONE  # tx.origin == msg.sender only keeps contracts out
@@ -183,7 +294,7 @@ def _named_caller(trace: Trace, expected: Value) -> Access:
         return Access.SIGNED
     if expected.origins & HASHED and expected.origins & (STORAGE | THIS):
         return Access.PRIVILEGED  # an address derived from a factory's
-    place = loaded_from(expected)
+    place = loaded_from(expected.unpacked())
     return (
         Access.HOLDER
         if expected.deps & ARGUMENT or (place and _anyone_buys(trace.deployment, place))
@@ -250,7 +361,7 @@ def _consents(trace: Trace, account_key: int, sources: int) -> int:
         call
         for call in trace.calls
         if not call.target.origins & ARGUMENT
-        and (call.name == "permit" or (call.message.is_view and call.deps & SENDER and call.deps & sources))
+        and (call.name == "permit" or (call.message.is_query and call.deps & SENDER and call.deps & sources))
     ]
     return bits([*ties, *approvals, *asked])
 
@@ -258,7 +369,11 @@ def _consents(trace: Trace, account_key: int, sources: int) -> int:
 def _ties(condition: Value) -> bool:
     if condition.op in ("==", "!=") and is_caller(condition.args[0]) != is_caller(condition.args[1]):
         return condition.op == "=="
-    return bool(condition.deps & (CALLER | SIGNED))
+    if not condition.deps & (CALLER | SIGNED):
+        return False
+    # That a transfer succeeded says nothing of who asked for it.
+    outcomes = [part.event for part in condition.parts(RESULT) if part.op == "result"]
+    return not any(call.name in names.PULLING_CALLS for call in outcomes)
 
 
 @remembered
@@ -279,14 +394,21 @@ def _anyone_buys(deployment: Deployment, place: Place) -> bool:
 
 def partly_guarded(trace: Trace, event: Event) -> bool:
     """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
-    return any(trace.shares_path(event, mask) for _, mask in _masks(trace))
+    return any(trace.shares_path(event, mask & ~_switched_off(trace)) for _, mask in _masks(trace))
+
+
+@remembered
+def _switched_off(trace: Trace) -> int:
+    """The bits of the guards on a branch that the caller can skip, with an argument that has no other effect,
+    and of those whose failure is caught."""
+    idle = trace.of_kind(Input) & ~trace.acted_on
+    switches = bits(c for c in trace.checks if c.deps & idle and not c.deps & ~(idle | ARGUMENT) and not c.enforced)
+    switches |= bits(c for c in trace.checks if c.condition.op == "succeeded" and not c.enforced)
+    skippable = [guard for guard in guards(trace) if (guard.dominators | guard.bit) & switches] if switches else []
+    return bits(guard for guard in skippable if not any(trace.always_after(end, guard.bit) for end in trace.exits))
 
 
 @remembered
 def _is_stateless_library(trace: Trace) -> bool:
     """It refuses to run at its own address and keeps nothing, so it acts only for whoever delegates to it."""
-    refusals = [
-        check.condition for check in trace.requirements if check.condition.op == "!=" and not check.deps & ARGUMENT
-    ]
-    refuses = any(side.op == "this" for condition in refusals for side in condition.args)
-    return refuses and not any(entry.writes for entry in trace.deployment.entries)
+    return refuses_own_address(trace) and not any(entry.writes for entry in trace.deployment.entries)

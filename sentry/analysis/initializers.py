@@ -1,11 +1,13 @@
 """Functions that work only once, or only while the contract is being set up."""
 
+from sentry.analysis.dry_run import Storage, dry_run
+from sentry.program.symbols import Function
 from sentry.protocols import names
-from sentry.trace.answers import remembered
+from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.deployment import Deployment
 from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace
-from sentry.trace.values import Value
+from sentry.trace.values import ARGUMENT, SENDER, Value
 
 
 @remembered
@@ -31,8 +33,47 @@ def _is_reset(deployment: Deployment, place: Place) -> bool:
 
 @remembered
 def has_initializer_modifier(trace: Trace) -> bool:
-    used = [frame.function.name for frame in trace.frames if frame.is_modifier] + [o.name for o in trace.opaque]
-    return any(names.INITIALIZER_NAME.match(name) for name in used)
+    """A modifier that can be read is judged by what it does, and any other by its name."""
+    modifiers = {frame.function for frame in trace.frames if frame.is_modifier and not frame.foreign}
+    return any(names.INITIALIZER_NAME.match(opaque.name) for opaque in trace.opaque) or any(
+        _closes_for_good(trace.deployment, modifier) or _needs_set_up_running(trace.deployment, modifier)
+        for modifier in modifiers
+    )
+
+
+@remembered_by(id)
+def _after_only_call(deployment: Deployment, modifier: Function) -> Storage | None:
+    """What a modifier leaves in storage, if it lets a first call through and no second one."""
+    trace = deployment.trace(modifier)
+    after = dry_run(trace, {}) if trace.writes and trace.checks else None
+    return after if after and dry_run(trace, after) is None else None
+
+
+@remembered_by(id)
+def _closes_for_good(deployment: Deployment, modifier: Function) -> bool:
+    if _after_only_call(deployment, modifier) is None:
+        return False
+    last_writes = {write.place.key: write for write in deployment.trace(modifier).writes}.values()
+    flags = [write.place for write in last_writes if write.value.number != 0]
+    return not all(_is_reopened(deployment, flag) for flag in flags)
+
+
+def _is_reopened(deployment: Deployment, flag: Place) -> bool:
+    return any(trace.is_entry and write.value.number == 0 for trace, write in deployment.writes_to(flag))
+
+
+@remembered_by(id)
+def _needs_set_up_running(deployment: Deployment, modifier: Function) -> bool:
+    """It passes neither before nor after an initializer of its contract, whose flags it reads."""
+    trace = deployment.trace(modifier)
+    if trace.writes or not trace.reads or trace.tested & (SENDER | ARGUMENT) or dry_run(trace, {}) is not None:
+        return False
+    read = {each.place.slot for each in trace.reads}
+    return any(
+        read <= {write.place.slot for write in deployment.trace(sibling).writes} and dry_run(trace, after) is None
+        for sibling in modifier.scope.functions
+        if sibling.node.kind == "modifier" and sibling.has_body and (after := _after_only_call(deployment, sibling))
+    )
 
 
 def demanded_unset(condition: Value) -> list[Place]:

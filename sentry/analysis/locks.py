@@ -22,7 +22,20 @@ def locks_held(trace: Trace, event: Event) -> set[Hashable]:
         tested = required_reads(trace)[write.place.key] & write.past & _required_before(trace)[event.index]
         if tested and not same_flag & trace.following(write) & event.past:
             held.add(write.place.slot)
-    return held
+    return held or _held_on_each_arm(trace, event)
+
+
+def _held_on_each_arm(trace: Trace, event: Event) -> set[Hashable]:
+    """A lock may use one flag or another, as when only some chains have transient storage."""
+    settings = [
+        write
+        for write in trace.among(_flag_writes(trace) & event.past & ~event.dominators, Write)
+        if write.place.slot in mutexes(trace)
+        and required_reads(trace)[write.place.key] & write.past
+        and not writes_by_place(trace)[write.place.key] & trace.following(write) & event.past
+        and writes_by_place(trace)[write.place.key] & trace.following(event)
+    ]
+    return {write.place.slot for write in settings} if trace.always_after(event, bits(settings)) else set()
 
 
 @remembered

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from sentry.analysis.guards import CALLER, Access, guards, is_caller, is_open
 from sentry.analysis.initializers import runs_once
+from sentry.protocols import names
 from sentry.trace import values
 from sentry.trace.answers import remembered
 from sentry.trace.contents import holds
@@ -14,6 +15,8 @@ from sentry.trace.events import Call, Check, Event, Input, Write
 from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits
 from sentry.trace.values import ARGUMENT, CALLVALUE, SENDER, Value
+
+_AS_GIVEN = ("input", "field", "index", "item", "decode", "calldata")
 
 
 class Writer(IntEnum):
@@ -44,14 +47,9 @@ def written_value(write: Write, place: Place) -> Value:
 
 def is_input(value: Value) -> bool:
     """Taken from the arguments as it is."""
-    return value.origins & ~values.CARRIED == ARGUMENT and value.op in (
-        "input",
-        "field",
-        "index",
-        "item",
-        "decode",
-        "cast",
-    )
+    if value.later:
+        return any(is_input(choice) for choice in value.choices() if not choice.later)
+    return value.origins & ~values.CARRIED == ARGUMENT and (value.op == "cast" or value.unpacked().op in _AS_GIVEN)
 
 
 def from_caller(trace: Trace, value: Value) -> bool:
@@ -69,7 +67,7 @@ def users_choose(trace: Trace, value: Value) -> bool:
 
 
 def _chosen_earlier(trace: Trace, value: Value) -> bool:
-    if place := loaded_from(value):
+    if place := loaded_from(value.unpacked()):
         return users_fill(trace.deployment, place)
     source = (value.args[0] if value.op in ("item", "field") else value).event
     if isinstance(source, Call) and source.how == "function":
@@ -110,13 +108,19 @@ def _vetted(trace: Trace) -> set[int]:
             elif part.op == "load" and who_writes(trace.deployment, part.event.place) is not Writer.ANYONE:
                 found |= {key.key for key in part.event.place.keys}
     for call in trace.calls:
-        asks = call.message.is_view and (call.bit & required or not call.bit & trace.used)
-        if asks and not call.target.origins & ARGUMENT and call.name not in ("balanceOf", "allowance"):
+        asks = call.message.is_query and (call.bit & required or not (call.bit & trace.used or _may_fail(trace, call)))
+        if asks and not call.target.origins & ARGUMENT and call.name not in names.TOKEN_AMOUNT_CALLS:
             found |= {argument.key for argument in call.arguments}
     for opaque in trace.opaque:
         if opaque in guards(trace):
             found |= {argument.key for argument in opaque.arguments}
     return found
+
+
+def _may_fail(trace: Trace, call: Call) -> bool:
+    """It is inside `try`, and the function can go on to act after a `catch`."""
+    outcomes = (c for c in trace.checks if c.condition.op == "succeeded" and c.condition.event is call)
+    return call.message.caught and not any(_gates_everything(trace, check) for check in outcomes)
 
 
 def inputs_of(trace: Trace, value: Value) -> list[Input]:
@@ -136,9 +140,7 @@ def payments_in(trace: Trace) -> int:
         write for write in trace.writes if write.value.deps & CALLVALUE or (write.place.is_callers and _lowers(write))
     ]
     for call in trace.actions:
-        pulls = (
-            call.arguments and call.arguments[0].origins & SENDER and call.name not in ("transfer", "mint", "approve")
-        )
+        pulls = call.arguments and call.arguments[0].origins & SENDER and call.name not in names.PAYING_CALLS
         if pulls or call.sent.deps & CALLVALUE:
             paid.append(call)
     return bits(paid)
@@ -170,7 +172,7 @@ def _identities(condition: Value) -> list[Place]:
         arg for part in parts if part.op in ("==", "!=") and any(map(is_caller, part.args)) for arg in part.args
     ]
     listed = [part for part in parts if part.op == "load" and part.event.place.is_callers]
-    return [place for value in (*compared, *listed) if (place := loaded_from(value))]
+    return [place for value in (*compared, *listed) if (place := loaded_from(value.unpacked()))]
 
 
 def _gates_everything(trace: Trace, check: Check) -> bool:

@@ -101,7 +101,7 @@ class Expressions:
         ran = out.leave()
         out.merge([ran, skipped], node, runs)
         if ran.frontier:
-            out.instructions[-1].detail = start, whole
+            out.instructions[-1].detail = start
         out.condition = outer
         return Operand(whole, BOOL)
 

@@ -40,7 +40,7 @@ NOTHING = Operand(Term("unknown"), UNKNOWN)
 class Op:
     """Plain numbers, because reading an enum's member is slow."""
 
-    JOIN = 0  # detail: after the right side of && or ||, the index of the ASSUME before it and the whole term
+    JOIN = 0  # detail: after the right side of && or ||, the index of the ASSUME before it
     ASSUME = 1  # condition; detail: in a branch's second ASSUME, the index of its first
     READ = 2  # pointer; detail: its type
     WRITE = 3  # pointer, value; detail: (how, the target's node)

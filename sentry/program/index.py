@@ -150,10 +150,14 @@ class ProjectIndex:
 
     def created(self, contract: str, path: str) -> bool:
         """Whether another contract may deploy this one, which is defined at `path`."""
+        return bool(self.creating(contract, path))
+
+    def creating(self, contract: str, path: str) -> list[str]:
         makers = [
             each for each, outline in self._outlines.items() if contract in outline.text and contract in outline.created
         ]
-        return bool(self._near(path, makers)) or any(path in self._imported(maker) for maker in makers)
+        near = set(self._near(path, makers))
+        return [maker for maker in makers if maker in near or path in self._imported(maker)]
 
     def declaring(self, functions: set[str], near: str) -> list[str]:
         """Files of the same project with a contract that may have all of these functions."""

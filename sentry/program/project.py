@@ -14,12 +14,10 @@ from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.solidity.parse import parse
 from sentry.solidity.text import Text
-from sentry.support.lazy import pattern
 from sentry.support.sources import Sources, UnreadableError
 
-# A standard's interface stands for anyone's contract, even when the project has one of its own.
-_STANDARD = pattern(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
 MAX_CONTRACTS = 2_000  # in one file
+_MOST_IMPLEMENTATIONS = 8
 _DISTINCTIVE_FUNCTIONS = 4  # fewer could match an outside protocol's interface by chance
 
 
@@ -43,7 +41,7 @@ class Program:
         self.unreadable: dict[str, str] = {}
         self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
         self._files: dict[str, File | None] = {}
-        self._implementations: dict[Contract, Contract | None] = {}
+        self._implementations: dict[Contract, list[Contract]] = {}
         self._leaves: dict[tuple[Contract, int | None], list[Contract]] = {}
         self._names_rollup = cache(self._read_networks)
 
@@ -129,15 +127,31 @@ class Program:
 
     def implementation(self, declared: Contract) -> Contract | None:
         """The project's one contract behind a type, if there is exactly one."""
+        found = self.implementations(declared)
+        return found[0] if len(found) == 1 else None
+
+    def implementations(self, declared: Contract) -> list[Contract]:
+        """The project's contracts that can stand behind a type. None, if there are too many to say anything."""
         if declared not in self._implementations:
-            general = declared.file.is_dependency or _STANDARD.search(declared.name)
+            general = declared.file.is_dependency or names.STANDARD_INTERFACE.search(declared.name)
             found = (
                 []
                 if general
                 else [leaf for leaf in self.leaves(declared) if leaf.is_deployable] or self._twins(declared)
             )
-            self._implementations[declared] = found[0] if len(found) == 1 else None
+            self._implementations[declared] = found if len(found) <= _MOST_IMPLEMENTATIONS else []
         return self._implementations[declared]
+
+    def creators(self, contract: Contract) -> list[Contract]:
+        """The deployed contracts in whose files this one is created."""
+        near = self._contracts_in(self.index.creating(contract.name, contract.file.path))
+        return [
+            leaf
+            for each in near
+            if each.node.kind == "contract"
+            for leaf in self.leaves(each, 2)
+            if leaf is not contract
+        ]
 
     def _twins(self, interface: Contract) -> list[Contract]:
         """Many projects keep IVault beside Vault without inheriting it."""

@@ -54,10 +54,12 @@ def _handoff(trace: Trace, call: Call) -> Handoff | None:
 def _through_project(trace: Trace, call: Call) -> Handoff | None:
     """A call to one of the project's contracts that passes control on to an address that it is given."""
     suspects = [argument for argument in call.arguments if argument.origins & (ARGUMENT | SENDER)]
-    followed = trace.deployment.follow(call) if suspects and not call.message.is_view else None
-    if not followed:
-        return None
-    _, callee = followed
+    targets = trace.deployment.targets(call) if suspects and not call.message.is_view else []
+    passed_on = [_passed_on(trace, call, callee) for callee in targets]
+    return passed_on[0] if passed_on and all(passed_on) else None
+
+
+def _passed_on(trace: Trace, call: Call, callee: Trace) -> Handoff | None:
     for inner in callee.actions:
         if inner.message.gas_limited or inner.name in _TOKEN_CALLS or inner.target.op != "input":
             continue

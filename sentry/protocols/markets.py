@@ -86,10 +86,11 @@ def spot_bits(trace: Trace) -> int:
 def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
     if call.name in names.SPOT_PRICES:
         return True
-    followed = trace.deployment.follow(call) if depth and call.message.is_view else None
-    if not followed:
-        return False
-    _, callee = followed
+    targets = trace.deployment.targets(call) if depth and call.message.is_query else []
+    return bool(targets) and all(_returns_spot(callee, depth) for callee in targets)
+
+
+def _returns_spot(callee: Trace, depth: int) -> bool:
     sources = list(callee.among(callee.returned, Call))
     return not independent_prices(callee) and any(_is_spot(callee, inner, depth - 1) for inner in sources)
 

@@ -38,9 +38,17 @@ ROUNDING_DOWN = pattern(r"(?i)(?:round_?)?(?:floor|down|trunc|zero)$")  # member
 SIGNATURE_LIBRARY = pattern(r"ECDSA|SignatureChecker|MerkleProof")
 RECOVERERS = {"recover", "tryRecover", "recoverCalldata", "tryRecoverCalldata"}
 VERIFIERS = pattern(r"verify|verifyCalldata|multiProofVerify\w*|isValid\w*Signature\w*")
+VERIFIER_NAME = pattern(r"verify")
+ASSERTION_NAME = pattern(r"_*(?:require|check|only|assert|validate)")
 CLONERS = {"clone", "cloneDeterministic"}
 
 SELECTORS = {0xA9059CBB: "transfer", 0x23B872DD: "transferFrom", 0x095EA7B3: "approve", 0x70A08231: "balanceOf"}
+
+TOKEN_AMOUNT_CALLS = {"balanceOf", "allowance", "transfer", "transferFrom"}  # their answers vouch for nobody
+PAYING_CALLS = {"transfer", "mint", "approve"}  # their first argument gains
+PULLING_CALLS = {"transferFrom", "safeTransferFrom", "burnFrom"}  # their first argument pays
+# A standard's interface stands for anyone's contract, even when the project has one of its own.
+STANDARD_INTERFACE = pattern(r"(?i)[eb]rc\d|[eb][ei]p\d|^i?token$|weth|aggregator")
 
 # The order of named arguments, where the declaration is missing.
 TOKEN_PARAMETERS = {"token": 0, "from": 1, "sender": 1, "to": 2, "recipient": 2, "spender": 2, "value": 3, "amount": 3}

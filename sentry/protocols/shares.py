@@ -60,8 +60,8 @@ def _donatable(trace: Trace, assets: Value, supply: Value) -> Event | None:
     if reading or not assets.origins & RESULT:
         return reading
     for call in trace.among(assets.deps & ~supply.deps, Call):
-        followed = trace.deployment.follow(call)
-        if call.name == "balanceOf" or (followed and followed[1].returned & own_balances(followed[1])):
+        targets = trace.deployment.targets(call)
+        if call.name == "balanceOf" or (targets and all(each.returned & own_balances(each) for each in targets)):
             return call
     return None
 

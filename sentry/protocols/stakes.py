@@ -6,11 +6,12 @@ from sentry.analysis.bounds import facts
 from sentry.analysis.guards import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.analysis.locks import mutexes
 from sentry.analysis.origins import Writer, guarding_places, is_input, payments_in, writer_of
+from sentry.analysis.storage_sharing import facets_sharing
 from sentry.protocols.tokens import transfers
 from sentry.support.records import Record
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Event, Frame, Read, Write
+from sentry.trace.events import Call, Event, Frame, Input, Read, Write
 from sentry.trace.lookup import masks_by
 from sentry.trace.places import Place, Slot, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits
@@ -19,7 +20,7 @@ from sentry.trace.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
 
 
 class Stake(Record):
-    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint or debit
+    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint, debit or any_slot
     witness: Event | None  # the other place in the code that shows why it matters
     where: Trace | None
 
@@ -27,14 +28,32 @@ class Stake(Record):
 def stake_in(trace: Trace, write: Write) -> Stake | None:
     if write.place.slot in mutexes(trace):
         return None
+    if picks_slot(trace, write):
+        return Stake("any_slot", None, None)
     free = not payments_in(trace)
-    if free and _appoints(trace, write) and (guard := _guard_on(trace.deployment, write.place)):
+    if free and _appoints(trace, write) and (guard := _guard_in_storage(trace, write.place)):
         return Stake("guard", guard[1], guard[0])
     if write.place.is_callers or write.how in ("push", "pop"):
         return None
     if free and _dispossesses(trace, write):
         return Stake("ownership", None, None)
     return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
+
+
+def picks_slot(trace: Trace, write: Write) -> bool:
+    """Assembly writes to a slot whose number is an argument, with no hash around it and no check on it."""
+    slot = write.place.address
+    if slot is None or not slot.origins & ARGUMENT:
+        return False
+    terms = [term for term in (slot.args if slot.op == "+" else (slot,)) if not term.is_constant]
+    return all(map(is_input, terms)) and not slot.deps & trace.of_kind(Input) & trace.tested
+
+
+@per_slot
+def _guard_in_storage(trace: Trace, place: Place) -> tuple[Trace, Event, Place] | None:
+    """A guard that relies on the place, here or in another facet."""
+    shared = (_guard_on(facet, same) for facet, same in facets_sharing(trace, place))
+    return _guard_on(trace.deployment, place) or next(filter(None, shared), None)
 
 
 @per_slot
@@ -94,9 +113,14 @@ def _destinations(deployment: Deployment) -> dict[object, tuple[Trace, Event]]:
     for trace in deployment.transactions:
         ends = [(t.call, t.recipient) for t in transfers(trace)] + [(call, call.target) for call in trace.calls]
         for call, address in ends:
-            if place := loaded_from(address):
+            if place := loaded_from(address.unpacked()):
                 found.setdefault(place.slot, (trace, call))
     return found
+
+
+def _destination(trace: Trace, place: Place) -> tuple[Trace, Event] | None:
+    shared = (_destinations(facet).get(same.slot) for facet, same in facets_sharing(trace, place))
+    return _destinations(trace.deployment).get(place.slot) or next(filter(None, shared), None)
 
 
 def _appoints(trace: Trace, write: Write) -> bool:
@@ -118,10 +142,10 @@ def _before_resets(trace: Trace) -> dict[int, int]:
 
 def _in_setting(trace: Trace, write: Write) -> Stake | None:
     deployment, place = trace.deployment, write.place
-    if is_ledger(deployment, place) or _fresh_entry(trace, write):
+    if place.is_transient or is_ledger(deployment, place) or _fresh_entry(trace, write):
         return None
     direct = is_input(write.value) or write.value.op == "sender"
-    if direct and not place.keys and (paid := _destinations(deployment).get(place.slot)):
+    if direct and not place.keys and (paid := _destination(trace, place)):
         return Stake("destination", paid[1], paid[0])
     # A switch, such as a pause, that is thrown for the asking.
     switch = (
@@ -178,11 +202,13 @@ def borrowed_privileges(trace: Trace) -> Iterator[Call]:
         return
     call = trace.actions[0]
     given = call.deps & ARGUMENT and all(is_input(argument) or argument.is_constant for argument in call.arguments)
-    followed = trace.deployment.follow(call) if given and not call.target.origins & ARGUMENT else None
-    if followed and not followed[1].calls:
-        setter = followed[1]
-        if any(is_input(write.value) and access(setter, write) is Access.PRIVILEGED for write in setter.writes):
-            yield call
+    targets = trace.deployment.targets(call) if given and not call.target.origins & ARGUMENT else []
+    if targets and all(map(_is_privileged_setter, targets)):
+        yield call
+
+
+def _is_privileged_setter(trace: Trace) -> bool:
+    return not trace.calls and any(is_input(w.value) and access(trace, w) is Access.PRIVILEGED for w in trace.writes)
 
 
 def controls_destruction(trace: Trace) -> Write | None:

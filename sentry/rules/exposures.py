@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sentry.analysis.guards import CALLER, Access, access, guards, partly_guarded
+from sentry.analysis.guards import CALLER, Access, access, guards, is_guarded_by_proxy, partly_guarded
 from sentry.analysis.initializers import in_setup, runs_once
 from sentry.analysis.origins import is_input, payments_in
 from sentry.findings import Severity
@@ -30,7 +30,9 @@ _WHY = {
 def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     """The claim when anyone gets there; a near miss when only a signature or unread code may stop them."""
     level = access(trace, claim.at)
-    if level is Access.ANYONE:
+    if level is Access.ANYONE and is_guarded_by_proxy(trace, claim.at):
+        yield claim._replace(rejected="its proxy lets only a privileged caller through")
+    elif level is Access.ANYONE:
         yield claim._replace(lead=claim.lead or partly_guarded(trace, claim.at))
     elif trace.is_entry and not claim.lead and level is Access.SIGNED:
         yield claim._replace(rejected="a signature or a proof authorises it")
@@ -54,6 +56,8 @@ def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
     name = write.place.name
     if stake.where:
         says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
+    elif stake.what == "any_slot":
+        says = "lets anyone write to a storage slot of their choice"
     else:
         says = f"lets anyone {_DEEDS[stake.what]} {name}"
     only_sets, conditional = _only_sets(trace), _is_conditional(trace)

@@ -201,8 +201,8 @@ def _unknown_prices(trace: Trace) -> Iterator[Claim]:
         known = call.name in names.INDEPENDENT_PRICES or call.bit & spot_bits(trace)
         named = call.message.is_view and not known and names.PRICE_NAME.search(call.name)
         if named and call.bit & trace.computed_with & (trace.acted_on | trace.returned):
-            followed = trace.deployment.follow(call)
-            if not followed or not independent_prices(followed[1]):
+            targets = trace.deployment.targets(call)
+            if not targets or not all(map(independent_prices, targets)):
                 says = f"relies on {wording.called(call)}, and nothing shows that one transaction cannot move it"
                 yield Claim(
                     call,

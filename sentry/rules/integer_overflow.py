@@ -16,7 +16,7 @@ from sentry.trace.contents import holds, parts_of
 from sentry.trace.events import Call, Compute, Input
 from sentry.trace.lookup import grouped
 from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.trace import Trace, depended_on
 from sentry.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 
 # Uniswap's accumulators are meant to wrap.
@@ -47,7 +47,7 @@ def wraps(trace: Trace) -> Iterator[Claim]:
         )
         opted_out = compute.frame.function.file.version >= (0, 8)
         # Whoever writes `unchecked` has usually reasoned about it, so only a bare subtraction is an alert there.
-        reasoned = opted_out and (compute.operator != "-" or any(facts_about(trace, value) for value in free))
+        reasoned = opted_out and (compute.operator != "-" or any(_was_weighed(trace, compute, value) for value in free))
         effect = _is_booked(trace, compute) or (
             compute.bit & trace.tested and trace.changes_state and compute.operator != "-"
         )
@@ -79,6 +79,12 @@ def wraps(trace: Trace) -> Iterator[Claim]:
         )
 
 
+def _was_weighed(trace: Trace, compute: Compute, amount: Value) -> bool:
+    """A check speaks of the amount, other than to compare it with what the entry held before it changed."""
+    place = loaded_from(compute.left)
+    return any(not (place and place.is_read_by(fact.right)) or fact.op == "!=" for fact in facts_about(trace, amount))
+
+
 def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
     left, right = compute.left, compute.right
     if is_verified(trace, compute):
@@ -87,7 +93,7 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
         elapsed = left.op in ("timestamp", "number") and not right.origins & ARGUMENT
         return (
             elapsed
-            or bool(_safe_subtractions(trace, right) & ~compute.bit)
+            or _is_safely_taken_elsewhere(trace, compute)
             or (right.is_constant and is_small(left))
             or (left.number or 0) >= 2**96 - 1
             or is_ordered(trace, compute, right, left)
@@ -101,11 +107,20 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
     )
 
 
+def _is_safely_taken_elsewhere(trace: Trace, compute: Compute) -> bool:
+    """The same amount leaves another figure that cannot go below zero, as a balance is part of a total."""
+    place = loaded_from(compute.left)
+    return any(
+        c is not compute and not (place and place.is_read_by(c.left)) for c in _safe_subtractions(trace, compute.right)
+    )
+
+
 @remembered_by(lambda amount: (amount.key, amount.op))
-def _safe_subtractions(trace: Trace, amount: Value) -> int:
-    """The bits of the subtractions of this amount that cannot go below zero."""
+def _safe_subtractions(trace: Trace, amount: Value) -> list[Compute]:
+    """One for each entry that the amount is taken from."""
     subtractions = _subtractions(trace)[_in_any_round(trace, amount)]
-    return bits(c for c in subtractions if c.detail.checked or is_ordered(trace, c, c.right, c.left))
+    safe = (c for c in subtractions if c.detail.checked or is_ordered(trace, c, c.right, c.left))
+    return list({c.left.data if c.left.op == "load" else c: c for c in safe}.values())
 
 
 @remembered
@@ -291,7 +306,10 @@ def _is_free(trace: Trace, compute: Compute, value: Value) -> bool:
         and not own_allowance
         and not needs_maximum
         and value.key not in _paid_in(trace)
-        and not is_capped(trace, compute, value)
+        and (
+            not is_capped(trace, compute, value)
+            or (compute.operator == "-" and not _was_weighed(trace, compute, value))
+        )
     )
 
 

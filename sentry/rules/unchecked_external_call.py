@@ -86,8 +86,8 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
 
 
 def _can_return_false(trace: Trace, call: Call) -> bool:
-    followed = trace.deployment.follow(call)
-    return bool(followed and any(c.number == 0 for result in followed[1].root.results for c in result.choices()))
+    results = [result for callee in trace.deployment.targets(call) for result in callee.root.results]
+    return any(choice.number == 0 for result in results for choice in result.choices())
 
 
 @kind(
@@ -107,7 +107,7 @@ def error_code(trace: Trace) -> Iterator[Claim]:
             yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
         elif declaration and returns and returns[0].kind == "bool" and (len(returns) > 1 or not call.message.is_view):
             flag_unused = _ignored(trace, call) or (len(returns) > 1 and not call.bit & _first_results_used(trace))
-            if flag_unused and (_can_return_false(trace, call) or not trace.deployment.follow(call)):
+            if flag_unused and (_can_return_false(trace, call) or not trace.deployment.targets(call)):
                 says = f"ignores whether {wording.called(call)} succeeded"
                 yield Claim(call, says, "returns a flag", lead=True, signals=signals(value_used=call.bit & trace.used))
 

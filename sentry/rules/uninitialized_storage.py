@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sentry.analysis.guards import is_open
 from sentry.analysis.initializers import has_initializer_modifier, runs_once
 from sentry.analysis.origins import guarding_places
+from sentry.analysis.storage_sharing import runs_on_host_storage, written_as_whole_slots
 from sentry.findings import Severity, Tier
 from sentry.program.symbols import Contract
 from sentry.rules import wording
@@ -16,6 +17,7 @@ from sentry.trace.lookup import by_deps, masks_by
 from sentry.trace.places import Place, loaded_from
 from sentry.trace.trace import Trace, depended_on
 from sentry.trace.uses import writes_over
+from sentry.trace.values import Value
 
 
 @kind(
@@ -60,6 +62,17 @@ def _written_by_spare_code(deployment: Deployment) -> set[object]:
     return {write.place.slot[0] for spare in deployment.unreached for write in spare.writes}
 
 
+def _is_factor(trace: Trace, read: Read) -> bool:
+    """Zero makes the whole result zero, or makes the function revert."""
+    return read.value in _factors(trace)
+
+
+@remembered
+def _factors(trace: Trace) -> set[Value]:
+    scalings = [c for c in trace.computations if c.operator in ("*", "/") and c.value in trace.root.results]
+    return {side for compute in scalings for side in (compute.left, compute.right)}
+
+
 def _never_set(trace: Trace, read: Read) -> bool:
     variable, flow = read.place.variable, trace.deployment.flow
     if not variable or not isinstance(variable.scope, Contract) or variable.scope.file.is_dependency:
@@ -68,6 +81,8 @@ def _never_set(trace: Trace, read: Read) -> bool:
         return False  # a struct at slot 0 is how a diamond's facets share storage
     whole = read.place.whole()
     if trace.deployment.writes_to(whole) or not _is_fully_known(trace.deployment):
+        return False
+    if runs_on_host_storage(trace) or variable in written_as_whole_slots(trace.deployment):
         return False
     if whole.slot[0] in _written_by_spare_code(trace.deployment):
         return False  # it waits for a contract that is not written yet
@@ -97,7 +112,9 @@ def never_written(trace: Trace) -> Iterator[Claim]:
         if read.bit & (trace.tested | trace.acted_on | trace.returned) and _never_set(trace, read):
             reported_only = any(result.key == read.value.key for result in trace.root.results)
             harmless = (
-                reported_only or read.type.is_reference or (not trace.changes_state and not read.bit & trace.tested)
+                reported_only
+                or read.type.is_reference
+                or not (trace.changes_state or read.bit & trace.tested or _is_factor(trace, read))
             )
             says = f"relies on {read.place.name}, which nothing ever sets"
             yield Claim(

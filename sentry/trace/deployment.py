@@ -20,8 +20,10 @@ from sentry.trace.lookup import grouped
 from sentry.trace.places import Place, Slot
 from sentry.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.trace.trace import Trace
+from sentry.trace.values import Value
 
 _MOST_COMPARED = 4  # or a function that every heir changes would take the square of their number
+_CALLING_CONTRACT = Value("calling_contract")
 _FLOWS: WeakSet[Flow] = WeakSet()  # those whose values still need their keys
 
 
@@ -64,6 +66,7 @@ class Deployment:
         self._overlapping: dict[Slot, list[tuple[Trace, Write]]] = {}
         self._overlapping_reads: dict[Slot, list[tuple[Trace, Read]]] = {}
         self._traces: dict[Function, Trace] = {}
+        self._bound_traces: dict[Hashable, Trace] = {}
         self._read: set[Function] = set()
         self._targets: dict[Invocation, Function | None] = {}
         self._consulted: set[Deployment] = set()
@@ -87,23 +90,45 @@ class Deployment:
         self._consulted.add(other)
         return other
 
-    def behind(self, call: Call) -> Deployment | None:
-        """The project's contract that a call reaches, where its type has one implementation."""
+    def behind(self, call: Call) -> list[Deployment]:
+        """The project's contracts that a call can reach, by the type of its target."""
         declared = call.message.receiver.contract
-        contract = self.flow.program.implementation(declared) if declared and call.how == "function" else None
-        return self.other(contract) if contract else None
+        found = self.flow.program.implementations(declared) if declared and call.how == "function" else []
+        return [self.other(contract) for contract in found]
 
-    def follow(self, call: Call) -> tuple[Deployment, Trace] | None:
-        other = self.behind(call)
-        overloads = other.contract.member(call.name) if other and other.contract else None
-        if not other or not isinstance(overloads, list):
+    def targets(self, call: Call, *, bound: bool = False) -> list[Trace]:
+        """What a call runs in each contract that it can reach. Empty unless all of them can be read.
+
+        A `bound` trace is seen from here: constants and this contract's caller stand in place of the parameters that
+        they are passed to, and its own `msg.sender` is the calling contract.
+        """
+        found = []
+        for other in self.behind(call):
+            if not (function := other._called(call)):
+                return []
+            found.append(other._bound(function, call) if bound else other.trace(function))
+        return found
+
+    def _called(self, call: Call) -> Function | None:
+        overloads = self.contract.member(call.name) if self.contract else None
+        if not isinstance(overloads, list):
             return None
-        declared = call.message.declaration
-        if declared:
+        if declared := call.message.declaration:
             function = binding.best_overload(overloads, declared.parameter_types)
         else:
             function = next((f for f in overloads if len(f.node.parameters) == len(call.arguments)), None)
-        return (other, other.trace(function)) if function and function.has_body else None
+        return function if function and function.has_body else None
+
+    def _bound(self, function: Function, call: Call) -> Trace:
+        known = [_elsewhere(argument) for argument in call.arguments]
+        if (plain := self.trace(function)).failure or len(known) != len(function.node.parameters):
+            return plain
+        asked = function, *[value and value.key for value in known]
+        if asked not in self._bound_traces:
+            trace = self._bound_traces[asked] = Expander(self).trace(function, known, _CALLING_CONTRACT)
+            trace.is_bound = True
+            self.flow.size += len(trace.events)
+        return self._bound_traces[asked]
 
     def basis(self) -> tuple[set[Contract], set[Function]]:
         """The contracts, and the functions' bodies, that the answers about this one have drawn on so far."""
@@ -197,6 +222,13 @@ class Deployment:
         reached = {frame.function for trace in (*self.entries, *self.construction) for frame in trace.frames}
         own = [base for base in self.contract.order if not base.file.is_dependency] if self.contract else []
         return [f for base in own for f in base.functions if f.has_body and f not in reached and not f.is_entry]
+
+
+def _elsewhere(argument: Value) -> Value | None:
+    """An argument as the callee's trace can hold it, which knows none of the caller's events."""
+    if argument.op == "this":
+        return _CALLING_CONTRACT
+    return Value(argument.op, (), argument.data) if argument.op in ("constant", "sender", "origin") else None
 
 
 def _initialiser(contract: Contract) -> Function | None:

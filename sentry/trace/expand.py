@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from sentry.ir.instructions import Body, Computation, Instruction, Invocation, Message, Op
@@ -38,6 +39,7 @@ _NOTE_VALUES: dict[str, Operator] = {
     "hash": "hash", "ecrecover": "signer", "recover": "signer", "verify_signature": "verified",
     "verify_proof": "verified", "balance": "balance", "blockhash": "entropy",
 }  # fmt: skip
+_MOST_IMPLIED = 32
 _MOST_CALLEES = 4  # of one function value
 _JOIN, _ASSUME = Op.JOIN, Op.ASSUME
 _SENDER, _THIS = Value("sender"), Value("this")
@@ -56,7 +58,9 @@ class Expander:
         self.consumed = 0  # what went into functions that were not expanded
         self.loop: Loop | None = None
         self.versions = Versions()
-        self.right_sides: dict[Value, Event] = {}  # by the value of a && or ||, the end of its right side's branch
+        self.right_sides: dict[
+            int, tuple[Event, Event]
+        ] = {}  # of && and ||, by what makes them run: the fork and the end
         self.choices: dict[Invocation, Function | None] = {}  # all that the trace takes from its contract
 
     def trace(self, function: Function, known: Sequence[Value | None] = (), sender: Value | None = None) -> Trace:
@@ -171,15 +175,14 @@ class Expander:
         self, active: Activation, instruction: Instruction, reached: list[Event | None]
     ) -> Event | None:
         """The branch of a && or || stays only if its right side acts or can revert."""
-        position, whole = instruction.detail
-        start, ends = reached[position], [reached[each] for each in instruction.predecessors]
+        start, ends = reached[instruction.detail], [reached[each] for each in instruction.predecessors]
         end, skipped = ends[0], ends[-1]
         if len(ends) == 2 and end and isinstance(start, Check) and start.other is skipped is not None:
             if not any(_acts(event, end) for event in self.events[start.index + 1 :]):
                 for check in (start, skipped):
                     check.__class__, check.deps = Passed, 0  # type: ignore[assignment]
                 return end
-            self.right_sides[active.bind(whole)] = end
+            self.right_sides[start.condition.key] = start.predecessors[0], end
         return self._join(ends, active.frame, instruction.node)
 
     def _join(self, ends: Sequence[Event | None], frame: Frame, node: nodes.Node) -> Event | None:
@@ -203,9 +206,9 @@ class Expander:
         if instruction.detail is not None and isinstance(other := reached[instruction.detail], Check):
             check.other, other.other = other, check
         if self.right_sides:
-            for value in _fully_evaluated(condition):
-                if end := self.right_sides.get(value):
-                    check.dominators |= end.dominators | end.bit
+            for fork, end in filter(None, map(self.right_sides.get, _implied(condition))):
+                if check.dominators & fork.bit and end.precedes(check):
+                    check.dominators |= end.dominators | end.bit  # only the paths through that side get here
         return check
 
     def _read(self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event) -> Event:
@@ -427,16 +430,15 @@ def _acts(event: Event, end: Event) -> bool:
     return isinstance(event, Write | Opaque) or (isinstance(event, Call) and not event.message.is_query)
 
 
-def _fully_evaluated(condition: Value, holds: bool = True) -> Iterator[Value]:
-    """The && and || whose right side has run, given the outcome of the condition."""
-    if condition.op == "!":
-        yield from _fully_evaluated(condition.args[0], not holds)
-    elif condition.op == ("&&" if holds else "||"):
-        yield condition
-        for side in condition.args:
-            yield from (
-                _fully_evaluated(side, holds) if side.op != condition.op or side is condition.args[0] else (side,)
-            )
+def _implied(condition: Value) -> Iterator[int]:
+    """The keys of the conditions that hold when this one does."""
+    pending = [condition]
+    for value in islice(pending, _MOST_IMPLIED):
+        yield value.key
+        if value.op == "&&":
+            pending += value.args
+        elif value.op == "!" and value.args[0].op == "||":
+            pending += map(values.negation, value.args[0].args)
 
 
 def _rounds_down(rounding: Value) -> bool:

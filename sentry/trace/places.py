@@ -19,11 +19,12 @@ _MIXING = {"hash", "encode", "tuple", "+", "|", "<<", ">>", "&"}
 
 
 class Place:
-    __slots__ = ("address", "key", "keys", "name", "slot", "variable")
+    __slots__ = ("address", "is_transient", "key", "keys", "name", "slot", "variable")
 
     def __init__(self, slot: Slot, keys: tuple[Value, ...], name: str, variable: Variable | None) -> None:
         self.slot, self.keys, self.name, self.variable = slot, keys, name, variable
         self.key = KEYS["place", slot, *[key.key for key in keys]]
+        self.is_transient = variable is not None and variable.node.mutability == "transient"
         self.address: Value | None = None  # the slot's number, where assembly computes it
 
     def overlaps(self, other: Place) -> bool:
@@ -70,7 +71,8 @@ def place_of(pointer: Value) -> Place:
         elif op == "slot":
             root, name, hashed = _computed_slot(pointer)
             place = Place((root, *fields), (*hashed, *keys), ".".join(fields) if fields else name, None)
-            place.address = None if keys or pointer.data == "tslot" else pointer.args[0]
+            place.is_transient = pointer.data == "tslot"
+            place.address = None if keys or place.is_transient else pointer.args[0]
             return place
         elif op not in ("select", "either", "carried"):
             break

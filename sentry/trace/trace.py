@@ -46,6 +46,7 @@ class Trace:
         self.is_constructor = root.function.node.kind == "constructor"
         self.events, self.frames, self.exits = events, frames, exits
         self.failure: Exception | None = None  # why the function could not be followed, if it could not
+        self.is_bound = False  # to the arguments of another contract's call
         self._consumed = consumed
         for event in exits:
             event.live = True

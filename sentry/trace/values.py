@@ -31,6 +31,7 @@ _FOLD: dict[str, Callable[[int, int], int]] = {
     "**": operator.pow, "<<": operator.lshift, ">>": operator.rshift, "&": operator.and_, "|": operator.or_,
     "^": operator.xor, "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
 }  # fmt: skip
+COMPUTED = {*_FOLD, *_BOOLEAN}
 
 
 class Value:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.engine import findings
 
-CASES = sorted((Path(__file__).parent / "cases").glob("*.sol"))
+CASES = sorted((Path(__file__).parent / "cases").rglob("*.sol"))
 MARK = re.compile(r"// (alert|quiet): (\w+)")
 CALLER_CHECKS = {"access_control", "tx_origin", "selfdestruct", "delegatecall"}
 
@@ -27,4 +27,4 @@ def test_every_mark_holds(case):
         for mark, class_name in MARK.findall(line)
     }
     assert wanted
-    assert {site: site in alerted for site in wanted} == wanted
+    assert [site for site, expected in wanted.items() if (site in alerted) != expected] == []

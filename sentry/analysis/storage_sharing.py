@@ -1,0 +1,102 @@
+"""Storage that is shared: by the facets of a diamond, by a module and its hosts, and by variables in one slot."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from sentry.program.symbols import Contract, Variable
+from sentry.solidity import nodes
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call
+from sentry.trace.places import Place, loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, Value
+
+_MOST_FACETS = 32
+
+
+def facets_sharing(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Place]]:
+    """The other facets that can reach the place, each with the place as it names it.
+
+    Facets keep their state in a struct that is declared outside them, at a fixed slot or as their first variable.
+    """
+    deployment, variable = trace.deployment, place.variable
+    own = deployment.contract
+    if not own or not _is_facet(deployment):
+        return
+    if variable is None:
+        homes = [
+            f.function.scope for f in trace.frames if any(r.location == "storage" for r in f.function.node.returns)
+        ]
+    else:
+        homes = [variable.type.struct.scope] if variable.type.struct and variable is _first_variable(own) else []
+    program = deployment.flow.program
+    users = (user for home in dict.fromkeys(homes) if not home.file.is_dependency for user in program.users(home.file))
+    leaves = dict.fromkeys(leaf for user in islice(users, _MOST_FACETS) for leaf in program.leaves(user, _MOST_FACETS))
+    for facet in filter(_is_facet, map(deployment.other, islice((c for c in leaves if c is not own), _MOST_FACETS))):
+        if variable is None:
+            yield facet, place
+        elif facet.contract and (twin := _first_variable(facet.contract)) and twin.type is variable.type:
+            yield facet, Place((twin, *place.slot[1:]), place.keys, place.name, twin)
+
+
+def _first_variable(contract: Contract) -> Variable | None:
+    return next((v for base in reversed(contract.order) for v in base.variables if not v.node.mutability), None)
+
+
+@remembered
+def _is_facet(deployment: Deployment) -> bool:
+    """It sets up no storage of its own."""
+    written = (write.place.variable for trace in deployment.construction for write in trace.writes)
+    return all(variable and variable.node.mutability == "immutable" for variable in written)
+
+
+@remembered
+def refuses_own_address(trace: Trace) -> bool:
+    """It reverts unless it is reached by delegatecall."""
+    refusals = [c.condition for c in trace.requirements if c.condition.op == "!=" and not c.deps & ARGUMENT]
+    return any(side.op == "this" for condition in refusals for side in condition.args)
+
+
+@remembered
+def delegations_to(deployment: Deployment) -> list[tuple[Trace, Call, Place]]:
+    """Where the contracts that create this one delegate to it, with the variable that holds its address.
+
+    Empty if one of them also calls it in the ordinary way.
+    """
+    contract, found = deployment.contract, []
+    for creator in deployment.flow.program.creators(contract) if contract and contract.is_deployable else ():
+        host = deployment.other(creator)
+        holders = {w.place.slot for trace in host.construction for w in trace.writes if _creates(w.value, contract)}
+        for trace in host.entries if holders else ():
+            for call in trace.calls:
+                for place in filter(None, map(loaded_from, call.target.choices())):
+                    if place.slot in holders:
+                        found.append((trace, call, place))
+    return found if all(call.how == "delegatecall" for _, call, _ in found) else []
+
+
+def _creates(value: Value, contract: Contract | None) -> bool:
+    call = value.event
+    return isinstance(call, Call) and call.how == "create" and call.message.receiver.contract is contract
+
+
+def runs_on_host_storage(trace: Trace) -> bool:
+    """Its variables are those of whoever delegates to it."""
+    return refuses_own_address(trace) or bool(delegations_to(trace.deployment))
+
+
+@remembered
+def written_as_whole_slots(deployment: Deployment) -> set[Variable]:
+    """The variables in the slots that assembly writes by a variable's name. `sstore` sets all that is packed there."""
+    traces, contract = (*deployment.entries, *deployment.construction), deployment.contract
+    named = {
+        w.place.variable for t in traces for w in t.writes if isinstance(w.node, nodes.YulCall) and not w.place.keys
+    }
+    if not contract or not named - {None}:
+        return set()
+    from sentry.program.storage.layout import storage_of  # the hook seldom needs it
+
+    slots = {field.node: (field.position.slot, field.position.after) for field in storage_of(contract)}
+    written = {slots.get(variable.node) for variable in named if variable} - {None}
+    return {variable for base in contract.order for variable in base.variables if slots.get(variable.node) in written}
