@@ -10,7 +10,7 @@ from sentry.agent.pages import Answer, Limit, Offset, Page, Pager
 from sentry.audit import audit, choose, with_lead_limit
 from sentry.findings import Severity, Tier
 from sentry.program.project import Program
-from sentry.reports.wording import problem_line
+from sentry.reports.wording import problem_line, undecided_text
 from sentry.results import Result
 from sentry.review.excerpts import Excerpts
 from sentry.review.tools import ToolName, Tools
@@ -84,6 +84,7 @@ class Reading:
             request = self._folder.request(paths, classes=tuple(classes) or None, leads=leads, limit=0)
             report = with_lead_limit(audit(request), request.settings)
             notes = [problem_line(problem) for problem in report.problems]
+            notes += filter(None, [undecided_text(report)])
             standing = [found(result) for result in report.results if result.suppression is None]
             return standing, notes if report.files or notes else ["there is nothing to audit under these paths"]
 

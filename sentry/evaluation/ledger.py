@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from sentry import __version__
 from sentry.evaluation.labels import first_problem
 from sentry.support.errors import UsageError
-from sentry.support.output import write_file
+from sentry.support.output import locked, write_file
 
 
 class Setup(BaseModel, frozen=True):
@@ -74,5 +74,7 @@ class Ledger:
         return [setup for setup in setups if setup not in done]
 
     def add(self, *runs: Run) -> None:
-        kept = [run for run in self.runs() if all(run.setup != new.setup for new in runs)]
-        write_file(self.path, _File(version=1, runs=[*kept, *runs]).model_dump_json(indent=1) + "\n")
+        file = Path(self.path).resolve()
+        with locked(str(next(folder for folder in file.parents if folder.is_dir()))):
+            kept = [run for run in self.runs() if all(run.setup != new.setup for new in runs)]
+            write_file(self.path, _File(version=1, runs=[*kept, *runs]).model_dump_json(indent=1) + "\n")

@@ -14,7 +14,7 @@ from sentry.protocols.stakes import controls_destruction, open_upgrade
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind, signals
-from sentry.rules.exposures import exposures, unless_protected
+from sentry.rules.exposures import exposures, undecided, unless_protected
 from sentry.support.lazy import pattern
 from sentry.trace.answers import remembered
 from sentry.trace.events import Event
@@ -167,9 +167,10 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
         return
     action = next((transfer.call for transfer in transfers(trace)), trace.actions[0])
     level = access(trace, action)
-    if level is Access.ANYONE and not _started_here(trace):
+    if level in (Access.ANYONE, Access.UNSURE) and not _started_here(trace):
         says = "is a callback that anyone can call, and it acts on what it is told"
-        yield Claim(action, says, "runs for any caller", frame=trace.root, lead=not transfers(trace))
+        claim = Claim(action, says, "runs for any caller", frame=trace.root, lead=not transfers(trace))
+        yield from [claim] if level is Access.ANYONE else undecided(trace, claim)
         return
     position = names.CALLBACKS.get(name)
     initiator = next((given for given in trace.inputs if given.position == position and given.type.is_account), None)

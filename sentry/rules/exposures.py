@@ -6,7 +6,7 @@ from functools import partial
 from sentry.analysis.guards import CALLER, Access, access, guards, is_guarded_by_proxy, partly_guarded
 from sentry.analysis.initializers import in_setup, runs_once
 from sentry.analysis.origins import is_input, payments_in
-from sentry.findings import Severity
+from sentry.findings import UNREAD, Severity
 from sentry.protocols.custody import giveaways, is_kept
 from sentry.protocols.stakes import Stake, borrowed_privileges, stake_in
 from sentry.protocols.tokens import Token, token_of
@@ -37,9 +37,16 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     elif trace.is_entry and not claim.lead and level is Access.SIGNED:
         yield claim._replace(rejected="a signature or a proof authorises it")
     elif trace.is_entry and not claim.lead and level is Access.UNSURE:
-        unread = next((opaque for opaque in trace.opaque if opaque in guards(trace)), None)
-        if unread:
-            yield claim._replace(rejected=f"{unread.name} could not be read and may check the caller")
+        yield from undecided(trace, claim)
+
+
+def undecided(trace: Trace, claim: Claim) -> Iterator[Claim]:
+    """A near miss, if code that is not on disk is a guard or gives the answer that a guard tests."""
+    unsure = [guard for guard, level in guards(trace).items() if level is Access.UNSURE]
+    for opaque in trace.opaque:
+        if any(guard is opaque or guard.deps & opaque.bit for guard in unsure):
+            yield claim._replace(rejected=f"{opaque.name} {UNREAD} and may check the caller")
+            return
 
 
 @remembered

@@ -1,6 +1,7 @@
 """What code scanning is given, and under which ref."""
 
 import os
+import shutil
 
 import pytest
 
@@ -97,3 +98,13 @@ def test_what_root_writes_belongs_to_the_workspaces_owner(workflow, monkeypatch)
     monkeypatch.setattr(os, "chown", lambda path, user, *_, **__: given.update({os.path.basename(path): user}))
     job.run(sarif_file="new/deep/report.sarif")
     assert given["new"] == given["deep"] == job.workspace.folder.stat().st_uid
+
+
+def test_a_sparse_partial_clone_gets_its_files_from_github(workflow):
+    workflow.origin.git("config", "uploadpack.allowFilter", "true")
+    job = workflow.merged({"a/Vault.sol": SAFE}).push({"b/Vault.sol": REENTRANT})
+    shutil.rmtree(job.workspace.folder)
+    job.workspace.folder.mkdir()
+    job.workspace.git("clone", "--quiet", "--sparse", "--filter=blob:none", f"file://{workflow.origin.folder}", ".")
+    assert job.run().status == 1
+    assert paths_in(workflow.github.uploads[0]["sarif"]) == ["b/Vault.sol"]
