@@ -70,6 +70,7 @@ class Finding(NamedTuple):
     facts: Mapping[str, str] = {}  # names that a proof needs; not part of any report
     origin: str = "static"
     rejected: str | None = None
+    lead_reason: str | None = None  # why a rule makes this a lead and not an alert
 
     @property
     def location(self) -> Location:

@@ -11,7 +11,7 @@ from sentry.trace.contents import holds
 from sentry.trace.events import Check, Compute, Event, Write
 from sentry.trace.lookup import masks_by
 from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import ARGUMENT, COMPARISONS, Value, negation
 
 _MAX_ATOMS = 64
@@ -179,3 +179,9 @@ def is_small(value: Value) -> bool:
         return True
     place = loaded_from(value)
     return value.data == "length" or bool(place and place.slot[-1] == "length")
+
+
+@per_expression
+def equated_with(trace: Trace, value: Value) -> int:
+    """What the checks depend on that set the value equal to something."""
+    return depended_on(fact.check for fact in facts_about(trace, value) if fact.op == "==")

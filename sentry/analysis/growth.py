@@ -159,3 +159,13 @@ def has_provable_bound(trace: Trace, loop: Loop) -> bool:
 def _demands_empty(trace: Trace, size: Place) -> int:
     checks = [check for check in trace.checks if check.condition.op != "||"]
     return bits(check for check in checks if any(place.overlaps(size) for place in demanded_unset(check.condition)))
+
+
+@remembered
+def loops_that_call(trace: Trace) -> set[Loop]:
+    return {loop for call in trace.calls for loop in call.loops()}
+
+
+@remembered
+def loops_that_act(trace: Trace) -> set[Loop]:
+    return {loop for call in trace.actions for loop in call.loops()}

@@ -107,6 +107,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         related=_related(trace, function, [event for event, _ in steps]),
         facts={**claim.facts, "entry_signature": trace.function.signature, "signals": " ".join(features)},
         rejected=claim.rejected,
+        lead_reason=claim.lead,
     )
 
 

@@ -12,7 +12,6 @@ from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import Value
 
 _FOLLOWED_DEPTH = 3
-_STRUCT_MINIMUMS = ("amountOutMinimum", "amount0Min", "amount1Min", "minAmountsOut")
 
 
 class Trade(Record):
@@ -61,7 +60,7 @@ def _trade(call: Call) -> Trade | None:
         deadline = given[known.deadline]
     minimums = _hidden_minimum(call) or minimums
     trades_by_name = known or names.TRADE_NAME.search(call.name)
-    if trades_by_name or any("out" in name.lower() or name in _STRUCT_MINIMUMS for name, _ in named):
+    if trades_by_name or any("out" in name.lower() or name in names.STRUCT_MINIMUMS for name, _ in named):
         return Trade(call, minimums, deadline) if minimums or deadline else None
     return None
 
@@ -164,3 +163,19 @@ def _hidden_minimum(call: Call) -> list[Value]:
         )
         return [values.ZERO] if fixed else []
     return []
+
+
+@remembered
+def rate_reads(trace: Trace) -> int:
+    calls = trace.among(trace.of_kind(Call), Call)
+    return bits(call for call in calls if "price" in call.name.lower() or "rate" in call.name.lower())
+
+
+def spot_read_behind(trace: Trace, value: Value) -> Call | None:
+    return trace.first(value.deps & spot_bits(trace), Call)
+
+
+@remembered
+def limited_by_caller(trace: Trace) -> int:
+    """What the comparisons with an argument depend on."""
+    return depended_on(fact.check for fact in facts(trace) if "input" in (fact.left.op, fact.right.op))

@@ -191,3 +191,28 @@ PROXY_CREATION = pattern(
 PROXY_BASE = pattern(r"(?:ERC1967|Upgrade\w+|Beacon)Proxy$")
 DIAMOND_FUNCTION = "diamondCut"
 FACET_NAME = pattern(r"Facet(?:V\d+)?$")
+
+# Functions and calls whose names a standard or a convention fixes.
+SET_UP_NAME = pattern(r"(?i)_*(?:init|setup|construct)")
+CALLBACK_SUFFIXES = ("Callback", "CallBack")
+MUST_ROUND_UP = {"previewMint", "previewWithdraw"}  # ERC-4626
+TICK_PRICES = ("slot0", "getSlot0", "globalState")
+VALUATION_NAME = pattern(
+    r"(?i)price|value|assets|worth|power|votes|tvl|nav$|totalAmounts|underlyingBalances|^balanceOf$|^latest|^peek$"
+)
+SUPPLY_CHANGES = ("mint", "burn")
+ACCUMULATOR_NAME = pattern(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")  # meant to wrap
+UPGRADEABLE_MARKS = "upgradeTo", "upgradeToAndCall", "initialize"
+RANDOMNESS_CALLBACKS = ("fulfillRandomWords", "fulfillRandomness")
+FEED_TIME_CALLS = ("latestTimestamp", "getTimestamp")
+BATCH_FUNCTIONS = "multicall", "batch"
+NFT_TRANSFERS = ("transferFrom", "safeTransferFrom")
+UNSAFE_NFT_MOVES = ("_mint", "_transfer")
+ERC20_CALLS = ("transfer", "transferFrom", "approve")
+GIVING_CALLS = ("transfer", "mint")
+TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
+STRUCT_MINIMUMS = ("amountOutMinimum", "amount0Min", "amount1Min", "minAmountsOut")
+MINTER_CALLS = ("mint", "burn", "burnFrom")
+SAFE_NFT_TRANSFERS = ("safeTransferFrom", "safeBatchTransferFrom")
+NFT_FUNCTIONS = "ownerOf", "setApprovalForAll"
+TOTAL_CALLS = ("totalSupply", "balanceOf")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.analysis.bounds import Fact, facts, facts_about
+from sentry.protocols import names
 from sentry.protocols.markets import factors, ratios
 from sentry.protocols.tokens import own_balances
 from sentry.support.records import Record
@@ -102,7 +103,7 @@ def can_be_empty(trace: Trace, divisor: Value) -> bool:
     """A total that users' withdrawals can take to zero."""
     source = divisor.event
     if isinstance(source, Call):
-        return source.name in ("totalSupply", "balanceOf")
+        return source.name in names.TOTAL_CALLS
     if isinstance(source, Read):
         return _is_lowered(trace.deployment, source.place)
     return divisor.op == "balance"

@@ -4,9 +4,10 @@ from sentry.analysis.bounds import facts, facts_about, is_nonzero
 from sentry.support.records import Record
 from sentry.trace.answers import per_expression, remembered, remembered_by
 from sentry.trace.contents import Fold
+from sentry.trace.deployment import Deployment
 from sentry.trace.events import Check, Event, Input, Note, Write
 from sentry.trace.lookup import Lookup, by_deps
-from sentry.trace.places import loaded_from
+from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.uses import reads_over
 from sentry.trace.values import ARGUMENT, CHAIN, RESULT, THIS, UNKNOWN, Value
@@ -152,3 +153,33 @@ def _committed(trace: Trace) -> int:
     """The bits of the arguments whose hash must equal something."""
     hashes = (side for f in facts(trace) if f.op == "==" for side in (f.left, f.right) if side.op == "hash")
     return depended_on(hashes) & trace.of_kind(Input)
+
+
+@per_slot
+def outlives_fork(deployment: Deployment, place: Place) -> bool:
+    users = {reader for reader, _ in deployment.reads_of(place) if signatures(reader)}
+    return bool(users) and not any(
+        user.flows_to(CHAIN, "anything") or depended_on(user.notes) & CHAIN for user in users
+    )
+
+
+@remembered
+def _lookups_and_refusals(trace: Trace) -> tuple[set[int], int]:
+    """The keys that storage is read under, and what must differ from something."""
+    keys = {key.key for read in trace.reads for key in read.place.keys}
+    return keys, depended_on(check for check in trace.requirements if check.condition.op == "!=")
+
+
+def is_passed_on_unchecked(trace: Trace, recovery: Note) -> bool:
+    keys, refused = _lookups_and_refusals(trace)
+    return bool(recovery.value.key in keys or trace.flows_to(recovery, "result")) and not recovery.bit & refused
+
+
+def is_signed(trace: Trace, event: Event) -> bool:
+    """It goes into the digest of a signature."""
+    return bool(event.bit & _digests(trace))
+
+
+@remembered
+def _digests(trace: Trace) -> int:
+    return depended_on(signature.digest for signature in signatures(trace))

@@ -7,6 +7,7 @@ from sentry.program.project import Program
 from sentry.protocols import names
 from sentry.support.records import Record
 from sentry.trace.answers import remembered
+from sentry.trace.contents import Fold
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Event
 from sentry.trace.lookup import Lookup, masks_by
@@ -52,7 +53,7 @@ def transfers(trace: Trace) -> list[Transfer]:
             found.append(Transfer(call, "nft" if is_nft(call) else "erc20", _THIS, given[0], given[1]))
         elif call.name == "transferFrom" and len(given) == 3:
             found.append(Transfer(call, "nft" if is_nft(call) else "erc20", given[0], given[1], given[2]))
-        elif call.name in ("safeTransferFrom", "safeBatchTransferFrom") and len(given) >= 3:
+        elif call.name in names.SAFE_NFT_TRANSFERS and len(given) >= 3:
             found.append(Transfer(call, "nft", given[0], given[1], given[2]))
     return found
 
@@ -77,7 +78,7 @@ def is_nft(call: Call) -> bool:
     receiver, declaration = call.message.receiver, call.message.declaration
     if call.message.wrapper:
         return False
-    if receiver.contract and receiver.contract.has_function("ownerOf", "setApprovalForAll"):
+    if receiver.contract and receiver.contract.has_function(*names.NFT_FUNCTIONS):
         return True
     if declaration and not declaration.node.returns and declaration.node.parameters:
         return declaration.node.parameters[-1].name.lower().endswith("id")
@@ -122,9 +123,7 @@ def _own_tokens(deployment: Deployment) -> set[int]:
     """Tokens that this contract mints, burns or creates."""
     own = set()
     for trace in (*deployment.transactions, *deployment.construction):
-        own |= {
-            c.target.key for c in trace.actions if c.name in ("mint", "burn", "burnFrom") and not c.bit & trace.used
-        }
+        own |= {c.target.key for c in trace.actions if c.name in names.MINTER_CALLS and not c.bit & trace.used}
         own |= {w.place.key for w in trace.writes if isinstance(w.value.event, Call) and w.value.event.how == "create"}
     return own
 
@@ -221,3 +220,15 @@ def is_meant_to_be_own(trace: Trace, call: Call) -> bool:
 
 def token_transfers(trace: Trace) -> list[Transfer]:
     return [transfer for transfer in transfers(trace) if transfer.standard == "erc20"]
+
+
+def only_balance_in(trace: Trace, one: Value, other: Value) -> Value | None:
+    """Of two values that hold just one reading of this contract's balances, the one that holds it."""
+    readings = _own_readings(trace)(one), _own_readings(trace)(other)
+    return None if (readings[0] | readings[1]).bit_count() != 1 else one if readings[0] else other
+
+
+@remembered
+def _own_readings(trace: Trace) -> Fold:
+    own = own_balances(trace)
+    return Fold(lambda part: part.event.bit & own if part.event else 0, own)

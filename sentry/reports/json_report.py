@@ -76,7 +76,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "fix": finding.fix,
         "origin": finding.origin,
         "rejected": finding.rejected,
-    }
+    } | ({"lead_reason": finding.lead_reason} if finding.lead_reason else {})
 
 
 def _location(location: Location) -> dict[str, object]:

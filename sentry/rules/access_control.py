@@ -9,20 +9,18 @@ from sentry.analysis.locks import mutexes
 from sentry.analysis.origins import from_caller, is_input, payments_in
 from sentry.findings import Severity
 from sentry.protocols import names
-from sentry.protocols.custody import holds_approvals, kept_assets, overdrafts, repeatable_payouts
-from sentry.protocols.stakes import controls_destruction, open_upgrade
+from sentry.protocols.callbacks import was_started_here
+from sentry.protocols.funds import holds_approvals, kept_assets, overdrafts, repeatable_payouts
+from sentry.protocols.impacts import controls_destruction, open_upgrade
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.exposures import exposures, undecided, unless_protected
-from sentry.support.lazy import pattern
 from sentry.trace.answers import remembered
 from sentry.trace.events import Event
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, SENDER
-
-_INITIALIZER = pattern(r"(?i)_*(?:init|setup|construct)")
 
 
 @kind(
@@ -33,6 +31,7 @@ _INITIALIZER = pattern(r"(?i)_*(?:init|setup|construct)")
     needs="changes_state",
 )
 def missing_check(trace: Trace) -> Iterator[Claim]:
+    """A write or a payout with an impact on others, which no guard covers."""
     if not trace.is_entry or runs_once(trace) or _broken_check(trace) or _meant_to_run_once(trace):
         return
     if upgrade := open_upgrade(trace):
@@ -50,6 +49,7 @@ def missing_check(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def wrong_check(trace: Trace) -> Iterator[Claim]:
+    """A check on the caller that is dropped, turned round, or left off some paths."""
     for check, debit in overdrafts(trace):
         says = f"demands that the amount is at least the caller's {debit.place.name}, not at most"
         yield Claim(check, says, "turned round", [(debit, "taken here, with no other limit")], frame=trace.root)
@@ -57,7 +57,7 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
         event, fault = broken
         for claim in exposures(trace) or _any_effect(trace):
             yield claim._replace(
-                says=f"{claim.says}: its check {fault}", steps=[(event, fault), *claim.steps], lead=False
+                says=f"{claim.says}: its check {fault}", steps=[(event, fault), *claim.steps], lead=None
             )
     elif trace.is_entry:
         skippable = [
@@ -65,7 +65,7 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
         ]
         for claim in _any_effect(trace) if skippable and not payments_in(trace) else ():
             says = "checks its caller on only some of its paths"
-            yield claim._replace(says=says, steps=[(skippable[0], "not always reached")], lead=True)
+            yield claim._replace(says=says, steps=[(skippable[0], "not always reached")], lead="partly_guarded")
 
 
 @kind(
@@ -76,9 +76,12 @@ def wrong_check(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
+    """A set-up function that can run again, or whose first caller can destroy the contract."""
     if trace.is_entry and runs_once(trace) and (write := controls_destruction(trace)):
         says = f"lets the first caller set {write.place.name} and then destroy the contract"
-        claim = Claim(write, says, "no constructor closes this", facts={"variable": write.place.name, "stake": "guard"})
+        claim = Claim(
+            write, says, "no constructor closes this", facts={"variable": write.place.name, "impact": "guard"}
+        )
         yield from unless_protected(trace, claim._replace(frame=trace.root))
     if _meant_to_run_once(trace) and not _broken_check(trace):
         for claim in exposures(trace):
@@ -93,6 +96,7 @@ def unprotected_initializer(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def arbitrary_from(trace: Trace) -> Iterator[Claim]:
+    """A pull of tokens from an account that the caller names and that has not consented."""
     pulls = [(t.call, t.source, t.recipient) for t in transfers(trace) if t.recipient.key != t.source.key]
     pulls += [(c, c.arguments[0], c.target) for c in trace.actions if c.name == "burnFrom" and len(c.arguments) == 2]
     for call, source, recipient in pulls if trace.is_entry else ():
@@ -111,7 +115,7 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
             forced = credited and recipient.op == "this"
             yield claim._replace(
                 severity=Severity.MEDIUM if forced else Severity.HIGH,
-                lead=partly_guarded(trace, call) or runs_once(trace),
+                lead=doubt(partly_guarded=partly_guarded(trace, call), set_up_only=runs_once(trace)),
             )
         elif access(trace, call) in (Access.SIGNED, Access.UNSURE):
             yield from unless_protected(trace, claim)
@@ -130,6 +134,7 @@ def _written_keys(trace: Trace) -> set[int]:
     needs="actions",
 )
 def arbitrary_call(trace: Trace) -> Iterator[Claim]:
+    """A low-level call whose data, and perhaps whose target, the caller writes."""
     for call in trace.actions:
         if (
             call.how != "call"
@@ -147,7 +152,11 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
             call,
             says + (", which the caller also picks" if anywhere else ""),
             "runs with this contract's balances and approvals",
-            lead=not (anywhere and valuable and not partly_guarded(trace, call)),
+            lead=doubt(
+                not_caller_controlled=not anywhere,
+                no_loss_shown=not valuable,
+                partly_guarded=partly_guarded(trace, call),
+            ),
             signals=signals(anywhere=anywhere, valuable=valuable),
         )
 
@@ -160,21 +169,29 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def unverified_callback(trace: Trace) -> Iterator[Claim]:
+    """A callback that acts for any caller, or on a loan that a stranger started."""
     name = trace.function.name
     known = name in names.CALLBACKS
     yield from _trusting_receiver(trace)
-    if not trace.is_entry or not trace.actions or not (known or name.endswith(("Callback", "CallBack"))):
+    if not trace.is_entry or not trace.actions or not (known or name.endswith(names.CALLBACK_SUFFIXES)):
         return
     action = next((transfer.call for transfer in transfers(trace)), trace.actions[0])
     level = access(trace, action)
-    if level in (Access.ANYONE, Access.UNSURE) and not _started_here(trace):
+    if level in (Access.ANYONE, Access.UNSURE) and not was_started_here(trace):
         says = "is a callback that anyone can call, and it acts on what it is told"
-        claim = Claim(action, says, "runs for any caller", frame=trace.root, lead=not transfers(trace))
+        claim = Claim(
+            action, says, "runs for any caller", frame=trace.root, lead=doubt(no_loss_shown=not transfers(trace))
+        )
         yield from [claim] if level is Access.ANYONE else undecided(trace, claim)
         return
     position = names.CALLBACKS.get(name)
     initiator = next((given for given in trace.inputs if given.position == position and given.type.is_account), None)
-    if initiator and not initiator.bit & trace.tested and not _started_here(trace) and level is not Access.UNSURE:
+    if (
+        initiator
+        and not trace.flows_to(initiator, "check")
+        and not was_started_here(trace)
+        and level is not Access.UNSURE
+    ):
         says = "never checks who started the loan, so anyone can have the lender call it with their own data"
         yield Claim(action, says, "runs for a stranger's loan", [(initiator, "never checked")], frame=trace.root)
 
@@ -187,21 +204,11 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def repeated_payout(trace: Trace) -> Iterator[Claim]:
+    """A payout of the caller's stored balance that leaves that balance as it was."""
     for transfer in repeatable_payouts(trace):
         if access(trace, transfer.call) <= Access.HOLDER:
             says = f"pays out the caller's {wording.named(trace, transfer.amount)} and leaves it as it was"
             yield Claim(transfer.call, says, "can be called until the funds are gone", frame=trace.root)
-
-
-def _started_here(trace: Trace) -> bool:
-    """The callback demands a flag or a hash that another function sets around an external call."""
-    flags = {read.place.slot: read.place for read in trace.reads if read.bit & trace.tested and not read.place.keys}
-    return any(
-        other.action_bits & other.following(write) and not runs_once(other)
-        for flag in flags.values()
-        for other, write in trace.deployment.writes_to(flag)
-        if other.is_entry and other is not trace and write.place.slot not in mutexes(trace)
-    )
 
 
 def _any_effect(trace: Trace) -> list[Claim]:
@@ -212,14 +219,14 @@ def _any_effect(trace: Trace) -> list[Claim]:
 
 def _open_upkeep(trace: Trace) -> Iterator[Claim]:
     """Shared state changes for a caller who pays nothing and is never looked at."""
-    if any(write.place.is_callers for write in trace.writes) or trace.tested & SENDER:
+    if any(write.place.is_callers for write in trace.writes) or trace.flows_to(SENDER, "check"):
         return
-    steered = any(event.deps & ARGUMENT for event in (*trace.writes, *trace.actions))
+    steered = any(event.depends_on(ARGUMENT) for event in (*trace.writes, *trace.actions))
     present = signals(upkeep=True, steered=steered, writes=trace.writes, unconditional=not trace.requirements)
     for claim in _any_effect(trace):
         yield claim._replace(
             says="changes shared state or moves funds for any caller",
-            lead=True,
+            lead="may_be_intended",
             severity=Severity.MEDIUM,
             signals=present,
         )
@@ -230,9 +237,9 @@ def _broken_check(trace: Trace) -> tuple[Event, str] | None:
     if not trace.is_entry or Access.PRIVILEGED in guards(trace).values():
         return None
     for note in trace.noted("unused_comparison"):
-        if note.deps & CALLER:
+        if note.depends_on(CALLER):
             return note, "compares the caller and drops the result"
-    if not any(claim.facts.get("stake") == "guard" and not claim.lead for claim in exposures(trace)):
+    if not any(claim.facts.get("impact") == "guard" and not claim.lead for claim in exposures(trace)):
         return None
     for fact in facts(trace):
         for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
@@ -246,7 +253,7 @@ def _meant_to_run_once(trace: Trace) -> bool:
     function = trace.function
     if not trace.is_entry or not function.contract:
         return False
-    if _INITIALIZER.match(function.name):
+    if names.SET_UP_NAME.match(function.name):
         return True
     # Before 0.5 a constructor was a function with the contract's name, and a rename left it public.
     takes_over = any(write.value.op == "sender" for write in trace.writes) and function.name[:1].isupper()
@@ -260,12 +267,12 @@ def _overwrites(trace: Trace) -> Iterator[Claim]:
         if replaces and access(trace, write) is Access.ANYONE:
             says = f"lets anyone who pays overwrite another account's {write.place.name}"
             claim = Claim(write, says, "the account has no say", frame=trace.root, signals=["overwrite"])
-            yield claim._replace(lead=True, severity=Severity.MEDIUM)
+            yield claim._replace(lead="may_be_intended", severity=Severity.MEDIUM)
 
 
 def _trusting_receiver(trace: Trace) -> Iterator[Claim]:
     """An NFT's receiver hook books a deposit without noting or checking which token is calling."""
-    if trace.is_entry and trace.function.name.startswith("onERC") and not (trace.used & SENDER):
-        for write in [write for write in trace.writes if write.deps & ARGUMENT and write.place.keys][:1]:
+    if trace.is_entry and trace.function.name.startswith("onERC") and not (trace.flows_to(SENDER, "anything")):
+        for write in [write for write in trace.writes if write.depends_on(ARGUMENT) and write.place.keys][:1]:
             says = f"updates {write.place.name} for any caller, though no token may have arrived"
             yield from unless_protected(trace, Claim(write, says, "msg.sender is never looked at", frame=trace.root))

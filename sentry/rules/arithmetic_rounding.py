@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from sentry.analysis.bounds import facts_about, is_nonzero
 from sentry.analysis.guards import is_open
 from sentry.findings import Severity, Tier
-from sentry.protocols.markets import factors, ratios
+from sentry.protocols import names
+from sentry.protocols.markets import factors, rate_reads, ratios
 from sentry.protocols.shares import can_be_empty, seeding, share_issues
 from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds
 from sentry.trace.events import Call, Compute
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace
 from sentry.trace.uses import calls_named, stored_keys
 from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
 
 _SCALE = 10**6  # a factor this large is there to keep precision
-_MUST_ROUND_UP = {"previewMint", "previewWithdraw"}  # ERC-4626
 
 
 def _matters(trace: Trace, compute: Compute) -> bool:
-    return bool(compute.bit & (trace.acted_on | trace.returned))
+    return trace.flows_to(compute, "effect", "result")
 
 
 @kind(
@@ -33,6 +33,7 @@ def _matters(trace: Trace, compute: Compute) -> bool:
     needs="computations",
 )
 def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
+    """A rounded quotient that is multiplied on its way to an effect or a result."""
     for product in trace.computations:
         if product.operator != "*" or not _matters(trace, product):
             continue
@@ -47,9 +48,12 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 "multiplies what was lost as well",
                 [(division, "rounds down here")],
                 within=[division],
-                lead=_is_deliberate(dividend, divisor)
-                or product.value in _dividends(trace)  # the top of a fraction, which can as well shrink the loss
-                or not (trace.is_entry or trace.is_constructor),
+                lead=doubt(
+                    may_be_intended=_is_deliberate(dividend, divisor),
+                    no_loss_shown=product.value
+                    in _dividends(trace),  # the top of a fraction can as well shrink the loss
+                    unknown_caller=not (trace.is_entry or trace.is_constructor),
+                ),
                 signals=signals(
                     chained=dividend.op == "*", fixed_divisor=divisor.is_constant, unit=(divisor.number or 0) >= _SCALE
                 ),
@@ -68,7 +72,7 @@ def _is_scaled(dividend: Value) -> bool:
 
 def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
     """Constants, rounding up, or a division whose remainder is dealt with."""
-    if division.detail.rounds_up or factor.number == 1 or division.value.origins & CARRIED:
+    if division.detail.rounds_up or factor.number == 1 or division.value.comes_from(CARRIED):
         return True
     operands = division.left.key, division.right.key
     if division.left.op in ("+", "-") and holds(trace, division.left, division.right):
@@ -89,6 +93,7 @@ def _remainders(trace: Trace) -> set[tuple[int, int]]:
     needs="computations",
 )
 def share_inflation(trace: Trace) -> Iterator[Claim]:
+    """Shares that are priced by a ratio which the first depositor can raise with a gift."""
     yield from _conversions(trace)
     for issue in share_issues(trace):
         ratio = issue.ratio
@@ -102,7 +107,11 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
                 *([(issue.assets, "a gift raises this")] if issue.assets else []),
                 (issue.mint, "shares are issued here"),
             ],
-            lead=not issue.assets or not trace.is_entry or not _takes_deposit(trace),
+            lead=doubt(
+                not_caller_controlled=not issue.assets,
+                unknown_caller=not trace.is_entry,
+                no_loss_shown=not _takes_deposit(trace),
+            ),
             severity=Severity.HIGH if is_open(trace, ratio) else Severity.MEDIUM,
             within=[issue.mint, *([issue.assets] if issue.assets else [])],
             signals=signals(donatable=issue.assets),
@@ -120,17 +129,20 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
     needs="computations",
 )
 def rounding_direction(trace: Trace) -> Iterator[Claim]:
+    """A division that rounds down what the user has to pay or give up."""
     charged = [transfer.amount for transfer in transfers(trace) if transfer.is_incoming]
     if any(transfer.is_outgoing and transfer.amount.op == "input" for transfer in transfers(trace)):
         charged += [write.taken for write in trace.writes if write.place.is_callers and write.taken]
-    standard = trace.function.name in _MUST_ROUND_UP
+    standard = trace.function.name in names.MUST_ROUND_UP
     amounts = {
         choice for amount in (*charged, *(trace.root.results if standard else ())) for choice in amount.choices()
     }
     for ratio in ratios(trace):
-        if ratio.value in amounts and ratio.deps & ARGUMENT and not _is_exact(trace, ratio, ratio.right):
-            claim = Claim(ratio, "rounds down what the user has to give", "rounds in the user's favour", lead=True)
-            yield claim._replace(lead=False, frame=trace.root, signals=["standard"]) if standard else claim
+        if ratio.value in amounts and ratio.depends_on(ARGUMENT) and not _is_exact(trace, ratio, ratio.right):
+            claim = Claim(
+                ratio, "rounds down what the user has to give", "rounds in the user's favour", lead="no_loss_shown"
+            )
+            yield claim._replace(lead=None, frame=trace.root, signals=["standard"]) if standard else claim
 
 
 @kind(
@@ -142,23 +154,27 @@ def rounding_direction(trace: Trace) -> Iterator[Claim]:
     needs="computations",
 )
 def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
+    """An unscaled quotient that is booked, so that small amounts vanish."""
     if not ratios(trace):
         return
     terms = {term for write in trace.writes if write.value.op == "+" for term in write.value.args}
     for ratio in ratios(trace):
         stored = ratio.value.key in stored_keys(trace) or ratio.value in terms
-        if stored and ratio.left.op != "*" and not ratio.left.is_constant and not ratio.left.origins & (TIME | NUMBER):
+        if stored and ratio.left.op != "*" and not ratio.left.is_constant and not ratio.left.comes_from(TIME, NUMBER):
             yield Claim(
-                ratio, f"stores {wording.text(ratio)} with no scale", "is zero when the divisor is larger", lead=True
+                ratio,
+                f"stores {wording.text(ratio)} with no scale",
+                "is zero when the divisor is larger",
+                lead="extreme_values",
             )
         elif (
-            ratio.bit & trace.acted_on
+            trace.flows_to(ratio, "effect")
             and not _is_scaled(ratio.left)
             and not ratio.detail.rounds_up
-            and ratio.left.origins & (ARGUMENT | TIME)
+            and ratio.left.comes_from(ARGUMENT, TIME)
         ):
             says = f"books {wording.text(ratio)}, which a small amount or a short time rounds to nothing"
-            yield Claim(ratio, says, "many small calls lose it all", lead=True, signals=["share"])
+            yield Claim(ratio, says, "many small calls lose it all", lead="extreme_values", signals=["share"])
 
 
 @kind(
@@ -170,6 +186,7 @@ def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
     needs="computations",
 )
 def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
+    """An amount that is scaled by `decimals()` itself, or taken to have 18 of them."""
     for compute in trace.computations:
         if compute.operator not in ("*", "/") or not _matters(trace, compute):
             continue
@@ -182,22 +199,16 @@ def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
             ):
                 says = "scales by decimals() itself, not by ten to that power"
                 yield Claim(compute, says, "this is 18, not 1e18", signals=["no_power"])
-            elif one.number == 10**18 and other.origins & RESULT and not calls_named(trace, "decimals"):
-                priced = other.deps & _rates(trace)
-                if priced or other.deps & own_balances(trace):
+            elif one.number == 10**18 and other.comes_from(RESULT) and not calls_named(trace, "decimals"):
+                priced = other.depends_on(rate_reads(trace))
+                if priced or other.depends_on(own_balances(trace)):
                     yield Claim(
                         compute,
                         "takes another contract's amount to have 18 decimals",
                         "a fixed scale",
-                        lead=True,
+                        lead="depends_on_token",
                         signals=signals(priced=priced),
                     )
-
-
-@remembered
-def _rates(trace: Trace) -> int:
-    calls = trace.among(trace.of_kind(Call), Call)
-    return bits(call for call in calls if "price" in call.name.lower() or "rate" in call.name.lower())
 
 
 @kind(
@@ -209,13 +220,14 @@ def _rates(trace: Trace) -> int:
     needs="computations",
 )
 def division_by_zero(trace: Trace) -> Iterator[Claim]:
+    """A division by a total that withdrawals can empty, with no test for zero."""
     for ratio in ratios(trace) if trace.is_entry else ():
         if can_be_empty(trace, ratio.right) and not is_nonzero(trace, ratio, ratio.right):
             yield Claim(
                 ratio,
                 f"divides by {wording.named(trace, ratio.right)}, which can fall to zero",
                 "reverts when it is empty",
-                lead=True,
+                lead="extreme_values",
             )
 
 
@@ -226,14 +238,14 @@ def _is_deliberate(dividend: Value, divisor: Value) -> bool:
         dividend.op == "/" and not divisor.is_constant
     )
     fixed_point = dividend.op == "/" and (dividend.args[1].number or 0) >= _SCALE
-    return unit or shaped or fixed_point or bool(dividend.origins & (TIME | NUMBER)) or (divisor.number or 9) <= 4
+    return unit or shaped or fixed_point or dividend.comes_from(TIME, NUMBER) or (divisor.number or 9) <= 4
 
 
 @remembered
 def _takes_deposit(trace: Trace) -> bool:
     """Shares that are minted as a fee come after the first deposit."""
     return (
-        bool(trace.used & CALLVALUE)
+        trace.flows_to(CALLVALUE, "anything")
         or any(not transfer.is_outgoing for transfer in transfers(trace))
         or (
             not trace.actions
@@ -253,9 +265,9 @@ def _conversions(trace: Trace) -> Iterator[Claim]:
         supplies = [
             part for part in (*factors(ratio.left), ratio.right) if "supply" in wording.named(trace, part).lower()
         ]
-        if ratio.bit & trace.returned and any(_is_tested_for_zero(trace, part) for part in supplies):
+        if trace.flows_to(ratio, "result") and any(_is_tested_for_zero(trace, part) for part in supplies):
             says = "prices a share by a ratio that the first depositor sets"
-            yield Claim(ratio, says, "has no virtual shares", lead=True, signals=["view"])
+            yield Claim(ratio, says, "has no virtual shares", lead="unknown_caller", signals=["view"])
 
 
 @per_expression

@@ -16,7 +16,7 @@ class Claim(NamedTuple):
     says: str
     label: str
     steps: Sequence[tuple[Event, str]] = ()
-    lead: bool = False
+    lead: str | None = None  # the name of the reason why this is only a lead
     rejected: str | None = None  # the one protection that keeps this from being an alert; it drops a lead
     severity: Severity | None = None
     within: Sequence[Event] = ()  # the rest of the fault: the finding sits in the deepest function that holds it all
@@ -62,3 +62,8 @@ def kind(
 
 def signals(**present: object) -> list[str]:
     return [name for name, value in present.items() if value]
+
+
+def doubt(**reasons: object) -> str | None:
+    """The first of these reasons for a lead that holds. docs/rules.md lists their names."""
+    return next((name for name, holds in reasons.items() if holds), None)

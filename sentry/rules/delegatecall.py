@@ -8,7 +8,7 @@ from sentry.analysis.origins import users_choose
 from sentry.findings import Severity
 from sentry.program.symbols import Contract, Variable
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind
+from sentry.rules.claims import Claim, doubt, kind
 from sentry.rules.exposures import unless_protected
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.deployment import Deployment
@@ -26,6 +26,7 @@ from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED
     needs="calls",
 )
 def untrusted_target(trace: Trace) -> Iterator[Claim]:
+    """A delegatecall to an address that users choose."""
     for call in trace.calls:
         if call.how == "delegatecall" and users_choose(trace, call.target) and not runs_once(trace):
             says = f"runs the code at {wording.named(trace, call.target)}, which anyone can choose, on its own storage"
@@ -43,12 +44,13 @@ def untrusted_target(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
+    """A loop or a batch that counts one `msg.value` in every round."""
     if trace.function.node.mutability != "payable":
         return
     for call in trace.calls:
         if call.how == "delegatecall" and call.loop and call.target.op == "this" and is_open(trace, call):
             for user, credit in _value_counters(trace.deployment):
-                if user is not trace and not trace.tested & CALLVALUE:
+                if user is not trace and not trace.flows_to(CALLVALUE, "check"):
                     says = f"repeats one msg.value for every call in the batch, and {wording.function(user)} counts it"
                     yield Claim(call, says, "each round sees the whole msg.value", [(credit, "counted here")])
                     break
@@ -62,10 +64,10 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
                 within=[write.loop],
             )
     for check in trace.requirements:
-        priced = check.loop and check.condition.op in ("==", "<=") and check.condition.origins & CALLVALUE
+        priced = check.loop and check.condition.op in ("==", "<=") and check.condition.comes_from(CALLVALUE)
         if (
             priced
-            and not check.condition.origins & CARRIED
+            and not check.condition.comes_from(CARRIED)
             and not any(arg.number == 0 for arg in check.condition.args)
         ):
             says = "accepts the same msg.value as payment in every round of a loop"
@@ -74,7 +76,10 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
                 says,
                 "passes again with no more Ether",
                 within=[*check.loops()],
-                lead=not is_open(trace, check) or check.loop is None or check.loop.frame is not check.frame,
+                lead=doubt(
+                    privileged_caller=not is_open(trace, check),
+                    may_be_intended=check.loop is None or check.loop.frame is not check.frame,
+                ),
             )
 
 
@@ -84,8 +89,9 @@ def _value_counters(deployment: Deployment) -> list[tuple[Trace, Event]]:
 
 
 def _counts_value(trace: Trace) -> Event | None:
-    return next((write for write in trace.writes if write.deps & CALLVALUE), None) or next(
-        (c for c in trace.requirements if c.deps & CALLVALUE and trace.writes and c.condition.op in ("==", "<=")), None
+    return next((write for write in trace.writes if write.depends_on(CALLVALUE)), None) or next(
+        (c for c in trace.requirements if c.depends_on(CALLVALUE) and trace.writes and c.condition.op in ("==", "<=")),
+        None,
     )
 
 
@@ -97,6 +103,7 @@ def _counts_value(trace: Trace) -> Event | None:
     needs="calls",
 )
 def storage_collision(trace: Trace) -> Iterator[Claim]:
+    """A proxy that keeps its own state where its implementation keeps something else."""
     for call in trace.calls:
         place = loaded_from(call.target) if call.how == "delegatecall" else None
         if not place or not place.variable or place.variable.node.mutability or not is_open(trace, call):
@@ -105,9 +112,14 @@ def storage_collision(trace: Trace) -> Iterator[Claim]:
         if clash:
             says = f"delegates to code that keeps {clash[1].name} in the slot of its own {clash[0].name}"
             yield Claim(call, says, "the two layouts differ")
-        elif not place.keys and call.payload and call.payload.origins & ARGUMENT and not call.name:
+        elif not place.keys and call.payload and call.payload.comes_from(ARGUMENT) and not call.name:
             says = f"forwards any call to {place.name} and keeps that address in an ordinary slot"
-            yield Claim(call, says, "the implementation can overwrite this contract's variables", lead=True)
+            yield Claim(
+                call,
+                says,
+                "the implementation can overwrite this contract's variables",
+                lead="depends_on_other_contract",
+            )
 
 
 @remembered_by(id)

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 
 from sentry.analysis.bounds import facts
-from sentry.analysis.growth import Bound, can_shrink, loop_bounds, wipes
+from sentry.analysis.growth import Bound, can_shrink, loop_bounds, loops_that_act, loops_that_call, wipes
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.initializers import required_unset
 from sentry.analysis.origins import Writer, users_fill
 from sentry.findings import Severity, Tier
-from sentry.protocols.tokens import is_measured, own_balances, transfers
+from sentry.protocols import names
+from sentry.protocols.tokens import is_measured, only_balance_in, own_balances, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import remembered
-from sentry.trace.contents import Fold
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Loop
-from sentry.trace.lookup import masks_by
 from sentry.trace.places import Place, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
@@ -31,19 +30,24 @@ _PULL = "record what each account is owed, and let it withdraw for itself"
     "cap the list, or work through it in pages",
 )
 def unbounded_loop(trace: Trace) -> Iterator[Claim]:
+    """A loop over a list, or a clearing of one, whose length the caller does not choose."""
     for loop, bound in loop_bounds(trace).items() if not trace.is_constructor else ():
         yield _long_loop(trace, loop, bound)
     for write, bound in wipes(trace):
         if bound.growth and bound.by_anyone:
             says = f"clears all of {write.place.name} at once, and anyone can make it longer"
             yield Claim(
-                write, says, "costs gas for every element", [(bound.growth[1], "added to here")], lead=bound.capped
+                write,
+                says,
+                "costs gas for every element",
+                [(bound.growth[1], "added to here")],
+                lead=doubt(bounded=bound.capped),
             )
 
 
 def _must_succeed(trace: Trace, call: Call) -> bool:
     if call.is_low_level and not call.message.wrapper:
-        return bool(call.bit & trace.required)
+        return trace.flows_to(call, "requirement")
     return not call.message.caught
 
 
@@ -55,18 +59,26 @@ def _must_succeed(trace: Trace, call: Call) -> bool:
     needs="actions",
 )
 def revert_in_loop(trace: Trace) -> Iterator[Claim]:
+    """A loop over stored accounts in which every call must succeed."""
     for call in trace.actions:
-        if call.loop and call.target.deps & CARRIED and loaded_from(call.target) and _must_succeed(trace, call):
+        if call.loop and call.target.depends_on(CARRIED) and loaded_from(call.target) and _must_succeed(trace, call):
             says = f"calls each of {wording.named(trace, call.target)} in one loop, so one that reverts blocks them all"
             yield Claim(
-                call, says, "a revert here undoes every round", lead=True, within=[call.loop], signals=["callee"]
+                call,
+                says,
+                "a revert here undoes every round",
+                lead="depends_on_other_contract",
+                within=[call.loop],
+                signals=["callee"],
             )
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
         if (
             call.loop
             and place
-            and any(key.op == "carried" or (key.deps & CARRIED and not key.origins & ARGUMENT) for key in place.keys)
+            and any(
+                key.op == "carried" or (key.depends_on(CARRIED) and not key.comes_from(ARGUMENT)) for key in place.keys
+            )
             and transfer.is_outgoing
             and _must_succeed(trace, call)
         ):
@@ -76,7 +88,7 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
                 call,
                 f"pays each of {place.name} in one loop, so one recipient that reverts blocks them all",
                 "a revert here undoes every round",
-                lead=not (certain or transfer.standard == "ether"),
+                lead=doubt(depends_on_token=not (certain or transfer.standard == "ether")),
                 severity=Severity.HIGH if certain else Severity.MEDIUM,
                 within=[call.loop],
                 signals=[transfer.standard, *signals(by_users=by_users)],
@@ -91,6 +103,7 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def push_payment(trace: Trace) -> Iterator[Claim]:
+    """A payment that must succeed, to a stored account that users can choose."""
     for transfer in transfers(trace):
         call, place = transfer.call, loaded_from(transfer.recipient)
         if not transfer.is_outgoing or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
@@ -102,7 +115,7 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
                 call,
                 says,
                 "reverts when the recipient does",
-                lead=not replaces,
+                lead=doubt(may_be_intended=not replaces),
                 severity=Severity.HIGH if replaces else Severity.MEDIUM,
             )
 
@@ -120,14 +133,12 @@ def _given_to_caller(trace: Trace) -> list[Place]:
     needs="changes_state",
 )
 def strict_balance(trace: Trace) -> Iterator[Claim]:
+    """A requirement that the contract's own balance has an exact value."""
     for fact in facts(trace) if own_balances(trace) and not trace.is_constructor else ():
         if fact.op != "==" or not fact.check.enforced or not fact.certain:
             continue
-        readings = _readings(trace)(fact.left), _readings(trace)(fact.right)
-        if (readings[0] | readings[1]).bit_count() != 1:
-            continue
-        side = fact.left if readings[0] else fact.right
-        if side.op in ("result", "balance", "+", "-") and not is_measured(trace, fact.check):
+        side = only_balance_in(trace, fact.left, fact.right)
+        if side and side.op in ("result", "balance", "+", "-") and not is_measured(trace, fact.check):
             says = "demands an exact balance, which anyone can spoil by sending a little more"
             yield Claim(fact.check, says, "fails after any gift")
 
@@ -139,7 +150,7 @@ def _ether_can_leave(deployment: Deployment) -> bool:
         not contract
         or not contract.is_deployable
         or contract.has_missing_base
-        or deployment.has_function("upgradeTo", "upgradeToAndCall", "initialize")
+        or deployment.has_function(*names.UPGRADEABLE_MARKS)
     ):
         return True
     return any(
@@ -160,15 +171,22 @@ def _first_payable(deployment: Deployment) -> Trace | None:
     "add a way to withdraw it, or remove payable",
 )
 def locked_ether(trace: Trace) -> Iterator[Claim]:
+    """An open payable function in a contract that can never send Ether."""
     node = trace.function.node
     if not trace.is_entry or node.mutability != "payable" or not trace.exits or _ether_can_leave(trace.deployment):
         return
     refuses = any(fact.left.op == "callvalue" and fact.right.number == 0 and fact.op == "==" for fact in facts(trace))
-    invited = node.kind in ("receive", "fallback") or trace.used & CALLVALUE
+    invited = node.kind in ("receive", "fallback") or trace.flows_to(CALLVALUE, "anything")
     first = _first_payable(trace.deployment) or trace
     if not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
         says = "accepts Ether, and no function of the contract can send any out"
-        yield Claim(trace.events[0], says, "payable", frame=trace.root, lead=not invited or first is not trace)
+        yield Claim(
+            trace.events[0],
+            says,
+            "payable",
+            frame=trace.root,
+            lead=doubt(no_loss_shown=not invited, reported_elsewhere=first is not trace),
+        )
 
 
 @kind(
@@ -179,6 +197,7 @@ def locked_ether(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def gas_stipend(trace: Trace) -> Iterator[Claim]:
+    """Ether that goes by `transfer` to an account that is not fixed."""
     for transfer in transfers(trace):
         call = transfer.call
         if call.how == "transfer" and not transfer.recipient.is_constant:
@@ -186,7 +205,11 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
             old = call.frame.function.file.version < (0, 6)
             says = f"pays {wording.callee(call)} with transfer(), which a wallet that needs over 2,300 gas refuses"
             yield Claim(
-                call, says, "forwards 2,300 gas", lead=old, signals=signals(to_caller=transfer.recipient.op == "sender")
+                call,
+                says,
+                "forwards 2,300 gas",
+                lead=doubt(old_compiler=old),
+                signals=signals(to_caller=transfer.recipient.op == "sender"),
             )
 
 
@@ -199,36 +222,30 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def dust_griefing(trace: Trace) -> Iterator[Claim]:
+    """An open write that restarts a timer, or uses up an entry, of an account that the caller names."""
     for write in trace.writes:
         if not write.named_accounts or write.place.is_callers or access(trace, write) is not Access.ANYONE:
             continue
-        restarts = write.value.origins & TIME and not write.value.origins & STORAGE
+        restarts = write.value.comes_from(TIME) and not write.value.comes_from(STORAGE)
         if restarts or any(map(write.place.same_entry, required_unset(trace))):
             says = f"lets anyone {'restart' if restarts else 'use up'} another account's {write.place.name}"
             yield Claim(
-                write, says, "the account has no say", lead=True, frame=trace.root, signals=signals(restarts=restarts)
+                write,
+                says,
+                "the account has no say",
+                lead="no_loss_shown",
+                frame=trace.root,
+                signals=signals(restarts=restarts),
             )
-
-
-@remembered
-def _readings(trace: Trace) -> Fold:
-    """Gives the bits of the readings of this contract's balances that a value is made of."""
-    own = own_balances(trace)
-    return Fold(lambda part: part.event.bit & own if part.event else 0, own)
-
-
-@remembered
-def _calls_in(trace: Trace) -> dict[Loop, int]:
-    return masks_by((loop, call.bit) for call in trace.calls for loop in call.loops())
 
 
 def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
     over = bound.place.name.removesuffix(".length") if bound.place else _UNSTORED[bound.source]
     own_list = bool(bound.growth and bound.growth[1].place.is_callers)
     for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace.deployment, bound.place))
-    calls = _calls_in(trace).get(loop, 0)
+    calls = loop in loops_that_call(trace)
     # Users cannot get round a list that only grows and makes another contract work for each item.
-    creeping = for_good and bound.grower is Writer.PRIVILEGED and calls & trace.action_bits
+    creeping = for_good and bound.grower is Writer.PRIVILEGED and loop in loops_that_act(trace)
     anyone, open_to_all = bound.by_anyone, is_open(trace, loop)
     why = "anyone can make longer" if anyone else "can only grow" if for_good else "has no upper limit"
     present = signals(anyone=anyone, for_good=for_good, open=open_to_all, own_list=own_list, grows=bound.growth)
@@ -237,7 +254,11 @@ def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
         f"loops over {over}, which {why}",
         "each round costs gas",
         [(bound.growth[1], f"{wording.function(bound.growth[0])} adds to it")] if bound.growth else [],
-        lead=not ((anyone or (creeping and open_to_all)) and trace.changes_state and trace.is_entry),
+        lead=doubt(
+            not_caller_controlled=not (anyone or (creeping and open_to_all)),
+            no_loss_shown=not trace.changes_state,
+            unknown_caller=not trace.is_entry,
+        ),
         rejected=f"the length of {over} is capped" if bound.capped else None,
         severity=Severity.MEDIUM if anyone else Severity.LOW,
         signals=[bound.source, *present, *signals(calls=calls, transaction=trace.changes_state)],

@@ -7,11 +7,11 @@ from sentry.analysis.guards import CALLER, Access, access, guards, is_guarded_by
 from sentry.analysis.initializers import in_setup, runs_once
 from sentry.analysis.origins import is_input, payments_in
 from sentry.findings import UNREAD, Severity
-from sentry.protocols.custody import giveaways, is_kept
-from sentry.protocols.stakes import Stake, borrowed_privileges, stake_in
+from sentry.protocols.funds import giveaways, is_kept
+from sentry.protocols.impacts import Impact, borrowed_privileges, impact_of
 from sentry.protocols.tokens import Token, token_of
 from sentry.rules import wording
-from sentry.rules.claims import Claim
+from sentry.rules.claims import Claim, doubt
 from sentry.trace.answers import remembered
 from sentry.trace.events import Call, Write
 from sentry.trace.trace import Trace
@@ -33,7 +33,7 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     if level is Access.ANYONE and is_guarded_by_proxy(trace, claim.at):
         yield claim._replace(rejected="its proxy lets only a privileged caller through")
     elif level is Access.ANYONE:
-        yield claim._replace(lead=claim.lead or partly_guarded(trace, claim.at))
+        yield claim._replace(lead=claim.lead or doubt(partly_guarded=partly_guarded(trace, claim.at)))
     elif trace.is_entry and not claim.lead and level is Access.SIGNED:
         yield claim._replace(rejected="a signature or a proof authorises it")
     elif trace.is_entry and not claim.lead and level is Access.UNSURE:
@@ -54,36 +54,41 @@ def exposures(trace: Trace) -> list[Claim]:
     if not trace.is_entry or not trace.changes_state or runs_once(trace):
         return []
     doubtful = [write for write in trace.writes if access(trace, write) not in (Access.PRIVILEGED, Access.HOLDER)]
-    claims = [_changed(trace, write, stake) for write in doubtful if (stake := stake_in(trace, write))]
+    claims = [_changed(trace, write, impact) for write in doubtful if (impact := impact_of(trace, write))]
     claims += [claim._replace(frame=trace.root) for claim in _given_away(trace)]
     return [verdict for claim in claims for verdict in unless_protected(trace, claim)]
 
 
-def _changed(trace: Trace, write: Write, stake: Stake) -> Claim:
+def _changed(trace: Trace, write: Write, impact: Impact) -> Claim:
     name = write.place.name
-    if stake.where:
-        says = f"lets anyone change {name}, {_WHY[stake.what].format(wording.function(stake.where))}"
-    elif stake.what == "any_slot":
+    if impact.where:
+        says = f"lets anyone change {name}, {_WHY[impact.what].format(wording.function(impact.where))}"
+    elif impact.what == "any_slot":
         says = "lets anyone write to a storage slot of their choice"
     else:
-        says = f"lets anyone {_DEEDS[stake.what]} {name}"
+        says = f"lets anyone {_DEEDS[impact.what]} {name}"
     only_sets, conditional = _only_sets(trace), _is_conditional(trace)
-    weak = stake.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)
+    weak = impact.what in ("setting", "guarded_elsewhere", "destination") and (not only_sets or conditional)
     return Claim(
         write,
         says,
         "no check on the caller comes with this",
-        [(stake.witness, "guarded here" if stake.what in ("guarded_elsewhere", "habit") else "relied on here")]
-        if stake.witness
+        [(impact.witness, "guarded here" if impact.what in ("guarded_elsewhere", "habit") else "relied on here")]
+        if impact.witness
         else [],
-        lead=weak or in_setup(trace) or bool(trace.tested & CHAIN) or (stake.what == "mint" and conditional),
-        severity=Severity.MEDIUM if stake.what in ("setting", "habit") else Severity.HIGH,
+        lead=doubt(
+            may_be_intended=weak,
+            set_up_only=in_setup(trace),
+            depends_on_deployment=trace.flows_to(CHAIN, "check"),
+            conditional=impact.what == "mint" and conditional,
+        ),
+        severity=Severity.MEDIUM if impact.what in ("setting", "habit") else Severity.HIGH,
         frame=trace.root,
-        signals=[stake.what],
+        signals=[impact.what],
         facts={
             "variable": name,
-            "stake": stake.what,
-            "relied_on_by": stake.where.function.signature if stake.where else "",
+            "impact": impact.what,
+            "relied_on_by": impact.where.function.signature if impact.where else "",
         },
     )
 
@@ -95,7 +100,7 @@ def _only_sets(trace: Trace) -> bool:
 
 @remembered
 def _is_conditional(trace: Trace) -> bool:
-    return any(check.deps & STORAGE and check.deps & (ARGUMENT | CALLER) for check in trace.requirements)
+    return any(check.depends_on(STORAGE) and check.depends_on(ARGUMENT, CALLER) for check in trace.requirements)
 
 
 def _mints_freely(trace: Trace, call: Call) -> bool:
@@ -103,7 +108,7 @@ def _mints_freely(trace: Trace, call: Call) -> bool:
         len(trace.calls) == 1
         and not trace.writes
         and not payments_in(trace)
-        and not call.deps & STORAGE & ~call.target.deps
+        and (call.target.depends_on(STORAGE) or not call.depends_on(STORAGE))
     )
     return (
         alone
@@ -111,19 +116,21 @@ def _mints_freely(trace: Trace, call: Call) -> bool:
         and len(call.arguments) == 2
         and is_input(call.arguments[1])
         and token_of(trace, call) is Token.OWN
-        and not call.target.origins & ARGUMENT
+        and not call.target.comes_from(ARGUMENT)
     )
 
 
 def _given_away(trace: Trace) -> Iterator[Claim]:
     for transfer in giveaways(trace):
         says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
-        claim = Claim(transfer.call, says, "no account is charged", signals=["giveaway"], facts={"stake": "funds"})
-        yield claim._replace(lead=not is_kept(trace, transfer))
+        claim = Claim(transfer.call, says, "no account is charged", signals=["giveaway"], facts={"impact": "funds"})
+        yield claim._replace(lead=doubt(no_loss_shown=not is_kept(trace, transfer)))
     for call in filter(partial(_mints_freely, trace), trace.actions):
         says = f"lets anyone mint any amount of {wording.callee(call)}"
-        yield Claim(call, says, "nothing is paid for it", signals=["mint"], facts={"stake": "mint"})
+        yield Claim(call, says, "nothing is paid for it", signals=["mint"], facts={"impact": "mint"})
     for call in borrowed_privileges(trace):
         says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
-        conditional = bool(trace.tested & STORAGE)
-        yield Claim(call, says, "trusts this contract, not its caller", signals=["deputy"], lead=conditional)
+        conditional = trace.flows_to(STORAGE, "check")
+        yield Claim(
+            call, says, "trusts this contract, not its caller", signals=["deputy"], lead=doubt(conditional=conditional)
+        )

@@ -9,9 +9,9 @@ from sentry.analysis.origins import guarding_places, is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
-from sentry.trace.trace import Trace, bits
-from sentry.trace.uses import calls_named
+from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.trace.trace import Trace
+from sentry.trace.uses import calls_named, has_effects_after
 from sentry.trace.values import ARGUMENT, SENDER, SIGNED
 
 
@@ -23,13 +23,13 @@ from sentry.trace.values import ARGUMENT, SENDER, SIGNED
     needs="actions",
 )
 def permit_griefing(trace: Trace) -> Iterator[Claim]:
-    effects = trace.action_bits | bits(trace.writes) if calls_named(trace, "permit") else 0
+    """A `permit` that must succeed before the rest of the function runs."""
     for call in trace.actions:
         if call.name != "permit" or len(call.arguments) < 5 or not is_open(trace, call):
             continue
-        if effects & trace.following(call):
+        if has_effects_after(trace, call):
             says = f"reverts when someone has already submitted the signature for {wording.called(call)}"
-            skippable = calls_named(trace, "allowance") & trace.tested
+            skippable = trace.flows_to(calls_named(trace, "allowance"), "check")
             reason = (
                 "the permit is inside try"
                 if call.message.caught
@@ -49,16 +49,17 @@ def permit_griefing(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def claim_race(trace: Trace) -> Iterator[Claim]:
+    """A payout to whoever passes a check that is not tied to the sender."""
     prizes = [
         t
         for t in transfers(trace)
         if t.is_outgoing and t.recipient.op == "sender" and access(trace, t.call) <= Access.SIGNED
     ]
-    if not prizes or any(check.deps & (SENDER | SIGNED) for check in trace.checks):
+    if not prizes or any(check.depends_on(SENDER, SIGNED) for check in trace.checks):
         return
     for fact in facts(trace):
-        answers = [side for side in (fact.left, fact.right) if side.op == "hash" and side.origins & ARGUMENT]
-        if fact.op == "==" and answers and prizes[0].call.dominators & fact.check.bit:
+        answers = [side for side in (fact.left, fact.right) if side.op == "hash" and side.comes_from(ARGUMENT)]
+        if fact.op == "==" and answers and prizes[0].call.always_follows(fact.check):
             says = "pays whoever sends the right answer, and the answer is public while it waits in the mempool"
             yield Claim(
                 fact.check,
@@ -69,12 +70,12 @@ def claim_race(trace: Trace) -> Iterator[Claim]:
             )
             return
     if not trace.writes or not any(write.place.is_callers for write in trace.writes):
-        for check in [check for check in trace.requirements if check.deps & ARGUMENT][:1]:
+        for check in [check for check in trace.requirements if check.depends_on(ARGUMENT)][:1]:
             yield Claim(
                 check,
                 "pays the first caller who passes its check",
                 "a copy of the transaction passes too",
-                lead=True,
+                lead="needs_front_running",
                 frame=trace.root,
             )
 
@@ -88,9 +89,10 @@ def claim_race(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def open_initializer(trace: Trace) -> Iterator[Claim]:
+    """A run-once function whose first caller sets who or what the contract trusts."""
     if not trace.is_entry or not runs_once(trace):
         return
-    chosen = [w for w in trace.writes if w.value.origins & (ARGUMENT | SENDER) and access(trace, w) is Access.ANYONE]
+    chosen = [w for w in trace.writes if w.value.comes_from(ARGUMENT, SENDER) and access(trace, w) is Access.ANYONE]
     guarding = [
         w for w in chosen if any(place.overlaps(w.place) for _, _, place in guarding_places(trace.deployment).values())
     ]
@@ -101,13 +103,14 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
             write,
             f"lets the first caller set {write.place.name}",
             "anyone can get in before the deployer",
-            lead=proxied
-            or any(w.value.op == "sender" for w in chosen)
-            or not _is_set_up_apart(trace, bool(guarding))
-            or not any(given.type.is_account for given in trace.inputs),
+            lead=doubt(
+                depends_on_deployment=proxied or not _is_set_up_apart(trace, bool(guarding)),
+                may_be_intended=any(w.value.op == "sender" for w in chosen),
+                no_loss_shown=not any(given.type.is_account for given in trace.inputs),
+            ),
             frame=trace.root,
             signals=signals(takes_control=guarding, proxied=proxied, constructed=contract and contract.constructor),
-            facts={"variable": write.place.name, "stake": "guard" if guarding else "setting"},
+            facts={"variable": write.place.name, "impact": "guard" if guarding else "setting"},
         )
 
 
@@ -120,6 +123,7 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def approve_race(trace: Trace) -> Iterator[Claim]:
+    """An `approve` that replaces an allowance, in a token with no way to adjust one."""
     if trace.function.signature != "approve(address,uint256)" or trace.deployment.has_function(
         "increaseAllowance", "increaseApproval"
     ):
@@ -131,7 +135,7 @@ def approve_race(trace: Trace) -> Iterator[Claim]:
                 write,
                 "replaces an allowance that the spender can use up first",
                 "the old amount is not considered",
-                lead=True,
+                lead="needs_front_running",
                 frame=trace.root,
             )
 

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import facts_about, is_capped, is_ordered, is_small, is_verified
+from sentry.analysis.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
+from sentry.protocols import names
 from sentry.protocols.tokens import Token, paid_out, token_of, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.solidity import nodes
-from sentry.support.lazy import pattern
-from sentry.trace.answers import per_expression, remembered, remembered_by
+from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.contents import holds, parts_of
-from sentry.trace.events import Call, Compute, Input
+from sentry.trace.events import Call, Compute
 from sentry.trace.lookup import grouped
 from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace, depended_on
+from sentry.trace.trace import Trace
+from sentry.trace.uses import arguments_behind
 from sentry.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
-
-# Uniswap's accumulators are meant to wrap.
-_ACCUMULATOR = pattern(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")
 
 
 @kind(
@@ -31,25 +29,26 @@ _ACCUMULATOR = pattern(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|pri
     needs="computations",
 )
 def wraps(trace: Trace) -> Iterator[Claim]:
+    """Unchecked arithmetic that matters, on operands that no check keeps in range."""
     for compute in trace.computations:
         if compute.detail.checked or compute.operator not in ("+", "-", "*") or not compute.detail.type.is_integer:
             continue
         if compute.frame.function.file.is_dependency:
             continue  # a library's own `unchecked` is not the project's doing
-        if not compute.bit & (trace.acted_on | trace.tested | trace.returned) or _cannot_wrap(trace, compute):
+        if not trace.flows_to(compute, "effect", "check", "result") or _cannot_wrap(trace, compute):
             continue
         free = [value for value in (compute.left, compute.right) if _is_free(trace, compute, value)]
         unconditional = (
             compute.operator == "-"
             and compute.left.number == 0
             and compute.detail.type.kind == "uint"
-            and compute.bit & trace.acted_on
+            and trace.flows_to(compute, "effect")
         )
         opted_out = compute.frame.function.file.version >= (0, 8)
         # Whoever writes `unchecked` has usually reasoned about it, so only a bare subtraction is an alert there.
         reasoned = opted_out and (compute.operator != "-" or any(_was_weighed(trace, compute, value) for value in free))
         effect = _is_booked(trace, compute) or (
-            compute.bit & trace.tested and trace.changes_state and compute.operator != "-"
+            trace.flows_to(compute, "check") and trace.changes_state and compute.operator != "-"
         )
         certain = (
             free
@@ -65,14 +64,18 @@ def wraps(trace: Trace) -> Iterator[Claim]:
             compute,
             f"can wrap {wording.text(compute)} {what}",
             f"{wording.named(trace, free[0])} has no bound" if free else "not checked",
-            lead=not (certain or (unconditional and opted_out and not compute.frame.function.is_view)),
+            lead=None
+            if certain or (unconditional and opted_out and not compute.frame.function.is_view)
+            else doubt(
+                may_be_intended=reasoned, not_caller_controlled=not free, no_loss_shown=not effect, extreme_values=True
+            ),
             severity=Severity.HIGH if is_open(trace, compute) else Severity.MEDIUM,
             signals=[
                 compute.operator,
                 *signals(
                     free=free,
                     opted_out=opted_out,
-                    acted_on=compute.bit & trace.acted_on,
+                    acted_on=trace.flows_to(compute, "effect"),
                     narrow=compute.detail.type.bits < 256,
                 ),
             ],
@@ -90,7 +93,7 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
     if is_verified(trace, compute):
         return True
     if compute.operator == "-":
-        elapsed = left.op in ("timestamp", "number") and not right.origins & ARGUMENT
+        elapsed = left.op in ("timestamp", "number") and not right.comes_from(ARGUMENT)
         return (
             elapsed
             or _is_safely_taken_elsewhere(trace, compute)
@@ -103,7 +106,7 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
     if compute.operator == "+" and right.key in _checked_amounts(trace):
         return True  # the same amount enters a checked total
     return all(
-        not value.origins & ARGUMENT or is_small(value) or is_capped(trace, compute, value) for value in (left, right)
+        not value.comes_from(ARGUMENT) or is_small(value) or is_capped(trace, compute, value) for value in (left, right)
     )
 
 
@@ -130,7 +133,7 @@ def _subtractions(trace: Trace) -> dict[object, list[Compute]]:
 
 def _in_any_round(trace: Trace, amount: Value) -> object:
     """Two loops over one list of arguments meet the same amounts."""
-    return tuple(trace.among(amount.deps, Input)) if is_input(amount) and amount.deps & CARRIED else amount.key
+    return arguments_behind(trace, amount) if is_input(amount) and amount.depends_on(CARRIED) else amount.key
 
 
 @remembered
@@ -146,11 +149,12 @@ def _checked_amounts(trace: Trace) -> set[int]:
     needs="computations",
 )
 def unsafe_cast(trace: Trace) -> Iterator[Claim]:
+    """A cast that can drop bits or flip the sign of a value that matters."""
     for cast in trace.computations:
         if (
             cast.operator != "cast"
             or cast.frame.function.file.is_dependency
-            or not cast.bit & (trace.acted_on | trace.returned)
+            or not trace.flows_to(cast, "effect", "result")
             or _fits(trace, cast)
         ):
             continue
@@ -164,12 +168,15 @@ def unsafe_cast(trace: Trace) -> Iterator[Claim]:
             and is_input(value)
             and cast.value in _negated(trace)
         )
-        recorded = cast.bit & trace.stored
+        recorded = trace.flows_to(cast, "storage")
         yield Claim(
             cast,
             f"casts {wording.named(trace, value)} to {wanted.name} with no check that it fits",
             "the sign can flip" if not narrows else "the high bits are dropped",
-            lead=not ((paid_in_full and recorded and wanted.bits <= 128) or flips) or not is_open(trace, cast),
+            lead=doubt(
+                extreme_values=not ((paid_in_full and recorded and wanted.bits <= 128) or flips),
+                privileged_caller=not is_open(trace, cast),
+            ),
             signals=signals(
                 narrows=narrows,
                 recorded=recorded,
@@ -187,14 +194,14 @@ def _fits(trace: Trace, cast: Compute) -> bool:
         or value.op == "hash"
     ):
         return True
-    if value.origins & (TIME | NUMBER) and value.op in ("+", "-", "/") and wanted.bits >= 32:
+    if value.comes_from(TIME, NUMBER) and value.op in ("+", "-", "/") and wanted.bits >= 32:
         return True
     if source.kind == "int" and wanted.bits >= source.bits:
         return (
             value.op == "negate"
-            or bool(value.origins & RESULT)
+            or value.comes_from(RESULT)
             or bool(facts_about(trace, value))
-            or not value.origins & (ARGUMENT | STORAGE)
+            or not value.comes_from(ARGUMENT, STORAGE)
         )
     if (
         wanted.bits > source.bits
@@ -203,14 +210,8 @@ def _fits(trace: Trace, cast: Compute) -> bool:
         or wanted.bits == 160
     ):
         return True
-    compared = bool(cast.bit & _equated(trace, value))
+    compared = cast.is_among(equated_with(trace, value))
     return compared or is_capped(trace, cast, value) or (value.op == "cast" and bool(facts_about(trace, value)))
-
-
-@per_expression
-def _equated(trace: Trace, value: Value) -> int:
-    """What the checks depend on that set the value equal to something."""
-    return depended_on(fact.check for fact in facts_about(trace, value) if fact.op == "==")
 
 
 @remembered
@@ -232,21 +233,24 @@ def _negated(trace: Trace) -> set[Value]:
     needs="computations",
 )
 def needs_unchecked(trace: Trace) -> Iterator[Claim]:
+    """A checked subtraction of accumulators that are meant to wrap."""
     for compute in trace.computations:
         if compute.operator != "-" or not compute.detail.checked or compute.frame.function.file.version < (0, 8):
             continue
         if any(_accumulates(choice) for side in (compute.left, compute.right) for choice in side.choices()):
             says = "subtracts accumulators that are meant to wrap, with checked arithmetic"
-            yield Claim(compute, says, "reverts once the accumulator has wrapped", lead=trace.is_constructor)
+            yield Claim(
+                compute, says, "reverts once the accumulator has wrapped", lead=doubt(set_up_only=trace.is_constructor)
+            )
 
 
 def _accumulates(value: Value) -> bool:
     place, source = loaded_from(value), (value.args[0] if value.op == "item" else value).event
-    names = [place.name] if place else [value.data] if value.op in ("field", "input") else []
+    labels = [place.name] if place else [value.data] if value.op in ("field", "input") else []
     if isinstance(source, Call):
         returns = source.message.declaration.node.returns if source.message.declaration else []
-        names += [returns[value.data].name] if value.op == "item" and value.data < len(returns) else [source.name]
-    return any(_ACCUMULATOR.search(name) for name in names)
+        labels += [returns[value.data].name] if value.op == "item" and value.data < len(returns) else [source.name]
+    return any(names.ACCUMULATOR_NAME.search(name) for name in labels)
 
 
 @kind(
@@ -258,6 +262,7 @@ def _accumulates(value: Value) -> bool:
     needs="computations",
 )
 def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
+    """Checked arithmetic on figures that can drift apart, or in a type that is too narrow."""
     for compute in trace.computations:
         left, right = compute.left, compute.right
         if compute.operator == "-":
@@ -269,7 +274,12 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 says = f"cannot handle a token with more than {left.number} decimals"
                 many = token_of(trace, right.event) >= Token.LISTED
                 yield Claim(
-                    compute, says, "goes below zero", lead=not many, severity=Severity.LOW, signals=["decimals"]
+                    compute,
+                    says,
+                    "goes below zero",
+                    lead=doubt(depends_on_token=not many),
+                    severity=Severity.LOW,
+                    signals=["decimals"],
                 )
             else:
                 says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
@@ -277,8 +287,8 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                     compute,
                     says,
                     "nothing keeps these in order",
-                    lead=True,
-                    signals=signals(outside=(left.origins | right.origins) & RESULT),
+                    lead="extreme_values",
+                    signals=signals(outside=compute.value.comes_from(RESULT)),
                 )
         elif compute.operator == "*" and compute.detail.checked and 0 < compute.detail.type.bits < 256:
             says = f"multiplies in {compute.detail.type.name}, where the product may not fit"
@@ -290,7 +300,11 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 (loaded_from(side) or is_input(side)) and not is_capped(trace, compute, side) for side in (left, right)
             )
             yield Claim(
-                compute, says, "reverts before it is widened", lead=not (tight and unbounded), signals=["narrow"]
+                compute,
+                says,
+                "reverts before it is widened",
+                lead=doubt(extreme_values=not (tight and unbounded)),
+                signals=["narrow"],
             )
 
 
@@ -319,16 +333,16 @@ def _paid_in(trace: Trace) -> set[int]:
 
 
 def _is_booked(trace: Trace, compute: Compute) -> bool:
-    return bool(compute.bit & (trace.stored | paid_out(trace)))
+    return trace.flows_to(compute, "storage") or compute.is_among(paid_out(trace))
 
 
 def _drift_apart(trace: Trace, compute: Compute) -> bool:
     """Two figures that are kept apart, neither of which the caller picks, and that is not a before and after."""
     left, right = compute.left, compute.right
     kept = all(
-        side.origins & (STORAGE | RESULT) and not side.origins & (ARGUMENT | TIME | CARRIED) for side in (left, right)
+        side.comes_from(STORAGE, RESULT) and not side.comes_from(ARGUMENT, TIME, CARRIED) for side in (left, right)
     )
-    if not kept or (compute.value in _updates(trace) and not right.origins & RESULT):
+    if not kept or (compute.value in _updates(trace) and not right.comes_from(RESULT)):
         return False
     return not holds(trace, right, left)
 

@@ -8,11 +8,13 @@ from sentry.findings import Severity
 from sentry.rules.claims import Claim, kind
 from sentry.trace.events import Event
 from sentry.trace.trace import Trace
+from sentry.trace.uses import first_to_use
 from sentry.trace.values import ORIGIN
 
 
 @kind("invariants/long_function", "A function is too long", Severity.LOW, "split it", on=False)
 def long_function(trace: Trace) -> Iterator[Claim]:
+    """A function with more lines of code than the settings allow."""
     limit = trace.deployment.flow.thresholds.max_function_lines
     for frame in trace.frames:
         function = frame.function
@@ -30,6 +32,7 @@ def long_function(trace: Trace) -> Iterator[Claim]:
     on=False,
 )
 def unbounded_while(trace: Trace) -> Iterator[Claim]:
+    """A loop whose rounds no constant is shown to limit."""
     for loop in trace.loops:
         if not has_provable_bound(trace, loop):
             yield Claim(loop, "has a loop that no constant bounds", "the number of rounds is open", frame=loop.frame)
@@ -37,6 +40,7 @@ def unbounded_while(trace: Trace) -> Iterator[Claim]:
 
 @kind("invariants/recursion", "A function calls itself", Severity.LOW, "use a bounded loop", needs="notes", on=False)
 def recursion(trace: Trace) -> Iterator[Claim]:
+    """A call to a function that is already running."""
     for note in trace.noted("recursion"):
         yield Claim(note, "is part of a cycle of calls", "calls a function that is already running", frame=note.frame)
 
@@ -50,6 +54,7 @@ def recursion(trace: Trace) -> Iterator[Claim]:
     on=False,
 )
 def few_assertions(trace: Trace) -> Iterator[Claim]:
+    """A transaction with fewer checks than the settings ask for."""
     wanted = trace.deployment.flow.thresholds.min_checks
     checks: set[Event] = {*trace.requirements, *(event for event in guards(trace) if event not in trace.checks)}
     count = len({check.node for check in checks})
@@ -66,19 +71,16 @@ def few_assertions(trace: Trace) -> Iterator[Claim]:
     on=False,
 )
 def banned_call(trace: Trace) -> Iterator[Claim]:
+    """A use of a call or a global that the settings ban."""
     banned = trace.deployment.flow.thresholds.banned_calls
     uses: list[tuple[Event, str]] = [
         (c, name) for c in trace.calls for name in (c.how, c.message.name, c.message.wrapper)
     ]
     uses += [(opaque, opaque.name) for opaque in trace.opaque] + [(note, note.name) for note in trace.notes]
-    uses += [(event, "tx.origin") for event in trace.events if _first_to_use_origin(trace, event)]
+    uses += [(event, "tx.origin") for event in trace.events if first_to_use(trace, event, ORIGIN)]
     for event, name in uses:
         if name in banned:
             yield Claim(event, f"uses {name}, which is banned", "on the banned list")
     for frame in trace.frames:
         if frame.parent and frame.function.name in banned:
             yield Claim(trace.entry_to(frame), f"uses {frame.function.name}, which is banned", "on the banned list")
-
-
-def _first_to_use_origin(trace: Trace, event: Event) -> bool:
-    return event.live and bool(event.deps & ORIGIN) and not any(e.deps & ORIGIN for e in trace.among(event.deps, Event))

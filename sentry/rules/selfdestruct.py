@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.analysis.origins import from_caller
 from sentry.findings import Severity
-from sentry.rules.claims import Claim, kind
+from sentry.rules.claims import Claim, doubt, kind
 from sentry.rules.exposures import unless_protected
 from sentry.trace.trace import Trace
 
@@ -17,11 +17,19 @@ from sentry.trace.trace import Trace
     needs="calls",
 )
 def unprotected(trace: Trace) -> Iterator[Claim]:
+    """A `selfdestruct` that no guard covers."""
     for call in trace.calls:
         if call.how == "selfdestruct" and not call.frame.foreign:
             # A contract that ends itself at a set time or state, and pays a fixed account, is meant to.
-            planned = any(call.dominators & check.bit for check in trace.checks) and not from_caller(trace, call.target)
+            planned = any(map(call.always_follows, trace.checks)) and not from_caller(trace, call.target)
             says = "lets anyone destroy the contract and send its Ether away"
             yield from unless_protected(
-                trace, Claim(call, says, "no check on the caller comes first", frame=trace.root, lead=planned)
+                trace,
+                Claim(
+                    call,
+                    says,
+                    "no check on the caller comes first",
+                    frame=trace.root,
+                    lead=doubt(may_be_intended=planned),
+                ),
             )

@@ -8,27 +8,28 @@ from sentry.protocols.signatures import (
     Signature,
     bounds_s,
     gains_nothing_as_zero,
+    is_passed_on_unchecked,
+    is_signed,
     is_spent,
     keyed_by_signature,
     may_match_zero,
     names_domain,
+    outlives_fork,
     signatures,
 )
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind
+from sentry.rules.claims import Claim, doubt, kind
 from sentry.trace.answers import remembered
-from sentry.trace.deployment import Deployment
-from sentry.trace.events import Note
-from sentry.trace.places import Place, loaded_from, per_slot
-from sentry.trace.trace import Trace, depended_on
+from sentry.trace.places import loaded_from
+from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, CHAIN, TIME
 
 
 def _authorising(trace: Trace) -> list[Signature]:
     if not trace.is_entry or not trace.changes_state:
         return []
-    return [s for s in signatures(trace) if s.event.bit & trace.used and is_open(trace, s.event)]
+    return [s for s in signatures(trace) if trace.flows_to(s.event, "anything") and is_open(trace, s.event)]
 
 
 @kind(
@@ -39,10 +40,17 @@ def _authorising(trace: Trace) -> list[Signature]:
     needs="notes",
 )
 def no_nonce(trace: Trace) -> Iterator[Claim]:
+    """A signature that authorises a change which does not use it up."""
     for signature in _authorising(trace):
         if not is_spent(trace, signature):
             says = "acts on a signature and records nothing that stops a second use"
-            yield Claim(signature.event, says, "passes every time", frame=trace.root, lead=not _pays_to_repeat(trace))
+            yield Claim(
+                signature.event,
+                says,
+                "passes every time",
+                frame=trace.root,
+                lead=doubt(no_loss_shown=not _pays_to_repeat(trace)),
+            )
 
 
 @remembered
@@ -52,7 +60,7 @@ def _pays_to_repeat(trace: Trace) -> bool:
         or any(call.name == "mint" or call.is_low_level for call in trace.actions)
         or any(write.value.op in ("+", "-") or write.how == "push" for write in trace.writes)
     )
-    expires = any(check.deps & TIME and check.deps & ARGUMENT for check in trace.requirements)
+    expires = any(check.depends_on(TIME) and check.depends_on(ARGUMENT) for check in trace.requirements)
     return bool(repeats) and not (expires and not trace.writes)
 
 
@@ -64,6 +72,7 @@ def _pays_to_repeat(trace: Trace) -> bool:
     needs="notes",
 )
 def no_domain(trace: Trace) -> Iterator[Claim]:
+    """A signed digest that holds neither the chain id nor this contract's address."""
     for signature in _authorising(trace):
         if not names_domain(trace, signature):
             says = "checks a digest that names neither the chain nor this contract"
@@ -83,6 +92,7 @@ def no_domain(trace: Trace) -> Iterator[Claim]:
     needs="notes",
 )
 def zero_signer(trace: Trace) -> Iterator[Claim]:
+    """A raw `ecrecover` whose zero result can equal the expected signer."""
     for signature in signatures(trace):
         if not signature.raw:
             continue
@@ -92,12 +102,15 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
                 signature.event,
                 says,
                 "returns zero on failure",
-                lead=not (trace.is_entry and trace.changes_state) or gains_nothing_as_zero(trace, expected),
+                lead=doubt(
+                    unknown_caller=not (trace.is_entry and trace.changes_state),
+                    no_loss_shown=gains_nothing_as_zero(trace, expected),
+                ),
                 severity=Severity.MEDIUM if loaded_from(expected) else Severity.LOW,
             )
-        elif _is_passed_on_unchecked(trace, signature.event):
+        elif is_passed_on_unchecked(trace, signature.event):
             says = "does not always reject a recovered address of zero"
-            yield Claim(signature.event, says, "returns zero on failure", lead=True)
+            yield Claim(signature.event, says, "returns zero on failure", lead="no_loss_shown")
 
 
 @kind(
@@ -108,18 +121,18 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
     needs="notes",
 )
 def packed_collision(trace: Trace) -> Iterator[Claim]:
+    """A hash of two variable-length arguments that are packed side by side."""
     if not (packings := trace.noted("packed_dynamic")):
         return
     first_hashes = {note.operands[0].key: note for note in reversed(trace.noted("hash")) if note.operands}
-    digests = depended_on(signature.digest for signature in signatures(trace))
     for note in packings:
         packed, *dynamic = note.operands
-        chosen = {value.key for value in dynamic if value.origins == ARGUMENT}
+        chosen = {value.key for value in dynamic if value.comes_only_from(ARGUMENT)}
         adjacent = any(a.key in chosen and b.key in chosen for a, b in zip(packed.args, packed.args[1:], strict=False))
         if adjacent and packed.key in first_hashes:
-            signed = first_hashes[packed.key].bit & digests
+            signed = is_signed(trace, first_hashes[packed.key])
             says = "hashes two variable-length arguments side by side, so items can move from one to the other"
-            yield Claim(note, says, "the boundary between them is lost", lead=not signed)
+            yield Claim(note, says, "the boundary between them is lost", lead=doubt(no_loss_shown=not signed))
 
 
 @kind(
@@ -130,6 +143,7 @@ def packed_collision(trace: Trace) -> Iterator[Claim]:
     needs="notes",
 )
 def malleable(trace: Trace) -> Iterator[Claim]:
+    """A raw `ecrecover` that accepts a high `s`."""
     for signature in _authorising(trace):
         if signature.raw and not bounds_s(trace):
             marker = keyed_by_signature(trace, signature)
@@ -143,7 +157,7 @@ def malleable(trace: Trace) -> Iterator[Claim]:
                 says,
                 "s is not limited to the lower half",
                 [(marker, "marked here")] if marker else [],
-                lead=not marker,
+                lead=doubt(no_loss_shown=not marker),
                 severity=None if marker else Severity.LOW,
             )
 
@@ -157,25 +171,8 @@ def malleable(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def cached_chain_id(trace: Trace) -> Iterator[Claim]:
+    """A stored domain separator that is never compared with the present chain."""
     for write in trace.writes:
-        if write.value.op == "hash" and write.value.origins & CHAIN and _outlives_fork(trace.deployment, write.place):
+        if write.value.op == "hash" and write.value.comes_from(CHAIN) and outlives_fork(trace.deployment, write.place):
             says = f"fixes the chain id in {write.place.name} for good"
-            yield Claim(write, says, "stays the same after a fork", lead=True)
-
-
-@per_slot
-def _outlives_fork(deployment: Deployment, place: Place) -> bool:
-    users = {reader for reader, _ in deployment.reads_of(place) if signatures(reader)}
-    return bool(users) and not any(user.used & CHAIN or depended_on(user.notes) & CHAIN for user in users)
-
-
-@remembered
-def _lookups_and_refusals(trace: Trace) -> tuple[set[int], int]:
-    """The keys that storage is read under, and what must differ from something."""
-    keys = {key.key for read in trace.reads for key in read.place.keys}
-    return keys, depended_on(check for check in trace.requirements if check.condition.op == "!=")
-
-
-def _is_passed_on_unchecked(trace: Trace, recovery: Note) -> bool:
-    keys, refused = _lookups_and_refusals(trace)
-    return bool(recovery.value.key in keys or recovery.bit & trace.returned) and not recovery.bit & refused
+            yield Claim(write, says, "stays the same after a fork", lead="depends_on_deployment")

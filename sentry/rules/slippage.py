@@ -12,17 +12,19 @@ from sentry.protocols.markets import (
     feeds_limited_trade,
     independent_prices,
     is_minimum_name,
+    limited_by_caller,
     outcome_is_checked,
     ratios,
     spot_bits,
+    spot_read_behind,
     trades,
 )
 from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.contents import holds
-from sentry.trace.events import Call, Compute
-from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.events import Compute
+from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, RESULT, STORAGE, TIME
 
 _FIX = "take the minimum from the caller, or from an independent oracle"
@@ -30,10 +32,11 @@ _FIX = "take the minimum from the caller, or from an independent oracle"
 
 @kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX, needs="actions")
 def zero_min_out(trace: Trace) -> Iterator[Claim]:
+    """A trade whose minimum output is zero."""
     for trade in trades(trace):
         if trade.is_unlimited:
             call = trade.call
-            checked = outcome_is_checked(trace, call) or call.bit & feeds_limited_trade(trace)
+            checked = outcome_is_checked(trace, call) or call.is_among(feeds_limited_trade(trace))
             yield Claim(
                 call,
                 f"trades through {wording.called(call)} with no minimum, so the trade can be sandwiched",
@@ -41,7 +44,7 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
                 frame=call.frame.supplier(trade.minimums[0]),
-                lead=not checked and not trace.is_entry and bool(call.bit & trace.returned),
+                lead=doubt(unknown_caller=not checked and not trace.is_entry and trace.flows_to(call, "result")),
             )
 
 
@@ -53,11 +56,12 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def onchain_min_out(trace: Trace) -> Iterator[Claim]:
+    """A trade whose minimum comes from a price or a balance that a sandwich moves."""
     for trade in trades(trace):
         call = trade.call
         for minimum in trade.minimums[:1]:
-            quote = trace.first(minimum.deps & spot_bits(trace), Call)
-            if minimum.deps & independent_prices(trace) or outcome_is_checked(trace, call):
+            quote = spot_read_behind(trace, minimum)
+            if minimum.depends_on(independent_prices(trace)) or outcome_is_checked(trace, call):
                 continue
             if quote:
                 says = f"takes its minimum from {wording.called(quote)}, which a sandwich has already moved"
@@ -68,12 +72,14 @@ def onchain_min_out(trace: Trace) -> Iterator[Claim]:
                     [(quote, "quoted here")],
                     within=[quote],
                 )
-            elif not minimum.is_constant and not minimum.origins & ARGUMENT and minimum.deps & own_balances(trace):
+            elif (
+                not minimum.is_constant and not minimum.comes_from(ARGUMENT) and minimum.depends_on(own_balances(trace))
+            ):
                 yield Claim(
                     call,
                     "derives its minimum from its own balance, not from a price",
                     "no outside reference",
-                    lead=True,
+                    lead="may_be_intended",
                 )
 
 
@@ -85,20 +91,33 @@ def onchain_min_out(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def no_deadline(trace: Trace) -> Iterator[Claim]:
-    if any(fact.check.deps & TIME and fact.check.deps & ARGUMENT for fact in facts(trace)):
+    """A trade whose deadline always passes, or that takes none."""
+    if any(fact.check.depends_on(TIME) and fact.check.depends_on(ARGUMENT) for fact in facts(trace)):
         return
     for trade in trades(trace):
         call, minimums, deadline = trade.call, trade.minimums, trade.deadline
         # With no minimum either, zero_min_out says the worse thing about the same line.
-        if not deadline or deadline.origins & (ARGUMENT | RESULT) or trade.is_unlimited:
+        if not deadline or deadline.comes_from(ARGUMENT, RESULT) or trade.is_unlimited:
             continue
-        if deadline.origins & TIME or deadline.is_constant:
+        if deadline.comes_from(TIME) or deadline.is_constant:
             says = f"gives {wording.called(call)} a deadline that always passes, so the trade can be held back"
-            priced_by_caller = trace.is_entry and any(minimum.origins & ARGUMENT for minimum in minimums)
-            yield Claim(call, says, "never expires", lead=not priced_by_caller, frame=call.frame.supplier(deadline))
-    limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and g.bit & trace.tested]
+            priced_by_caller = trace.is_entry and any(minimum.comes_from(ARGUMENT) for minimum in minimums)
+            yield Claim(
+                call,
+                says,
+                "never expires",
+                lead=doubt(not_caller_controlled=not priced_by_caller),
+                frame=call.frame.supplier(deadline),
+            )
+    limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and trace.flows_to(g, "check")]
     if limits and trace.is_entry and transfers(trace) and ratios(trace) and not trades(trace):
-        yield Claim(limits[0], "takes a minimum but no deadline", "holds for ever", lead=True, signals=["own_market"])
+        yield Claim(
+            limits[0],
+            "takes a minimum but no deadline",
+            "holds for ever",
+            lead="may_be_intended",
+            signals=["own_market"],
+        )
 
 
 @kind(
@@ -110,17 +129,18 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def missing_min_out(trace: Trace) -> Iterator[Claim]:
+    """A trade for which the caller can give no minimum, or whose minimum is dropped."""
     if not trace.is_entry or not trace.actions or any(call.how == "delegatecall" for call in trace.calls):
         return
     yield from _dropped_limits(trace)
     if any(is_minimum_name(given.name) for given in trace.inputs):
         return
-    known = bits(trade.call for trade in trades(trace))
+    known = {trade.call for trade in trades(trace)}
     for call in trace.actions:
-        unlimited = names.TRADE_NAME.search(call.name) and not call.bit & known
+        unlimited = names.TRADE_NAME.search(call.name) and call not in known
         if unlimited and call.arguments and not outcome_is_checked(trace, call):
             says = f"trades through {wording.called(call)} and takes no minimum"
-            yield Claim(call, says, "any output is accepted", lead=True, signals=["outside"])
+            yield Claim(call, says, "any output is accepted", lead="depends_on_other_contract", signals=["outside"])
     if transfers(trace) and (payments_in(trace) or any(transfer.is_incoming for transfer in transfers(trace))):
         yield from islice(_own_prices(trace), 1)
 
@@ -130,9 +150,7 @@ def _is_swap(trace: Trace, ratio: Compute) -> bool:
     pulled = [
         t for t in transfers(trace) if t.is_incoming and t.amount.op == "input" and holds(trace, ratio.right, t.amount)
     ]
-    given = [
-        c for c in trace.actions if c.name in ("transfer", "mint") and c.arguments and ratio.feeds(c.arguments[-1])
-    ]
+    given = [c for c in trace.actions if c.name in names.GIVING_CALLS and c.arguments and ratio.feeds(c.arguments[-1])]
     tokens = {call.target.key for call in (*given, *(pull.call for pull in pulled))}
     return bool(given and pulled) and len(tokens) > 1
 
@@ -140,7 +158,7 @@ def _is_swap(trace: Trace, ratio: Compute) -> bool:
 def _dropped_limits(trace: Trace) -> Iterator[Claim]:
     known = names.TRADES.get((trace.function.name, len(trace.inputs)))
     for given in trace.inputs:
-        if not given.type.is_integer or given.bit & trace.used:
+        if not given.type.is_integer or trace.flows_to(given, "anything"):
             continue
         if is_minimum_name(given.name) or names.DEADLINE_NAME.match(given.name):
             yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
@@ -148,19 +166,26 @@ def _dropped_limits(trace: Trace) -> Iterator[Claim]:
             yield Claim(given, "has a well-known router's signature and drops its minimum", "never read")
         elif not given.name and names.TRADE_NAME.search(trace.function.name):
             yield Claim(
-                given, "drops an argument where a limit usually stands", "has no name", lead=True, signals=["unnamed"]
+                given,
+                "drops an argument where a limit usually stands",
+                "has no name",
+                lead="may_be_intended",
+                signals=["unnamed"],
             )
 
 
 def _own_prices(trace: Trace) -> Iterator[Claim]:
-    limited = depended_on(fact.check for fact in facts(trace) if "input" in (fact.left.op, fact.right.op))
     for ratio in ratios(trace):
-        priced = ratio.left.deps & ARGUMENT and ratio.right.deps & (STORAGE | RESULT) and ratio.bit & trace.acted_on
-        if priced and not ratio.bit & limited and is_open(trace, ratio):
-            pool = ratio.right.deps & (spot_bits(trace) | own_balances(trace))
-            curve = bool(ratio.right.origins & ARGUMENT)
+        priced = (
+            ratio.left.depends_on(ARGUMENT)
+            and ratio.right.depends_on(STORAGE, RESULT)
+            and trace.flows_to(ratio, "effect")
+        )
+        if priced and not ratio.is_among(limited_by_caller(trace)) and is_open(trace, ratio):
+            pool = ratio.right.depends_on(spot_bits(trace), own_balances(trace))
+            curve = ratio.right.comes_from(ARGUMENT)
             says = "sets what the caller gets by a ratio that can move first, and takes no minimum"
             claim = Claim(
                 ratio, says, "decided at execution", frame=trace.root, signals=signals(pool=pool, curve=curve)
             )
-            yield claim._replace(lead=not (curve and _is_swap(trace, ratio)))
+            yield claim._replace(lead=doubt(needs_front_running=not (curve and _is_swap(trace, ratio))))

@@ -8,44 +8,41 @@ from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
+from sentry.protocols.token_calls import (
+    approvals,
+    balances_read_after,
+    consults_allowance,
+    credit_for,
+    exact_demands_on,
+    is_handed_on,
+    is_reset,
+    reads_raw_result,
+    uses_of_callvalue,
+)
 from sentry.protocols.tokens import (
     Token,
     Transfer,
     is_generic,
     is_meant_to_be_own,
     is_measured,
-    is_nft,
     name_of,
-    own_balances,
     token_of,
     token_transfers,
     transfers,
 )
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
-from sentry.trace.answers import remembered
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.events import Call, Check, Event, Write
-from sentry.trace.lookup import Lookup, by_deps
 from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace
 from sentry.trace.uses import (
-    calls_given,
-    calls_named,
-    calls_to,
-    first_action_holding,
-    first_write_holding,
-    raw_results,
+    first_write_in,
     stored_keys,
     writes_computed_by,
 )
 from sentry.trace.values import CALLVALUE, RESULT
 
 _UNLIMITED = 2**95
-
-
-@remembered
-def _approvals(trace: Trace) -> list[Call]:
-    return [call for call in trace.actions if call.name == "approve" and len(call.arguments) == 2 and not is_nft(call)]
 
 
 @kind(
@@ -56,25 +53,25 @@ def _approvals(trace: Trace) -> list[Call]:
     needs="actions",
 )
 def approve_nonzero(trace: Trace) -> Iterator[Claim]:
-    resets = bits(call for call in _approvals(trace) if call.arguments[1].number == 0)
-    for call in _approvals(trace) if not (trace.is_constructor or runs_once(trace)) else ():
+    """An approval that can meet an allowance which is left over."""
+    for call in approvals(trace) if not (trace.is_constructor or runs_once(trace)) else ():
         spender, amount = call.arguments
         token, strict = token_of(trace, call), call.message.refuses_change
         if amount.number == 0 or (token < Token.FIXED and not strict) or getattr(spender.event, "how", "") == "create":
             continue
-        to_token = calls_to(trace, call.target)
-        reset = trace.shares_path(call, resets & to_token)
-        consulted = to_token & calls_named(trace, "allowance") & trace.tested
+        reset, consulted = is_reset(trace, call), consults_allowance(trace, call)
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
         replaced = spender.key in stored_keys(trace) or call.target.key in stored_keys(trace)
         # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
-        spent = not unlimited and calls_given(trace, amount) & trace.following(call) & ~to_token
+        spent = not unlimited and is_handed_on(trace, call)
+        # One sign alone is common in code that works.
+        likely = (strict and unlimited) or ((strict or unlimited) and token >= Token.LISTED)
         refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"
         yield Claim(
             call,
             f"approves {wording.callee(call)} again without a reset, which {refuser} while an allowance remains",
             "reverts unless the old allowance is zero",
-            lead=bool(spent or replaced or consulted) or sum((strict, unlimited, token >= Token.LISTED)) < 2,
+            lead=doubt(no_loss_shown=spent or replaced, outcome_checked=consulted, depends_on_token=not likely),
             rejected="the allowance is reset to zero" if reset else None,
             severity=Severity.MEDIUM if unlimited else Severity.LOW,
             signals=[
@@ -92,10 +89,11 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def no_return_token(trace: Trace) -> Iterator[Claim]:
-    for call in (*(transfer.call for transfer in token_transfers(trace)), *_approvals(trace)):
+    """A typed call that decodes a bool from a token which may return nothing."""
+    for call in (*(transfer.call for transfer in token_transfers(trace)), *approvals(trace)):
         # An ignored result is erc20_return's to report, and has the same fix.
-        tolerant = _reads_raw_result(trace, call)
-        inspected = call.bit & trace.used or tolerant
+        tolerant = reads_raw_result(trace, call)
+        inspected = trace.flows_to(call, "anything") or tolerant
         if (
             call.how == "function"
             and call.message.returns
@@ -104,7 +102,8 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
         ):
             says = f"expects a bool from {wording.called(call)}, so tokens such as USDT always revert"
             certain = tolerant or (_meets_any_token(trace, call, token) and call.name != "approve")
-            lead = not certain or call.frame.function.file.version < (0, 5)  # older compilers did not check the size
+            # Older compilers did not check the size.
+            lead = doubt(depends_on_token=not certain, old_compiler=call.frame.function.file.version < (0, 5))
             yield Claim(call, says, "decoding an empty result reverts", lead=lead, signals=[token.name.lower()])
 
 
@@ -116,10 +115,11 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
+    """A payable function with a path that ignores `msg.value`, or keeps too much of it."""
     if trace.function.node.mutability != "payable" or not trace.is_entry:
         return
-    counted = bits(e for e in (*trace.checks, *trace.writes, *trace.calls, *trace.opaque) if e.deps & CALLVALUE)
-    batched = trace.deployment.has_function("multicall", "batch")  # its parts are all payable
+    counted = uses_of_callvalue(trace)
+    batched = trace.deployment.has_function(*names.BATCH_FUNCTIONS)  # its parts are all payable
     for pull in token_transfers(trace) if counted or (not batched and is_open(trace, trace.events[0])) else ():
         if pull.source.op == "sender" and not trace.always_with(pull.call, counted):
             says, label = (
@@ -128,12 +128,6 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
             )
             yield Claim(pull.call, says, label, severity=Severity.LOW, signals=["token_path"])
     yield from _overpayments(trace) if counted else _unpaid_credits(trace)
-
-
-def _credit(trace: Trace, pull: Transfer) -> Event | None:
-    """Where the amount that was asked for is booked or passed on."""
-    booked = first_write_holding(trace, pull.amount, trace.on_paths_of(pull.call) & ~writes_computed_by(trace, "-"))
-    return booked or first_action_holding(trace, pull.amount, trace.following(pull.call))
 
 
 @kind(
@@ -145,18 +139,19 @@ def _credit(trace: Trace, pull: Transfer) -> Event | None:
     needs="actions",
 )
 def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
-    reported = 0
+    """A deposit that is credited by the amount asked for."""
+    reported: set[Check] = set()
     for pull in token_transfers(trace):
         if pull.is_outgoing or pull.amount.is_constant:
             continue
-        token, credit = token_of(trace, pull.call), _credit(trace, pull)
+        token, credit = token_of(trace, pull.call), credit_for(trace, pull)
         if (token >= Token.FIXED or is_generic(pull.call)) and (pull.is_incoming or credit or token >= Token.LISTED):
-            later = trace.following(pull.call, own_balances(trace) & calls_named(trace, "balanceOf"))
+            later = balances_read_after(trace, pull.call)
             yield _short_delivery(trace, pull, token, credit, bool(later))
-            for check in _exact_demands(trace).meeting(later, ~reported) if later and token >= Token.FIXED else ():
-                reported |= check.bit
+            for check in exact_demands_on(trace, later, reported) if later and token >= Token.FIXED else ():
+                reported.add(check)
                 says = "demands the full amount, so a token with a fee always reverts"
-                yield Claim(check, says, "fails for such a token", lead=True, signals=["refused"])
+                yield Claim(check, says, "fails for such a token", lead="depends_on_token", signals=["refused"])
 
 
 @kind(
@@ -168,18 +163,21 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def rebasing(trace: Trace) -> Iterator[Claim]:
+    """A fixed amount that is booked for a token whose balances can change by themselves."""
     taken = {write.taken.key for write in trace.writes if write.taken}
     for transfer in token_transfers(trace):
         call, token = transfer.call, token_of(trace, transfer.call)
         recorded = loaded_from(transfer.amount) or transfer.amount.key in taken
         if transfer.is_outgoing and recorded and token >= Token.LISTED:
             says = f"pays a booked amount of {wording.named(trace, call.target)}, and a rebasing token may have less"
-            yield Claim(call, says, "the holding may have changed", lead=True, signals=["payout"])
+            yield Claim(call, says, "the holding may have changed", lead="depends_on_token", signals=["payout"])
         elif transfer.is_incoming and writes_computed_by(trace, "+"):
             known = any(map(names.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
             if known or (token is Token.ANY and is_measured(trace, call)):
                 says = f"books a fixed amount of {wording.callee(call)}, whose balances can change by themselves"
-                yield Claim(call, says, "the holding may grow or shrink", lead=True, signals=signals(known=known))
+                yield Claim(
+                    call, says, "the holding may grow or shrink", lead="depends_on_token", signals=signals(known=known)
+                )
 
 
 @kind(
@@ -191,29 +189,35 @@ def rebasing(trace: Trace) -> Iterator[Claim]:
     needs="changes_state",
 )
 def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
+    """An NFT that is sent or minted without asking the recipient."""
     for transfer in transfers(trace):
         call, recipient = transfer.call, transfer.recipient
         if transfer.standard == "nft" and call.name == "transferFrom" and recipient.op != "this":
             says = f"sends an NFT to {wording.named(trace, recipient)} without asking if it can hold one"
             anywhere = transfer.is_outgoing and is_input(recipient) and is_open(trace, call)
-            yield Claim(call, says, "no receiver check", lead=not anywhere)
-    asks = trace.function.name in ("transferFrom", "safeTransferFrom") or any(
-        call.name in names.RECEIVER_HOOKS for call in trace.calls
-    )
+            yield Claim(call, says, "no receiver check", lead=doubt(not_caller_controlled=not anywhere))
+    asks = trace.function.name in names.NFT_TRANSFERS or any(call.name in names.RECEIVER_HOOKS for call in trace.calls)
     for frame in trace.frames if trace.deployment.has_function("ownerOf") and not asks else ():
-        write = next(trace.among(frame.span, Write), None) if frame.function.name in ("_mint", "_transfer") else None
+        write = first_write_in(trace, frame) if frame.function.name in names.UNSAFE_NFT_MOVES else None
         # An override that calls its base is one use, not two.
         if write and write.live and frame.parent and frame.parent.function.name != frame.function.name:
             says = f"uses {frame.function.name}(), which does not ask if the recipient can hold an NFT"
             promised = trace.is_entry and trace.function.name.startswith("safe") and not trace.opaque
-            yield Claim(write, says, "no receiver check", lead=not promised, frame=frame.parent, signals=["own"])
+            yield Claim(
+                write,
+                says,
+                "no receiver check",
+                lead=doubt(may_be_intended=not promised),
+                frame=frame.parent,
+                signals=["own"],
+            )
 
 
 def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
     """Users name the token, or the owner lists many. One that another contract hands out is of that contract's kind."""
     return (
         token >= Token.LISTED
-        and not call.target.origins & RESULT
+        and not call.target.comes_from(RESULT)
         and is_open(trace, call)
         and not is_meant_to_be_own(trace, call)
     )
@@ -222,12 +226,17 @@ def _meets_any_token(trace: Trace, call: Call, token: Token) -> bool:
 def _overpayments(trace: Trace) -> Iterator[Claim]:
     if any(transfer.standard == "ether" and transfer.recipient.op == "sender" for transfer in transfers(trace)):
         return
-    present = signals(overpaid=True, counted=trace.acted_on & CALLVALUE)
+    present = signals(overpaid=True, counted=trace.flows_to(CALLVALUE, "effect"))
     for fact in facts(trace):
         if fact.check.enforced and fact.op == "<=" and fact.right.op == "callvalue" and not fact.left.is_constant:
             says = "accepts more Ether than the price and returns none"
             yield Claim(
-                fact.check, says, "an overpayment stays here", lead=True, severity=Severity.LOW, signals=present
+                fact.check,
+                says,
+                "an overpayment stays here",
+                lead="may_be_intended",
+                severity=Severity.LOW,
+                signals=present,
             )
 
 
@@ -251,24 +260,11 @@ def _short_delivery(trace: Trace, pull: Transfer, token: Token, credit: Event | 
         f"counts on receiving the full amount of {name}, though a token with a fee delivers less",
         "less than this may arrive",
         [(credit, "the full amount is counted here")] if credit else [],
-        lead=not (credit and pull.is_incoming and trace.is_entry and many_tokens) or is_meant_to_be_own(trace, call),
+        lead=doubt(
+            depends_on_token=not (credit and pull.is_incoming and trace.is_entry and many_tokens)
+            or is_meant_to_be_own(trace, call)
+        ),
         rejected="the balance is measured before and after" if measured else None,
         frame=call.frame.supplier(call.payload).outside_libraries(),
         signals=[token.name.lower(), *present],
     )
-
-
-@remembered
-def _exact_demands(trace: Trace) -> Lookup[Check]:
-    return by_deps(dict.fromkeys(fact.check for fact in facts(trace) if fact.op == "==" and fact.check.enforced))
-
-
-def _reads_raw_result(trace: Trace, call: Call) -> bool:
-    """The code means to accept a token that returns nothing, but the typed call has reverted by then."""
-    notes = trace.following(call, raw_results(trace))
-    while note := trace.first(notes, Event):
-        between = trace.first(note.past & trace.following(call), Call)
-        if not between:
-            return True
-        notes &= ~trace.following(between)
-    return False

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from sentry.analysis.guards import Access, guards
 from sentry.findings import Severity
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind
+from sentry.rules.claims import Claim, doubt, kind
 from sentry.trace.events import Check
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace
+from sentry.trace.uses import shares_path_with
 from sentry.trace.values import ORIGIN, SENDER
 
 
@@ -15,15 +16,16 @@ from sentry.trace.values import ORIGIN, SENDER
     "tx_origin/authorization", "tx.origin authorises an action", Severity.HIGH, "use msg.sender", needs="changes_state"
 )
 def authorization(trace: Trace) -> Iterator[Claim]:
+    """A guard or a debit that goes by `tx.origin`."""
     if not trace.changes_state or trace.is_constructor:
         return
-    by_sender = [e for e, level in guards(trace).items() if level >= Access.UNSURE and not e.deps & ORIGIN]
-    sender_checks = bits([event for event in by_sender if event.deps & SENDER])
+    by_sender = [e for e, level in guards(trace).items() if level >= Access.UNSURE and not e.depends_on(ORIGIN)]
+    sender_checks = [event for event in by_sender if event.depends_on(SENDER)]
     for event, level in guards(trace).items():
-        if isinstance(event, Check) and event.deps & ORIGIN and level in (Access.HOLDER, Access.PRIVILEGED):
+        if isinstance(event, Check) and event.depends_on(ORIGIN) and level in (Access.HOLDER, Access.PRIVILEGED):
             says = "trusts tx.origin, so any contract that the authorised account calls can act for it"
-            claim = Claim(event, says, "passes for a contract in between", lead=not event.enforced)
-            also = trace.shares_path(event, sender_checks)
+            claim = Claim(event, says, "passes for a contract in between", lead=doubt(conditional=not event.enforced))
+            also = shares_path_with(trace, event, sender_checks)
             yield claim._replace(rejected="msg.sender is checked as well") if also else claim
     for write in trace.writes:
         if write.value.op == "-" and any(key.op == "origin" for key in write.place.keys) and not by_sender:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.call_results import first_results_used, is_shown_to_have_code
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
 from sentry.protocols.tokens import Token, measured_around, token_of, token_transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
-from sentry.trace.answers import remembered
-from sentry.trace.contents import parts_of
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.events import Call, Frame
-from sentry.trace.trace import Trace, bits, depended_on
-from sentry.trace.uses import calls_to, raw_results
+from sentry.trace.trace import Trace
+from sentry.trace.uses import raw_results
 
 
 def _dropped_in(call: Call) -> Frame | None:
@@ -23,7 +22,7 @@ def _dropped_in(call: Call) -> Frame | None:
 
 
 def _ignored(trace: Trace, call: Call) -> bool:
-    return not call.bit & trace.used and not call.message.wrapper
+    return not trace.flows_to(call, "anything") and not call.message.wrapper
 
 
 @kind(
@@ -33,6 +32,7 @@ def _ignored(trace: Trace, call: Call) -> bool:
     "require that the call succeeded",
 )
 def low_level_call(trace: Trace) -> Iterator[Claim]:
+    """A low-level call whose result is dropped, or that is prepared and never made."""
     for call in trace.calls:
         if call.is_low_level and call.how != "staticcall" and _ignored(trace, call):
             loss = "the Ether is not sent" if call.sends_ether else "the call fails"
@@ -41,7 +41,7 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
                 call,
                 f"goes on when {loss}: it ignores the result of {wording.called(call)}",
                 "returns false and does not revert",
-                lead=deliberate or bool(measured_around(trace, call, trace.tested)),
+                lead=doubt(may_be_intended=deliberate, outcome_checked=measured_around(trace, call, trace.tested)),
                 frame=_dropped_in(call),
                 signals=signals(ether=call.sends_ether),
             )
@@ -57,6 +57,7 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def erc20_return(trace: Trace) -> Iterator[Claim]:
+    """A token call whose bool is dropped."""
     calls = [transfer.call for transfer in token_transfers(trace)]
     calls += [call for call in trace.actions if call.name == "approve" and call.message.returns]
     for call in calls:
@@ -69,7 +70,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             call,
             f"ignores the result of {wording.called(call)}",
             "some tokens return false and do not revert",
-            lead=call.name == "approve" or token is Token.PLAIN,
+            lead=doubt(depends_on_token=call.name == "approve" or token is Token.PLAIN),
             frame=_dropped_in(call),
             signals=[token.name.lower(), call.name],
         )
@@ -78,10 +79,10 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             claim = (
                 claim._replace(rejected="the token is the project's own and reverts on failure")
                 if seen
-                else claim._replace(lead=True)
+                else claim._replace(lead="depends_on_token")
             )
         elif measured_around(trace, call, trace.used):
-            claim = claim._replace(lead=True)
+            claim = claim._replace(lead="outcome_checked")
         yield claim
 
 
@@ -98,24 +99,25 @@ def _can_return_false(trace: Trace, call: Call) -> bool:
     needs="calls",
 )
 def error_code(trace: Trace) -> Iterator[Claim]:
+    """A call whose error code or flag of success is dropped."""
     for call in trace.calls:
         returns, declaration = call.message.returns, call.message.declaration
-        if call.how != "function" or returns == () or call.name in ("transfer", "transferFrom", "approve"):
+        if call.how != "function" or returns == () or call.name in names.ERC20_CALLS:
             continue
         compound = (call.name, len(call.arguments)) in names.ERROR_CODE_CALLS
         if compound and names.ERROR_CODE_TYPE.search(call.message.receiver.name) and _ignored(trace, call):
             yield Claim(call, f"ignores the error code of {wording.called(call)}", "a failure comes back as a number")
         elif declaration and returns and returns[0].kind == "bool" and (len(returns) > 1 or not call.message.is_view):
-            flag_unused = _ignored(trace, call) or (len(returns) > 1 and not call.bit & _first_results_used(trace))
+            flag_unused = _ignored(trace, call) or (len(returns) > 1 and not call.is_among(first_results_used(trace)))
             if flag_unused and (_can_return_false(trace, call) or not trace.deployment.targets(call)):
                 says = f"ignores whether {wording.called(call)} succeeded"
-                yield Claim(call, says, "returns a flag", lead=True, signals=signals(value_used=call.bit & trace.used))
-
-
-@remembered
-def _first_results_used(trace: Trace) -> int:
-    parts = parts_of([*(check.condition for check in trace.checks), *trace.root.results])
-    return depended_on(part for part in parts if part.op == "item" and part.data == 0)
+                yield Claim(
+                    call,
+                    says,
+                    "returns a flag",
+                    lead="depends_on_other_contract",
+                    signals=signals(value_used=trace.flows_to(call, "anything")),
+                )
 
 
 @kind(
@@ -127,6 +129,7 @@ def _first_results_used(trace: Trace) -> int:
     needs="actions",
 )
 def no_code_check(trace: Trace) -> Iterator[Claim]:
+    """A low-level call with data to an address that is not shown to have code."""
     for call in trace.actions:
         solmate = call.message.wrapper and call.name.startswith("transfer") and call.frame.function.file.uses_solmate
         raw = (
@@ -135,7 +138,7 @@ def no_code_check(trace: Trace) -> Iterator[Claim]:
             and call.payload
             and call.payload.op not in ("constant", "blank")
         )
-        if not (raw or solmate) or call.target.op == "this" or _shown_to_have_code(trace, call):
+        if not (raw or solmate) or call.target.op == "this" or is_shown_to_have_code(trace, call):
             continue
         token = token_of(trace, call)
         if token > (Token.FIXED if solmate else Token.PLAIN):
@@ -144,19 +147,6 @@ def no_code_check(trace: Trace) -> Iterator[Claim]:
                 call,
                 says,
                 "succeeds on an empty address",
-                lead=True,
+                lead="depends_on_other_contract",
                 signals=[token.name.lower(), *signals(token_call=call.name)],
             )
-
-
-def _shown_to_have_code(trace: Trace, call: Call) -> bool:
-    """By a test of its size, or by an ordinary call, for which the compiler adds one."""
-    ordinary, sized = _code_checks(trace)
-    return trace.shares_path(call, ordinary & calls_to(trace, call.target)) or bool(call.target.deps & sized)
-
-
-@remembered
-def _code_checks(trace: Trace) -> tuple[int, int]:
-    ordinary = bits(call for call in trace.calls if call.how == "function" and not call.message.wrapper)
-    tested = parts_of([check.condition for check in trace.checks])
-    return ordinary, depended_on(part for part in tested if part.op == "code")

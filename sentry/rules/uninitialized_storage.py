@@ -9,14 +9,13 @@ from sentry.analysis.storage_sharing import runs_on_host_storage, written_as_who
 from sentry.findings import Severity, Tier
 from sentry.program.symbols import Contract
 from sentry.rules import wording
-from sentry.rules.claims import Claim, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Read
-from sentry.trace.lookup import by_deps, masks_by
 from sentry.trace.places import Place, loaded_from
-from sentry.trace.trace import Trace, depended_on
-from sentry.trace.uses import writes_over
+from sentry.trace.trace import Trace
+from sentry.trace.uses import first_write_through, is_passed_around, writes_over
 from sentry.trace.values import Value
 
 
@@ -28,11 +27,9 @@ from sentry.trace.values import Value
     needs="notes",
 )
 def storage_pointer(trace: Trace) -> Iterator[Claim]:
-    if not (pointers := trace.noted("unset_pointer")):
-        return
-    fed, by_variable = by_deps(trace.writes), masks_by((write.place.slot[0], write.bit) for write in trace.writes)
-    for note in pointers:
-        if write := fed.first(note.bit, by_variable.get(note.value.key, 0)):
+    """A write through a storage pointer that was never set."""
+    for note in trace.noted("unset_pointer"):
+        if write := first_write_through(trace, note):
             says = f"writes through {wording.text(note)}, which points at the contract's first variables"
             yield Claim(note, says, "points at slot 0", [(note, "points at slot 0"), (write, "overwrites them")])
 
@@ -107,21 +104,22 @@ def _never_set(trace: Trace, read: Read) -> bool:
     needs="reads",
 )
 def never_written(trace: Trace) -> Iterator[Claim]:
+    """A variable that an entry point relies on and that no code sets."""
     yield from _unreachable_role(trace)
     for read in trace.reads if trace.is_entry else ():
-        if read.bit & (trace.tested | trace.acted_on | trace.returned) and _never_set(trace, read):
+        if trace.flows_to(read, "check", "effect", "result") and _never_set(trace, read):
             reported_only = any(result.key == read.value.key for result in trace.root.results)
             harmless = (
                 reported_only
                 or read.type.is_reference
-                or not (trace.changes_state or read.bit & trace.tested or _is_factor(trace, read))
+                or not (trace.changes_state or trace.flows_to(read, "check") or _is_factor(trace, read))
             )
             says = f"relies on {read.place.name}, which nothing ever sets"
             yield Claim(
                 read,
                 says,
                 "always zero",
-                lead=harmless,
+                lead=doubt(no_loss_shown=harmless),
                 signals=signals(keyed=read.place.keys),
                 facts={"variable": read.place.name},
             )
@@ -135,19 +133,20 @@ def never_written(trace: Trace) -> Iterator[Claim]:
     needs="notes",
 )
 def memory_copy(trace: Trace) -> Iterator[Claim]:
+    """A change to a copy of storage that nothing stores or reads."""
     for note in trace.noted("memory_write") if not trace.function.is_view else ():
         place = loaded_from(note.operands[0])
-        if not place or note.bit & trace.used or note.frame.function.is_view or note.bit & _passed_around(trace):
+        if (
+            not place
+            or trace.flows_to(note, "anything")
+            or note.frame.function.is_view
+            or is_passed_around(trace, note)
+        ):
             continue
         is_parameter = any(argument.event is note.operands[0].event for argument in note.frame.arguments)
         if not is_parameter and not writes_over(trace, place):
             says = f"changes a memory copy of {place.name} and never stores it"
             yield Claim(note, says, "lost when the function ends", [(note.operands[0].event, "copied here")])
-
-
-@remembered
-def _passed_around(trace: Trace) -> int:
-    return depended_on(value for frame in trace.frames for value in (*frame.arguments, *frame.results))
 
 
 def _is_upgradeable(deployment: Deployment) -> bool:
@@ -166,6 +165,7 @@ def _is_upgradeable(deployment: Deployment) -> bool:
     needs="writes",
 )
 def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
+    """State that only the constructor of an upgradeable contract sets."""
     deployment = trace.deployment
     if not trace.is_constructor or not _is_upgradeable(deployment) or not any(map(runs_once, deployment.entries)):
         return
@@ -178,7 +178,7 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
         if readers and not any(map(runs_once, setters)):
             reader = wording.function(readers[0])
             says = f"sets {write.place.name} in the implementation only, so {reader} reads zero behind a proxy"
-            yield Claim(write, says, "not in the proxy's storage", lead=bool(setters))
+            yield Claim(write, says, "not in the proxy's storage", lead=doubt(may_be_intended=setters))
 
 
 @kind(
@@ -190,6 +190,7 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def missing_gap(trace: Trace) -> Iterator[Claim]:
+    """An upgradeable base with variables and no gap after them."""
     contract = trace.deployment.contract
     if not contract or not trace.is_entry or not runs_once(trace) or not _is_upgradeable(trace.deployment):
         return
@@ -202,7 +203,7 @@ def missing_gap(trace: Trace) -> Iterator[Claim]:
         declares = base and base is not contract and write.place.variable in base.variables
         if base and declares and not any("gap" in variable.name.lower() for variable in base.variables):
             says = f"sets up {base.name}, which has no gap, so a variable added to it shifts those of {contract.name}"
-            yield Claim(write, says, "the last slots of this base", lead=True)
+            yield Claim(write, says, "the last slots of this base", lead="depends_on_deployment")
 
 
 def _unreachable_role(trace: Trace) -> Iterator[Claim]:
@@ -213,7 +214,9 @@ def _unreachable_role(trace: Trace) -> Iterator[Claim]:
     for _, _, place in guarding_places(deployment).values():
         writes = [(writer, write) for writer, write in deployment.writes_to(place) if writer.is_entry]
         users = [
-            t for t, read in deployment.reads_of(place) if read.bit & t.tested and not t.function.file.is_dependency
+            t
+            for t, read in deployment.reads_of(place)
+            if t.flows_to(read, "check") and not t.function.file.is_dependency
         ]
         closed = all(not runs_once(w) and not is_open(w, write) and _relies_on(w, place) for w, write in writes)
         if users and writes and closed and not place.keys:
@@ -227,4 +230,4 @@ def _relies_on(writer: Trace, place: Place) -> bool:
         setters = [setter for setter, _ in writer.deployment.writes_to(read.place)]
         if not read.place.overlaps(place) and (any(map(runs_once, setters)) or not any(s.is_entry for s in setters)):
             return False
-    return not any(call.bit & writer.tested for call in writer.calls)
+    return not any(writer.flows_to(call, "check") for call in writer.calls)

@@ -99,6 +99,16 @@ class Event:
         """On some path, within one round of any loop."""
         return bool(other.past & self.bit)
 
+    def always_follows(self, other: Event) -> bool:
+        return bool(self.dominators & other.bit)
+
+    def depends_on(self, *sources: int) -> bool:
+        """One of these origins, or of these sets of events, goes into its operands or steers them."""
+        return any(self.deps & source for source in sources)
+
+    def is_among(self, events: int) -> bool:
+        return bool(self.bit & events)
+
     def feeds(self, other: Event | Value) -> bool:
         return bool(other.deps & self.bit)
 

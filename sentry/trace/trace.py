@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from sentry.support.lazy import cached_property
 from sentry.trace.events import Call, Check, Compute, Emit, Event, Frame, Input, Loop, Note, Opaque, Passed, Read, Write
@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from sentry.trace.deployment import Deployment
 
 E = TypeVar("E", bound=Event)
+Sink = Literal["check", "requirement", "storage", "arithmetic", "result", "effect", "anything"]
+_TAINT_OF: dict[Sink, str] = {
+    "check": "tested", "requirement": "required", "storage": "stored", "arithmetic": "computed_with",
+    "result": "returned", "effect": "acted_on", "anything": "used",
+}  # fmt: skip
 _FEW_EVENTS = 32  # below this, looking at each is quicker than an index
 _FEW_SEARCHES = 8  # of the whole trace, after which one table spares most others
 
@@ -241,6 +246,11 @@ class Trace:
             | depended_on(self.calls)
             | self._consumed
         )
+
+    def flows_to(self, source: Event | int, *sinks: Sink) -> bool:
+        """Whether an event's outcome, an origin or one of a set of events reaches one of these sinks."""
+        tainted = source if isinstance(source, int) else source.bit
+        return any(tainted & getattr(self, _TAINT_OF[sink]) for sink in sinks)
 
     def entry_to(self, frame: Frame) -> Event:
         """The call that starts a frame, as an event to point at."""

@@ -1,11 +1,13 @@
 """Where a function's values go, indexed once for all the rules that ask."""
 
+from collections.abc import Iterable
+
 from sentry.trace.answers import remembered
 from sentry.trace.contents import expression_mark, expressions
-from sentry.trace.events import Call, Read, Write
+from sentry.trace.events import Call, Event, Frame, Input, Note, Read, Write
 from sentry.trace.lookup import Lookup, by_deps, grouped, masks_by
 from sentry.trace.places import Place, per_slot
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import Value
 
 
@@ -106,3 +108,44 @@ def stored_keys(trace: Trace) -> set[int]:
 def raw_results(trace: Trace) -> int:
     """The bits of the places where assembly looks at what the last call returned."""
     return bits(trace.noted("returndata"))
+
+
+@remembered
+def _effects(trace: Trace) -> int:
+    return trace.action_bits | bits(trace.writes)
+
+
+def has_effects_after(trace: Trace, event: Event) -> bool:
+    return bool(trace.following(event, _effects(trace)))
+
+
+def first_write_in(trace: Trace, frame: Frame) -> Write | None:
+    return trace.first(frame.span, Write)
+
+
+def first_write_through(trace: Trace, pointer: Note) -> Write | None:
+    return next(
+        (write for write in _writes_by_variable(trace).get(pointer.value.key, ()) if pointer.feeds(write)), None
+    )
+
+
+def is_passed_around(trace: Trace, event: Event) -> bool:
+    """Its outcome goes into an internal call, or comes out of one."""
+    return bool(event.bit & _passed_around(trace))
+
+
+@remembered
+def _passed_around(trace: Trace) -> int:
+    return depended_on(value for frame in trace.frames for value in (*frame.arguments, *frame.results))
+
+
+def first_to_use(trace: Trace, event: Event, origin: int) -> bool:
+    return event.live and bool(event.deps & origin) and not any(e.deps & origin for e in trace.among(event.deps, Event))
+
+
+def arguments_behind(trace: Trace, value: Value) -> tuple[Input, ...]:
+    return tuple(trace.among(value.deps, Input))
+
+
+def shares_path_with(trace: Trace, event: Event, others: Iterable[Event]) -> bool:
+    return trace.shares_path(event, bits(others))

@@ -87,6 +87,17 @@ class Value:
     def is_constant(self) -> bool:
         return not self.deps & VARYING
 
+    def comes_from(self, *origins: int) -> bool:
+        """It is made, at least in part, of one of these."""
+        return any(self.origins & origin for origin in origins)
+
+    def comes_only_from(self, origin: int) -> bool:
+        return self.origins == origin
+
+    def depends_on(self, *sources: int) -> bool:
+        """One of these origins, or of these sets of events, goes into it or steers it."""
+        return any(self.deps & source for source in sources)
+
     def parts(self, wanted: int = -1, *, conditions: bool = False) -> Iterator[Value]:
         """This value and what it is made of, once each, skipping what has none of the `wanted` bits."""
         pending, seen = [self], set()

@@ -95,12 +95,12 @@ def _harms(script: Script) -> Iterator[tuple[list[str], list[str]]]:
         harm = harm_unless("_powers(STRANGER) & ~before == 0", f"after {name}(), a stranger passes the access checks")
         powers = layout.function("_powers(address account) internal returns (uint256 powers)", tries)
         yield ["uint256 before = _powers(STRANGER);", call, harm], [powers]
-    if facts.get("stake") == "funds":
+    if facts.get("impact") == "funds":
         harm = harm_unless("_worth(STRANGER) <= before", f"a stranger takes the contract's funds with {name}()")
         yield ["uint256 before = _worth(STRANGER);", call, harm], []
     elif "variable" in facts and case.finding.tier is Tier.ALERT:
         # Any open function changes state, so this counts only where the audit showed that the variable is privileged.
-        attack = script.message(case.entry, "USER" if facts.get("stake") == "debit" else "STRANGER", other=_UNUSUAL)
+        attack = script.message(case.entry, "USER" if facts.get("impact") == "debit" else "STRANGER", other=_UNUSUAL)
         harm = harm_unless(f"!_takesEffect(STRANGER, target, {attack})", f"a stranger changes {facts['variable']}")
         yield [harm], []
     elif not probes:
@@ -109,7 +109,7 @@ def _harms(script: Script) -> Iterator[tuple[list[str], list[str]]]:
 
 def _guarded_by_its_writes(case: Case) -> list[Trace]:
     """The functions that check their caller against something that the entry point sets."""
-    named = case.finding.facts.get("stake") == "guard" and case.finding.facts.get("variable")
+    named = case.finding.facts.get("impact") == "guard" and case.finding.facts.get("variable")
     found = [
         other
         for write in case.entry.writes

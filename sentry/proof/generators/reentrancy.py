@@ -9,8 +9,8 @@ from sentry.proof.case import Case
 from sentry.proof.generators import guards, layout, rewrite
 from sentry.proof.generators.literals import string
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
-from sentry.protocols.handoffs import Handoff, handoffs
 from sentry.protocols.stale import late_writes, other_ways_in
+from sentry.protocols.untrusted_calls import UntrustedCall, untrusted_calls
 from sentry.results import Patch
 from sentry.solidity import nodes
 from sentry.trace.events import Call, Input, Write
@@ -28,9 +28,9 @@ modifier {name}() {{
 
 def reenter(case: Case, bench: Bench) -> Iterator[Attempt]:
     script, entry, facts = Script(case, bench), case.entry, case.finding.facts
-    ways_out = sorted(handoffs(entry), key=lambda each: not _late(case, each.call))
-    handoff = needed(ways_out, "the entry point hands control to nobody that a test could play")
-    late = _late(case, handoff.call) or late_writes(entry, handoff.call)
+    ways_out = sorted(untrusted_calls(entry), key=lambda each: not _late(case, each.call))
+    untrusted = needed(ways_out, "the entry point hands control to nobody that a test could play")
+    late = _late(case, untrusted.call) or late_writes(entry, untrusted.call)
     others = list(dict.fromkeys(other for write in late for other, _ in other_ways_in(entry, set(), write.place)))
     seconds = [entry, *(other for other in others if other is not script.deposit)]
     seconds.sort(key=lambda second: second.function.signature != facts.get("other"))
@@ -38,7 +38,7 @@ def reenter(case: Case, bench: Bench) -> Iterator[Attempt]:
     if not entry.actions or not any(call.sends_ether or call.name.startswith("transfer") for call in entry.actions):
         measures = measures[1:] or measures
     for measure, second in [*((measures[0], each) for each in seconds[:3]), *((m, seconds[0]) for m in measures[1:3])]:
-        yield _attempt(script, handoff, second, measure, _patches(entry, handoff.call, late, others))
+        yield _attempt(script, untrusted, second, measure, _patches(entry, untrusted.call, late, others))
 
 
 def _late(case: Case, call: Call) -> list[Write]:
@@ -55,9 +55,11 @@ def _getters(script: Script) -> Iterator[str]:
             yield f"_read(abi.encodeWithSignature({string(item['name'] + '(address)')}, {{}}))"
 
 
-def _attempt(script: Script, handoff: Handoff, second: Trace, measure: str, patches: Iterator[Patch]) -> Attempt:
+def _attempt(
+    script: Script, untrusted: UntrustedCall, second: Trace, measure: str, patches: Iterator[Patch]
+) -> Attempt:
     entry, name = script.case.entry, script.case.entry.function.name
-    called = dict.fromkeys(entry.among(handoff.account.deps, Input), "attacker") if handoff.way == "direct" else {}
+    called = dict.fromkeys(entry.among(untrusted.account.deps, Input), "attacker") if untrusted.way == "direct" else {}
     outer = script.message(entry, "attacker", given=called)
     # In another function, the attacker passes on to an accomplice what is about to be written off.
     inner = script.data(entry, "attacker", given=called) if second is entry else script.data(second, "STRANGER")
@@ -75,14 +77,14 @@ def _attempt(script: Script, handoff: Handoff, second: Trace, measure: str, patc
     ]
     set_up = ["attacker = address(new Reenterer());", '_account(attacker, "attacker");']
     set_up += ["_approve(attacker);"] * script.has_token + script.funded("USER", "attacker")
-    hooked = script.has_token and handoff.way in ("token", "erc777")
+    hooked = script.has_token and untrusted.way in ("token", "erc777")
     set_up += ["token.hook(attacker);"] * hooked
     harm = harm_unless(
         "nested <= _play(Order.Before) || nested <= _play(Order.After)",
         f"calling {second.function.name}() during {name}() gains more than calling it before or after"
         + ", if the token has hooks" * hooked,
     )
-    user = "address(new Reenterer())" if handoff.call.how == "function" and handoff.way == "direct" else "USER"
+    user = "address(new Reenterer())" if untrusted.call.how == "function" and untrusted.way == "direct" else "USER"
     honest = [
         f"address user = {user};",
         f"uint256 before = {measure.format('user')};",

@@ -1,4 +1,4 @@
-"""What is at stake in a write or a payment that anyone can make."""
+"""The impact of a write or a payment that anyone can make."""
 
 from collections.abc import Iterator
 
@@ -19,24 +19,24 @@ from sentry.trace.uses import reads_over, writes_computed_by
 from sentry.trace.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
 
 
-class Stake(Record):
+class Impact(Record):
     what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint, debit or any_slot
     witness: Event | None  # the other place in the code that shows why it matters
     where: Trace | None
 
 
-def stake_in(trace: Trace, write: Write) -> Stake | None:
+def impact_of(trace: Trace, write: Write) -> Impact | None:
     if write.place.slot in mutexes(trace):
         return None
     if picks_slot(trace, write):
-        return Stake("any_slot", None, None)
+        return Impact("any_slot", None, None)
     free = not payments_in(trace)
     if free and _appoints(trace, write) and (guard := _guard_in_storage(trace, write.place)):
-        return Stake("guard", guard[1], guard[0])
+        return Impact("guard", guard[1], guard[0])
     if write.place.is_callers or write.how in ("push", "pop"):
         return None
-    if free and _dispossesses(trace, write):
-        return Stake("ownership", None, None)
+    if free and _clears_any_holder(trace, write):
+        return Impact("ownership", None, None)
     return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
 
 
@@ -61,7 +61,7 @@ def _guard_on(deployment: Deployment, place: Place) -> tuple[Trace, Event, Place
     return next((guard for guard in guarding_places(deployment).values() if guard[2].overlaps(place)), None)
 
 
-def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
+def _in_account(trace: Trace, write: Write, free: bool) -> Impact | None:
     """A named account's balance rises or falls by an amount that the caller picks."""
     value, place = write.value, write.place
     if value.op not in ("+", "-") or not place.is_read_by(value.args[0]) or not is_input(value.args[1]):
@@ -70,9 +70,9 @@ def _in_account(trace: Trace, write: Write, free: bool) -> Stake | None:
         return None
     if value.op == "+":
         balanced = trace.shares_path(write, writes_computed_by(trace, "-")) or trace.actions or trace.tested & RESULT
-        return Stake("mint", None, None) if free and not balanced else None
+        return Impact("mint", None, None) if free and not balanced else None
     explained = _explains_debits(trace) or account.key in _recipients(trace)
-    return None if explained or consents(trace, write, account) else Stake("debit", None, None)
+    return None if explained or consents(trace, write, account) else Impact("debit", None, None)
 
 
 @remembered
@@ -140,13 +140,13 @@ def _before_resets(trace: Trace) -> dict[int, int]:
     return masks_by((write.place.key, write.past) for write in trace.writes if write.value.is_constant)
 
 
-def _in_setting(trace: Trace, write: Write) -> Stake | None:
+def _in_setting(trace: Trace, write: Write) -> Impact | None:
     deployment, place = trace.deployment, write.place
     if place.is_transient or is_ledger(deployment, place) or _fresh_entry(trace, write):
         return None
     direct = is_input(write.value) or write.value.op == "sender"
     if direct and not place.keys and (paid := _destination(trace, place)):
-        return Stake("destination", paid[1], paid[0])
+        return Impact("destination", paid[1], paid[0])
     # A switch, such as a pause, that is thrown for the asking.
     switch = (
         write.value.is_constant
@@ -156,19 +156,19 @@ def _in_setting(trace: Trace, write: Write) -> Stake | None:
     )
     if not (direct or switch or (write.value.is_constant and any(key.origins & ARGUMENT for key in place.keys))):
         return None
-    if stake := _guarded_elsewhere(trace, place) or (_relied_on(trace, place) if not switch or place.keys else None):
-        return stake
+    if impact := _guarded_elsewhere(trace, place) or (_relied_on(trace, place) if not switch or place.keys else None):
+        return impact
     plain_setter = is_input(write.value) and not place.keys and len(trace.writes) == 1 and not trace.calls
     for owned, check, _ in guarding_places(deployment).values() if plain_setter else ():
-        return Stake("habit", check, owned)
+        return Impact("habit", check, owned)
     return None
 
 
-def _guarded_elsewhere(trace: Trace, place: Place) -> Stake | None:
+def _guarded_elsewhere(trace: Trace, place: Place) -> Impact | None:
     privileged, open_to_all = _setters(trace.deployment, place)
     if any(other is not trace for other in open_to_all):
         return None
-    return next((Stake("guarded_elsewhere", w, other) for other, w in privileged.items() if other is not trace), None)
+    return next((Impact("guarded_elsewhere", w, other) for other, w in privileged.items() if other is not trace), None)
 
 
 @per_slot
@@ -185,10 +185,10 @@ def _setters(deployment: Deployment, place: Place) -> tuple[dict[Trace, Write], 
 
 
 @per_slot
-def _relied_on(trace: Trace, place: Place) -> Stake | None:
+def _relied_on(trace: Trace, place: Place) -> Impact | None:
     for reader, read in trace.deployment.reads_of(place):
         if reader is not trace and reader.changes_state and read.bit & (reader.tested | reader.acted_on):
-            return Stake("setting", read, reader)
+            return Impact("setting", read, reader)
     return None
 
 
@@ -225,7 +225,7 @@ def _is_destructible_and_unset(deployment: Deployment) -> bool:
     )
 
 
-def _dispossesses(trace: Trace, write: Write) -> bool:
+def _clears_any_holder(trace: Trace, write: Write) -> bool:
     """It clears the holder of any record, and asks nothing but that the record exists."""
     place = write.place
     if (

@@ -13,7 +13,8 @@ from sentry.protocols.tokens import Token, Transfer, own_balances, token_of, tra
 from sentry.trace.answers import remembered
 from sentry.trace.contents import loads
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Check, Compute, Read, Write
+from sentry.trace.events import Call, Check, Compute, Read, Write
+from sentry.trace.lookup import Lookup
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import first_write_holding
@@ -46,7 +47,7 @@ def kept_assets(deployment: Deployment) -> set[int | str]:
 def is_kept(trace: Trace, transfer: Transfer) -> bool:
     kept = kept_assets(trace.deployment)
     if transfer.standard == "ether":
-        batched = trace.deployment.has_function("multicall", "batch")  # the last call of a batch takes the change
+        batched = trace.deployment.has_function(*names.BATCH_FUNCTIONS)  # the last call of a batch takes the change
         passes_through = trace.function.node.mutability == "payable" and (batched or "ether" not in kept)
         return not passes_through and (
             "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
@@ -117,3 +118,13 @@ def overdrafts(trace: Trace) -> Iterator[tuple[Check, Write]]:
         for fact in facts_about(trace, write.value.event.left):
             if fact.op == "<=" and (fact.left.key, fact.right.key) == operands and fact.check.enforced:
                 yield fact.check, write
+
+
+@remembered
+def _payouts(trace: Trace) -> Lookup[Call]:
+    """Finds the payouts that always come after an event."""
+    return Lookup((t.call, t.call.dominators, t.call.bit) for t in transfers(trace) if t.is_outgoing)
+
+
+def payout_behind(trace: Trace, check: Check) -> Call | None:
+    return _payouts(trace).first(check.bit)

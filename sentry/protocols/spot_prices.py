@@ -1,0 +1,111 @@
+"""What a pool's present price decides, and what keeps that safe."""
+
+from collections.abc import Iterator
+
+from sentry.protocols import names
+from sentry.protocols.markets import (
+    feeds_limited_trade,
+    independent_prices,
+    outcome_is_checked,
+    trades,
+)
+from sentry.protocols.tokens import own_balances, transfers
+from sentry.trace.answers import remembered
+from sentry.trace.contents import Fold, item_mark, items
+from sentry.trace.events import Call, Compute, Event, Frame
+from sentry.trace.lookup import Lookup
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.uses import actions_fed, calls_named, calls_to
+from sentry.trace.values import SENDER, TIME
+
+
+def decided_by(trace: Trace, quote: Call) -> Event | None:
+    """The first thing of value that the quote decides. A payment to the quoted pool is that pool's own business."""
+    decided = next((event for event, payee in _decisions(trace).meeting(quote.bit) if payee != quote.target.key), None)
+    if decided or quote.name not in names.TICK_PRICES:
+        return decided
+    # Liquidity that is placed at a pushed price is lost to whoever pushed it.
+    return _actions_by_items(trace).first(item_mark(trace, quote, 0) | item_mark(trace, quote, 1))
+
+
+@remembered
+def _decisions(trace: Trace) -> Lookup[tuple[Event, int | None]]:
+    """Finds what a value decides, each with the key of whom it pays."""
+    # Price times elapsed time is how an average is built.
+    accumulates = Fold(lambda part: part.op == "*" and part.comes_from(TIME), TIME)
+    entries = bits(read for read in trace.reads if read.place.keys)
+    decisions: list[tuple[Event, int | None, int]] = [
+        *((write, None, write.value.deps) for write in trace.writes if not accumulates(write.value)),
+        *((t.call, t.recipient.key, t.amount.deps) for t in transfers(trace)),
+        *((c, None, c.deps) for c in trace.actions if c.name in names.SUPPLY_CHANGES and len(c.arguments) == 2),
+        *((check, None, check.deps) for check in trace.requirements if check.deps & entries),
+    ]
+    return Lookup(((event, payee), deps, event.bit) for event, payee, deps in decisions)
+
+
+@remembered
+def _actions_by_items(trace: Trace) -> Lookup[Call]:
+    return Lookup((call, items(trace).of_all(call.arguments), call.bit) for call in trace.actions)
+
+
+def only_sizes_trades(trace: Trace, quote: Call) -> bool:
+    """Sizing a swap with the same market is that market's own arithmetic, and slippage covers a trade's minimum."""
+    with_pool = calls_to(trace, quote.target) & trace.action_bits
+    swapped, traded = _sizes(trace)
+    if with_pool & calls_named(trace, "swap") or quote.bit & swapped:
+        return True
+    if quote.name in names.TICK_PRICES:
+        checked = any(outcome_is_checked(trace, call) for call in actions_fed(trace).meeting(quote.bit))
+        return checked or bool(quote.bit & feeds_limited_trade(trace))
+    return bool(with_pool or quote.bit & traded)
+
+
+@remembered
+def _sizes(trace: Trace) -> tuple[int, int]:
+    """What the swaps with a pair depend on, and what all trades do."""
+    swaps = [call for call in trace.actions if call.name == "swap" and len(call.arguments) == 4]
+    return depended_on(swaps), depended_on(trade.call for trade in trades(trace))
+
+
+def protection_of(trace: Trace, quote: Call) -> str | None:
+    if quote.bit & _compared_with_independent(trace):
+        return "it is checked against an average or a feed"
+    if quote.name != "getReserves":
+        return None
+    multiplied, divided = _reserve_arithmetic(trace)
+    products = bits(multiplied.meeting(quote.bit))
+    # After the product, nothing may bring a reserve back in on its own.
+    if products and all(compute.right.deps & products for compute in divided.meeting(quote.bit)):
+        return "it uses the product of the reserves, which a swap does not move"
+    return None
+
+
+@remembered
+def _compared_with_independent(trace: Trace) -> int:
+    return depended_on(check for check in trace.checks if check.deps & independent_prices(trace))
+
+
+@remembered
+def _reserve_arithmetic(trace: Trace) -> tuple[Lookup[Compute], Lookup[Compute]]:
+    """Finds the products that something feeds on both sides, and where it is a divisor or is taken away."""
+    return (
+        Lookup((c, c.left.deps & c.right.deps, c.bit) for c in trace.computations if c.operator == "*"),
+        Lookup((c, c.right.deps, c.bit) for c in trace.computations if c.operator in ("/", "-")),
+    )
+
+
+@remembered
+def pool_balances(trace: Trace) -> int:
+    """The readings of balances other than the caller's."""
+    return own_balances(trace) | bits(c for c in trace.calls if c.name == "balanceOf" and not c.deps & SENDER)
+
+
+def divides_two_balances(trace: Trace, ratio: Compute) -> bool:
+    balances = pool_balances(trace)
+    return bool(ratio.left.deps & balances and ratio.right.deps & balances & ~ratio.left.deps)
+
+
+def mints_priced_by(trace: Trace, frame: Frame) -> Iterator[Call]:
+    """The mints whose arguments come from what happens in this frame."""
+    mints = actions_fed(trace).meeting(frame.span, calls_named(trace, "mint"))
+    return (call for call in mints if any(argument.deps & frame.span for argument in call.arguments))
