@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from sentry.ir.builder import Builder
 from sentry.ir.instructions import NOTHING, ZERO, Computation, Invocation, Message, Op, Operand, Term, constant
+from sentry.ir.operands import Operands
 from sentry.ir.operators import Operator
 from sentry.program.types import UINT
 from sentry.solidity import nodes
-
-if TYPE_CHECKING:
-    from sentry.ir.builder import Builder
-    from sentry.ir.expressions import Expressions
 
 _OPERATORS: dict[str, Operator] = {
     "add": "+", "sub": "-", "mul": "*", "div": "/", "sdiv": "/", "mod": "%", "smod": "%", "exp": "**", "eq": "==",
@@ -37,24 +34,24 @@ _FREE_MEMORY = Term("pure", (), "mload")
 _number = lru_cache(maxsize=1024)(constant)  # assembly repeats a few offsets and masks
 
 
-def member(expressions: Expressions, node: nodes.Member) -> Operand:
+def member(expressions: Operands, node: nodes.Member) -> Operand:
     """`x.slot`, `x.offset` and `x.length`."""
     base = expressions.operand(node.base)
     return Operand(Term("slot_of" if node.name == "slot" else "field", (base.term,), node.name), UINT)
 
 
-def point(expressions: Expressions, target: nodes.Member, slot: Term) -> None:
+def point(expressions: Operands, target: nodes.Member, slot: Term) -> None:
     """`pointer.slot := s`, which is how namespaced storage is reached."""
     local = expressions.out.visible.get(getattr(target.base, "name", ""))
     if local:
         expressions.out.values[local] = Term("slot", (slot,), local.type.name) if target.name == "slot" else slot
 
 
-def call(expressions: Expressions, node: nodes.YulCall) -> Operand:
+def call(expressions: Operands, node: nodes.YulCall) -> Operand:
     return Operand(_call(expressions, node), UINT)
 
 
-def _call(expressions: Expressions, node: nodes.YulCall, is_amount: bool = True) -> Term:
+def _call(expressions: Operands, node: nodes.YulCall, is_amount: bool = True) -> Term:
     """Most of assembly's arithmetic finds a place in memory or storage. Only that on amounts is a computation."""
     out, name = expressions.out, node.name
     given: list[Term] = []

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from sentry.ir import intrinsics
 from sentry.ir.instructions import NOTHING, ZERO, Computation, Invocation, Message, Op, Operand, Term
+from sentry.ir.operands import Operands
 from sentry.program import binding
 from sentry.program.symbols import Contract, File, Function, Signal, Struct, Symbol, Variable, type_named
 from sentry.program.types import ADDRESS, BOOL, BYTES, FUNCTION, UINT, UNKNOWN, WORD, Type
 from sentry.protocols import names
 from sentry.solidity import nodes
-
-if TYPE_CHECKING:
-    from sentry.ir.expressions import Expressions
 
 T = TypeVar("T")
 _LOW_LEVEL = {"call": "call", "staticcall": "staticcall", "delegatecall": "delegatecall", "callcode": "delegatecall"}
@@ -24,7 +22,7 @@ _BUILT_IN |= _HASHES | {"addmod", "mulmod", "type", "payable", "blobhash"}
 
 
 class Calls:
-    def __init__(self, expressions: Expressions) -> None:
+    def __init__(self, expressions: Operands) -> None:
         self.expressions, self.out = expressions, expressions.out
         self.last_results: list[Operand] = []  # the shapes of the latest call's results
         self.tried: nodes.Expression | None = None

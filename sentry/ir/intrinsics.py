@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from sentry.ir.instructions import NOTHING, ZERO, Computation, Message, Op, Operand, Term, constant
+from sentry.ir.operands import Operands
 from sentry.program import types
 from sentry.program.types import ADDRESS, BOOL, BYTES, UINT, UNKNOWN, Type
 from sentry.protocols import names
 from sentry.solidity import nodes
-
-if TYPE_CHECKING:
-    from sentry.ir.expressions import Expressions
 
 _WAD = Operand(constant(10**18), UINT)
 
@@ -57,7 +54,7 @@ def _role(library: str | None, name: str, count: int) -> str | None:
 
 
 def lower(
-    expressions: Expressions,
+    expressions: Operands,
     library: str | None,
     name: str,
     given: Sequence[tuple[Operand, nodes.Node]],
@@ -94,7 +91,7 @@ def lower(
 
 
 def _message(
-    expressions: Expressions,
+    expressions: Operands,
     role: str,
     wrapper: tuple[str, str],
     values: list[Operand],
@@ -126,7 +123,7 @@ def _message(
     return Operand(result, BYTES) if role == "call" else NOTHING
 
 
-def _ratio(expressions: Expressions, name: str, values: list[Operand], node: nodes.Call) -> Operand:
+def _ratio(expressions: Operands, name: str, values: list[Operand], node: nodes.Call) -> Operand:
     if len(values) == 2:
         values = [*values, _WAD] if names.SCALED_PRODUCT.match(name) else [values[0], _WAD, values[1]]
     first, second, divisor = (value.term for value in values[:3])

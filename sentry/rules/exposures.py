@@ -44,7 +44,7 @@ def undecided(trace: Trace, claim: Claim) -> Iterator[Claim]:
     """A near miss, if code that is not on disk is a guard or gives the answer that a guard tests."""
     unsure = [guard for guard, level in guards(trace).items() if level is Access.UNSURE]
     for opaque in trace.opaque:
-        if any(guard is opaque or guard.deps & opaque.bit for guard in unsure):
+        if any(guard is opaque or opaque.feeds(guard) for guard in unsure):
             yield claim._replace(rejected=f"{opaque.name} {UNREAD} and may check the caller")
             return
 

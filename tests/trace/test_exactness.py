@@ -1,5 +1,6 @@
 """Values, branches and the real libraries' locks and initializers."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from sentry.program.project import Program
 from sentry.trace.deployment import Flow
 from sentry.trace.values import constant
 from sentry.workspace.disk import Disk
-from tests.engine import trace
+from tests.engine import findings, trace
 
 ROOT = Path(__file__).parents[2]
 INITIALIZABLE = [
@@ -68,3 +69,8 @@ def test_soladys_transient_guard_is_a_lock(tmp_path, modifier):
     members = f'function f() external {modifier} {{ msg.sender.call(""); }}'
     found = heir(tmp_path, "solady/src/utils/ReentrancyGuardTransient.sol", True, members)
     assert bool(locks_held(found, found.calls[0])) == (modifier == "nonReentrant")
+
+
+def test_the_architectures_example_gives_the_finding_that_it_shows():
+    code, message = re.findall(r"```\w+\n(.*?)\n```", (ROOT / "docs/architecture.md").read_text(), re.S)[:2]
+    assert [finding.message for finding in findings(code) if finding.tier == "alert"] == [message]
