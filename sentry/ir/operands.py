@@ -1,5 +1,7 @@
 """What the lowering of calls and of assembly needs from the lowering of expressions, which calls them in turn."""
 
+from __future__ import annotations
+
 from typing import Protocol
 
 from sentry.ir.builder import Builder
