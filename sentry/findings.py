@@ -71,6 +71,7 @@ class Finding(NamedTuple):
     origin: str = "static"
     rejected: str | None = None
     lead_reason: str | None = None  # why a rule makes this a lead and not an alert
+    table: tuple[tuple[str, ...], ...] = ()  # shown under the code; the first row is the heading
 
     @property
     def location(self) -> Location:

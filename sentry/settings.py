@@ -47,6 +47,7 @@ class Settings(NamedTuple):
     min_checks: int = DEFAULT_THRESHOLDS.min_checks
     banned_calls: tuple[str, ...] = DEFAULT_THRESHOLDS.banned_calls
     home: str = ""  # the folder of the settings file, to which its patterns are relative
+    deployed: str | Literal[False] | None = None  # the git ref whose storage layouts are live; False if none is
 
     @property
     def thresholds(self) -> Thresholds:
@@ -78,6 +79,8 @@ def split_list(text: str) -> tuple[str, ...]:
 def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     """One setting by its written name, as a mapping from its field to the typed value."""
     field = KEYS[key]
+    if field == "deployed":
+        return {field: _git_ref(value, origin)}
     expected = Settings.__annotations__[field]
     if isinstance(value, str):
         value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
@@ -97,6 +100,15 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Input ").replace("valid tuple", "list")
         raise UsageError(f"{origin} {cause}, not {value!r}") from None
+
+
+def _git_ref(value: object, origin: str) -> str | Literal[False]:
+    ref = value.strip() if isinstance(value, str) else ""
+    if value is False or ref.lower() == "false":
+        return False
+    if len(ref.split()) != 1 or ref.lower() == "true" or ref[0] in "-+" or not ref.isprintable() or {*ref} & {*":*"}:
+        raise UsageError(f"{origin} should be a tag, a branch or a commit in quotes, or false, not {value!r}")
+    return ref
 
 
 def _is_plainly_right(value: object, expected: Any) -> bool:

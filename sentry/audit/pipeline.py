@@ -10,6 +10,7 @@ from sentry.audit.leaks import Leaks, find_leaks
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
 from sentry.audit.undecided import with_missing_packages
+from sentry.audit.upgrades import with_upgrades
 from sentry.engine.kept.parts import Memo
 from sentry.findings import Finding, Tier
 from sentry.program.project import Program
@@ -63,6 +64,7 @@ def audit(request: Request) -> Report:
     if base:
         report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = compared_with(request, base, report, selection, [*before, *leaks.before])
+    report = with_upgrades(request, report, selection, program)
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     report = with_missing_packages(report._replace(results=sorted(results, key=_order)), program)

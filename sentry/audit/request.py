@@ -7,6 +7,7 @@ from sentry.engine.kept.parts import Memo
 from sentry.screen.base import Base
 from sentry.screen.baseline import Entry
 from sentry.settings import Settings
+from sentry.support.git import Git
 from sentry.support.records import Record
 from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
@@ -37,3 +38,4 @@ class Request(Record):
     review: "Plan | None" = None
     memo: Memo | None = None  # of `tree`
     selection: Selection | None = None  # what `choose` gives, where that is known already
+    find_commit: Callable[[str], tuple[Git, str]] | None = None  # of a ref, where the checkout may lack it

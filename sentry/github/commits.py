@@ -26,6 +26,17 @@ class Commits:
         """A repository with the commit and its files. Raises `GitError`."""
         if self._checkout and not self._config(r"\.promisor$") and self._checkout.commit(commit):
             return self._checkout
+        return self._fetched(commit, len(commit))
+
+    def named(self, ref: str) -> tuple[Git, str]:
+        """A tag, a branch or a commit as the repository has it now: a fork can name its branch like one of our tags."""
+        head = self._checkout and self._checkout.commit("HEAD")
+        git = self._fetched(ref.removeprefix("origin/"), len(head) if head else 40)
+        if (commit := git.commit("FETCH_HEAD")) is None:
+            raise GitError("it names no commit")
+        return git, commit
+
+    def _fetched(self, commit: str, digits: int) -> Git:
         env = {**_environment(self._runner), "GIT_ALLOW_PROTOCOL": "https:http:file"}
         if self._runner.token:
             # In the environment, not on the command line or on disk; and for GitHub's address only.
@@ -35,9 +46,7 @@ class Commits:
                 "GIT_CONFIG_VALUE_0": f"AUTHORIZATION: basic {self._runner.basic_credential}",
             }
         git = Git(self._scratch, "-c", "credential.helper=", env=env)
-        git.run(
-            "init", "--bare", "--quiet", "--template=", f"--object-format={'sha1' if len(commit) == 40 else 'sha256'}"
-        )
+        git.run("init", "--bare", "--quiet", "--template=", f"--object-format={'sha1' if digits == 40 else 'sha256'}")
         deadline = time.monotonic() + self._seconds
         *mirrors, github = self._urls()
         for url in mirrors:

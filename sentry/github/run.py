@@ -88,6 +88,7 @@ def _run(runner: Runner, scratch: str) -> int:
     if settings.fail_on == "proven" and not inputs.prove:
         raise UsageError("fail-on is proven, and nothing can be proven without the input `prove: true`")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
+    request = request._replace(find_commit=commits.named)
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
         request = request._replace(review=Plan(model, options_of(settings, started), skills, event.is_proposal))

@@ -76,6 +76,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "fix": finding.fix,
         "origin": finding.origin,
         "rejected": finding.rejected,
+        **({"table": finding.table} if finding.table else {}),
     } | ({"lead_reason": finding.lead_reason} if finding.lead_reason else {})
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from sentry import __version__
 from sentry.findings import Finding, Severity
 from sentry.reports.excerpt import Excerpts
-from sentry.reports.markup import code, fenced, prose
+from sentry.reports.markup import code, fenced, prose, table
 from sentry.reports.wording import headline, problem_text, proof_text, undecided_text, unreviewed_text, verdict_text
 from sentry.results import Ignore, Proof, Report, Result
 from sentry.support.terminal import plural
@@ -140,6 +140,7 @@ def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
         f"#### {_DOTS[finding.severity]} {prose(finding.message)}",
         f"**{finding.severity.capitalize()}** · {code(finding.rule)} · {link}{origin}",
         fenced(excerpts.render(result)[1:]),
+        table(finding.table),
         finding.fix and f"**Fix:** {prose(finding.fix)}",
         f"**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else "",
         *(_proof(result.proof) if result.proof else ()),

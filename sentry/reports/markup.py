@@ -28,6 +28,12 @@ def fenced(lines: Sequence[str], language: str = "text") -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the heading."""
+    lines = [f"| {' | '.join(map(prose, row))} |" for row in rows]
+    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]]) if rows else ""
+
+
 def _shortened(text: str) -> str:
     text = printable(text)
     return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…"

@@ -14,7 +14,15 @@ import sarif_om as om
 from sentry import __version__
 from sentry.findings import Location, Severity, Tier
 from sentry.reports.json_report import review_members
-from sentry.reports.wording import problem_text, proof_text, undecided_text, unreviewed_text, unused_text, verdict_text
+from sentry.reports.wording import (
+    problem_text,
+    proof_text,
+    table_lines,
+    undecided_text,
+    unreviewed_text,
+    unused_text,
+    verdict_text,
+)
 from sentry.results import Patch, Proof, Report, Result
 from sentry.rules.catalogue import KINDS
 from sentry.rules.skills import description_of, skill_of
@@ -114,6 +122,7 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
     related = [(place, label) for place, label in dict.fromkeys([*steps, *others]) if place != finding.location]
     links = ", ".join(f"[{_escape(label)}]({number})" for number, (_, label) in enumerate(related, 1))
     parts = [message_of(result), links and f"Evidence: {links}.", finding.fix and f"Fix: {_escape(finding.fix)}"]
+    parts.insert(1, "\n".join(map(_escape, table_lines(finding.table))))
     parts.append(f"Model: {_escape(verdict_text(result.verdict))}" if result.verdict else "")
     proof = result.proof
     parts.append(f"{proof.status.capitalize()}: {_escape(proof_text(proof))}" if proof else "")

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sentry.reports.wording import headline, proof_text, undecided_text, unreviewed_text, verdict_text
+from sentry.reports.wording import headline, proof_text, table_lines, undecided_text, unreviewed_text, verdict_text
 from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
 from sentry.support.terminal import Paint, plural, printable, unpainted
@@ -34,7 +34,14 @@ def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) 
         seen[likeness := _likeness(result)] += 1
         if likeness and seen[likeness] > _MOST_ALIKE:
             continue
-        rows = [_title(result, paint), *excerpts.render(result), *_fix(result, paint), *_opinions(result, paint)]
+        table = [f"  {line}" for line in table_lines(result.finding.table)]
+        rows = [
+            _title(result, paint),
+            *excerpts.render(result),
+            *table,
+            *_fix(result, paint),
+            *_opinions(result, paint),
+        ]
         if likeness and seen[likeness] == _MOST_ALIKE and (more := totals[likeness] - _MOST_ALIKE):
             rows.append(f"  ... and {more:,} more like it in this file, which the JSON report lists")
         yield "\n".join(rows)

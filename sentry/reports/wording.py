@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sentry.findings import Problem, Severity
 from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
-from sentry.support.terminal import plural
+from sentry.support.terminal import plural, printable
 
 if TYPE_CHECKING:
     from sentry.results import Proof
@@ -65,3 +65,10 @@ def problem_line(problem: Problem) -> str:
 
 def unused_text(ignore: Ignore) -> str:
     return f"unused ignore[{', '.join(ignore.names)}]: nothing is reported here, so the comment can go"
+
+
+def table_lines(table: Sequence[Sequence[str]]) -> list[str]:
+    """In columns, for a fixed-width font."""
+    rows = [[printable(cell) for cell in row] for row in table]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -88,6 +88,7 @@ class Masked:
             message=without(finding.message, values),
             label=without(finding.label, values),
             fix=without(finding.fix, values),
+            table=tuple(tuple(without(cell, values) for cell in row) for row in finding.table),
             rejected=finding.rejected and without(finding.rejected, values),
             evidence=tuple(step._replace(label=without(step.label, values)) for step in finding.evidence),
         )

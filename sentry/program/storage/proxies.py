@@ -58,7 +58,7 @@ class Proxies:
         fields = storage_of(contract)
         if any(field.is_gap for field in fields):
             return "reserves a storage gap"
-        if self._is_facet(contract):
+        if self.is_facet(contract):
             return "is a facet of a diamond"
         shared = {field.scope for field in fields if not any(f.has_body for f in field.scope.functions)}
         for proxy in self._forwarders:
@@ -121,7 +121,12 @@ class Proxies:
             return True
         return any(self._files_with(names.DIAMOND_FUNCTION, "LibDiamond"))
 
-    def _is_facet(self, contract: Contract) -> bool:
+    @cached_property
+    def facets(self) -> list[Contract]:
+        contracts = (contract for file in self._files_with("contract") for contract in file.contracts)
+        return [contract for contract in contracts if contract.is_deployable and self.is_facet(contract)]
+
+    def is_facet(self, contract: Contract) -> bool:
         if not self._has_diamond or _constructs_state(contract):
             return False
         kinds = [field.shape.kind for field in storage_of(contract) if not field.room]

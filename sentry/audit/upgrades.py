@@ -1,0 +1,117 @@
+"""The stage that compares storage layouts with the base, or with the version that is deployed."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from sentry.audit.request import Request
+from sentry.audit.scope import base_project
+from sentry.changes.layouts.edits import declares_otherwise, marked
+from sentry.findings import Finding, Problem
+from sentry.program.project import Program
+from sentry.results import Report, Result
+from sentry.rules.catalogue import KINDS
+from sentry.screen.base import Base, base_at
+from sentry.secrets.masking import Masked
+from sentry.settings import FILE_NAME
+from sentry.support.git import Git, GitError
+from sentry.workspace.select import Selection
+from sentry.workspace.tree import Tree, is_contract, join
+
+if TYPE_CHECKING:
+    from sentry.changes.layouts.findings import Version
+
+_UNRELEASED = (
+    '. If this layout is not live yet, set `deployed = "<git ref>"` to what is, or `deployed = false` before a launch'
+)
+
+
+def with_upgrades(request: Request, report: Report, selection: Selection, program: Program) -> Report:
+    rules = {rule for rule in report.rules if rule.startswith("upgrade_safety/") and not KINDS[rule].check}
+    if not rules or not any(map(is_contract, report.files)):
+        return report
+    base, ref = request.base, request.settings.deployed
+    reference, advice = (None if ref is False else base), _UNRELEASED
+    if isinstance(ref, str):
+        try:
+            reference, advice = _deployed(request, ref), f". The layout is compared with {ref}, which is deployed"
+        except GitError as error:
+            report = _without_reference(report, join(request.settings.home, FILE_NAME), ref, error)
+    stage = _Stage(request, selection, report.files, advice)
+    try:
+        found = [f for f in stage.findings(request.tree, program, reference) if f.rule in rules]
+        earlier: list[Finding] = []
+        if found and base and base.tree:
+            live = (
+                None
+                if reference is base or reference is None
+                else reference._replace(changed=reference.changed | base.changed)
+            )
+            earlier = stage.findings(base.tree, stage.program_of(base.tree), live)
+    except Exception as error:
+        problem = Problem("internal", report.files[0], None, f"the comparison of storage layouts failed: {error!r}")
+        return report._replace(problems=[*report.problems, problem])
+    known = {(finding.fingerprint, finding.tier, finding.table) for finding in earlier}
+    results = [_result(finding, base, known) for finding in map(Masked(request.tree).finding, found)]
+    # An edit to one file can bring two others into conflict.
+    affected = {*report.affected, *(result.path for result in results if result.state == "new")}
+    return report._replace(results=[*report.results, *results], affected=affected if base else report.affected)
+
+
+def _result(finding: Finding, base: Base | None, known: Collection[object]) -> Result:
+    if base is None:
+        return Result(finding)
+    if (finding.fingerprint, finding.tier, finding.table) in known:
+        return Result(finding, state="existing")
+    return Result(finding, state="new", new_sites=finding.sites)
+
+
+def _deployed(request: Request, ref: str) -> Base:
+    if request.find_commit:
+        git, commit = request.find_commit(ref)
+    elif found := (git := Git(request.disk.root)).commit(ref):
+        commit = found
+    else:
+        raise GitError("it is not a commit in this repository; in a shallow clone, fetch it first")
+    return base_at(git, commit, ref, request.disk, request.tree)
+
+
+def _without_reference(report: Report, path: str, ref: str, error: GitError) -> Report:
+    """It fails the run whichever files a change touches."""
+    problem = Problem("unreadable", path, None, f"layouts were not compared with deployed = '{ref}': {error}")
+    affected = {*report.affected, path} if report.base else report.affected
+    return report._replace(problems=[*report.problems, problem], affected=affected)
+
+
+class _Stage:
+    def __init__(self, request: Request, selection: Selection, files: Collection[str], advice: str) -> None:
+        self._request, self._selection, self._advice = request, selection, advice
+        self._files = set(filter(is_contract, files))
+        self._programs: dict[Tree, Program] = {}
+
+    def program_of(self, tree: Tree) -> Program:
+        if tree not in self._programs:
+            self._programs[tree] = Program(tree, base_project(self._request, tree, self._selection))
+        return self._programs[tree]
+
+    def findings(self, tree: Tree, program: Program, reference: Base | None) -> list[Finding]:
+        own = self._files & program.own_files
+        alone = program.index.dependents(marks) & own if (marks := marked(program, own)) else marks
+        old, compared = None, set[str]()
+        if reference and reference.tree:
+            earlier = self.program_of(reference.tree)
+            changed = reference.changed & (program.own_files | earlier.own_files)
+            if edited := {path for path in changed if declares_otherwise(path, earlier, program)}:
+                old, compared = _version(reference.tree, earlier), program.index.dependents(edited)
+        if not alone and not compared:
+            return []
+        from sentry.changes.layouts.findings import layout_findings
+
+        found = layout_findings(_version(tree, program), alone, old, compared, self._advice)
+        return [finding for finding in found if finding.location.path in self._files or tree is not self._request.tree]
+
+
+def _version(tree: Tree, program: Program) -> "Version":
+    from sentry.changes.layouts.findings import Version
+    from sentry.program.storage.proxies import Proxies
+
+    return Version(program, Proxies(program, [path for path in tree.files if path.endswith(".s.sol")]))

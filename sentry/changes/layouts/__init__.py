@@ -1,0 +1,1 @@
+"""What a new version does to the storage that a proxy already holds."""

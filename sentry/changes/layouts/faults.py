@@ -1,0 +1,20 @@
+"""What a comparison of layouts finds, before it is worded as a finding."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sentry.program.storage.shapes import Field
+from sentry.program.symbols import Scope
+from sentry.solidity import nodes
+
+Row = tuple[Field | None, Field | None]  # one variable, before and after
+
+
+class Fault(NamedTuple):
+    kind: str  # of the class upgrade_safety
+    scope: Scope
+    node: nodes.Node  # the edit, in the new version. Every heir that it harms names the same one.
+    name: str  # of what was edited
+    says: str
+    rows: Sequence[Row] = ()
+    doubt: str = ""  # why it is only a lead
