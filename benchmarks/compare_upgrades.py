@@ -22,8 +22,8 @@ FILES = ["Storage.sol", "Storage088.sol", "Storage089.sol", "StorageRenamedRetyp
 FILES += ["RetypeFromContract.sol", "Namespaced.sol", "NamespacedLayout.sol", "NamespacedUDVT.sol", "CustomLayout.sol"]
 
 
-def they_accept(sources: Mapping[str, str], pairs: Sequence[tuple[str, str]]) -> list[bool]:
-    """A pair holds two names such as `path:Name`."""
+def they_accept(sources: Mapping[str, str], pairs: Sequence[tuple[str, str, bool]]) -> list[bool]:
+    """A pair holds two names such as `path:Name`, and whether renames are allowed."""
     script = Path(__file__).with_name("openzeppelin_verdicts.js")
     request = json.dumps({"sources": sources, "pairs": pairs})
     done = subprocess.run(["node", script], input=request, stdout=subprocess.PIPE, text=True, check=True)
@@ -45,8 +45,9 @@ def main() -> None:
     agreed = total = 0
     for file in filter(None, map(program.file, FILES)):
         source = re.sub(r"pragma solidity[^;]*;", "", file.text.data.decode())
+        source = re.sub(r"(enum \w+ \{(?:[^,}]*,){255}[^,}]*),[^}]*", r"\1", source)  # today's limit is 256 members
         pairs = list(_pairs(file.contracts))
-        names = [(f"{file.path}:{old.name}", f"{file.path}:{new.name}") for old, new in pairs]
+        names = [(f"{file.path}:{old.name}", f"{file.path}:{new.name}", True) for old, new in pairs]
         for (old, new), theirs in zip(pairs, they_accept({file.path: source}, names) if pairs else [], strict=True):
             total += 1
             if we_accept(old, new) == theirs:

@@ -1,5 +1,5 @@
 // Reads {sources, pairs} on stdin. Writes, for each pair of contracts' names, whether OpenZeppelin's checker lets the
-// second replace the first. Renames are allowed, as they are by sol-sentry.
+// second replace the first. A third item says whether it is to allow renames.
 const core = require("@openzeppelin/upgrades-core");
 const solc = require("solc");
 
@@ -26,5 +26,12 @@ const output = compile(input);
 const namespaced = compile(core.makeNamespacedInput(input, output, version));
 const data = core.validate(output, core.solcInputOutputDecoder(input, output), version, input, namespaced);
 const layout = (name) => core.getStorageLayout(data, core.getContractVersion(data, name));
-const options = core.withValidationDefaults({ unsafeAllowRenames: true });
-console.log(JSON.stringify(pairs.map(([old, next]) => core.getStorageUpgradeReport(layout(old), layout(next), options).ok)));
+function accepts([old, next, unsafeAllowRenames]) {
+  try {
+    return core.getStorageUpgradeReport(layout(old), layout(next), core.withValidationDefaults({ unsafeAllowRenames })).ok;
+  } catch (error) {
+    if (error instanceof core.UpgradesError) return false; // it does not support recursive types
+    throw error;
+  }
+}
+console.log(JSON.stringify(pairs.map(accepts)));

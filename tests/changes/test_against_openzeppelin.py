@@ -2,6 +2,7 @@
 
 import copy
 import random
+import re
 from itertools import count
 
 from benchmarks.compare_upgrades import they_accept, we_accept
@@ -59,7 +60,9 @@ def test_seeded_upgrades_get_openzeppelins_verdict():
     chance, names = random.Random(1), (f"v{number}" for number in count())
     upgrades = [upgrade(chance, names) for _ in range(150)]
     sources = {f"{number}_{side}.sol": pair[side] for number, pair in enumerate(upgrades) for side in (0, 1)}
-    theirs = they_accept(sources, [(f"{n}_0.sol:Vault", f"{n}_1.sol:Vault") for n in range(len(upgrades))])
+    # Where it may take renames for granted, it takes a swap of two variables of one type for two of them.
+    renames = [{*re.findall(r"v\d+", old)} != {*re.findall(r"v\d+", new)} for old, new in upgrades]
+    theirs = they_accept(sources, [(f"{n}_0.sol:Vault", f"{n}_1.sol:Vault", each) for n, each in enumerate(renames)])
     ours = [we_accept(contract(old, "Vault"), contract(new, "Vault")) for old, new in upgrades]
     assert min(theirs.count(True), theirs.count(False)) > 30
     assert [
