@@ -28,7 +28,8 @@ const data = core.validate(output, core.solcInputOutputDecoder(input, output), v
 const layout = (name) => core.getStorageLayout(data, core.getContractVersion(data, name));
 function accepts([old, next, unsafeAllowRenames]) {
   try {
-    return core.getStorageUpgradeReport(layout(old), layout(next), core.withValidationDefaults({ unsafeAllowRenames })).ok;
+    const passes = (options) => core.getStorageUpgradeReport(layout(old), layout(next), core.withValidationDefaults(options)).ok;
+    return passes({}) || passes({ unsafeAllowRenames });
   } catch (error) {
     if (error instanceof core.UpgradesError) return false; // it does not support recursive types
     throw error;

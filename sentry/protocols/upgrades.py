@@ -93,10 +93,15 @@ def repeated_parents(trace: Trace) -> list[tuple[Function, Write, Write]]:
     for write in filter(_matters, _own_writes(trace)):
         run = next((frame for frame in write.frame.stack() if _is_parent_initializer(frame.function)), None)
         if run and run.parent and not run.foreign:
-            earlier_run, earlier = first.setdefault((run.function, write.place.key), (run, write))
-            if earlier_run is not run and write.past & earlier.bit:
+            earlier_run, earlier = first.setdefault((run.function.contract, write.place.key), (run, write))
+            same = _stem(earlier_run.function) == _stem(run.function)
+            if same and earlier_run is not run and write.past & earlier.bit:
                 found.append((run.function, earlier, write))
     return found
+
+
+def _stem(initializer: Function) -> str:
+    return initializer.name.removesuffix("_unchained")
 
 
 def is_left_open(trace: Trace) -> bool:

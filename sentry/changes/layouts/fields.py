@@ -134,6 +134,8 @@ class Comparison:
             if after and self._shift(after) not in (self._shift(before), (0, ())):
                 yield from self._shifted(before, anchors[number:], gone, come)
             if self._shift(before) == (0, ()) and (not after or self._shift(after) == (0, ())):
+                if before[0] >= 0:  # what a wider variable covers is part of that edit
+                    gone = [was for was in gone if not _overlap(was, self._new[before[1]])]
                 yield from self._removed(gone, come)
 
     def _anchors(self, variables: dict[int, int]) -> list[tuple[int, int]]:
@@ -282,19 +284,19 @@ class Comparison:
             yield self._moving(cause, moved)
 
     def _removed(self, gone: Sequence[Field], come: Sequence[Field]) -> Iterator[Fault]:
-        """Nothing moves, but the old value stays in its slot."""
-        for was in (field for field in gone if not field.is_gap and not field.room):
-            heirs = [now for now in come if _overlap(was, now)]
-            if user := next((now for now in heirs if not (now.is_gap or now.room or is_retired(now))), None):
-                says = f"{user.name} takes the place of {was.name}, and starts with what is stored there"
-                yield Fault("storage_retyped", user.scope, user.node, user.name, says, [(was, None), (None, user)])
-            elif (
-                not is_retired(was)
-                and not any(now.room or is_retired(now) for now in heirs)
-                and (self._new or self._contracts)
-            ):
-                says = f"{was.name} is removed, and the next variable to take its slot will start with its value"
-                yield Fault("storage_removed", *self._place_of(was), was.name, says, [(was, None)])
+        """Nothing moves, but the old values stay in their slots. Neighbours that go together are one edit."""
+        lost = {was: [now for now in come if _overlap(was, now)] for was in gone if not was.is_gap and not was.room}
+        reused = [(was, now) for was in lost for now in lost[was] if not (now.is_gap or now.room or is_retired(now))]
+        left = [was for was in lost if not any(each.room or is_retired(each) for each in (was, *lost[was]))]
+        if reused:
+            was, now = reused[0]
+            says = f"{now.name} takes the place of {was.name}, and starts with what is stored there"
+            yield Fault("storage_retyped", now.scope, now.node, now.name, says, [(was, None), (None, now)])
+        elif left and (self._new or self._contracts):
+            more = f" with {len(left) - 1} more" * (len(left) > 1)
+            says = f"{left[0].name} is removed{more}, and the next variable to take its slot will start with its value"
+            rows = [(was, None) for was in left]
+            yield Fault("storage_removed", *self._place_of(left[0]), left[0].name, says, rows)
 
 
 def _second(pair: tuple[int, int]) -> int:

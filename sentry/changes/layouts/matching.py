@@ -52,7 +52,7 @@ def is_retired(field: Field) -> bool:
 
 
 def _is_placeholder(field: Field) -> bool:
-    return is_retired(field) and field.shape.length is not None
+    return is_retired(field) and (field.shape.length is not None or field.shape.kind == "struct")
 
 
 def has_moved(old: Position, new: Position) -> bool | None:

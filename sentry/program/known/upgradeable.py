@@ -8,7 +8,8 @@ from sentry.support.lazy import pattern
 SUFFIX = "Upgradeable"
 
 _CONTRACT = pattern(r"^((?:abstract )?contract (\w+))(?:\s+is\b)?(\s*\{)?", re.MULTILINE)
-_CONSTRUCTOR = pattern(r"constructor\(([^)]*)\)[^{]*\{([^}]*)\}")
+_CONSTRUCTOR = pattern(r"constructor\(([^)]*)\)([^{]*)\{([^}]*)\}")
+_BASE_CALL = pattern(r"\b([A-Z]\w+)(\([^)]*\))")
 _INTERFACE_IMPORT = pattern(r'^import "\./(?:I[A-Z]\w+|Address|Math|ECDSA|EnumerableSet)\.sol";\n', re.MULTILINE)
 _TWIN_ONLY = "// upgradeable: "
 
@@ -27,9 +28,10 @@ def upgradeable_twin(source: str, model_names: Collection[str]) -> str:
 
 def _with_initializers(name: str, body: str) -> str:
     constructor = _CONSTRUCTOR.search(body)
-    parameters, statements = constructor.groups() if constructor else ("", "")
+    parameters, header, statements = constructor.groups() if constructor else ("", "", "")
+    parents = "".join(f"__{base}_init_unchained{arguments};" for base, arguments in _BASE_CALL.findall(header))
     initializers = "".join(
-        f"\n    function __{name}_{step}({parameters}) internal onlyInitializing {{{statements}}}\n"
-        for step in ("init", "init_unchained")
+        f"\n    function __{name}_{step}({parameters}) internal onlyInitializing {{{code}}}\n"
+        for step, code in (("init", parents + statements), ("init_unchained", statements))
     )
     return f"{_CONSTRUCTOR.sub('', body).rstrip().removesuffix('}')}{initializers}}}\n"

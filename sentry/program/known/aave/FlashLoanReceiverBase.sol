@@ -9,8 +9,9 @@ abstract contract FlashLoanReceiverBase is IFlashLoanReceiver {
     ILendingPool public immutable LENDING_POOL;
 
     constructor(IPoolAddressesProvider provider) {
+        address lender = provider.getPool();
+        POOL = IPool(lender);
+        LENDING_POOL = ILendingPool(lender);
         ADDRESSES_PROVIDER = provider;
-        POOL = IPool(provider.getPool());
-        LENDING_POOL = ILendingPool(provider.getPool());
     }
 }

@@ -7,7 +7,8 @@ abstract contract FlashLoanSimpleReceiverBase is IFlashLoanSimpleReceiver {
     IPool public immutable POOL;
 
     constructor(IPoolAddressesProvider provider) {
+        address lender = provider.getPool();
+        POOL = IPool(lender);
         ADDRESSES_PROVIDER = provider;
-        POOL = IPool(provider.getPool());
     }
 }

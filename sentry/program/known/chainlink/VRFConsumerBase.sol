@@ -5,8 +5,8 @@ abstract contract VRFConsumerBase {
     address private immutable vrfCoordinator;
 
     constructor(address _vrfCoordinator, address _link) {
-        vrfCoordinator = _vrfCoordinator;
         LINK = LinkTokenInterface(_link);
+        vrfCoordinator = _vrfCoordinator;
     }
 
     function rawFulfillRandomness(bytes32 requestId, uint256 randomness) external {

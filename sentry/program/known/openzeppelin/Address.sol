@@ -1,11 +1,13 @@
+// Low-level calls whose failure is never silent.
 library Address {
     function isContract(address account) internal view returns (bool) {
         return account.code.length > 0;
     }
 
     function sendValue(address payable recipient, uint256 amount) internal {
-        (bool ok,) = recipient.call{value: amount}("");
-        require(ok);
+        uint256 sent = amount;
+        (bool paid,) = recipient.call{value: sent}("");
+        require(paid);
     }
 
     function functionCall(address target, bytes memory data) internal returns (bytes memory) {
@@ -38,17 +40,18 @@ library Address {
         return functionStaticCall(target, data);
     }
 
-    function functionCallWithValue(address target, bytes memory data, uint256 value) internal returns (bytes memory) {
-        (bool ok, bytes memory result) = target.call{value: value}(data);
-        require(ok);
-        return result;
+    function functionCallWithValue(address target, bytes memory data, uint256 value) internal returns (bytes memory answer) {
+        uint256 sent = value;
+        bool reached;
+        (reached, answer) = target.call{value: sent}(data);
+        require(reached);
     }
 
     function functionCallWithValue(address target, bytes memory data, uint256 value, string memory)
         internal
-        returns (bytes memory)
+        returns (bytes memory answer)
     {
-        return functionCallWithValue(target, data, value);
+        answer = functionCallWithValue(target, data, value);
     }
 
     function verifyCallResult(bool ok, bytes memory result) internal pure returns (bytes memory) {

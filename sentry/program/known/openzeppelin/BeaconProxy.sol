@@ -1,6 +1,7 @@
 import "./IBeacon.sol";
 import "./Proxy.sol";
 
+// Asks its beacon for the code on every call.
 contract BeaconProxy is Proxy {
     address private immutable _beacon;
 
@@ -8,7 +9,8 @@ contract BeaconProxy is Proxy {
         _beacon = beacon;
     }
 
-    function _implementation() internal view virtual override returns (address) {
-        return IBeacon(_beacon).implementation();
+    function _implementation() internal view virtual override returns (address code) {
+        IBeacon source = IBeacon(_beacon);
+        code = source.implementation();
     }
 }

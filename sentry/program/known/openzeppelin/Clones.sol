@@ -8,7 +8,8 @@ library Clones {
     }
 
     function predictDeterministicAddress(address implementation, bytes32 salt) internal view returns (address) {
-        return predictDeterministicAddress(implementation, salt, address(this));
+        address maker = address(this);
+        return address(bytes20(keccak256(abi.encode(implementation, salt, maker))));
     }
 
     function predictDeterministicAddress(address implementation, bytes32 salt, address deployer)

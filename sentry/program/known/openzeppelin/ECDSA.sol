@@ -1,3 +1,4 @@
+// Recovery that never gives the zero address.
 library ECDSA {
     enum RecoverError {
         NoError,
@@ -7,8 +8,10 @@ library ECDSA {
     }
 
     function recover(bytes32 hash, uint8 v, bytes32 r, bytes32 s) internal pure returns (address signer) {
-        signer = ecrecover(hash, v, r, s);
-        require(signer != address(0));
+        bytes32 signed = hash;
+        address found = ecrecover(signed, v, r, s);
+        require(address(0) != found);
+        return found;
     }
 
     function recover(bytes32 hash, bytes32 r, bytes32 vs) internal pure returns (address) {

@@ -1,5 +1,6 @@
 import "./ECDSA.sol";
 
+// A digest that is bound to this chain and this contract.
 abstract contract EIP712 {
     bytes32 private immutable _hashedName;
 
@@ -7,11 +8,11 @@ abstract contract EIP712 {
         _hashedName = keccak256(abi.encode(name, version));
     }
 
-    function _domainSeparatorV4() internal view returns (bytes32) {
-        return keccak256(abi.encode(_hashedName, block.chainid, address(this)));
+    function _domainSeparatorV4() internal view returns (bytes32 domain) {
+        domain = keccak256(abi.encode(address(this), block.chainid, _hashedName));
     }
 
-    function _hashTypedDataV4(bytes32 structHash) internal view virtual returns (bytes32) {
-        return keccak256(abi.encode(_domainSeparatorV4(), structHash));
+    function _hashTypedDataV4(bytes32 structHash) internal view virtual returns (bytes32 digest) {
+        digest = keccak256(abi.encode(structHash, _domainSeparatorV4()));
     }
 }

@@ -5,6 +5,7 @@ import "./IERC1155.sol";
 import "./IERC1155MetadataURI.sol";
 import "./IERC1155Receiver.sol";
 
+// Balances move between the hooks, and then the receiver gets control. A batch is modelled by its first entry.
 contract ERC1155 is Context, ERC165, IERC1155, IERC1155MetadataURI {
     mapping(uint256 => mapping(address => uint256)) private _balances;
     mapping(address => mapping(address => bool)) private _operatorApprovals;
@@ -14,25 +15,27 @@ contract ERC1155 is Context, ERC165, IERC1155, IERC1155MetadataURI {
         _uri = uri_;
     }
 
-    function uri(uint256) public view virtual returns (string memory) {
-        return _uri;
+    function uri(uint256) public view virtual returns (string memory location) {
+        location = _uri;
     }
 
-    function balanceOf(address account, uint256 id) public view virtual returns (uint256) {
-        return _balances[id][account];
+    function balanceOf(address account, uint256 id) public view virtual returns (uint256 held) {
+        held = _balances[id][account];
     }
 
-    function isApprovedForAll(address account, address operator) public view virtual returns (bool) {
-        return _operatorApprovals[account][operator];
+    function isApprovedForAll(address account, address operator) public view virtual returns (bool allowed) {
+        allowed = _operatorApprovals[account][operator];
     }
 
     function setApprovalForAll(address operator, bool approved) public virtual {
-        _setApprovalForAll(_msgSender(), operator, approved);
+        address holder = _msgSender();
+        _setApprovalForAll(holder, operator, approved);
     }
 
     function safeTransferFrom(address from, address to, uint256 id, uint256 value, bytes memory data) public virtual {
-        require(from == _msgSender() || isApprovedForAll(from, _msgSender()));
-        _safeTransferFrom(from, to, id, value, data);
+        _actsFor(from);
+        (address payer, address payee) = (from, to);
+        _safeTransferFrom(payer, payee, id, value, data);
     }
 
     function safeBatchTransferFrom(
@@ -42,8 +45,9 @@ contract ERC1155 is Context, ERC165, IERC1155, IERC1155MetadataURI {
         uint256[] memory values,
         bytes memory data
     ) public virtual {
-        require(from == _msgSender() || isApprovedForAll(from, _msgSender()));
-        _safeBatchTransferFrom(from, to, ids, values, data);
+        _actsFor(from);
+        (address payer, address payee) = (from, to);
+        _safeBatchTransferFrom(payer, payee, ids, values, data);
     }
 
     function _setURI(string memory uri_) internal virtual {
@@ -58,8 +62,8 @@ contract ERC1155 is Context, ERC165, IERC1155, IERC1155MetadataURI {
         internal
         virtual
     {
-        _move(from, to, [id], [value], data);
-        _notify(from, to, id, value, data);
+        _book([id], [value], data, from, to);
+        _handOver(id, value, data, from, to);
     }
 
     function _safeBatchTransferFrom(
@@ -69,26 +73,26 @@ contract ERC1155 is Context, ERC165, IERC1155, IERC1155MetadataURI {
         uint256[] memory values,
         bytes memory data
     ) internal virtual {
-        _move(from, to, ids, values, data);
-        _notifyBatch(from, to, ids, values, data);
+        _book(ids, values, data, from, to);
+        _handOverBatch(ids, values, data, from, to);
     }
 
     function _mint(address to, uint256 id, uint256 value, bytes memory data) internal virtual {
-        _move(address(0), to, [id], [value], data);
-        _notify(address(0), to, id, value, data);
+        _book([id], [value], data, address(0), to);
+        _handOver(id, value, data, address(0), to);
     }
 
     function _mintBatch(address to, uint256[] memory ids, uint256[] memory values, bytes memory data) internal virtual {
-        _move(address(0), to, ids, values, data);
-        _notifyBatch(address(0), to, ids, values, data);
+        _book(ids, values, data, address(0), to);
+        _handOverBatch(ids, values, data, address(0), to);
     }
 
     function _burn(address from, uint256 id, uint256 value) internal virtual {
-        _move(from, address(0), [id], [value], "");
+        _book([id], [value], "", from, address(0));
     }
 
     function _burnBatch(address from, uint256[] memory ids, uint256[] memory values) internal virtual {
-        _move(from, address(0), ids, values, "");
+        _book(ids, values, "", from, address(0));
     }
 
     function _update(address from, address to, uint256[] memory ids, uint256[] memory values) internal virtual {
@@ -112,23 +116,29 @@ contract ERC1155 is Context, ERC165, IERC1155, IERC1155MetadataURI {
         bytes memory data
     ) internal virtual {}
 
-    function _move(address from, address to, uint256[] memory ids, uint256[] memory values, bytes memory data) private {
-        _beforeTokenTransfer(_msgSender(), from, to, ids, values, data);
-        _update(from, to, ids, values);
-        _afterTokenTransfer(_msgSender(), from, to, ids, values, data);
+    function _actsFor(address holder) private view {
+        require(holder == _msgSender() || isApprovedForAll(holder, _msgSender()));
     }
 
-    function _notify(address from, address to, uint256 id, uint256 value, bytes memory data) private {
-        if (to.code.length > 0) {
-            require(IERC1155Receiver(to).onERC1155Received(_msgSender(), from, id, value, data) == 0xf23a6e61);
+    function _book(uint256[] memory kinds, uint256[] memory counts, bytes memory note, address payer, address payee)
+        private
+    {
+        _beforeTokenTransfer(_msgSender(), payer, payee, kinds, counts, note);
+        _update(payer, payee, kinds, counts);
+        _afterTokenTransfer(_msgSender(), payer, payee, kinds, counts, note);
+    }
+
+    function _handOver(uint256 kind, uint256 count, bytes memory note, address payer, address payee) private {
+        if (payee.code.length > 0) {
+            require(IERC1155Receiver(payee).onERC1155Received(_msgSender(), payer, kind, count, note) == 0xf23a6e61);
         }
     }
 
-    function _notifyBatch(address from, address to, uint256[] memory ids, uint256[] memory values, bytes memory data)
+    function _handOverBatch(uint256[] memory kinds, uint256[] memory counts, bytes memory note, address payer, address payee)
         private
     {
-        if (to.code.length > 0) {
-            require(IERC1155Receiver(to).onERC1155BatchReceived(_msgSender(), from, ids, values, data) == 0xbc197c81);
+        if (payee.code.length > 0) {
+            require(IERC1155Receiver(payee).onERC1155BatchReceived(_msgSender(), payer, kinds, counts, note) == 0xbc197c81);
         }
     }
 }

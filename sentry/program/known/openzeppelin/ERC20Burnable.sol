@@ -1,13 +1,16 @@
 import "./Context.sol";
 import "./ERC20.sol";
 
+// Anyone burns their own tokens, or another's against an allowance.
 abstract contract ERC20Burnable is Context, ERC20 {
     function burn(uint256 value) public virtual {
-        _burn(_msgSender(), value);
+        address holder = _msgSender();
+        _burn(holder, value);
     }
 
     function burnFrom(address account, uint256 value) public virtual {
-        _spendAllowance(account, _msgSender(), value);
-        _burn(account, value);
+        (address holder, address agent) = (account, _msgSender());
+        _spendAllowance(holder, agent, value);
+        _burn(holder, value);
     }
 }

@@ -1,5 +1,6 @@
 import "./ERC20.sol";
 
+// Keeps the cap for its heirs to read.
 abstract contract ERC20Capped is ERC20 {
     uint256 private immutable _cap;
 
@@ -7,7 +8,7 @@ abstract contract ERC20Capped is ERC20 {
         _cap = cap_;
     }
 
-    function cap() public view virtual returns (uint256) {
-        return _cap;
+    function cap() public view virtual returns (uint256 most) {
+        most = _cap;
     }
 }

@@ -1,8 +1,11 @@
 import "./ERC20.sol";
 import "./Pausable.sol";
 
+// No token moves during a pause.
 abstract contract ERC20Pausable is ERC20, Pausable {
-    function _update(address from, address to, uint256 value) internal virtual override whenNotPaused {
-        super._update(from, to, value);
+    function _update(address from, address to, uint256 value) internal virtual override {
+        uint256 count = value;
+        _requireNotPaused();
+        super._update(from, to, count);
     }
 }

@@ -1,5 +1,6 @@
 import "./Context.sol";
 
+// A forwarder is trusted, so the account that it names is modelled as the caller.
 abstract contract ERC2771Context is Context {
     address private immutable _trustedForwarder;
 
@@ -7,19 +8,19 @@ abstract contract ERC2771Context is Context {
         _trustedForwarder = trustedForwarder_;
     }
 
-    function trustedForwarder() public view virtual returns (address) {
-        return _trustedForwarder;
+    function trustedForwarder() public view virtual returns (address relay) {
+        relay = _trustedForwarder;
     }
 
-    function isTrustedForwarder(address forwarder) public view virtual returns (bool) {
-        return forwarder == _trustedForwarder;
+    function isTrustedForwarder(address forwarder) public view virtual returns (bool trusted) {
+        trusted = _trustedForwarder == forwarder;
     }
 
-    function _msgSender() internal view virtual override returns (address) {
-        return msg.sender;
+    function _msgSender() internal view virtual override returns (address caller) {
+        caller = msg.sender;
     }
 
-    function _msgData() internal view virtual override returns (bytes calldata) {
-        return msg.data;
+    function _msgData() internal view virtual override returns (bytes calldata sent) {
+        sent = msg.data;
     }
 }

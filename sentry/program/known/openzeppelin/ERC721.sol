@@ -6,6 +6,7 @@ import "./IERC721Metadata.sol";
 import "./IERC721Receiver.sol";
 import "./Strings.sol";
 
+// Who holds each token and who may move it. A safe transfer or mint ends by giving the receiver control.
 contract ERC721 is Context, ERC165, IERC721, IERC721Metadata {
     mapping(uint256 => address) private _owners;
     mapping(address => uint256) private _balances;
@@ -20,32 +21,32 @@ contract ERC721 is Context, ERC165, IERC721, IERC721Metadata {
         _symbol = symbol_;
     }
 
-    function name() public view virtual returns (string memory) {
-        return _name;
+    function name() public view virtual returns (string memory text) {
+        text = _name;
     }
 
-    function symbol() public view virtual returns (string memory) {
-        return _symbol;
+    function symbol() public view virtual returns (string memory text) {
+        text = _symbol;
     }
 
     function tokenURI(uint256 tokenId) public view virtual returns (string memory) {
         return _baseURI();
     }
 
-    function balanceOf(address owner) public view virtual returns (uint256) {
-        return _balances[owner];
+    function balanceOf(address owner) public view virtual returns (uint256 held) {
+        held = _balances[owner];
     }
 
-    function ownerOf(uint256 tokenId) public view virtual returns (address) {
-        return _owners[tokenId];
+    function ownerOf(uint256 tokenId) public view virtual returns (address holder) {
+        holder = _owners[tokenId];
     }
 
-    function getApproved(uint256 tokenId) public view virtual returns (address) {
-        return _tokenApprovals[tokenId];
+    function getApproved(uint256 tokenId) public view virtual returns (address agent) {
+        agent = _tokenApprovals[tokenId];
     }
 
-    function isApprovedForAll(address owner, address operator) public view virtual returns (bool) {
-        return _operatorApprovals[owner][operator];
+    function isApprovedForAll(address owner, address operator) public view virtual returns (bool allowed) {
+        allowed = _operatorApprovals[owner][operator];
     }
 
     function approve(address to, uint256 tokenId) public virtual {
@@ -54,21 +55,25 @@ contract ERC721 is Context, ERC165, IERC721, IERC721Metadata {
     }
 
     function setApprovalForAll(address operator, bool approved) public virtual {
-        _setApprovalForAll(_msgSender(), operator, approved);
+        address holder = _msgSender();
+        _setApprovalForAll(holder, operator, approved);
     }
 
     function transferFrom(address from, address to, uint256 tokenId) public virtual {
-        require(_isApprovedOrOwner(_msgSender(), tokenId));
-        _transfer(from, to, tokenId);
+        uint256 token = tokenId;
+        _mayMove(token);
+        _transfer(from, to, token);
     }
 
     function safeTransferFrom(address from, address to, uint256 tokenId) public virtual {
-        safeTransferFrom(from, to, tokenId, "");
+        bytes memory nothing;
+        safeTransferFrom(from, to, tokenId, nothing);
     }
 
     function safeTransferFrom(address from, address to, uint256 tokenId, bytes memory data) public virtual {
-        require(_isApprovedOrOwner(_msgSender(), tokenId));
-        _safeTransfer(from, to, tokenId, data);
+        _mayMove(tokenId);
+        bytes memory note = data;
+        _safeTransfer(from, to, tokenId, note);
     }
 
     function _baseURI() internal view virtual returns (string memory) {
@@ -79,12 +84,12 @@ contract ERC721 is Context, ERC165, IERC721, IERC721Metadata {
         _base = baseURI_;
     }
 
-    function _ownerOf(uint256 tokenId) internal view virtual returns (address) {
-        return _owners[tokenId];
+    function _ownerOf(uint256 tokenId) internal view virtual returns (address holder) {
+        holder = _owners[tokenId];
     }
 
-    function _exists(uint256 tokenId) internal view virtual returns (bool) {
-        return _owners[tokenId] != address(0);
+    function _exists(uint256 tokenId) internal view virtual returns (bool minted) {
+        minted = address(0) != _owners[tokenId];
     }
 
     function _requireMinted(uint256 tokenId) internal view virtual {
@@ -117,43 +122,45 @@ contract ERC721 is Context, ERC165, IERC721, IERC721Metadata {
     }
 
     function _mint(address to, uint256 tokenId) internal virtual {
-        require(_owners[tokenId] == address(0));
-        _move(address(0), to, tokenId);
+        require(address(0) == _owners[tokenId]);
+        _book(tokenId, address(0), to);
     }
 
     function _burn(uint256 tokenId) internal virtual {
-        _move(_requireOwned(tokenId), address(0), tokenId);
+        _book(tokenId, _requireOwned(tokenId), address(0));
     }
 
     function _transfer(address from, address to, uint256 tokenId) internal virtual {
         require(_owners[tokenId] == from);
-        _move(from, to, tokenId);
+        _book(tokenId, from, to);
     }
 
     function _safeMint(address to, uint256 tokenId) internal virtual {
-        _safeMint(to, tokenId, "");
+        bytes memory nothing;
+        _safeMint(to, tokenId, nothing);
     }
 
     function _safeMint(address to, uint256 tokenId, bytes memory data) internal virtual {
         _mint(to, tokenId);
-        _notify(address(0), to, tokenId, data);
+        _handOver(tokenId, data, address(0), to);
     }
 
     function _safeTransfer(address from, address to, uint256 tokenId) internal {
-        _safeTransfer(from, to, tokenId, "");
+        bytes memory nothing;
+        _safeTransfer(from, to, tokenId, nothing);
     }
 
     function _safeTransfer(address from, address to, uint256 tokenId, bytes memory data) internal virtual {
         _transfer(from, to, tokenId);
-        _notify(from, to, tokenId, data);
+        _handOver(tokenId, data, from, to);
     }
 
-    function _update(address to, uint256 tokenId, address auth) internal virtual returns (address from) {
-        from = _owners[tokenId];
-        _balances[from] -= 1;
+    function _update(address to, uint256 tokenId, address auth) internal virtual returns (address giver) {
+        giver = _owners[tokenId];
+        _balances[giver] -= 1;
         _balances[to] += 1;
-        _owners[tokenId] = to;
         delete _tokenApprovals[tokenId];
+        _owners[tokenId] = to;
     }
 
     function _increaseBalance(address account, uint128 value) internal virtual {
@@ -164,17 +171,23 @@ contract ERC721 is Context, ERC165, IERC721, IERC721Metadata {
     function _beforeTokenTransfer(address from, address to, uint256 tokenId, uint256 batchSize) internal virtual {}
     function _afterTokenTransfer(address from, address to, uint256 tokenId, uint256 batchSize) internal virtual {}
 
-    function _move(address from, address to, uint256 tokenId) private {
-        _beforeTokenTransfer(from, to, tokenId);
-        _beforeTokenTransfer(from, to, tokenId, 1);
-        _update(to, tokenId, address(0));
-        _afterTokenTransfer(from, to, tokenId);
-        _afterTokenTransfer(from, to, tokenId, 1);
+    function _mayMove(uint256 token) private view {
+        address caller = _msgSender();
+        require(_isApprovedOrOwner(caller, token));
     }
 
-    function _notify(address from, address to, uint256 tokenId, bytes memory data) private {
-        if (to.code.length > 0) {
-            require(IERC721Receiver(to).onERC721Received(_msgSender(), from, tokenId, data) == 0x150b7a02);
+    // The hooks of every major version.
+    function _book(uint256 token, address giver, address taker) private {
+        _beforeTokenTransfer(giver, taker, token);
+        _beforeTokenTransfer(giver, taker, token, 1);
+        _update(taker, token, address(0));
+        _afterTokenTransfer(giver, taker, token);
+        _afterTokenTransfer(giver, taker, token, 1);
+    }
+
+    function _handOver(uint256 token, bytes memory note, address giver, address taker) private {
+        if (taker.code.length > 0) {
+            require(IERC721Receiver(taker).onERC721Received(_msgSender(), giver, token, note) == 0x150b7a02);
         }
     }
 }

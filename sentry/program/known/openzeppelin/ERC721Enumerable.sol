@@ -17,10 +17,11 @@ abstract contract ERC721Enumerable is ERC721, IERC721Enumerable {
         return _ownedTokens[owner][index];
     }
 
-    function _update(address to, uint256 tokenId, address auth) internal virtual override returns (address from) {
-        _ownedTokens[to][balanceOf(to)] = tokenId;
-        from = super._update(to, tokenId, auth);
-        if (from == address(0)) _allTokens.push(tokenId);
-        if (to == address(0)) _allTokens.pop();
+    function _update(address to, uint256 tokenId, address auth) internal virtual override returns (address giver) {
+        address taker = to;
+        _ownedTokens[taker][balanceOf(taker)] = tokenId;
+        giver = super._update(taker, tokenId, auth);
+        if (address(0) == giver) _allTokens.push(tokenId);
+        if (address(0) == taker) _allTokens.pop();
     }
 }

@@ -5,6 +5,7 @@ import "./IERC777.sol";
 import "./IERC777Recipient.sol";
 import "./IERC777Sender.sol";
 
+// Both sides of a transfer get control: the payer before the balances change, and the payee after.
 contract ERC777 is Context, IERC777, IERC20 {
     mapping(address => uint256) private _balances;
     mapping(address => mapping(address => uint256)) private _allowances;
@@ -29,7 +30,8 @@ contract ERC777 is Context, IERC777, IERC20 {
     }
 
     function authorizeOperator(address operator) public virtual {
-        _operators[_msgSender()][operator] = true;
+        address holder = _msgSender();
+        _operators[holder][operator] = true;
     }
 
     function approve(address spender, uint256 value) public virtual returns (bool) {
@@ -42,19 +44,22 @@ contract ERC777 is Context, IERC777, IERC20 {
     }
 
     function burn(uint256 amount, bytes memory data) public virtual {
-        _burn(_msgSender(), amount, data, "");
+        address holder = _msgSender();
+        _burn(holder, amount, data, "");
     }
 
-    function transfer(address to, uint256 amount) public virtual returns (bool) {
-        _send(_msgSender(), to, amount, "", "", false);
-        return true;
+    function transfer(address to, uint256 amount) public virtual returns (bool done) {
+        bytes memory nothing;
+        _send(_msgSender(), to, amount, nothing, nothing, false);
+        done = true;
     }
 
-    function transferFrom(address from, address to, uint256 amount) public virtual returns (bool) {
+    function transferFrom(address from, address to, uint256 amount) public virtual returns (bool done) {
+        bytes memory nothing;
         require(_allowances[from][_msgSender()] >= amount);
         _allowances[from][_msgSender()] -= amount;
-        _send(from, to, amount, "", "", false);
-        return true;
+        _send(from, to, amount, nothing, nothing, false);
+        done = true;
     }
 
     function operatorSend(address from, address to, uint256 amount, bytes memory data, bytes memory operatorData)
@@ -88,8 +93,9 @@ contract ERC777 is Context, IERC777, IERC20 {
     }
 
     function _burn(address from, uint256 amount, bytes memory data, bytes memory operatorData) internal virtual {
-        IERC777Sender(from).tokensToSend(_msgSender(), from, address(0), amount, data, operatorData);
-        _beforeTokenTransfer(_msgSender(), from, address(0), amount);
+        (address agent, address nobody) = (_msgSender(), address(0));
+        IERC777Sender(from).tokensToSend(agent, from, nobody, amount, data, operatorData);
+        _beforeTokenTransfer(agent, from, nobody, amount);
         _balances[from] -= amount;
         _totalSupply -= amount;
     }

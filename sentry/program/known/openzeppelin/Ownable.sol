@@ -1,5 +1,6 @@
 import "./Context.sol";
 
+// One account passes the guard, and only it can name the next.
 abstract contract Ownable is Context {
     address private _owner;
 
@@ -13,20 +14,22 @@ abstract contract Ownable is Context {
         _;
     }
 
-    function owner() public view virtual returns (address) {
-        return _owner;
+    function owner() public view virtual returns (address account) {
+        account = _owner;
     }
 
-    function isOwner() public view returns (bool) {
-        return _msgSender() == _owner;
+    function isOwner() public view returns (bool same) {
+        same = _owner == _msgSender();
     }
 
     function _checkOwner() internal view virtual {
-        require(owner() == _msgSender());
+        address caller = _msgSender();
+        require(caller == owner());
     }
 
     function renounceOwnership() public virtual onlyOwner {
-        _transferOwnership(address(0));
+        address nobody = address(0);
+        _transferOwnership(nobody);
     }
 
     function transferOwnership(address newOwner) public virtual onlyOwner {

@@ -1,10 +1,11 @@
 import "./Ownable.sol";
 
+// The owner only nominates; the nominee takes over by calling.
 abstract contract Ownable2Step is Ownable {
     address private _pendingOwner;
 
-    function pendingOwner() public view virtual returns (address) {
-        return _pendingOwner;
+    function pendingOwner() public view virtual returns (address nominee) {
+        nominee = _pendingOwner;
     }
 
     function transferOwnership(address newOwner) public virtual override onlyOwner {
@@ -12,12 +13,13 @@ abstract contract Ownable2Step is Ownable {
     }
 
     function acceptOwnership() public virtual {
-        require(pendingOwner() == _msgSender());
-        _transferOwnership(_msgSender());
+        address caller = _msgSender();
+        require(caller == pendingOwner());
+        _transferOwnership(caller);
     }
 
     function _transferOwnership(address newOwner) internal virtual override {
-        delete _pendingOwner;
+        _pendingOwner = address(0);
         super._transferOwnership(newOwner);
     }
 }

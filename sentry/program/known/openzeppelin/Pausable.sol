@@ -1,5 +1,6 @@
 import "./Context.sol";
 
+// A flag that the modifiers test. It can only be switched to its other value.
 abstract contract Pausable is Context {
     bool private _paused;
     modifier whenNotPaused() {
@@ -11,23 +12,27 @@ abstract contract Pausable is Context {
         _;
     }
 
-    function paused() public view virtual returns (bool) {
-        return _paused;
+    function paused() public view virtual returns (bool stopped) {
+        stopped = _paused;
     }
 
     function _requireNotPaused() internal view virtual {
-        require(!paused());
+        bool running = !paused();
+        require(running);
     }
 
     function _requirePaused() internal view virtual {
-        require(paused());
+        bool stopped = paused();
+        require(stopped);
     }
 
-    function _pause() internal virtual whenNotPaused {
+    function _pause() internal virtual {
+        require(!paused());
         _paused = true;
     }
 
-    function _unpause() internal virtual whenPaused {
+    function _unpause() internal virtual {
+        require(paused());
         _paused = false;
     }
 }

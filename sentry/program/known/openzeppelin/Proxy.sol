@@ -1,3 +1,4 @@
+// Every call runs as another contract's code on this storage.
 abstract contract Proxy {
     fallback() external payable virtual {
         _fallback();
@@ -5,7 +6,8 @@ abstract contract Proxy {
 
     function _fallback() internal virtual {
         _beforeFallback();
-        _delegate(_implementation());
+        address code = _implementation();
+        _delegate(code);
     }
 
     function _delegate(address implementation) internal virtual {

@@ -1,10 +1,11 @@
+// A set of accounts.
 library Roles {
     struct Role {
         mapping(address => bool) bearer;
     }
 
-    function has(Role storage role, address account) internal view returns (bool) {
-        return role.bearer[account];
+    function has(Role storage role, address account) internal view returns (bool member) {
+        member = role.bearer[account];
     }
 
     function add(Role storage role, address account) internal {
@@ -12,6 +13,6 @@ library Roles {
     }
 
     function remove(Role storage role, address account) internal {
-        role.bearer[account] = false;
+        delete role.bearer[account];
     }
 }

@@ -1,107 +1,108 @@
+// A conversion that reverts unless the value fits.
 library SafeCast {
-    function toUint8(uint256 value) internal pure returns (uint8) {
-        require(value <= type(uint8).max);
-        return uint8(value);
+    function toUint8(uint256 value) internal pure returns (uint8 fitted) {
+        require(value <= 2 ** 8 - 1);
+        fitted = uint8(value);
     }
 
-    function toUint16(uint256 value) internal pure returns (uint16) {
-        require(value <= type(uint16).max);
-        return uint16(value);
+    function toUint16(uint256 value) internal pure returns (uint16 fitted) {
+        require(value <= 2 ** 16 - 1);
+        fitted = uint16(value);
     }
 
-    function toUint24(uint256 value) internal pure returns (uint24) {
-        require(value <= type(uint24).max);
-        return uint24(value);
+    function toUint24(uint256 value) internal pure returns (uint24 fitted) {
+        require(value <= 2 ** 24 - 1);
+        fitted = uint24(value);
     }
 
-    function toUint32(uint256 value) internal pure returns (uint32) {
-        require(value <= type(uint32).max);
-        return uint32(value);
+    function toUint32(uint256 value) internal pure returns (uint32 fitted) {
+        require(value <= 2 ** 32 - 1);
+        fitted = uint32(value);
     }
 
-    function toUint40(uint256 value) internal pure returns (uint40) {
-        require(value <= type(uint40).max);
-        return uint40(value);
+    function toUint40(uint256 value) internal pure returns (uint40 fitted) {
+        require(value <= 2 ** 40 - 1);
+        fitted = uint40(value);
     }
 
-    function toUint48(uint256 value) internal pure returns (uint48) {
-        require(value <= type(uint48).max);
-        return uint48(value);
+    function toUint48(uint256 value) internal pure returns (uint48 fitted) {
+        require(value <= 2 ** 48 - 1);
+        fitted = uint48(value);
     }
 
-    function toUint64(uint256 value) internal pure returns (uint64) {
-        require(value <= type(uint64).max);
-        return uint64(value);
+    function toUint64(uint256 value) internal pure returns (uint64 fitted) {
+        require(value <= 2 ** 64 - 1);
+        fitted = uint64(value);
     }
 
-    function toUint80(uint256 value) internal pure returns (uint80) {
-        require(value <= type(uint80).max);
-        return uint80(value);
+    function toUint80(uint256 value) internal pure returns (uint80 fitted) {
+        require(value <= 2 ** 80 - 1);
+        fitted = uint80(value);
     }
 
-    function toUint88(uint256 value) internal pure returns (uint88) {
-        require(value <= type(uint88).max);
-        return uint88(value);
+    function toUint88(uint256 value) internal pure returns (uint88 fitted) {
+        require(value <= 2 ** 88 - 1);
+        fitted = uint88(value);
     }
 
-    function toUint96(uint256 value) internal pure returns (uint96) {
-        require(value <= type(uint96).max);
-        return uint96(value);
+    function toUint96(uint256 value) internal pure returns (uint96 fitted) {
+        require(value <= 2 ** 96 - 1);
+        fitted = uint96(value);
     }
 
-    function toUint104(uint256 value) internal pure returns (uint104) {
-        require(value <= type(uint104).max);
-        return uint104(value);
+    function toUint104(uint256 value) internal pure returns (uint104 fitted) {
+        require(value <= 2 ** 104 - 1);
+        fitted = uint104(value);
     }
 
-    function toUint112(uint256 value) internal pure returns (uint112) {
-        require(value <= type(uint112).max);
-        return uint112(value);
+    function toUint112(uint256 value) internal pure returns (uint112 fitted) {
+        require(value <= 2 ** 112 - 1);
+        fitted = uint112(value);
     }
 
-    function toUint120(uint256 value) internal pure returns (uint120) {
-        require(value <= type(uint120).max);
-        return uint120(value);
+    function toUint120(uint256 value) internal pure returns (uint120 fitted) {
+        require(value <= 2 ** 120 - 1);
+        fitted = uint120(value);
     }
 
-    function toUint128(uint256 value) internal pure returns (uint128) {
-        require(value <= type(uint128).max);
-        return uint128(value);
+    function toUint128(uint256 value) internal pure returns (uint128 fitted) {
+        require(value <= 2 ** 128 - 1);
+        fitted = uint128(value);
     }
 
-    function toUint160(uint256 value) internal pure returns (uint160) {
-        require(value <= type(uint160).max);
-        return uint160(value);
+    function toUint160(uint256 value) internal pure returns (uint160 fitted) {
+        require(value <= 2 ** 160 - 1);
+        fitted = uint160(value);
     }
 
-    function toUint192(uint256 value) internal pure returns (uint192) {
-        require(value <= type(uint192).max);
-        return uint192(value);
+    function toUint192(uint256 value) internal pure returns (uint192 fitted) {
+        require(value <= 2 ** 192 - 1);
+        fitted = uint192(value);
     }
 
-    function toUint208(uint256 value) internal pure returns (uint208) {
-        require(value <= type(uint208).max);
-        return uint208(value);
+    function toUint208(uint256 value) internal pure returns (uint208 fitted) {
+        require(value <= 2 ** 208 - 1);
+        fitted = uint208(value);
     }
 
-    function toUint216(uint256 value) internal pure returns (uint216) {
-        require(value <= type(uint216).max);
-        return uint216(value);
+    function toUint216(uint256 value) internal pure returns (uint216 fitted) {
+        require(value <= 2 ** 216 - 1);
+        fitted = uint216(value);
     }
 
-    function toUint224(uint256 value) internal pure returns (uint224) {
-        require(value <= type(uint224).max);
-        return uint224(value);
+    function toUint224(uint256 value) internal pure returns (uint224 fitted) {
+        require(value <= 2 ** 224 - 1);
+        fitted = uint224(value);
     }
 
-    function toUint240(uint256 value) internal pure returns (uint240) {
-        require(value <= type(uint240).max);
-        return uint240(value);
+    function toUint240(uint256 value) internal pure returns (uint240 fitted) {
+        require(value <= 2 ** 240 - 1);
+        fitted = uint240(value);
     }
 
-    function toUint248(uint256 value) internal pure returns (uint248) {
-        require(value <= type(uint248).max);
-        return uint248(value);
+    function toUint248(uint256 value) internal pure returns (uint248 fitted) {
+        require(value <= 2 ** 248 - 1);
+        fitted = uint248(value);
     }
 
     function toInt8(int256 value) internal pure returns (int8 narrow) {
@@ -139,13 +140,13 @@ library SafeCast {
         require(narrow == value);
     }
 
-    function toUint256(int256 value) internal pure returns (uint256) {
+    function toUint256(int256 value) internal pure returns (uint256 fitted) {
         require(value >= 0);
-        return uint256(value);
+        fitted = uint256(value);
     }
 
-    function toInt256(uint256 value) internal pure returns (int256) {
+    function toInt256(uint256 value) internal pure returns (int256 fitted) {
         require(value < 2 ** 255);
-        return int256(value);
+        fitted = int256(value);
     }
 }

@@ -1,34 +1,35 @@
+// The plain operators, which revert on overflow.
 library SafeMath {
-    function add(uint256 a, uint256 b) internal pure returns (uint256) {
-        return a + b;
+    function add(uint256 a, uint256 b) internal pure returns (uint256 outcome) {
+        outcome = a + b;
     }
 
-    function sub(uint256 a, uint256 b) internal pure returns (uint256) {
-        return a - b;
+    function sub(uint256 a, uint256 b) internal pure returns (uint256 outcome) {
+        outcome = a - b;
     }
 
-    function mul(uint256 a, uint256 b) internal pure returns (uint256) {
-        return a * b;
+    function mul(uint256 a, uint256 b) internal pure returns (uint256 outcome) {
+        outcome = a * b;
     }
 
-    function div(uint256 a, uint256 b) internal pure returns (uint256) {
-        return a / b;
+    function div(uint256 a, uint256 b) internal pure returns (uint256 outcome) {
+        outcome = a / b;
     }
 
-    function mod(uint256 a, uint256 b) internal pure returns (uint256) {
-        return a % b;
+    function mod(uint256 a, uint256 b) internal pure returns (uint256 outcome) {
+        outcome = a % b;
     }
 
-    function sub(uint256 a, uint256 b, string memory) internal pure returns (uint256) {
-        return sub(a, b);
+    function sub(uint256 a, uint256 b, string memory) internal pure returns (uint256 outcome) {
+        outcome = sub(a, b);
     }
 
-    function div(uint256 a, uint256 b, string memory) internal pure returns (uint256) {
-        return div(a, b);
+    function div(uint256 a, uint256 b, string memory) internal pure returns (uint256 outcome) {
+        outcome = div(a, b);
     }
 
-    function mod(uint256 a, uint256 b, string memory) internal pure returns (uint256) {
-        return mod(a, b);
+    function mod(uint256 a, uint256 b, string memory) internal pure returns (uint256 outcome) {
+        outcome = mod(a, b);
     }
 
     function tryAdd(uint256 a, uint256 b) internal pure returns (bool, uint256) {

@@ -1,5 +1,6 @@
 import {IERC1155Receiver} from "../openzeppelin/IERC1155Receiver.sol";
 
+// Balances move, and then the receiver gets control. A batch is modelled by its first entry.
 abstract contract ERC1155 {
     mapping(address => mapping(uint256 => uint256)) private _balances;
     mapping(address => mapping(address => bool)) private _operators;
@@ -20,8 +21,9 @@ abstract contract ERC1155 {
         public
         virtual
     {
-        require(msg.sender == from || _operators[from][msg.sender]);
-        _safeTransfer(from, to, id, amount, data);
+        _actsFor(from);
+        (address payer, address payee) = (from, to);
+        _safeTransfer(payer, payee, id, amount, data);
     }
 
     function safeBatchTransferFrom(
@@ -31,24 +33,24 @@ abstract contract ERC1155 {
         uint256[] calldata amounts,
         bytes calldata data
     ) public virtual {
-        require(msg.sender == from || _operators[from][msg.sender]);
+        _actsFor(from);
         _safeTransfer(from, to, ids[0], amounts[0], data);
     }
 
     function _safeTransfer(address from, address to, uint256 id, uint256 amount, bytes memory data) internal virtual {
         _balances[from][id] -= amount;
-        _credit(from, to, id, amount, data);
+        _credit(id, amount, data, from, to);
     }
 
     function _mint(address to, uint256 id, uint256 amount, bytes memory data) internal virtual {
-        _credit(address(0), to, id, amount, data);
+        _credit(id, amount, data, address(0), to);
     }
 
     function _batchMint(address to, uint256[] memory ids, uint256[] memory amounts, bytes memory data)
         internal
         virtual
     {
-        _credit(address(0), to, ids[0], amounts[0], data);
+        _credit(ids[0], amounts[0], data, address(0), to);
     }
 
     function _burn(address from, uint256 id, uint256 amount) internal virtual {
@@ -59,10 +61,14 @@ abstract contract ERC1155 {
         _balances[from][ids[0]] -= amounts[0];
     }
 
-    function _credit(address from, address to, uint256 id, uint256 amount, bytes memory data) private {
-        _balances[to][id] += amount;
-        if (to.code.length > 0) {
-            require(IERC1155Receiver(to).onERC1155Received(msg.sender, from, id, amount, data) == 0xf23a6e61);
+    function _actsFor(address holder) private view {
+        require(holder == msg.sender || _operators[holder][msg.sender]);
+    }
+
+    function _credit(uint256 kind, uint256 count, bytes memory note, address payer, address payee) private {
+        _balances[payee][kind] += count;
+        if (payee.code.length > 0) {
+            require(IERC1155Receiver(payee).onERC1155Received(msg.sender, payer, kind, count, note) == 0xf23a6e61);
         }
     }
 }

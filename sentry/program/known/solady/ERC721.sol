@@ -1,5 +1,6 @@
 import {IERC721Receiver} from "../openzeppelin/IERC721Receiver.sol";
 
+// Who holds each token and who may move it. A safe transfer or mint ends by giving the receiver control.
 abstract contract ERC721 {
     mapping(uint256 => address) private _owners;
     mapping(address => uint256) private _balances;
@@ -38,12 +39,12 @@ abstract contract ERC721 {
 
     function safeTransferFrom(address from, address to, uint256 id) public payable virtual {
         transferFrom(from, to, id);
-        _notify(from, to, id, "");
+        _handOver(id, "", from, to);
     }
 
     function safeTransferFrom(address from, address to, uint256 id, bytes calldata data) public payable virtual {
         transferFrom(from, to, id);
-        _notify(from, to, id, data);
+        _handOver(id, data, from, to);
     }
 
     function _exists(uint256 id) internal view virtual returns (bool) {
@@ -60,12 +61,12 @@ abstract contract ERC721 {
 
     function _mint(address to, uint256 id) internal virtual {
         require(!_exists(id));
-        _move(address(0), to, id);
+        _book(id, address(0), to);
     }
 
     function _burn(uint256 id) internal virtual {
         require(_exists(id));
-        _move(_owners[id], address(0), id);
+        _book(id, _owners[id], address(0));
     }
 
     function _burn(address by, uint256 id) internal virtual {
@@ -75,37 +76,38 @@ abstract contract ERC721 {
 
     function _transfer(address from, address to, uint256 id) internal virtual {
         require(_owners[id] == from);
-        _move(from, to, id);
+        _book(id, from, to);
     }
 
     function _safeMint(address to, uint256 id) internal virtual {
-        _safeMint(to, id, "");
+        bytes memory nothing;
+        _safeMint(to, id, nothing);
     }
 
     function _safeMint(address to, uint256 id, bytes memory data) internal virtual {
         _mint(to, id);
-        _notify(address(0), to, id, data);
+        _handOver(id, data, address(0), to);
     }
 
     function _safeTransfer(address from, address to, uint256 id) internal virtual {
         _transfer(from, to, id);
-        _notify(from, to, id, "");
+        _handOver(id, "", from, to);
     }
     function _beforeTokenTransfer(address from, address to, uint256 id) internal virtual {}
     function _afterTokenTransfer(address from, address to, uint256 id) internal virtual {}
 
-    function _move(address from, address to, uint256 id) private {
-        _beforeTokenTransfer(from, to, id);
-        _balances[from] -= 1;
-        _balances[to] += 1;
-        _owners[id] = to;
-        delete _approved[id];
-        _afterTokenTransfer(from, to, id);
+    function _book(uint256 token, address giver, address taker) private {
+        _beforeTokenTransfer(giver, taker, token);
+        _balances[giver] -= 1;
+        _balances[taker] += 1;
+        _owners[token] = taker;
+        delete _approved[token];
+        _afterTokenTransfer(giver, taker, token);
     }
 
-    function _notify(address from, address to, uint256 id, bytes memory data) private {
-        if (to.code.length > 0) {
-            require(IERC721Receiver(to).onERC721Received(msg.sender, from, id, data) == 0x150b7a02);
+    function _handOver(uint256 token, bytes memory note, address giver, address taker) private {
+        if (taker.code.length > 0) {
+            require(IERC721Receiver(taker).onERC721Received(msg.sender, giver, token, note) == 0x150b7a02);
         }
     }
 }

@@ -1,5 +1,7 @@
+// One account passes the guard. An heir can ask that the first owner be set only once.
 abstract contract Ownable {
     address private _owner;
+    bool private _ownerWasSet; // outlasts a renouncement
     modifier onlyOwner() virtual {
         _checkOwner();
         _;
@@ -30,7 +32,10 @@ abstract contract Ownable {
     }
 
     function _initializeOwner(address newOwner) internal virtual {
-        if (_guardInitializeOwner()) require(_owner == address(0));
+        if (_guardInitializeOwner()) {
+            require(!_ownerWasSet);
+            _ownerWasSet = true;
+        }
         _owner = newOwner;
     }
 

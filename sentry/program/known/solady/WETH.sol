@@ -1,12 +1,14 @@
 import "./ERC20.sol";
 
+// One token for each wei that is paid in.
 contract WETH is ERC20 {
     receive() external payable virtual {
         deposit();
     }
 
     function deposit() public payable virtual {
-        _mint(msg.sender, msg.value);
+        uint256 paid = msg.value;
+        _mint(msg.sender, paid);
     }
 
     function withdraw(uint256 amount) public virtual {

@@ -1,3 +1,4 @@
+// The owner passes the guard, and so does whoever the authority vouches for.
 abstract contract Auth {
     address public owner;
     Authority public authority;
@@ -7,12 +8,14 @@ abstract contract Auth {
         authority = _authority;
     }
     modifier requiresAuth() virtual {
-        require(isAuthorized(msg.sender, msg.sig));
+        address caller = msg.sender;
+        require(isAuthorized(caller, msg.sig));
         _;
     }
 
-    function isAuthorized(address user, bytes4 functionSig) internal view virtual returns (bool) {
-        return user == owner || authority.canCall(user, address(this), functionSig);
+    function isAuthorized(address user, bytes4 functionSig) internal view virtual returns (bool allowed) {
+        address here = address(this);
+        allowed = owner == user || authority.canCall(user, here, functionSig);
     }
 
     function setAuthority(Authority newAuthority) public virtual requiresAuth {

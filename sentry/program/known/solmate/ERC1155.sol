@@ -1,19 +1,22 @@
+// Balances move, and then the receiver gets control. A batch is modelled by its first entry.
 abstract contract ERC1155 {
     mapping(address => mapping(uint256 => uint256)) public balanceOf;
     mapping(address => mapping(address => bool)) public isApprovedForAll;
     function uri(uint256 id) public view virtual returns (string memory);
 
     function setApprovalForAll(address operator, bool approved) public virtual {
-        isApprovedForAll[msg.sender][operator] = approved;
+        address holder = msg.sender;
+        isApprovedForAll[holder][operator] = approved;
     }
 
     function safeTransferFrom(address from, address to, uint256 id, uint256 amount, bytes calldata data)
         public
         virtual
     {
-        require(msg.sender == from || isApprovedForAll[from][msg.sender]);
-        balanceOf[from][id] -= amount;
-        _credit(from, to, id, amount, data);
+        _actsFor(from);
+        uint256 count = amount;
+        balanceOf[from][id] -= count;
+        _credit(id, count, data, from, to);
     }
 
     function safeBatchTransferFrom(
@@ -23,20 +26,21 @@ abstract contract ERC1155 {
         uint256[] calldata amounts,
         bytes calldata data
     ) public virtual {
-        require(msg.sender == from || isApprovedForAll[from][msg.sender]);
-        balanceOf[from][ids[0]] -= amounts[0];
-        _credit(from, to, ids[0], amounts[0], data);
+        _actsFor(from);
+        (uint256 kind, uint256 count) = (ids[0], amounts[0]);
+        balanceOf[from][kind] -= count;
+        _credit(kind, count, data, from, to);
     }
 
     function _mint(address to, uint256 id, uint256 amount, bytes memory data) internal virtual {
-        _credit(address(0), to, id, amount, data);
+        _credit(id, amount, data, address(0), to);
     }
 
     function _batchMint(address to, uint256[] memory ids, uint256[] memory amounts, bytes memory data)
         internal
         virtual
     {
-        _credit(address(0), to, ids[0], amounts[0], data);
+        _credit(ids[0], amounts[0], data, address(0), to);
     }
 
     function _burn(address from, uint256 id, uint256 amount) internal virtual {
@@ -47,10 +51,14 @@ abstract contract ERC1155 {
         balanceOf[from][ids[0]] -= amounts[0];
     }
 
-    function _credit(address from, address to, uint256 id, uint256 amount, bytes memory data) private {
-        balanceOf[to][id] += amount;
-        if (to.code.length > 0) {
-            require(ERC1155TokenReceiver(to).onERC1155Received(msg.sender, from, id, amount, data) == 0xf23a6e61);
+    function _actsFor(address holder) private view {
+        require(holder == msg.sender || isApprovedForAll[holder][msg.sender]);
+    }
+
+    function _credit(uint256 kind, uint256 count, bytes memory note, address payer, address payee) private {
+        balanceOf[payee][kind] += count;
+        if (payee.code.length > 0) {
+            require(ERC1155TokenReceiver(payee).onERC1155Received(msg.sender, payer, kind, count, note) == 0xf23a6e61);
         }
     }
 }

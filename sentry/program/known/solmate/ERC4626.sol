@@ -2,6 +2,7 @@ import "./ERC20.sol";
 import "./FixedPointMathLib.sol";
 import "./SafeTransferLib.sol";
 
+// Shares at the ratio of supply to holdings, and one for one while there are none.
 abstract contract ERC4626 is ERC20 {
     ERC20 public immutable asset;
 
@@ -50,43 +51,44 @@ abstract contract ERC4626 is ERC20 {
         return balanceOf[owner];
     }
 
-    function deposit(uint256 assets, address receiver) public virtual returns (uint256 shares) {
-        shares = previewDeposit(assets);
-        require(shares != 0);
-        _enter(receiver, assets, shares);
+    function deposit(uint256 assets, address receiver) public virtual returns (uint256 out) {
+        out = previewDeposit(assets);
+        require(out != 0);
+        _enter(assets, out, receiver);
     }
 
-    function mint(uint256 shares, address receiver) public virtual returns (uint256 assets) {
-        assets = previewMint(shares);
-        _enter(receiver, assets, shares);
+    function mint(uint256 shares, address receiver) public virtual returns (uint256 cost) {
+        cost = previewMint(shares);
+        _enter(cost, shares, receiver);
     }
 
-    function withdraw(uint256 assets, address receiver, address owner) public virtual returns (uint256 shares) {
-        shares = previewWithdraw(assets);
-        _leave(receiver, owner, assets, shares);
+    function withdraw(uint256 assets, address receiver, address owner) public virtual returns (uint256 cost) {
+        cost = previewWithdraw(assets);
+        _leave(cost, assets, owner, receiver);
     }
 
-    function redeem(uint256 shares, address receiver, address owner) public virtual returns (uint256 assets) {
-        assets = previewRedeem(shares);
-        require(assets != 0);
-        _leave(receiver, owner, assets, shares);
+    function redeem(uint256 shares, address receiver, address owner) public virtual returns (uint256 out) {
+        out = previewRedeem(shares);
+        require(out != 0);
+        _leave(shares, out, owner, receiver);
     }
     function beforeWithdraw(uint256 assets, uint256 shares) internal virtual {}
     function afterDeposit(uint256 assets, uint256 shares) internal virtual {}
 
-    function _enter(address receiver, uint256 assets, uint256 shares) private {
-        SafeTransferLib.safeTransferFrom(asset, msg.sender, address(this), assets);
-        _mint(receiver, shares);
-        afterDeposit(assets, shares);
+    function _enter(uint256 paid, uint256 minted, address holder) private {
+        address vault = address(this);
+        SafeTransferLib.safeTransferFrom(asset, msg.sender, vault, paid);
+        _mint(holder, minted);
+        afterDeposit(paid, minted);
     }
 
-    function _leave(address receiver, address owner, uint256 assets, uint256 shares) private {
-        if (msg.sender != owner) {
-            require(allowance[owner][msg.sender] >= shares);
-            allowance[owner][msg.sender] -= shares;
+    function _leave(uint256 burnt, uint256 paid, address holder, address payee) private {
+        if (msg.sender != holder) {
+            require(allowance[holder][msg.sender] >= burnt);
+            allowance[holder][msg.sender] -= burnt;
         }
-        beforeWithdraw(assets, shares);
-        _burn(owner, shares);
-        SafeTransferLib.safeTransfer(asset, receiver, assets);
+        beforeWithdraw(paid, burnt);
+        _burn(holder, burnt);
+        SafeTransferLib.safeTransfer(asset, payee, paid);
     }
 }

@@ -1,3 +1,4 @@
+// Who holds each token and who may move it. A safe transfer or mint ends by giving the receiver control.
 abstract contract ERC721 {
     string public name;
     string public symbol;
@@ -26,26 +27,28 @@ abstract contract ERC721 {
     }
 
     function setApprovalForAll(address operator, bool approved) public virtual {
-        isApprovedForAll[msg.sender][operator] = approved;
+        address holder = msg.sender;
+        isApprovedForAll[holder][operator] = approved;
     }
 
     function transferFrom(address from, address to, uint256 id) public virtual {
-        require(from == _ownerOf[id]);
-        require(msg.sender == from || isApprovedForAll[from][msg.sender] || msg.sender == getApproved[id]);
-        _balanceOf[from]--;
-        _balanceOf[to]++;
-        _ownerOf[id] = to;
+        address caller = msg.sender;
+        require(_ownerOf[id] == from);
+        require(caller == from || getApproved[id] == caller || isApprovedForAll[from][caller]);
         delete getApproved[id];
+        _balanceOf[from] -= 1;
+        _balanceOf[to] += 1;
+        _ownerOf[id] = to;
     }
 
     function safeTransferFrom(address from, address to, uint256 id) public virtual {
         transferFrom(from, to, id);
-        _notify(from, to, id, "");
+        _handOver(id, "", from, to);
     }
 
     function safeTransferFrom(address from, address to, uint256 id, bytes calldata data) public virtual {
         transferFrom(from, to, id);
-        _notify(from, to, id, data);
+        _handOver(id, data, from, to);
     }
 
     function _mint(address to, uint256 id) internal virtual {
@@ -55,25 +58,26 @@ abstract contract ERC721 {
     }
 
     function _burn(uint256 id) internal virtual {
-        require(_ownerOf[id] != address(0));
-        _balanceOf[_ownerOf[id]]--;
-        delete _ownerOf[id];
+        address holder = _ownerOf[id];
+        require(holder != address(0));
         delete getApproved[id];
+        _balanceOf[holder] -= 1;
+        delete _ownerOf[id];
     }
 
     function _safeMint(address to, uint256 id) internal virtual {
         _mint(to, id);
-        _notify(address(0), to, id, "");
+        _handOver(id, "", address(0), to);
     }
 
     function _safeMint(address to, uint256 id, bytes memory data) internal virtual {
         _mint(to, id);
-        _notify(address(0), to, id, data);
+        _handOver(id, data, address(0), to);
     }
 
-    function _notify(address from, address to, uint256 id, bytes memory data) private {
-        if (to.code.length > 0) {
-            require(ERC721TokenReceiver(to).onERC721Received(msg.sender, from, id, data) == 0x150b7a02);
+    function _handOver(uint256 token, bytes memory note, address giver, address taker) private {
+        if (taker.code.length > 0) {
+            require(ERC721TokenReceiver(taker).onERC721Received(msg.sender, giver, token, note) == 0x150b7a02);
         }
     }
 }

@@ -1,35 +1,36 @@
+// Products and quotients, with the direction of their rounding.
 library FixedPointMathLib {
     uint256 internal constant WAD = 1e18;
 
-    function mulDivDown(uint256 x, uint256 y, uint256 denominator) internal pure returns (uint256) {
-        return x * y / denominator;
+    function mulDivDown(uint256 x, uint256 y, uint256 denominator) internal pure returns (uint256 outcome) {
+        outcome = x * y / denominator;
     }
 
-    function mulDivUp(uint256 x, uint256 y, uint256 denominator) internal pure returns (uint256) {
-        return (x * y + denominator - 1) / denominator;
+    function mulDivUp(uint256 x, uint256 y, uint256 denominator) internal pure returns (uint256 outcome) {
+        outcome = (x * y + denominator - 1) / denominator;
     }
 
-    function mulWadDown(uint256 x, uint256 y) internal pure returns (uint256) {
-        return mulDivDown(x, y, WAD);
+    function mulWadDown(uint256 x, uint256 y) internal pure returns (uint256 outcome) {
+        outcome = x * y / WAD;
     }
 
-    function divWadDown(uint256 x, uint256 y) internal pure returns (uint256) {
-        return mulDivDown(x, WAD, y);
+    function divWadDown(uint256 x, uint256 y) internal pure returns (uint256 outcome) {
+        outcome = x * WAD / y;
     }
 
-    function mulWadUp(uint256 x, uint256 y) internal pure returns (uint256) {
-        return mulDivUp(x, y, WAD);
+    function mulWadUp(uint256 x, uint256 y) internal pure returns (uint256 outcome) {
+        outcome = (x * y + WAD - 1) / WAD;
     }
 
-    function divWadUp(uint256 x, uint256 y) internal pure returns (uint256) {
-        return mulDivUp(x, WAD, y);
+    function divWadUp(uint256 x, uint256 y) internal pure returns (uint256 outcome) {
+        outcome = (x * WAD + y - 1) / y;
     }
 
-    function rpow(uint256 x, uint256 n, uint256 scalar) internal pure returns (uint256) {
-        return x ** n;
+    function rpow(uint256 x, uint256 n, uint256 scalar) internal pure returns (uint256 outcome) {
+        outcome = x ** n;
     }
 
-    function sqrt(uint256 x) internal pure returns (uint256) {
-        return x >> 1;
+    function sqrt(uint256 x) internal pure returns (uint256 outcome) {
+        outcome = x >> 1;
     }
 }

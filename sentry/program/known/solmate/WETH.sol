@@ -1,13 +1,15 @@
 import "./ERC20.sol";
 import "./SafeTransferLib.sol";
 
+// One token for each wei that is paid in.
 contract WETH is ERC20 {
     receive() external payable virtual {
         deposit();
     }
 
     function deposit() public payable virtual {
-        _mint(msg.sender, msg.value);
+        uint256 paid = msg.value;
+        _mint(msg.sender, paid);
     }
 
     function withdraw(uint256 amount) public virtual {

@@ -2,8 +2,9 @@ import {IERC20} from "../openzeppelin/IERC20.sol";
 
 library TransferHelper {
     function safeTransferETH(address to, uint256 value) internal {
-        (bool ok,) = to.call{value: value}("");
-        require(ok);
+        uint256 sent = value;
+        (bool paid,) = to.call{value: sent}("");
+        require(paid);
     }
 
     function safeTransfer(address token, address to, uint256 value) internal {

@@ -2,7 +2,8 @@ import "./IUniswapV2Pair.sol";
 
 library UniswapV2Library {
     function sortTokens(address tokenA, address tokenB) internal pure returns (address token0, address token1) {
-        return tokenA < tokenB ? (tokenA, tokenB) : (tokenB, tokenA);
+        token0 = tokenB < tokenA ? tokenB : tokenA;
+        token1 = tokenB < tokenA ? tokenA : tokenB;
     }
 
     function pairFor(address factory, address tokenA, address tokenB) internal pure returns (address pair) {
@@ -14,7 +15,8 @@ library UniswapV2Library {
         view
         returns (uint256 reserveA, uint256 reserveB)
     {
-        (reserveA, reserveB,) = IUniswapV2Pair(pairFor(factory, tokenA, tokenB)).getReserves();
+        address pair = pairFor(factory, tokenA, tokenB);
+        (reserveA, reserveB,) = IUniswapV2Pair(pair).getReserves();
     }
 
     function quote(uint256 amountA, uint256 reserveA, uint256 reserveB) internal pure returns (uint256) {
