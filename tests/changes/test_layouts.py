@@ -256,7 +256,10 @@ def test_what_shows_without_a_base_is_not_new_later(repo, code, expected):
 )
 def test_an_annotation_allows_a_fault_of_an_initializer(project, calls, kind, allowance):
     versions_ = versions(f"""
-    contract B is Initializable {{ uint public fee; function __B_init(uint f) internal onlyInitializing {{ fee = f; }} }}
+    contract B is Initializable {{
+        uint public fee;
+        function __B_init(uint f) internal onlyInitializing {{ fee = f; }}
+    }}
     contract A is B {{
         uint cap;
         constructor() {{ _disableInitializers(); }}

@@ -10,7 +10,7 @@ from sentry.program.known import KNOWN_PREFIX, model_paths, read_model, resolve_
 from sentry.solidity.parse import parse
 from sentry.solidity.text import Text
 
-PACKAGES = {"openzeppelin": "@openzeppelin", "solmate": "solmate/src", "solady": "solady/src"}
+PACKAGES = {"openzeppelin": "@openzeppelin/contracts*", "solmate": "solmate/src", "solady": "solady/src"}
 # Names of earlier major versions, which the installed ones have dropped.
 RETIRED = {
     "isOwner",
@@ -84,7 +84,7 @@ def test_an_upgradeable_twin_has_initializers_for_a_constructor():
 @pytest.mark.parametrize("vendor", PACKAGES)
 def test_names_exist_in_the_real_package(vendor):
     real = {}
-    for file in sorted((Path(__file__).parents[2] / "node_modules" / PACKAGES[vendor]).rglob("*.sol")):
+    for file in sorted((Path(__file__).parents[2] / "node_modules").glob(f"{PACKAGES[vendor]}/**/*.sol")):
         real[file.stem] = real.get(file.stem, "") + file.read_text(encoding="utf-8")
 
     def declared(name, seen=()):

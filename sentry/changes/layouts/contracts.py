@@ -123,7 +123,9 @@ def numbered_predecessor(contract: Contract) -> Contract | None:
         return None
     stem, number = found[1], int(found[2])
     earlier = [f"{stem}V{number - 1}", f"{stem}_V{number - 1}", *([stem] if number == 2 else [])]
-    return next(filter(None, map(contract.file.program.only_contract_named, earlier)), None)
+    return next(
+        filter(None, (contract.file.program.only_contract_named(name, contract.file) for name in earlier)), None
+    )
 
 
 def earlier_version(contract: Contract, old: Program) -> Contract | None:

@@ -134,7 +134,7 @@ class Comparison:
             if after and self._shift(after) not in (self._shift(before), (0, ())):
                 yield from self._shifted(before, anchors[number:], gone, come)
             if self._shift(before) == (0, ()) and (not after or self._shift(after) == (0, ())):
-                if before[0] >= 0:  # what a wider variable covers is part of that edit
+                if before[0] >= 0 and not self._new[before[1]].room:  # what a wider variable covers is part of that edit
                     gone = [was for was in gone if not _overlap(was, self._new[before[1]])]
                 yield from self._removed(gone, come)
 

@@ -27,8 +27,8 @@ contract Bank is ReentrancyGuard {
 contract Unlocked is ReentrancyGuard {
     mapping(address => uint256) public held;
     function put() external payable { held[msg.sender] += msg.value; }
-    function take() external {
-        (bool ok,) = msg.sender.call{value: held[msg.sender]}(""); // alert: reentrancy/state_after_call
+    function take() external { // reentrancy/state_after_call
+        (bool ok,) = msg.sender.call{value: held[msg.sender]}("");
         require(ok);
         held[msg.sender] = 0;
     }
@@ -47,8 +47,8 @@ contract BankTransient is ReentrancyGuardTransient {
 contract UnlockedTransient is ReentrancyGuardTransient {
     mapping(address => uint256) public held;
     function put() external payable { held[msg.sender] += msg.value; }
-    function take() external {
-        (bool ok,) = msg.sender.call{value: held[msg.sender]}(""); // alert: reentrancy/state_after_call
+    function take() external { // reentrancy/state_after_call
+        (bool ok,) = msg.sender.call{value: held[msg.sender]}("");
         require(ok);
         held[msg.sender] = 0;
     }
@@ -58,9 +58,9 @@ contract Drop is ERC721("D", "D") {
     mapping(address => bool) public claimed;
     uint256 public next;
     
-    function claim() external {
+    function claim() external { // reentrancy/token_hook
         require(!claimed[msg.sender]);
-        _safeMint(msg.sender, next++); // alert: reentrancy/token_hook
+        _safeMint(msg.sender, next++);
         claimed[msg.sender] = true;
     }
     function claimInOrder() external {
@@ -72,14 +72,14 @@ contract Drop is ERC721("D", "D") {
 
 contract Token is ERC20("T", "T"), ERC20Burnable, Ownable(msg.sender), Ownable2Step, Pausable {
     function mint(address to, uint256 count) external onlyOwner whenNotPaused { _mint(to, count); }
-    function mintFreely(address to, uint256 count) external { _mint(to, count); } // alert: access_control/missing_check
-    function seize() external { _transferOwnership(msg.sender); } // alert: access_control/missing_check
+    function mintFreely(address to, uint256 count) external { _mint(to, count); } // access_control/missing_check
+    function seize() external { _transferOwnership(msg.sender); } // access_control/missing_check
 }
 
 contract Roles is AccessControl {
     constructor() { _grantRole(DEFAULT_ADMIN_ROLE, msg.sender); }
     function close() external onlyRole(DEFAULT_ADMIN_ROLE) { selfdestruct(payable(msg.sender)); }
-    function promote(address account) external { _grantRole(DEFAULT_ADMIN_ROLE, account); } // alert: access_control/missing_check
+    function promote(address account) external { _grantRole(DEFAULT_ADMIN_ROLE, account); } // access_control/missing_check
 }
 
 contract Vault is ERC4626 {
@@ -108,8 +108,8 @@ contract OwnLock {
 contract LowLevel {
     mapping(address => uint256) public held;
     function put() external payable { held[msg.sender] += msg.value; }
-    function take() external {
-        require(LowLevelCall.callNoReturn(msg.sender, held[msg.sender], "")); // alert: reentrancy/state_after_call
+    function take() external { // reentrancy/state_after_call
+        require(LowLevelCall.callNoReturn(msg.sender, held[msg.sender], ""));
         held[msg.sender] = 0;
     }
 }

@@ -16,15 +16,14 @@ contract Swapper {
 
 contract Trusting {
     address immutable token = msg.sender;
-    function uniswapV3SwapCallback(int256 owed, int256, bytes calldata) external {
-        TransferHelper.safeTransfer(token, msg.sender, uint256(owed)); // alert: access_control/unverified_callback
+    function uniswapV3SwapCallback(int256 owed, int256, bytes calldata) external { // access_control/unverified_callback
+        TransferHelper.safeTransfer(token, msg.sender, uint256(owed));
     }
 }
 
 contract Raffle is VRFConsumerBaseV2(msg.sender) {
-    address[2] players;
     function fulfillRandomWords(uint256, uint256[] memory words) internal override {
-        selfdestruct(payable(players[words[0] % 2]));
+        selfdestruct(payable(address(uint160(words[0]))));
     }
 }
 

@@ -17,8 +17,8 @@ contract Bank is ReentrancyGuard {
 contract Unlocked is ReentrancyGuard {
     mapping(address => uint256) public held;
     function put() external payable { held[msg.sender] += msg.value; }
-    function take() external {
-        (bool ok,) = msg.sender.call{value: held[msg.sender]}(""); // alert: reentrancy/state_after_call
+    function take() external { // reentrancy/state_after_call
+        (bool ok,) = msg.sender.call{value: held[msg.sender]}("");
         require(ok);
         held[msg.sender] = 0;
     }
@@ -37,20 +37,20 @@ contract BankTransient is ReentrancyGuardTransient {
 contract UnlockedTransient is ReentrancyGuardTransient {
     mapping(address => uint256) public held;
     function put() external payable { held[msg.sender] += msg.value; }
-    function take() external {
-        (bool ok,) = msg.sender.call{value: held[msg.sender]}(""); // alert: reentrancy/state_after_call
+    function take() external { // reentrancy/state_after_call
+        (bool ok,) = msg.sender.call{value: held[msg.sender]}("");
         require(ok);
         held[msg.sender] = 0;
     }
 }
 
 contract Once is Ownable {
-    function initialize(address admin) external { _initializeOwner(admin); }
+    function initialize(address admin) external { _initializeOwner(admin); } // front_running/open_initializer
     function _guardInitializeOwner() internal pure override returns (bool) { return true; }
-    function sweep() external onlyOwner { payable(msg.sender).transfer(address(this).balance); }
+    function sweep() external onlyOwner { (bool ok,) = msg.sender.call{value: address(this).balance}(""); require(ok); }
 }
 
 contract Again is Ownable {
-    function initialize(address admin) external { _initializeOwner(admin); } // alert: access_control/unprotected_initializer
-    function sweep() external onlyOwner { payable(msg.sender).transfer(address(this).balance); }
+    function initialize(address admin) external { _initializeOwner(admin); } // access_control/unprotected_initializer
+    function sweep() external onlyOwner { (bool ok,) = msg.sender.call{value: address(this).balance}(""); require(ok); }
 }

@@ -18,8 +18,8 @@ contract Bank is ReentrancyGuard {
 contract Unlocked is ReentrancyGuard {
     mapping(address => uint256) public held;
     function put() external payable { held[msg.sender] += msg.value; }
-    function take() external {
-        (bool ok,) = msg.sender.call{value: held[msg.sender]}(""); // alert: reentrancy/state_after_call
+    function take() external { // reentrancy/state_after_call
+        (bool ok,) = msg.sender.call{value: held[msg.sender]}("");
         require(ok);
         held[msg.sender] = 0;
     }
@@ -29,9 +29,9 @@ contract Drop is ERC721("D", "D") {
     mapping(address => bool) public claimed;
     uint256 public next;
     function tokenURI(uint256) public pure override returns (string memory) {}
-    function claim() external {
+    function claim() external { // reentrancy/token_hook
         require(!claimed[msg.sender]);
-        _safeMint(msg.sender, next++); // alert: reentrancy/token_hook
+        _safeMint(msg.sender, next++);
         claimed[msg.sender] = true;
     }
     function claimInOrder() external {
@@ -43,6 +43,6 @@ contract Drop is ERC721("D", "D") {
 
 contract Token is ERC20("T", "T", 18), Owned(msg.sender) {
     function mint(address to, uint256 count) external onlyOwner { _mint(to, count); }
-    function mintFreely(address to, uint256 count) external { _mint(to, count); } // alert: access_control/missing_check
-    function seize() external { owner = msg.sender; } // alert: access_control/missing_check
+    function mintFreely(address to, uint256 count) external { _mint(to, count); } // access_control/missing_check
+    function seize() external { owner = msg.sender; } // access_control/missing_check
 }
