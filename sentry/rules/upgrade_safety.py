@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.analysis.guards import is_open
 from sentry.findings import Severity, Tier
 from sentry.protocols import upgrades
-from sentry.rules.claims import DECLARED, Claim, Kind, kind
+from sentry.rules.claims import DECLARED, Claim, Kind, doubt, kind
 from sentry.trace.trace import Trace
 
 _HIGH, _MEDIUM = Severity.HIGH, Severity.MEDIUM
@@ -108,5 +108,5 @@ def open_implementation(trace: Trace) -> Iterator[Claim]:
             says,
             "no constructor closes this",
             frame=trace.root,
-            lead=not upgrades.can_be_abused(trace.deployment),
+            lead=doubt(no_loss_shown=not upgrades.can_be_abused(trace.deployment)),
         )

@@ -9,6 +9,11 @@ from sentry.solidity import nodes
 
 Row = tuple[Field | None, Field | None]  # one variable, before and after
 
+NOT_ON_DISK = "the size of code that is not on disk decides"
+NO_HEIR = "no variable follows the gap"
+MALFORMED = "a syntax error may hide a variable"
+LEAD_REASONS = {NOT_ON_DISK: "unread_code", MALFORMED: "unread_code", NO_HEIR: "no_loss_shown"}
+
 
 class Fault(NamedTuple):
     kind: str  # of the class upgrade_safety

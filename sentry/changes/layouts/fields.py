@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from sentry.changes.layouts.faults import Fault, Row
+from sentry.changes.layouts.faults import NO_HEIR, NOT_ON_DISK, Fault, Row
 from sentry.changes.layouts.matching import has_moved, is_retired, matched
 from sentry.program.graphs import closure
 from sentry.program.storage.annotations import tags
@@ -12,8 +12,6 @@ from sentry.program.storage.shapes import WORD, Field, Shape
 from sentry.program.symbols import Contract, File, Scope, Struct
 from sentry.solidity import nodes
 
-NOT_ON_DISK = "the size of code that is not on disk decides"
-_NO_HEIR = "no variable follows the gap"
 Versions = tuple[Contract, Contract]
 
 
@@ -134,7 +132,9 @@ class Comparison:
             if after and self._shift(after) not in (self._shift(before), (0, ())):
                 yield from self._shifted(before, anchors[number:], gone, come)
             if self._shift(before) == (0, ()) and (not after or self._shift(after) == (0, ())):
-                if before[0] >= 0 and not self._new[before[1]].room:  # what a wider variable covers is part of that edit
+                if (
+                    before[0] >= 0 and not self._new[before[1]].room
+                ):  # what a wider variable covers is part of that edit
                     gone = [was for was in gone if not _overlap(was, self._new[before[1]])]
                 yield from self._removed(gone, come)
 
@@ -174,7 +174,7 @@ class Comparison:
         elif self._contracts and run == later and self._moved(run[-1]) and self._ends_elsewhere(run[-1]):
             says = f"{cause.says}, which moves the variables of any heir"
             rows = [*cause.rows, *((self._old[at], self._new[to]) for at, to in run[:1])]
-            doubt = _NO_HEIR * self._contracts[1].is_deployable
+            doubt = NO_HEIR * self._contracts[1].is_deployable
             yield cause._replace(kind="gap_size", says=says, rows=list(dict.fromkeys(rows)), doubt=doubt)
 
     def _ends_elsewhere(self, gap: tuple[int, int]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from sentry.changes.layouts import contracts
-from sentry.changes.layouts.faults import Fault, Row
+from sentry.changes.layouts.faults import LEAD_REASONS, MALFORMED, Fault, Row
 from sentry.changes.layouts.fields import Types
 from sentry.engine import fingerprints
 from sentry.findings import Finding, Location, Severity, Site, Subject, Tier
@@ -76,7 +76,7 @@ def _since(old: Version, new: Version, paths: Collection[str], types: Types) -> 
             continue
         faults = list(contracts.between(earlier, contract, types))
         if faults and (evidence := old.proxies.evidence(earlier)):
-            doubt = "" if _is_whole(earlier) and _is_whole(contract) else "a syntax error may hide a variable"
+            doubt = "" if _is_whole(earlier) and _is_whole(contract) else MALFORMED
             yield from (_Harm(f._replace(doubt=f.doubt or doubt), contract, evidence, True) for f in faults)
 
 
@@ -129,6 +129,7 @@ def _finding(harms: list[_Harm], advice: str) -> Finding:
         evidence=(),
         fix=kind.fix + advice * compared,
         subject=Subject(owner, "", place),
+        lead_reason=LEAD_REASONS.get(fault.doubt),
         table=_table(fault.rows),
     )
 
