@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from sentry.changes.layouts.faults import LEAD_REASONS
 from sentry.rules.catalogue import KINDS
 from tests.engine import findings
 
@@ -36,7 +37,7 @@ def test_the_reasons_for_leads_are_the_documented_ones():
             elif keyword.arg == "lead" and isinstance(keyword.value, ast.Constant):
                 given.add(keyword.value.value)
     table = (ROOT / "docs/rules.md").read_text().partition("| reason |")[2].partition("\n\n")[0]
-    assert given - {None} == set(re.findall(r"(?m)^\| `(\w+)`", table))
+    assert given - {None} | {*LEAD_REASONS.values()} == set(re.findall(r"(?m)^\| `(\w+)`", table))
 
 
 def test_a_lead_carries_its_reason_and_an_alert_none():
