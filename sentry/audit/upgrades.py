@@ -1,6 +1,6 @@
 """The stage that compares storage layouts with the base, or with the version that is deployed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from sentry.audit.request import Request
@@ -39,14 +39,7 @@ def with_upgrades(request: Request, report: Report, selection: Selection, progra
     stage = _Stage(request, selection, report.files, advice)
     try:
         found = [f for f in stage.findings(request.tree, program, reference) if f.rule in rules]
-        earlier: list[Finding] = []
-        if found and base and base.tree:
-            live = (
-                None
-                if reference is base or reference is None
-                else reference._replace(changed=reference.changed | base.changed)
-            )
-            earlier = stage.findings(base.tree, stage.program_of(base.tree), live)
+        earlier = list(stage.already_in(base, reference)) if found and base else []
     except Exception as error:
         problem = Problem("internal", report.files[0], None, f"the comparison of storage layouts failed: {error!r}")
         return report._replace(problems=[*report.problems, problem])
@@ -92,6 +85,15 @@ class _Stage:
         if tree not in self._programs:
             self._programs[tree] = Program(tree, base_project(self._request, tree, self._selection))
         return self._programs[tree]
+
+    def already_in(self, base: Base, reference: Base | None) -> Iterator[Finding]:
+        """What the base has itself, or another parent of a merge."""
+        for parent in (base, *base.others):
+            live = None
+            if reference and reference is not parent:
+                live = reference._replace(changed=reference.changed | parent.changed)
+            if parent.tree:
+                yield from self.findings(parent.tree, self.program_of(parent.tree), live)
 
     def findings(self, tree: Tree, program: Program, reference: Base | None) -> list[Finding]:
         own = self._files & program.own_files

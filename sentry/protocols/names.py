@@ -172,9 +172,8 @@ ROLLUP_MARKS = pattern(rb"(?i)\b(?:arbitrum|optimism|arbsys|zksync|linea|scroll|
 # Storage layouts and proxies.
 INTERFACE_NAME = pattern(r"I[A-Z]|\w+Interface$")
 STORAGE_GAP = pattern(r"(?i)^_*gap|gaps?[_\d]*$|_gap_|^_+reserved")
-RETIRED_VARIABLE = pattern(
-    r"(?i:deprecated|obsolete|legacy|unused|retired|spacer|placeholder)|(?:^|_)old(?![a-z])|Old$"
-)
+RETIRED_VARIABLE = pattern(r"(?i)deprecated|obsolete|unused|retired|spacer|placeholder")
+FORMER_VARIABLE = pattern(r"(?i:legacy)|(?:^|_)old(?![a-z])|Old$")  # retired only if no code uses it
 OPENZEPPELIN_4 = pattern(r"upgradeable/(?:contracts/)?security/|/IERC\w+Upgradeable\.sol|__Ownable_init\(\s*\)")
 OPENZEPPELIN_5 = pattern(r"/utils/(?:Pausable|ReentrancyGuard\w*|Nonces)Upgradeable\.sol|__Ownable_init\(\s*\w")
 UUPS_FUNCTIONS = ("_authorizeUpgrade", "proxiableUUID")

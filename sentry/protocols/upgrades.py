@@ -2,7 +2,8 @@
 
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import guarding_places
-from sentry.program.symbols import Function
+from sentry.program.storage.annotations import allows
+from sentry.program.symbols import Function, Variable
 from sentry.protocols import names
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
@@ -28,10 +29,13 @@ def is_first_initializer(trace: Trace) -> bool:
 
 def allowed(trace: Trace, fault: str) -> bool:
     """By OpenZeppelin's annotation, on the initializer or on its contract."""
-    from sentry.program.storage.annotations import allows
-
     holders = trace.function, trace.function.contract, trace.deployment.contract
     return any(holder and allows(holder.file, holder.node, fault) for holder in holders)
+
+
+def may_be_preset(variable: Variable) -> bool:
+    """OpenZeppelin's annotation says that its initial value is meant for the implementation alone."""
+    return allows(variable.scope.file, variable.node, "state-variable-assignment")
 
 
 def chosen_writes(trace: Trace) -> list[Write]:

@@ -8,6 +8,7 @@ from sentry.analysis.origins import guarding_places
 from sentry.analysis.storage_sharing import runs_on_host_storage, written_as_whole_slots
 from sentry.findings import Severity, Tier
 from sentry.program.symbols import Contract
+from sentry.protocols import upgrades
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import remembered
@@ -175,7 +176,7 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
             continue
         readers = [reader for reader, _ in deployment.reads_of(write.place) if not runs_once(reader)]
         setters = [writer for writer, _ in deployment.writes_to(write.place) if writer.is_entry]
-        if readers and not any(map(runs_once, setters)):
+        if readers and not any(map(runs_once, setters)) and not upgrades.may_be_preset(variable):
             reader = wording.function(readers[0])
             says = f"sets {write.place.name} in the implementation only, so {reader} reads zero behind a proxy"
             yield Claim(write, says, "not in the proxy's storage", lead=doubt(may_be_intended=setters))

@@ -35,6 +35,8 @@ def with_ignores(report: Report, base: Base | None, contracts: set[str], masked:
         and ignore.path in contracts
         and ignore.path not in troubled
         if all(_ran_in_full(name, report.rules) for name in ignore.names)
+        # Layouts take two versions to compare.
+        if base or not any(name.startswith("upgrade_safety") for name in ignore.names)
     ]
     added = _added_ignores(base, report.affected, ignores, used) if base else []
     return report._replace(results=results, unused_ignores=unused, added_ignores=added)

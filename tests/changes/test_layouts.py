@@ -75,6 +75,11 @@ EDITS = {
     "length": (proxied("uint[N] a; uint b;", "uint constant N = «2→3»;"), "storage_moved", "uint256[3]"),
     "last removed": (proxied("uint a; «uint b;→»"), "storage_removed", "b is removed"),
     "two removed": (proxied("uint a; «uint b; uint c;→»"), "storage_removed", "b is removed with 1 more"),
+    "named old": (
+        proxied("«→address oldOwner;» address owner; function f() public { oldOwner = owner; }"),
+        "storage_moved",
+        "moves owner",
+    ),
     "member": (proxied("struct S { «→uint x;» uint y; } mapping(uint => S) a; S b; uint c;"), "storage_moved", "in S"),
     "struct grows": (proxied("struct S { uint y; «→uint z;» } S a; uint b;"), "storage_moved", "moves b"),
     "element grows": (proxied("struct S { uint y; «→uint z;» } S[] a;"), "storage_moved", "every element of a"),
@@ -187,6 +192,34 @@ def test_one_edit_is_one_alert_however_many_heirs_it_shifts(repo):
 def test_two_edits_are_two_alerts_and_a_comment_accepts_one(repo):
     edit(repo, proxied("«→// sol-sentry: ignore[upgrade_safety] migrated\nuint x;»\nuint a;\n«→uint y;»\nuint b;"))
     assert [finding["message"][:13] for finding in found(repo)] == ["y is inserted"]
+
+
+def test_without_a_base_such_a_comment_is_not_called_unused(project):
+    project.write({"A.sol": proxied("// sol-sentry: ignore[upgrade_safety] migrated\nuint x;")})
+    assert project.report()["unused_ignores"] == []
+
+
+def test_a_merge_is_not_blocked_for_what_the_other_parent_did(repo):
+    before, after = versions(EDITS["inserted"][0])
+    repo.commit({"src/A.sol": before})
+    repo.git("switch", "--quiet", "--create", "other")
+    repo.commit({"src/A.sol": after})
+    repo.git("switch", "--quiet", "main")
+    repo.commit({"src/B.sol": "contract B {}"})
+    repo.git("merge", "--no-commit", "other")
+    assert repo.run("audit", "--staged").status == 0
+
+
+def test_an_annotation_allows_an_initial_value(project):
+    codes = versions(
+        proxied("""«→/// @custom:oz-upgrades-unsafe-allow state-variable-assignment»
+    uint rate = 5;
+    uint total;
+    function initialize() external initializer { total = 1; }
+    function grow() external { total *= rate; }""")
+    )
+    rule = "--class=uninitialized_storage/constructor_in_proxy"
+    assert [kinds(project.write({"A.sol": code}), rule) for code in codes] == [["constructor_in_proxy"], []]
 
 
 def test_a_contract_is_followed_to_another_file_and_name(repo):

@@ -32,7 +32,7 @@ class Types:
         accepted = tags(now.scope.file, now.node).get("oz-retyped-from", "")
         if accepted and _spelt(accepted) == _spelt(was.shape.label):
             return []
-        if is_retired(now) and now.name != was.name and was.shape.size == now.shape.size:
+        if was.shape.label != now.shape.label and was.shape.size == now.shape.size and is_retired(now):
             return []
         return list(self._faults(was.shape, now.shape, was, now))
 

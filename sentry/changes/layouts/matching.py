@@ -1,9 +1,11 @@
 """Which variable of the new version is which of the old, and whether it has moved."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 
 from sentry.program.storage.annotations import tags
+from sentry.program.storage.code import without_comments
 from sentry.program.storage.shapes import Field, Position
 from sentry.protocols import names
 
@@ -48,6 +50,9 @@ def _place(field: Field) -> Hashable:
 
 
 def is_retired(field: Field) -> bool:
+    """It only holds its place."""
+    if names.FORMER_VARIABLE.search(field.name) and not names.RETIRED_VARIABLE.search(field.name):
+        return re.findall(r"[\w$]+", without_comments(field.scope.file.text)).count(field.name) == 1
     return bool(names.RETIRED_VARIABLE.search(field.name))
 
 
