@@ -125,6 +125,12 @@ def is_left_open(trace: Trace) -> bool:
 
 
 def can_be_abused(deployment: Deployment) -> bool:
-    """Whoever owns the implementation can make it run other code, or the library offers the lock and it goes unused."""
+    """Whoever owns the implementation can make it run other code, or its library asks for the lock."""
+    from sentry.program.storage.layout import openzeppelin_version
+
     delegates = any(call.how == "delegatecall" for trace in deployment.transactions for call in trace.calls)
-    return delegates or deployment.has_function(*names.UUPS_FUNCTIONS, "_disableInitializers")
+    if delegates or deployment.has_function(*names.UUPS_FUNCTIONS):
+        return True
+    # The lock came late in version 4, and the model offers it to every version.
+    version = openzeppelin_version(deployment.contract) if deployment.contract else None
+    return deployment.has_function("_disableInitializers") and (version is None or version >= 5)

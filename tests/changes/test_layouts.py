@@ -210,6 +210,13 @@ def test_a_merge_is_not_blocked_for_what_the_other_parent_did(repo):
     assert repo.run("audit", "--staged").status == 0
 
 
+@pytest.mark.parametrize(("owner", "expected"), [("msg.sender", "open_implementation"), ("", "open_implementation?")])
+def test_an_open_implementation_that_cannot_delegate_is_a_lead_under_an_old_library(project, owner, expected):
+    members = f"function initialize() external initializer {{ __Ownable_init({owner}); }}"
+    project.write({"A.sol": f"{HEADER}{OWNABLE} contract A is OwnableUpgradeable {{ {members} }}"})
+    assert kinds(project, "--class=upgrade_safety") == [expected]
+
+
 def test_an_annotation_allows_an_initial_value(project):
     codes = versions(
         proxied("""«→/// @custom:oz-upgrades-unsafe-allow state-variable-assignment»

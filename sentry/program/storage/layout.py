@@ -68,12 +68,13 @@ def _room(base: Contract | str, heir: Contract) -> Unknown | None:
         return None
     if vendor == "openzeppelin" and base.name.endswith(("Upgradeable", "Initializable")):
         # Each has a gap up to version 4, and a namespace from version 5.
-        version = _openzeppelin_version(heir)
+        version = openzeppelin_version(heir)
         return None if version and version >= 5 else Unknown(base.name, certain=bool(version))
     return Unknown(base.name, certain=not base.name.startswith("ReentrancyGuard")) if _has_state(base) else None
 
 
-def _openzeppelin_version(contract: Contract) -> int | None:
+def openzeppelin_version(contract: Contract) -> int | None:
+    """The major version of the upgradeable contracts, where something shows it. Any earlier one counts as 4."""
     own = [without_comments(base.file.text) for base in contract.order if not base.file.is_dependency]
     if contract.file.version < (0, 8) or any(map(names.OPENZEPPELIN_4.search, own)):
         return 4
