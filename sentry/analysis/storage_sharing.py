@@ -1,7 +1,10 @@
 """Storage that is shared: by the facets of a diamond, by a module and its hosts, and by variables in one slot."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from sentry.program.symbols import Contract, Variable
 from sentry.solidity import nodes
@@ -12,16 +15,26 @@ from sentry.trace.places import Place, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, Value
 
+if TYPE_CHECKING:
+    from sentry.program.storage.shapes import Position
+
 _MOST_FACETS = 32
 
 
 def facets_sharing(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Place]]:
-    """The other facets that can reach the place, each with the place as it names it.
+    """The hosts and the other facets that can reach the place, each with the place as it names it.
 
     Facets keep their state in a struct that is declared outside them, at a fixed slot or as their first variable.
     """
     deployment, variable = trace.deployment, place.variable
     own = deployment.contract
+    for host in dict.fromkeys(proxy.deployment for proxy, _, _ in delegations_to(deployment)):
+        if variable is None:
+            yield host, place
+        elif twin := next(
+            (v for v, at in _positions(host).items() if at == _positions(deployment).get(variable)), None
+        ):
+            yield host, Place((twin, *place.slot[1:]), place.keys, place.name, twin)
     if not own or not _is_facet(deployment):
         return
     if variable is None:
@@ -89,14 +102,18 @@ def runs_on_host_storage(trace: Trace) -> bool:
 @remembered
 def written_as_whole_slots(deployment: Deployment) -> set[Variable]:
     """The variables in the slots that assembly writes by a variable's name. `sstore` sets all that is packed there."""
-    traces, contract = (*deployment.entries, *deployment.construction), deployment.contract
-    named = {
-        w.place.variable for t in traces for w in t.writes if isinstance(w.node, nodes.YulCall) and not w.place.keys
-    }
-    if not contract or not named - {None}:
-        return set()
+    writes = (write for trace in (*deployment.entries, *deployment.construction) for write in trace.writes)
+    named = {write.place.variable for write in writes if isinstance(write.node, nodes.YulCall) and not write.place.keys}
+    positions = _positions(deployment) if named - {None} else {}
+    written = {(at.slot, at.after) for variable, at in positions.items() if variable in named}
+    return {variable for variable, at in positions.items() if (at.slot, at.after) in written}
+
+
+@remembered
+def _positions(deployment: Deployment) -> dict[Variable, Position]:
     from sentry.program.storage.layout import storage_of  # the hook seldom needs it
 
-    slots = {field.node: (field.position.slot, field.position.after) for field in storage_of(contract)}
-    written = {slots.get(variable.node) for variable in named if variable} - {None}
-    return {variable for base in contract.order for variable in base.variables if slots.get(variable.node) in written}
+    if not (contract := deployment.contract):
+        return {}
+    by_node = {field.node: field.position for field in storage_of(contract)}
+    return {each: by_node[each.node] for base in contract.order for each in base.variables if each.node in by_node}

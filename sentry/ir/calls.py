@@ -180,7 +180,8 @@ class Calls:
         known = function or overloads[0]
         # A wrapper that returns an amount does more than the well-known one of its name.
         measures = known.name.startswith("safeTransfer") and any(result.is_integer for result in known.return_types)
-        if (known.in_library and not measures) or known.name in names.SENDER_FUNCTIONS:
+        well_known = (known.in_library and not measures) or known.name in names.SENDER_FUNCTIONS
+        if well_known and not known.belies_name:
             library = known.contract.name if known.contract else ""
             if intrinsic := intrinsics.lower(self.expressions, library, known.name, given, node):
                 return [intrinsic]

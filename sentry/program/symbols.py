@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from sentry.program import inheritance, types
 from sentry.program.types import Type
+from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.solidity.text import COMMENT_OR_STRING
 from sentry.support.lazy import cached_property, pattern
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from sentry.solidity.text import Text
 
 Symbol: TypeAlias = "File | Contract | Struct | Variable | list[Function] | nodes.Enum | nodes.ValueType | Signal"
+_MAY_GIVE_CALLER = pattern(rb"(?i)sender|caller|assembly|\(")
+_MAY_CHECK = pattern(rb"throw|revert|assembly|(?<![.\w])(?!payable|address)[a-z_]\w*\s*\(")
 _LONG_PURE_BYTES = 2500
 _LONG_ASSEMBLY_BYTES = 250
 
@@ -97,6 +100,20 @@ class Function:
             return False
         bulky = size > _LONG_PURE_BYTES or (size > _LONG_ASSEMBLY_BYTES and self.mentions(b"assembly"))
         return (self.file.is_dependency or bulky) and not self.mentions(b"recover")
+
+    @cached_property
+    def belies_name(self) -> bool:
+        """The project's own function has a well-known helper's name, and plainly lacks what that name promises."""
+        if self.name not in names.PROMISING_HELPERS or self.file.is_dependency or not self.has_body:
+            return False
+        body = COMMENT_OR_STRING.sub(b" ", self.file.text.data[self.node.body_start : self.node.end])
+        if self.name in names.SENDER_FUNCTIONS:
+            return not _MAY_GIVE_CALLER.search(body)
+        wraps = names.SAFE_MATH.get(self.name) in ("+", "-", "*") and (
+            self.file.version < (0, 8) or b"unchecked" in body
+        )
+        calls = (self.name, len(self.node.parameters)) in names.TOKEN_WRAPPERS or self.name in names.ETHER_WRAPPERS
+        return (wraps or calls) and not _MAY_CHECK.search(body)
 
     def mentions(self, word: bytes) -> bool:
         return self.file.text.data.find(word, self.node.start, self.node.end) >= 0

@@ -1,6 +1,7 @@
 """What well-known library functions and protocol calls do. Base contracts have models in known/ instead.
 
-A library function listed here is never expanded, on disk or not, so installing dependencies changes no result.
+A library function listed here is not expanded, on disk or not, so installing dependencies changes no result. The
+exception is a function of the project's own that plainly lacks the check which its name promises.
 """
 
 from sentry.support.lazy import pattern
@@ -67,6 +68,7 @@ LOCK_NAME = pattern(r"(?i)reentr|mutex|^lock(ed)?$")
 NOT_A_GUARD_NAME = pattern(r"(?i)reentr|mutex|^lock$|^when(not)?paused$|^notpaused$")
 INITIALIZER_NAME = pattern(r"(?i)^(?:(?:re)?initializer|onlyInitializing)$")
 SENDER_FUNCTIONS = {"_msgSender", "msgSender"}
+PROMISING_HELPERS = {*SENDER_FUNCTIONS, *SAFE_MATH, *ETHER_WRAPPERS, *(name for name, _ in TOKEN_WRAPPERS)}
 
 
 class Trade(Record):

@@ -275,7 +275,7 @@ class Expander:
     ) -> Event | None:
         """A call through a function value: one arm for each function that it can be."""
         ends, results, arguments = [], [], operands[2:]
-        for callee in [choice.settled() for choice in operands[0].choices()][:_MOST_CALLEES]:
+        for callee in _callees(operands[0])[:_MOST_CALLEES]:
             arm = Instruction(instruction.op, instruction.node, (), callee.data, (), instruction.loop)
             if callee.op == "function" and len(callee.data.function.node.parameters) == len(arguments):
                 ends.append(self._invoke(active, arm, arguments, at))
@@ -428,6 +428,12 @@ def _acts(event: Event, end: Event) -> bool:
     if isinstance(event, Check):
         return event.other is None or not (event is end or event.precedes(end))
     return isinstance(event, Write | Opaque) or (isinstance(event, Call) and not event.message.is_query)
+
+
+def _callees(function: Value) -> list[Value]:
+    """What a function value can be. An entry of a table in memory can be any of them."""
+    choices = [choice.settled() for choice in function.choices()]
+    return [each for c in choices for each in (c.args[0].args if c.op == "index" and c.args[0].op == "tuple" else (c,))]
 
 
 def _implied(condition: Value) -> Iterator[int]:

@@ -24,7 +24,12 @@ def _outside(file: File) -> object:
         pieces.append(COMMENT_OR_STRING.sub(_unless_comment, data[position:start]).split())
         position = end
     pieces.append(COMMENT_OR_STRING.sub(_unless_comment, data[position:]).split())
-    return pieces, file.version, file.uses_solmate, [(each.has_body, each.is_formula) for each in file.all_functions]
+    return (
+        pieces,
+        file.version,
+        file.uses_solmate,
+        [(each.has_body, each.is_formula, each.belies_name) for each in file.all_functions],
+    )
 
 
 def _unless_comment(found: re.Match[bytes]) -> bytes:

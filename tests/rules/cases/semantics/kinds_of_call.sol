@@ -13,6 +13,7 @@ contract Values is Bank {
     function _run(function(uint256) internal f, uint256 a) internal { f(a); }
     function passed() external { _run(_pay, bal[msg.sender]); bal[msg.sender] = 0; } // alert: reentrancy
     function chosen(bool b) external { (b ? _note : _pay)(bal[msg.sender]); bal[msg.sender] = 0; } // alert: reentrancy
+    function table(uint256 i) external { function(uint256) internal[2] memory t = [_note, _pay]; t[i](bal[msg.sender]); bal[msg.sender] = 0; } // alert: reentrancy
     function harmless() external { _run(_note, bal[msg.sender]); bal[msg.sender] = 0; } // quiet: reentrancy
     function given(function() external payable f) external { f{value: bal[msg.sender]}(); bal[msg.sender] = 0; } // alert: reentrancy
     function method(IHook h) external { function() external payable f = h.pay; f{value: bal[msg.sender]}(); bal[msg.sender] = 0; } // alert: reentrancy
@@ -41,4 +42,16 @@ contract Rounds {
     function _convert(uint256 s, Math.Rounding r) private view returns (uint256) { return Math.mulDiv(s, assets + 1, supply + 1, r); }
     function previewMint(uint256 s) external view returns (uint256) { return _convert(s, Math.Rounding.Floor); } // alert: arithmetic_rounding
     function previewWithdraw(uint256 s) external view returns (uint256) { return _convert(s, Math.Rounding.Ceil); } // quiet: arithmetic_rounding
+}
+interface IERC20 { function transfer(address, uint256) external returns (bool); }
+library SafeMath { function sub(uint256 a, uint256 b) internal pure returns (uint256) { unchecked { return a - b; } } }
+library SafeERC20 {
+    function safeTransfer(IERC20 t, address to, uint256 a) internal { t.transfer(to, a); } // alert: unchecked_external_call
+}
+contract Names is Bank {
+    address owner = msg.sender;
+    function _msgSender() internal view returns (address) { return tx.origin; }
+    function take(uint256 a) external { bal[msg.sender] = SafeMath.sub(bal[msg.sender], a); } // alert: integer_overflow
+    function pay(IERC20 t) external { require(msg.sender == owner); SafeERC20.safeTransfer(t, owner, 1); }
+    function hand(address o) external { require(_msgSender() == owner); owner = o; } // alert: tx_origin
 }

@@ -34,3 +34,12 @@ contract Versioned is Owned {
     function afterwards(address o) external onlyInitializing { owner = o; } // alert: access_control
     function again(address o) external reinitializer(2) { owner = o; } // alert: access_control
 }
+contract Module {
+    address first;
+    address second;
+    function setFirst(address a) external { first = a; } // alert: access_control
+}
+contract Host is Owned {
+    address immutable module = address(new Module());
+    fallback() external { (bool ok,) = module.delegatecall(msg.data); require(ok); }
+}
