@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import facts_about, is_ordered
+from sentry.analysis.bounds import facts, facts_about, is_ordered
 from sentry.analysis.guards import CALLER, Access, access
 from sentry.analysis.locks import mutexes
 from sentry.analysis.origins import from_caller, is_input, payments_in
@@ -38,10 +38,18 @@ def kept_assets(deployment: Deployment) -> set[int | str]:
                     transfer.is_outgoing
                     and access(trace, transfer.call) is Access.PRIVILEGED
                     and trace.function.name not in names.CALLBACKS
+                    and not _only_for_itself(trace)
                 )
             ):
                 kept.add("ether" if transfer.standard == "ether" else transfer.call.target.key)
     return kept
+
+
+@remembered
+def _only_for_itself(trace: Trace) -> bool:
+    """A step of another function, which is external only so that its failure can be caught."""
+    required = (fact for fact in facts(trace) if fact.op == "==" and fact.certain and fact.check.enforced)
+    return any({fact.left.op, fact.right.op} == {"sender", "this"} for fact in required)
 
 
 def is_kept(trace: Trace, transfer: Transfer) -> bool:

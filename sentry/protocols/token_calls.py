@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sentry.analysis.bounds import facts
 from sentry.protocols.tokens import (
     Transfer,
+    is_measured,
     is_nft,
     own_balances,
 )
@@ -69,6 +70,17 @@ def is_handed_on(trace: Trace, approval: Call) -> bool:
     """A later call to another contract is given the very amount that was approved."""
     given = calls_given(trace, approval.arguments[1]) & ~calls_to(trace, approval.target)
     return bool(trace.following(approval, given))
+
+
+def is_measured_on_other_arm(trace: Trace, pull: Transfer) -> bool:
+    """A flag picks between this deposit and the same one with the balance measured, so tokens with a fee go there."""
+    branch = trace.last(pull.call.dominators & trace.of_kind(Check) or trace.events[0].bit)
+    other = branch.other if isinstance(branch, Check) and not branch.enforced else None
+    alike = calls_to(trace, pull.call.target) & calls_given(trace, pull.amount) & ~pull.call.bit
+    return other is not None and any(
+        call.name == pull.call.name and call.always_follows(other) and is_measured(trace, call)
+        for call in trace.among(trace.following(other, alike), Call)
+    )
 
 
 def uses_of_callvalue(trace: Trace) -> int:

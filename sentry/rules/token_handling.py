@@ -15,6 +15,7 @@ from sentry.protocols.token_calls import (
     credit_for,
     exact_demands_on,
     is_handed_on,
+    is_measured_on_other_arm,
     is_reset,
     reads_raw_result,
     uses_of_callvalue,
@@ -251,7 +252,7 @@ def _unpaid_credits(trace: Trace) -> Iterator[Claim]:
 
 def _short_delivery(trace: Trace, pull: Transfer, token: Token, credit: Event | None, looks_again: bool) -> Claim:
     call, booked, generic = pull.call, isinstance(credit, Write), is_generic(pull.call)
-    measured = is_measured(trace, call) or (looks_again and not booked)
+    measured = is_measured(trace, call) or (looks_again and not booked) or is_measured_on_other_arm(trace, pull)
     many_tokens = token >= Token.LISTED or (booked and token is Token.FIXED and generic)
     present = signals(generic=generic, booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming)
     name = wording.named(trace, call.target)

@@ -1,5 +1,5 @@
 pragma solidity ^0.8.28;
-interface IERC20 { function transferFrom(address, address, uint256) external returns (bool); }
+interface IERC20 { function balanceOf(address) external view returns (uint256); function transferFrom(address, address, uint256) external returns (bool); }
 library Fill {
     struct Job { address target; uint256 size; }
     function aim(Job memory job, address to) internal pure { job.target = to; }
@@ -37,4 +37,31 @@ contract Pulls {
     function ownTokens(uint256 a) external { _pull(address(token), msg.sender, a); } // quiet: access_control
     function named(address f, uint256 a) external { token.safeTransferFrom({value: a, to: msg.sender, from: f}); } // alert: access_control
     function namedOwn(address t, uint256 a) external { token.safeTransferFrom({to: t, value: a, from: msg.sender}); } // quiet: access_control
+}
+contract Deposits {
+    mapping(address => bool) hasFee;
+    mapping(address => mapping(address => uint256)) held;
+    function flagged(address t, uint256 a) external { // quiet: token_handling
+        uint256 got = a;
+        if (hasFee[t]) {
+            uint256 before = IERC20(t).balanceOf(address(this));
+            SafeERC20.safeTransferFrom(t, msg.sender, address(this), a);
+            got = IERC20(t).balanceOf(address(this)) - before;
+        } else {
+            SafeERC20.safeTransferFrom(t, msg.sender, address(this), a);
+        }
+        held[t][msg.sender] += got;
+    }
+    function plain(address t, uint256 a) external { // alert: token_handling
+        if (!hasFee[t]) SafeERC20.safeTransferFrom(t, msg.sender, address(this), a);
+        held[t][msg.sender] += a;
+    }
+}
+contract Relay {
+    function handle(address to, bytes calldata data, uint256 v) external { this.attempt(to, data, v); } // quiet: access_control
+    function attempt(address to, bytes calldata data, uint256 v) external { // quiet: access_control
+        require(msg.sender == address(this));
+        (bool ok,) = to.call{value: v}(data);
+        require(ok);
+    }
 }
