@@ -41,6 +41,14 @@ class Site(NamedTuple):
     fingerprint: str
 
 
+class Quote(NamedTuple):
+    """A line of the base."""
+
+    path: str
+    line: int
+    text: str
+
+
 class Subject(NamedTuple):
     """The function that holds a finding. A finding outside any function has an empty `function`."""
 
@@ -72,6 +80,8 @@ class Finding(NamedTuple):
     rejected: str | None = None
     lead_reason: str | None = None  # why a rule makes this a lead and not an alert
     table: tuple[tuple[str, ...], ...] = ()  # shown under the code; the first row is the heading
+    removed: tuple[Quote, ...] = ()  # what a change took away
+    reaches: tuple[str, ...] = ()  # the entry points that a regression affects
 
     @property
     def location(self) -> Location:
@@ -85,6 +95,11 @@ class Finding(NamedTuple):
     def is_undecided(self) -> bool:
         """It would be an alert, unless code that is not on disk protects it."""
         return UNREAD in (self.rejected or "")
+
+    @property
+    def is_regression(self) -> bool:
+        """It describes a change, and not the code as it stands."""
+        return self.class_name == "regression"
 
     @property
     def class_name(self) -> str:

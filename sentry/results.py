@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
+from sentry.outlines import Difference
 from sentry.support.records import Record
 from sentry.support.sources import Sources, UnreadableError
 
@@ -159,6 +160,7 @@ class Report(Record):
     project: Collection[str] = ()  # the project's own contracts, audited or not
     could_not_prove: bool = False  # proofs were asked for, and the tools are missing
     missing: Mapping[str, Collection[str]] = {}  # for each file with an undecided finding, what it needs installed
+    differences: Sequence[Difference] = ()  # with a base: the entry points that behave in another way
 
     @property
     def alerts(self) -> list[Result]:

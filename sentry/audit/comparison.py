@@ -1,7 +1,5 @@
 """The stage that sorts findings into new, existing and fixed."""
 
-from typing import TYPE_CHECKING
-
 from sentry.audit.detection import detect
 from sentry.audit.leaks import leaks_before
 from sentry.audit.request import Request
@@ -18,9 +16,6 @@ from sentry.support.terminal import silent
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract, is_within
-
-if TYPE_CHECKING:
-    pass
 
 _FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
 

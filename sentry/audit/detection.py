@@ -1,15 +1,11 @@
 """The stage that runs the rules."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from sentry.audit.request import Request
 from sentry.engine.detect import Detection, detect_in
 from sentry.engine.kept.parts import Parts
 from sentry.program.project import Program
-
-if TYPE_CHECKING:
-    pass
 
 
 def detect(

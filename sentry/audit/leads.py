@@ -1,14 +1,10 @@
 """The stage that trims the leads."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from sentry.findings import Tier
 from sentry.results import Report
 from sentry.settings import Settings
-
-if TYPE_CHECKING:
-    pass
 
 
 def with_lead_limit(report: Report, settings: Settings) -> Report:

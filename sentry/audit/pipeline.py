@@ -2,11 +2,11 @@
 
 from functools import cache, partial
 from itertools import count
-from typing import TYPE_CHECKING
 
 from sentry.audit.comparison import base_findings, compared_with, shares_findings
 from sentry.audit.detection import detect
 from sentry.audit.leaks import Leaks, find_leaks
+from sentry.audit.regressions import with_regressions
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
 from sentry.audit.undecided import with_missing_packages
@@ -21,9 +21,6 @@ from sentry.screen.silence import screened_again, with_ignores
 from sentry.secrets.masking import Masked, redact
 from sentry.secrets.search import is_secret_rule
 from sentry.workspace.select import Selection
-
-if TYPE_CHECKING:
-    pass
 
 
 def audit(request: Request) -> Report:
@@ -64,6 +61,7 @@ def audit(request: Request) -> Report:
     if base:
         report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = compared_with(request, base, report, selection, [*before, *leaks.before])
+        report = with_regressions(report, request, program, selection)
     report = with_upgrades(request, report, selection, program)
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results

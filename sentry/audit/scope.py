@@ -1,7 +1,6 @@
 """The stage that picks the contracts to audit, and those that a change affects."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sentry.audit.request import Request
 from sentry.program.index import ProjectIndex
@@ -12,9 +11,6 @@ from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import Layout
 from sentry.workspace.select import Selection, select
 from sentry.workspace.tree import Tree, is_contract
-
-if TYPE_CHECKING:
-    pass
 
 
 def choose(request: Request) -> Selection:

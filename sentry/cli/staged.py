@@ -47,7 +47,16 @@ def _next_commit(git: Git, disk: Disk, files: set[str], only_files: bool) -> tup
     if any(path.endswith(".toml") for path in staged):
         staged |= {path for path, parent in extending(tree).items() if parent in staged}
     others = [base_at(git, commit, commit[:7], disk, tree) for commit in merged]
-    return tree, Base("HEAD", head, staged | unstaged, others, unstaged)
+    ancestor = _ancestor(git, merged[0], disk, tree) if merged else None
+    return tree, Base("HEAD", head, staged | unstaged, others, unstaged, ancestor)
+
+
+def _ancestor(git: Git, other: str, disk: Disk, tree: Tree) -> Base | None:
+    try:
+        commit = git.merge_base(other, "HEAD")
+    except NoMergeBaseError:
+        return None
+    return base_at(git, commit, commit[:7], disk, tree)
 
 
 def _range(git: Git, disk: Disk, since: str, until: str) -> tuple[Tree, Base]:

@@ -24,6 +24,7 @@ CLASSES = (
     "signature_replay",
     "token_handling",
     "upgrade_safety",
+    "regression",
     "secrets",
     "invariants",
 )

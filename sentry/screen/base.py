@@ -18,6 +18,7 @@ class Base(Record):
     changed: set[str]
     others: "Sequence[Base]" = ()  # such as a merge's other parents: what one of them has is not new either
     in_full: Collection[str] = ()  # among `changed`: files whose every alert counts, whatever the base has
+    ancestor: "Base | None" = None  # while a merge is being resolved: where its parents parted
 
 
 def base_at(git: Git, commit: str, name: str, disk: Disk, head: Tree) -> Base:

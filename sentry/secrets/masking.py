@@ -93,6 +93,12 @@ class Masked:
             evidence=tuple(step._replace(label=without(step.label, values)) for step in finding.evidence),
         )
 
+    def quotes(self, finding: Finding) -> Finding:
+        """For these files as the base, whose lines a regression quotes."""
+        values = {value for quote in finding.removed for value in self.values(quote.path)}
+        removed = tuple(quote._replace(text=without(quote.text, values)) for quote in finding.removed)
+        return finding._replace(removed=removed, message=without(finding.message, values)) if values else finding
+
 
 def without(text: str, values: Iterable[str]) -> str:
     """Also hides a piece of a value, in any letter case, and a key that is printed in decimal."""

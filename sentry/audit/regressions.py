@@ -1,0 +1,73 @@
+"""The stage that compares what each entry point does with what it did in the base."""
+
+from collections.abc import Collection
+
+from sentry.audit.request import Request
+from sentry.audit.scope import base_project
+from sentry.findings import Finding, Problem
+from sentry.outlines import Difference
+from sentry.program.project import Program
+from sentry.results import Report, Result
+from sentry.rules.regression import CLASS
+from sentry.screen.base import Base
+from sentry.secrets.masking import Masked
+from sentry.workspace.select import Selection
+from sentry.workspace.tree import is_contract
+
+
+def with_regressions(report: Report, request: Request, program: Program, selection: Selection) -> Report:
+    base, rules = request.base, {rule for rule in report.rules if rule.startswith(f"{CLASS}/")}
+    if not (base and base.tree and rules):
+        return report
+    findings, differences, problems = compared(request, base, program, selection, report.affected)
+    if base.others:
+        findings = _of_a_merge(request, base, findings, program, selection)
+    audited = set(report.files)
+    results = [
+        Result(finding, state="new", new_sites=finding.sites)
+        for finding in findings
+        if finding.rule in rules and (finding.location.path in audited or base.others)
+    ]
+    shown = [each for each in differences if not each.after or each.home in audited]
+    return report._replace(
+        results=[*report.results, *results],
+        differences=shown,
+        problems=[*report.problems, *problems],
+        files=sorted(audited.union(result.path for result in results)),
+        affected={*report.affected, *(result.path for result in results)},
+    )
+
+
+def compared(
+    request: Request, base: Base, program: Program, selection: Selection, affected: Collection[str]
+) -> tuple[list[Finding], list[Difference], list[Problem]]:
+    changed = set(filter(is_contract, base.changed))
+    if not (changed and base.tree):
+        return [], [], []
+    from sentry.changes.comparison import compare_versions
+    from sentry.changes.versions import Versions
+
+    project = base_project(request, base.tree, selection)
+    same_files = project == program.own_files and changed == base.changed and changed <= project
+    earlier = program.revised(base.tree, changed) if same_files else Program(base.tree, project)
+    found = compare_versions(Versions(earlier, program, changed, affected))
+    before, now = Masked(base.tree), Masked(request.tree)
+    return [now.finding(before.quotes(finding)) for finding in found.findings], found.differences, found.problems
+
+
+def _of_a_merge(
+    request: Request, base: Base, findings: list[Finding], program: Program, selection: Selection
+) -> list[Finding]:
+    """What every parent had, and what one of them added. What a parent took away itself was judged there."""
+
+    def lost_since(other: Base) -> list[Finding]:
+        changed = set(filter(is_contract, other.changed))
+        return compared(request, other, program, selection, changed | program.index.affected_by(changed))[0]
+
+    def keyed(found: list[Finding]) -> dict[tuple[str, str, str], Finding]:
+        return {(each.rule, each.location.path, each.subject.name): each for each in found}
+
+    parents = [keyed(findings), *(keyed(lost_since(other)) for other in base.others)]
+    every = {key: finding for parent in reversed(parents) for key, finding in parent.items()}
+    old = keyed(lost_since(base.ancestor)) if base.ancestor and every else every
+    return [finding for key, finding in every.items() if key not in old or all(key in parent for parent in parents)]

@@ -1,0 +1,88 @@
+"""An entry point is open to callers that it kept out."""
+
+from collections.abc import Iterator
+
+from sentry.changes.losses import Loss, deed, weightiest
+from sentry.changes.matching import EntryChange
+from sentry.findings import Severity
+from sentry.protocols.unread import TRANSFER_CALLS
+from sentry.summary.model import CALLER, Action, Effect, Guard, Principal, Standing
+
+
+def access_losses(change: EntryChange) -> Iterator[Loss]:
+    exposed: dict[tuple[Guard, frozenset[Guard], frozenset[Guard]], list[Effect]] = {}
+    for before, effect in _guarded_effects(change):
+        for guard in before - effect.who:
+            if not any(_is_as_strict(change, other, guard) for other in effect.who):
+                exposed.setdefault((guard, before, effect.who), []).append(effect)
+    for (guard, before, now), effects in exposed.items():
+        if loss := _judged(change, guard, before, now, weightiest(effects)):
+            yield loss
+
+
+def _guarded_effects(change: EntryChange) -> Iterator[tuple[frozenset[Guard], Effect]]:
+    """Each effect of the head, with the guards that it was behind. Events count only where nothing else happens."""
+    acts = bool(change.after.changes)
+    if acts or not change.before.changes:
+        yield from ((old.who, new) for old, new in change.effects.pairs if new.changes_state or not acts)
+        yield from ((change.before.who, new) for new in change.effects.added if new.changes_state or not acts)
+
+
+def _is_as_strict(change: EntryChange, guard: Guard, earlier: Guard) -> bool:
+    in_place = change.way(guard.site) == change.way(earlier.site)
+    return all(any(_is_same(now, was, in_place) for was in earlier.principals) for now in guard.principals)
+
+
+def _is_same(now: Principal, was: Principal, in_place: bool) -> bool:
+    if now.test == was.test or (now.standing is was.standing is Standing.SIGNER):
+        return True
+    if now.test.relation != was.test.relation:
+        return False
+    if now.standing is was.standing is Standing.HOLDER:
+        return bool(now.test.subjects & was.test.subjects - {CALLER})
+    return now.test.subjects == was.test.subjects and (in_place or now.standing is Standing.ACCOUNT)
+
+
+def _judged(
+    change: EntryChange, lost: Guard, before: frozenset[Guard], now: frozenset[Guard], effect: Effect | None
+) -> Loss | None:
+    if lost.is_doubtful:
+        return None  # it is reported as a condition
+    fresh = [guard for guard in now if not any(_is_as_strict(change, guard, earlier) for earlier in before)]
+    firm = [guard for guard in now if not guard.is_doubtful and (guard.is_privileged or not lost.is_privileged)]
+    signed = all(principal.standing is Standing.SIGNER for principal in lost.principals)
+    if fresh or (firm and lost.is_privileged):
+        if not lost.is_privileged and all(guard.is_privileged for guard in fresh):
+            return None
+        admitted = " and ".join(sorted(guard.text for guard in fresh or firm))
+        return Loss(
+            "access_widened", f"was open only to {lost.text}, and now {admitted} can {deed(effect)}", lost.site, effect
+        )
+    if firm:
+        return None
+    if signed:
+        return Loss("signature_lost", f"needed {lost.text}, and now anyone can {deed(effect)}", lost.site, effect)
+    if elsewhere := _checked_elsewhere(change):
+        says = f"was open only to {lost.text}, and now leaves it to {elsewhere.text} to check the caller"
+        return Loss("access_widened", says, lost.site, effect)
+    rest = " and ".join(sorted(guard.text for guard in now if not guard.is_doubtful))
+    anyone = f"anyone who passes the check on {rest}" if rest else "anyone"
+    only_reads = not change.after.changes and effect is not None and effect.action is Action.RETURN
+    severity = Severity.MEDIUM if only_reads or (change.after.runs_once and not change.before.runs_once) else None
+    return Loss(
+        "access_opened",
+        f"was open only to {lost.text}, and now {anyone} can {deed(effect)}",
+        lost.site,
+        effect,
+        severity,
+    )
+
+
+def _checked_elsewhere(change: EntryChange) -> Effect | None:
+    """A call that was not shown the caller before, or that now runs other code in this contract's name."""
+    shown = [new for old, new in change.effects.pairs if CALLER not in old.subjects] + change.effects.added
+    for effect in shown:
+        is_shown_caller = any(operand.form == "msg.sender" for operand in effect.operands)
+        if effect.action is Action.CALL and is_shown_caller and effect.target not in TRANSFER_CALLS:
+            return effect
+    return next((effect for effect in change.effects.added if effect.target == "delegatecall"), None)

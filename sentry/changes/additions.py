@@ -1,0 +1,139 @@
+"""A new entry point is a way round what the old ones demand."""
+
+from collections.abc import Iterator
+
+from sentry.changes.entries import ContractChange
+from sentry.changes.losses import Loss, deed, weightiest
+from sentry.summary.habits import Practice, habits, writers_of
+from sentry.summary.model import Action, Condition, Effect, Purpose, Summary
+
+_NO_BARRIER = (Purpose.LOCK, Purpose.RESULT)
+
+
+def addition_losses(new: Summary, contract: ContractChange) -> Iterator[Loss]:
+    if not new.changes or new.always_reverts or new.runs_once:
+        return
+    if _was_internal(new, contract) and _open_effects(new):
+        yield from filter(None, [_made_public(new, contract)])
+    elif loss := _way_round(new, contract):
+        yield loss
+    else:
+        yield from _skipped_habits(new, contract)
+
+
+def _open_effects(new: Summary) -> list[Effect]:
+    return [effect for effect in new.changes if all(guard.is_doubtful for guard in effect.who)]
+
+
+def _barriers(summary: Summary) -> list[Condition]:
+    return [condition for condition in summary.conditions if condition.purpose not in _NO_BARRIER]
+
+
+def _was_internal(new: Summary, contract: ContractChange) -> bool:
+    spelled, earlier = contract.versions.spelled, contract.before.contract
+    internal = (
+        f for base in (earlier.order if earlier else ()) for f in base.functions if f.has_body and not f.is_entry
+    )
+    return spelled(new.identity.routine.signature) in map(spelled, (function.signature for function in internal))
+
+
+def _made_public(new: Summary, contract: ContractChange) -> Loss | None:
+    """An internal function was reached with checks, arguments or payments that its callers saw to."""
+    spelled, effects = contract.versions.spelled, _open_effects(new)
+    signature = spelled(new.identity.routine.signature)
+    callers = [
+        old for old in contract.before.summaries if any(spelled(r.signature) == signature for r in old.identity.runs)
+    ]
+    if any(_offered_the_same(old, new, effects) for old in callers):
+        return None
+    names = sorted({f"{old.identity.routine.name}()" for old in callers})
+    through = (
+        f"could be reached only through {', '.join(names[:3])}{' and others' * (len(names) > 3)}"
+        if names
+        else "was internal"
+    )
+    effect = weightiest(effects)
+    return Loss("new_open_entry", f"{through}, and now anyone can {deed(effect)} directly", (), effect)
+
+
+def _offered_the_same(old: Summary, new: Summary, effects: list[Effect]) -> bool:
+    """Anyone could already have these effects, on their own terms."""
+    if not all(any(twin.is_open for twin in old.like(effect)) for effect in effects):
+        return False
+    if (
+        not any(operand.is_from_arguments for effect in effects for operand in (*effect.keys, *effect.operands))
+        and len(new.identity.parameters) == 0
+    ):
+        return True  # upkeep, which any open function that calls it triggers
+    same = [(e.target, e.keys, e.operands) for e in old.changes] == [
+        (e.target, e.keys, e.operands) for e in new.changes
+    ]
+    return (same and len(_barriers(old)) <= len(_barriers(new))) or _is_upkeep(effects)
+
+
+def _is_upkeep(effects: list[Effect]) -> bool:
+    """The caller picks whose entry is brought up to date, and none of the amounts."""
+    return all(
+        effect.action is Action.WRITE and all(_is_worked_out(effect, operand.subjects) for operand in effect.operands)
+        for effect in effects
+    )
+
+
+def _is_worked_out(effect: Effect, subjects: frozenset[str]) -> bool:
+    keys = frozenset().union(*(key.subjects for key in effect.keys))
+    return bool(subjects - keys) and not any(subject[0] == "$" for subject in subjects - keys)
+
+
+def _way_round(new: Summary, contract: ContractChange) -> Loss | None:
+    for effect in sorted(_open_effects(new), key=lambda each: each is not weightiest(new.changes)):
+        ways = [
+            (old, twin) for old in contract.before.summaries for twin in old.like(effect) if _is_same_deed(twin, effect)
+        ]
+        ways = [(old, twin) for old, twin in ways if not old.runs_once]
+        if not ways or effect.who or new.is_paid:
+            continue
+        guards = [next((guard for guard in twin.who if guard.is_privileged), None) for _, twin in ways]
+        name = ways[0][0].identity.routine.name
+        if all(guards) and guards[0] and (_is_steered(effect) or not _barriers(new)):
+            says = f"is new, and lets anyone {deed(effect)}, which {name}() allows only to {guards[0].text}"
+            return Loss("new_open_entry", says, (), effect, witness=_in_head(contract, ways[0][0], effect))
+        if _is_steered(effect) and not _barriers(new) and all(_barriers(old) or old.is_paid for old, _ in ways):
+            says = f"is new, and lets anyone {deed(effect)} with none of the checks or payments that {name}() demands"
+            return Loss("new_open_entry", says, (), effect, witness=_in_head(contract, ways[0][0], effect))
+    return None
+
+
+def _is_same_deed(old: Effect, new: Effect) -> bool:
+    """A call counts as the same if it goes to the same account, or to one that the caller names in both."""
+    if not new.is_external:
+        return True
+    return old.keys == new.keys or all(each.keys[0].is_from_arguments for each in (old, new))
+
+
+def _is_steered(effect: Effect) -> bool:
+    """The caller chooses what is written or sent, and not for their own account alone."""
+    own = effect.action is Action.WRITE and any(key.form == "msg.sender" for key in effect.keys)
+    chosen = any(operand.form[0] == "$" or "$" in operand.form for operand in effect.operands)
+    return chosen and not own
+
+
+def _in_head(contract: ContractChange, old: Summary, effect: Effect) -> tuple:  # type: ignore[type-arg]
+    twins = (each for each in contract.after.summaries if each.identity.routine.name == old.identity.routine.name)
+    return next((twin.site for each in twins for twin in each.like(effect)), ())
+
+
+def _skipped_habits(new: Summary, contract: ContractChange) -> Iterator[Loss]:
+    others = [each for each in contract.after.summaries if each.identity.routine != new.identity.routine]
+    for write in new.changes:
+        writers = writers_of(write, others) if write.action is Action.WRITE else []
+        is_admin = any(guard.is_privileged for guard in write.who)
+        for habit in habits(write, writers):
+            # The privileged are often meant to act during a pause, and call no stranger.
+            excused = (habit.practice is Practice.PAUSE and is_admin) or (
+                habit.practice is Practice.LOCK and is_admin and not new.hands_over
+            )
+            if not excused and not habit.is_kept_by(new, write):
+                others_do = f"what each of its {len(writers)} other writers does: it {habit.text}"
+                says = f"is new, and changes {write.text} without {others_do}"
+                yield Loss("habit_skipped", says, (), write, witness=habit.site)
+                return

@@ -1,0 +1,135 @@
+"""Something that had to hold need not any more."""
+
+from collections.abc import Iterator
+
+from sentry.changes.losses import Loss, weightiest
+from sentry.changes.matching import EntryChange, Matched
+from sentry.changes.words import names_in
+from sentry.findings import Severity
+from sentry.summary.clauses import implies, reverses
+from sentry.summary.model import CALLER, Clause, Comparison, Condition, Effect, Purpose
+
+_KINDS = {
+    Purpose.PAUSE: "pause_lost",
+    Purpose.SIGNATURE: "signature_lost",
+    Purpose.NONCE: "signature_lost",
+    Purpose.DEADLINE: "signature_lost",
+}
+_JUDGED_APART = (Purpose.LOCK, Purpose.ONCE)
+_EVERYWHERE = {CALLER, "this"}
+_KEYWORDS = {"require", "assert", "address", "msg", "sender", "this", "block", "length", "uint256", "true", "false"}
+
+
+def condition_losses(change: EntryChange) -> Iterator[Loss]:
+    gone = [old for old in change.conditions.gone if old.purpose not in _JUDGED_APART and old.clause]
+    added = change.conditions.added
+    for old in list(gone):
+        if new := next((new for new in added if _is_reversed(old, new)), None):
+            gone.remove(old)
+            if not _is_implied(change, old):
+                severity = Severity.HIGH if _KINDS.get(old.purpose) == "signature_lost" else None
+                says = f"required {old.text}, and now requires the reverse, {new.text}"
+                yield Loss("condition_reversed", says, old.site, _protected(change, old), severity)
+    in_place = Matched(gone, added, lambda condition: (change.way(condition.site), len(condition.clause)))
+    yield from _checked_too_early(change, [*change.conditions.pairs, *in_place.pairs])
+    for old in in_place.gone:
+        if _is_implied(change, old) or _is_judged_as_access(change, old) or old.purpose is Purpose.RESULT:
+            continue
+        joined = next((new for new in in_place.added if _joins(new, old, gone)), None)
+        if (joined or not _is_rewritten(old, in_place.added)) and (effect := _protected(change, old)):
+            now = f"now only {joined.text}" if joined else "no longer does"
+            yield Loss(_KINDS.get(old.purpose, "condition_lost"), f"required {old.text}, and {now}", old.site, effect)
+
+
+def _is_reversed(old: Condition, new: Condition) -> bool:
+    was, now = old.clause - new.clause, new.clause - old.clause
+    return len(was) == len(now) == 1 and reverses(*was, *now) and len(old.unless) == len(new.unless)
+
+
+def _follows(known: Clause, wanted: Clause) -> bool:
+    return bool(known) and all(any(implies(test, other) for other in wanted) for test in known)
+
+
+def _is_implied(change: EntryChange, old: Condition) -> bool:
+    wanted = old.clause | old.unless
+    certain = [
+        *change.after.implied,
+        *(test for c in change.after.conditions if len(c.clause | c.unless) == 1 for test in c.clause),
+    ]
+    return (
+        any(_follows(new.clause | new.unless, wanted) for new in change.after.conditions)
+        or any(implies(test, other) for test in change.after.implied for other in old.clause)
+        or any(_follows_in_two_steps(certain, test) for test in old.clause if test.is_order)
+    )
+
+
+def _follows_in_two_steps(certain: list[Comparison], wanted: Comparison) -> bool:
+    above = [test for test in certain if test.is_order and test.left == wanted.left]
+    return any(
+        implies(test, Comparison("<=" if first.relation == "<" else wanted.relation, first.right, wanted.right))
+        for first in above
+        for test in certain
+    )
+
+
+def _is_judged_as_access(change: EntryChange, old: Condition) -> bool:
+    """A guard of whole effects, unless the caller had to pass a stricter one too."""
+    for effect in change.before.effects if old.purpose in (Purpose.GUARD, Purpose.SIGNATURE) else ():
+        for guard in effect.who:
+            if old.clause <= {principal.test for principal in guard.principals} and not guard.is_doubtful:
+                return guard.is_privileged or not any(
+                    other.is_privileged or other != guard for other in effect.who if not other.is_doubtful
+                )
+    return False
+
+
+def _joins(new: Condition, old: Condition, gone: list[Condition]) -> bool:
+    """`&&` turned `||`."""
+    return old.clause < new.clause and new.clause <= frozenset().union(*(each.clause for each in gone))
+
+
+def _is_rewritten(old: Condition, added: list[Condition]) -> bool:
+    """A new condition speaks of the same things."""
+    about = old.subjects - _EVERYWHERE or old.subjects
+    if about and about <= frozenset().union(*(new.subjects for new in added)):
+        return True
+    words = names_in(old.site[-1].code) - _KEYWORDS
+    for new in added:
+        if any(_is_akin(was, now) for was in old.clause for now in new.clause):
+            return True
+        if old.purpose is new.purpose is not Purpose.OTHER:
+            return True
+        if words and 2 * len(words & names_in(new.site[-1].code)) > len(words) and not new.subjects < old.subjects:
+            return True
+    return False
+
+
+def _is_akin(was: Comparison, now: Comparison) -> bool:
+    """The same thing is bounded from the same side, or compared in the same way."""
+    if was.is_order and (now.is_order or now.relation == "=="):
+        return bool(was.left.subjects & now.left.subjects or was.right.subjects & now.right.subjects)
+    return was.relation == now.relation and bool(was.subjects & now.subjects - _EVERYWHERE)
+
+
+def _protected(change: EntryChange, old: Condition) -> Effect | None:
+    """What is left of the effects that it protected. None if it went away together with one of them."""
+    about = old.subjects - _EVERYWHERE
+    gone = [effect for effect in change.effects.gone if effect.bit & old.paths and effect.changes_state]
+    if any(effect.subjects & about for effect in gone):
+        return None
+    kept = [new for was, new in change.effects.pairs if was.bit & old.paths]
+    if change.before.changes and not any(effect.changes_state for effect in kept):
+        return None
+    return weightiest([e for e in kept if e.subjects & about and e.changes_state] or kept)
+
+
+def _checked_too_early(change: EntryChange, pairs: list[tuple[Condition, Condition]]) -> Iterator[Loss]:
+    """A test of the state that the function leaves has become one of the state that it finds."""
+    for old, new in pairs:
+        for write in change.after.changes if old.updated - new.updated and old.purpose is Purpose.OTHER else ():
+            if write.target in old.updated - new.updated and f"storage:{write.target}" in new.subjects:
+                earlier = next((was for was, now in change.effects.pairs if now is write), None)
+                if earlier and write.bit & new.paths:
+                    says = f"required {old.text} after it changed {write.text}, and now only before"
+                    yield Loss("condition_lost", says, old.site, write, beside=earlier.site)
+                    break

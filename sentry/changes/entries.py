@@ -1,0 +1,125 @@
+"""The entry points of one contract in two versions, paired and summarised."""
+
+from collections.abc import Iterator
+
+from sentry.changes.versions import Versions
+from sentry.program.symbols import Contract, Function
+from sentry.summary.build import summarise
+from sentry.summary.expressions import Naming
+from sentry.summary.model import Routine, Summary
+from sentry.summary.sites import span
+from sentry.support.lazy import cached_property
+from sentry.trace.deployment import Deployment
+
+Pair = tuple[Summary | None, Summary | None]  # before and after; None where it does not exist
+
+
+class Version:
+    """One contract in one version."""
+
+    def __init__(self, deployment: Deployment, contract: Contract | None, naming: Naming) -> None:
+        self.deployment, self.contract, self._naming = deployment, contract, naming
+        self.functions = contract.entries if contract else []
+        self._known: dict[Function, Summary] = {}
+
+    def summary(self, function: Function, like: Function | None = None) -> Summary:
+        """With `like`, its parameters take the positions that they have there."""
+        if like and (positions := _positions(like, function)):
+            return summarise(self.deployment.trace(function), self._naming._replace(positions=positions))
+        if function not in self._known:
+            self._known[function] = summarise(self.deployment.trace(function), self._naming)
+        return self._known[function]
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        return [self.summary(function) for function in self.functions]
+
+    @cached_property
+    def construction(self) -> list[Summary]:
+        return [summarise(trace, self._naming) for trace in self.deployment.construction]
+
+
+class ContractChange:
+    def __init__(
+        self, versions: Versions, old: Contract | None, new: Contract | None, *, is_new_heir: bool = False
+    ) -> None:
+        self.versions, self.is_new_heir = versions, is_new_heir
+        self.before = Version(versions.base.deployment(old), old, versions.naming)
+        self.after = Version(versions.head.deployment(new), new, versions.naming)
+
+    @classmethod
+    def of(cls, versions: Versions, contract: Contract) -> "ContractChange":
+        """A new contract is compared with the nearest base that could be deployed before."""
+        if old := versions.earlier(contract):
+            return cls(versions, old, contract)
+        bases = (versions.earlier(base) for base in contract.order[1:] if not base.file.is_dependency)
+        parent = next((base for base in bases if base and base.is_deployable), None)
+        return cls(versions, parent, contract, is_new_heir=parent is not None)
+
+    @cached_property
+    def home(self) -> Routine:
+        """The contract's own declaration, for a finding that has no function of the project to sit in."""
+        contract = self.after.contract or self.before.contract
+        assert contract
+        return Routine(contract.name, "", "", span(contract.file, contract.node.start, contract.node.end), True, False)
+
+    @cached_property
+    def reached(self) -> set[str] | None:
+        """The names of the functions that the edit can have changed. None stands for all."""
+        old, new = self.before.contract, self.after.contract
+        if not (old and new) or _lineage(old) != _lineage(new):
+            return None
+        return self.versions.reached_names(new)
+
+    def pairs(self) -> Iterator[Pair]:
+        spelled = self.versions.spelled
+        gone = {spelled(function.signature): function for function in self.before.functions}
+        added = []
+        for function in self.after.functions:
+            if (was := gone.pop(spelled(function.signature), None)) is None:
+                added.append(function)
+            elif self.reached is None or function.name in self.reached:
+                yield self.before.summary(was), self.after.summary(function)
+        left = list(gone.values())
+        for function in added:
+            if was := self._former_self(function, left):
+                left.remove(was)
+            yield self.before.summary(was) if was else None, self.after.summary(function, was)
+        yield from ((self.before.summary(function), None) for function in left)
+
+    def _former_self(self, function: Function, removed: list[Function]) -> Function | None:
+        """The same name with other parameters, or another name with the same effects."""
+        name = self.versions.naming.of
+        namesakes = [each for each in removed if name(each.name) == name(function.name)]
+        if namesakes:
+            return min(namesakes, key=lambda each: abs(len(each.node.parameters) - len(function.node.parameters)))
+        effects = _deeds(self.after.summary(function))
+        return next((each for each in removed if effects and _deeds(self.before.summary(each)) == effects), None)
+
+
+def _deeds(summary: Summary) -> set[tuple[str, str]]:
+    return {(effect.action, effect.target) for effect in summary.changes}
+
+
+def _lineage(contract: Contract) -> list[tuple[str, str]]:
+    return [(base.file.path, base.name) for base in contract.order]
+
+
+def _positions(old: Function, new: Function) -> dict[int, int]:
+    """Empty where the parameters are the same, or were only renamed."""
+    before, after = ([each.name.strip("_") for each in function.node.parameters] for function in (old, new))
+    if len(before) == len(after) and set(before) != set(after):
+        return {}
+    free = [position for position, name in enumerate(before) if name not in after]
+    positions = {}
+    for position, name in enumerate(after):
+        kind = new.parameter_types[position].name
+        renamed = next((each for each in free if old.parameter_types[each].name == kind), None)
+        if name and name in before:
+            positions[position] = before.index(name)
+        elif renamed is not None:
+            free.remove(renamed)
+            positions[position] = renamed
+        else:
+            positions[position] = len(before) + position
+    return {now: was for now, was in positions.items() if now != was}

@@ -1,0 +1,37 @@
+"""What a comparison of two versions says."""
+
+from sentry.findings import Severity
+from sentry.summary.model import Action, Effect, Site, Summary
+from sentry.support.records import Record
+
+_WEIGHT = {Action.PAY: 0, Action.WRITE: 1, Action.CALL: 1, Action.UNREAD: 2, Action.RETURN: 3, Action.EMIT: 4}
+
+
+class Loss(Record):
+    """The finding's sentence is the name of the edited function followed by `says`."""
+
+    kind: str
+    says: str
+    site: Site  # in the base: what is gone. Empty for a new entry point.
+    effect: Effect | None  # in the head: what it protected
+    severity: Severity | None = None  # if not the kind's usual one
+    beside: Site = ()  # in the base: what it has changed places with
+    witness: Site = ()  # in the head: another function that still has the protection
+
+
+def weightiest(effects: list[Effect]) -> Effect | None:
+    """The one to name: a payment before a write, and the caller's doing before upkeep."""
+    return min(effects, key=lambda e: (_WEIGHT[e.action], not any(s[0] == "$" for s in e.subjects)), default=None)
+
+
+def main_effect(summary: Summary) -> Effect | None:
+    return weightiest(list(summary.effects))
+
+
+def deed(effect: Effect | None) -> str:
+    """As in "anyone can ..."."""
+    if effect is None or not effect.changes_state:
+        return "call it"
+    if effect.action is Action.WRITE:
+        return f"change {effect.text}"
+    return f"send {effect.text}" if effect.target == "ether" else f"make it call {effect.text}"

@@ -1,0 +1,93 @@
+"""An entry point has lost its lock or its limit of one run, or cannot succeed any more."""
+
+from collections.abc import Iterator
+
+from sentry.changes.entries import ContractChange, Version
+from sentry.changes.losses import Loss, deed, main_effect
+from sentry.changes.matching import EntryChange
+from sentry.findings import Severity
+from sentry.protocols import unread
+from sentry.summary.model import Action, Condition, Effect, Purpose, Summary
+
+
+def never_succeeds(change: EntryChange, contract: ContractChange) -> Loss | None:
+    before, after = change.before, change.after
+    if before.always_reverts or _unreachable_phase(before, contract.before):
+        return None
+    phase = _unreachable_phase(after, contract.after)
+    if not (after.always_reverts or phase):
+        return None
+    upgrades = any(routine.name in unread.UPGRADE_FUNCTIONS for routine in before.identity.runs)
+    gone = [each for each in change.conditions.gone if each.purpose is Purpose.ONCE] if phase else []
+    why = f": it needs {phase.text}, which holds only while an initializer runs" if phase else ""
+    severity = Severity.HIGH if before.runs_once or upgrades else None
+    return Loss(
+        "always_reverts", f"could succeed, and now always reverts{why}", gone[0].site if gone else (), None, severity
+    )
+
+
+def _unreachable_phase(summary: Summary, version: Version) -> Condition | None:
+    """It needs a flag that initializers raise only while they run, and does not raise it itself."""
+    for condition in summary.conditions:
+        for test in condition.clause if len(condition.clause) == 1 and not condition.unless else ():
+            path = test.left.form
+            is_flag = test.relation == "!=" and test.right.number == 0 and test.subjects == {f"storage:{path}"}
+            is_raised_here = path in summary.written | summary.locks
+            if is_flag and not is_raised_here and _is_only_raised_in_passing(path, condition, version):
+                return condition
+    return None
+
+
+def _is_only_raised_in_passing(path: str, condition: Condition, version: Version) -> bool:
+    if not any(link.routine.name in unread.SETUP_PHASE_MODIFIERS for link in condition.site):
+        return False
+    # An initializer that calls out can have another function called back while the flag is up.
+    return not any(
+        path in each.written | each.locks and any(e.is_external and e.keys[0].form == "this" for e in each.effects)
+        for each in version.summaries
+    )
+
+
+def protection_losses(change: EntryChange) -> Iterator[Loss]:
+    before, after = change.before, change.after
+    effect = main_effect(after)
+    latches = [each for each in change.conditions.gone if each.purpose is Purpose.ONCE]
+    if before.runs_once and not after.runs_once and after.changes:
+        site = (
+            latches[0].site if latches else next((e.site for e in change.effects.gone if e.action is Action.WRITE), ())
+        )
+        who = " and ".join(sorted(guard.text for guard in after.who if not guard.is_doubtful)) or "anyone"
+        yield Loss("runs_again", f"ran only once, and now {who} can {deed(effect)} again", site, effect)
+    if before.locks and not after.locks and after.changes:
+        locks = [each for each in before.conditions if each.purpose is Purpose.LOCK]
+        call = next((each for each in after.effects if each.is_external), None)
+        says = "held a lock against re-entry, and no longer does"
+        says += ", though a stranger's code can run meanwhile" if after.hands_over else ""
+        severity = Severity.HIGH if after.hands_over else Severity.MEDIUM
+        yield Loss("lock_lost", says, locks[0].site if locks else (), call or effect, severity)
+
+
+def implementation_left_open(contract: ContractChange) -> tuple[Summary, Summary, Loss] | None:
+    """The constructor closed the initializers, as `_disableInitializers()` does, and no longer."""
+    if contract.reached is not None and "constructor" not in contract.reached:
+        return None
+    closing = [(each, effect) for each in contract.before.construction for effect in _closings(each, contract.before)]
+    if not closing or any(_closings(each, contract.after) for each in contract.after.construction):
+        return None
+    for initializer in contract.after.summaries:
+        if initializer.runs_once and not any(guard.is_privileged for guard in initializer.who):
+            constructor, effect = closing[0]
+            now = next((each for each in contract.after.construction if each.identity.routine.is_own), initializer)
+            name = initializer.identity.routine.name
+            says = f"closed the initializers, and now anyone can run {name}() on the implementation"
+            return constructor, now, Loss("runs_again", says, effect.site, main_effect(initializer))
+    return None
+
+
+def _closings(constructor: Summary, version: Version) -> list[Effect]:
+    latches = {s for each in version.summaries for latch in each.conditions_for(Purpose.ONCE) for s in latch.subjects}
+    return [
+        effect
+        for effect in constructor.changes
+        if unread.CLOSES_INITIALIZERS_NAME.match(effect.target) or f"storage:{effect.target}" in latches
+    ]

@@ -1,0 +1,75 @@
+"""What a change takes away from each entry point, and the edit that does it."""
+
+from collections.abc import Iterable, Iterator
+
+from sentry.changes.access import access_losses
+from sentry.changes.additions import addition_losses
+from sentry.changes.conditions import condition_losses
+from sentry.changes.edits import Edit, addition, edit_behind
+from sentry.changes.entries import ContractChange
+from sentry.changes.losses import Loss
+from sentry.changes.matching import EntryChange
+from sentry.changes.protections import implementation_left_open, never_succeeds, protection_losses
+from sentry.changes.steps import rounding_losses, step_losses
+from sentry.changes.versions import Versions
+from sentry.program.symbols import Function
+from sentry.summary.build import summarise
+from sentry.summary.model import Identity, Summary
+from sentry.summary.sites import routine_of
+from sentry.support.records import Record
+
+# A new heir is meant to differ from its base, though not by dropping these.
+_OWED_BY_AN_HEIR = ("access_opened", "runs_again")
+
+
+class Regression(Record):
+    loss: Loss
+    edit: Edit
+    entry: Identity
+
+
+def in_entry(before: Summary | None, after: Summary | None, contract: ContractChange) -> Iterator[Regression]:
+    versions = contract.versions
+    if before and after and before != after:
+        change = EntryChange(versions, before, after, contract.home)
+        losses = [loss] if (loss := never_succeeds(change, contract)) else _losses(change, contract)
+        yield from _placed(
+            (loss for loss in losses if not contract.is_new_heir or loss.kind in _OWED_BY_AN_HEIR), change
+        )
+    elif after and not before and contract.before.contract and not contract.is_new_heir:
+        routine = after.identity.routine
+        for loss in addition_losses(after, contract) if routine.extent.path in versions.changed else ():
+            yield Regression(loss, addition(versions, routine), after.identity)
+
+
+def in_construction(contract: ContractChange) -> Iterator[Regression]:
+    if not contract.is_new_heir and (found := implementation_left_open(contract)):
+        before, after, loss = found
+        yield from _placed([loss], EntryChange(contract.versions, before, after, contract.home))
+
+
+def in_function(versions: Versions, old: Function, new: Function) -> Iterator[Regression]:
+    """One that no entry point of the project runs, such as a library's, is judged with any arguments."""
+    before = summarise(versions.base.deployment(old.contract).trace(old), versions.naming)
+    after = summarise(versions.head.deployment(new.contract).trace(new), versions.naming)
+    change = EntryChange(versions, before, after, routine_of(new))
+    if not (before.always_reverts or after.always_reverts):
+        yield from _placed((*access_losses(change), *condition_losses(change), *rounding_losses(change)), change)
+
+
+def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
+    if change.after.always_reverts or change.before.always_reverts:
+        return []
+    return [
+        *access_losses(change),
+        *protection_losses(change),
+        *condition_losses(change),
+        *step_losses(change, contract.after),
+        *rounding_losses(change),
+    ]
+
+
+def _placed(losses: Iterable[Loss], change: EntryChange) -> Iterator[Regression]:
+    for loss in losses:
+        if edit := edit_behind(loss, change):
+            yield Regression(loss, edit, change.after.identity)

@@ -1,0 +1,122 @@
+"""An entry point does less than it did, or does it in another order or another direction."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sentry.changes.entries import Version
+from sentry.changes.losses import Loss, weightiest
+from sentry.changes.matching import EntryChange, Matched
+from sentry.findings import Severity
+from sentry.summary.model import Action, Condition, Effect, Purpose, Site, overlap
+
+_MOST_REORDERED = 200  # effects, past which pairs of them are not compared
+
+
+def step_losses(change: EntryChange, head: Version) -> Iterator[Loss]:
+    kept = [(old, new) for old, new in change.effects.pairs if new.changes_state]
+    if kept:
+        yield from _dropped(change, head, kept)
+    yield from _reordered(kept)
+    for old, new in kept:
+        if old.checked and not new.checked:
+            tests = [each for each in change.conditions.gone if each.purpose is Purpose.RESULT]
+            says = f"checked the result of {old.text}, and now goes on when it fails"
+            yield Loss("result_unchecked", says, tests[0].site if tests else old.site, new)
+
+
+def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
+    """Where nothing took its place, and the contract still relies on it."""
+    if any(effect.changes_state for effect in change.effects.added):
+        return
+    for step in change.effects.gone:
+        if not step.changes_state or step.action is Action.PAY or _is_repeated(change, step):
+            continue
+        near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
+        if near and (witness := _still_needed(step, change, head)):
+            did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
+            spends = _spends_signature(change, step)
+            why = "so that a signature counts once" if spends else "along with its other effects"
+            says = f"{did} {why}, and no longer does"
+            kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
+            yield Loss(kind, says, step.site, weightiest(near), severity, witness=witness)
+
+
+def _spends_signature(change: EntryChange, step: Effect) -> bool:
+    signed = change.before.conditions_for(Purpose.SIGNATURE, Purpose.NONCE)
+    return (
+        step.action is Action.WRITE
+        and any(f"storage:{step.target}" in each.subjects for each in signed)
+        and bool(step.keys)
+    )
+
+
+def _is_repeated(change: EntryChange, step: Effect) -> bool:
+    """The same step ran twice, with nothing else in between."""
+    gone = {id(effect) for effect in change.effects.gone}
+    for twin in change.before.like(step):
+        if (
+            id(twin) not in gone
+            and twin.keys == step.keys
+            and (twin.site[-1] == step.site[-1] or twin.operands == step.operands)
+        ):
+            first, last = (twin, step) if twin.precedes(step) else (step, twin)
+            between = (e for e in change.before.changes if first.precedes(e) and e.precedes(last))
+            own = {effect.site[-1] for effect in change.effects.gone}
+            if first.precedes(last) and all(effect.site[-1] in own for effect in between):
+                return True
+    return False
+
+
+def _still_needed(step: Effect, change: EntryChange, head: Version) -> Site:
+    """Where the head still reads that storage, or still makes that call along with the same effects."""
+    for other in head.summaries:
+        if step.action is Action.WRITE:
+            parts: list[Condition | Effect] = [*other.conditions, *other.effects]
+            for part in parts:
+                reads = (subject[8:] for subject in _read_by(part) if subject.startswith("storage:"))
+                if any(overlap(path, step.target) for path in reads):
+                    return part.site
+        elif other.identity.routine != change.after.identity.routine:
+            for twin in other.like(step):
+                if twin.site[-1].code == step.site[-1].code:
+                    return twin.site
+    variable = head.contract.member(step.target.partition(".")[0]) if head.contract else None
+    is_published = getattr(getattr(variable, "node", None), "visibility", "") == "public"
+    return next((e.site for other in head.summaries for e in other.like(step)), ()) if is_published else ()
+
+
+def _read_by(part: Condition | Effect) -> frozenset[str]:
+    if isinstance(part, Effect):
+        return frozenset().union(*(each.subjects for each in (*part.keys, *part.operands)))
+    return part.subjects
+
+
+def _reordered(kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
+    kept = sorted(kept, key=lambda pair: pair[0].bit)
+    if len(kept) > _MOST_REORDERED or all(a[1].bit <= b[1].bit for a, b in pairwise(kept)):
+        return
+    for position, (first, now_last) in enumerate(kept):
+        for second, now_first in kept[position + 1 :] if first.action is Action.WRITE else ():
+            if not (first.precedes(second) and now_first.precedes(now_last)) or first.is_like(second):
+                continue
+            if second.is_external and not any(e.is_like(first) and e.precedes(now_first) for _, e in kept):
+                says = f"changed {first.text} before it called {second.text}, and now only afterwards"
+                yield Loss("write_after_call", says, first.site, now_first, beside=second.site)
+            elif (
+                second.action is Action.WRITE
+                and f"storage:{second.target}" in _read_by(first)
+                and first.operands != now_last.operands
+            ):
+                says = f"worked out {first.text} before it changed {second.text}, and now afterwards"
+                yield Loss("step_lost", says, first.site, now_last, beside=second.site)
+
+
+def rounding_losses(change: EntryChange) -> Iterator[Loss]:
+    gone, added = change.roundings.gone, change.roundings.added
+    # The same division, or the one that took its place in the same statement.
+    turned = Matched(gone, added, lambda each: change.way(each.site), lambda each: each.subjects)
+    for old, new in turned.pairs:
+        if old.up != new.up:
+            says = f"rounded {'up' if old.up else 'down'}, and now rounds {'up' if new.up else 'down'}"
+            fed = [effect for effect in change.after.effects if new.subjects <= effect.subjects]
+            yield Loss("rounding_reversed", says, old.site, weightiest(fed))

@@ -1,0 +1,12 @@
+"""What the name of a modifier or function says about it, when its code is not on disk."""
+
+from sentry.support.lazy import pattern
+
+GUARD_NAME = pattern(
+    r"(?i)^_*(?:(?:check|require)?only(?!initializing|proxy|delegatecall|when)|\w+only$|restricted$|(?:requires?|check)?auth|check(?:owner|role|can))"
+)
+PAUSE_NAME = pattern(r"(?i)(?:when|not|require|check)\w*(?:paused|stopped|frozen)")
+CLOSES_INITIALIZERS_NAME = pattern(r"^_disableInitializers$")
+SETUP_PHASE_MODIFIERS = {"onlyInitializing"}
+TRANSFER_CALLS = {"transfer", "transferFrom", "safeTransfer", "safeTransferFrom"}
+UPGRADE_FUNCTIONS = {"upgradeTo", "upgradeToAndCall", "_authorizeUpgrade", "diamondCut"}

@@ -1,0 +1,42 @@
+"""Who a guard lets in."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.guards import Access
+from sentry.summary.model import CALLER, SIGNER, Clause, Comparison, Expression, Principal, Standing
+
+_CALLERS = ("msg.sender", "tx.origin")
+
+
+def guard_clauses(clauses: list[Clause]) -> Iterator[Clause]:
+    """Of a guard's clauses, those that are about the caller. The others are ordinary conditions."""
+    about = [clause for clause in clauses if all(map(_restricts, clause))]
+    yield from (
+        about or [clause for clause in clauses if any(test.subjects & {CALLER, SIGNER} for test in clause)] or clauses
+    )
+
+
+def _restricts(test: Comparison) -> bool:
+    excludes = test.relation == "!=" and test.right.number is None
+    return bool(test.subjects & {CALLER, SIGNER}) and not excludes
+
+
+def principal(test: Comparison, level: Access) -> Principal:
+    if SIGNER in test.subjects or level is Access.SIGNED:
+        return Principal(Standing.SIGNER, test, "a signer" if SIGNER in test.subjects else "the holder of a proof")
+    named = _compared_with_caller(test)
+    subject = named or test.left
+    if level is Access.UNSURE:
+        return Principal(Standing.UNKNOWN, test, f"whoever passes {subject.text}")
+    if level is Access.HOLDER and subject.is_from_arguments:
+        return Principal(Standing.HOLDER, test, subject.text)
+    standing = Standing.HOLDER if level is Access.HOLDER else Standing.ACCOUNT if named else Standing.ROLE
+    return Principal(standing, test, subject.text)
+
+
+def _compared_with_caller(test: Comparison) -> Expression | None:
+    for one, other in ((test.left, test.right), (test.right, test.left)):
+        is_caller = one.form in _CALLERS or (CALLER in one.subjects and CALLER not in other.subjects)
+        if test.relation == "==" and other.number is None and is_caller:
+            return other
+    return None
