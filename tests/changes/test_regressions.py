@@ -239,8 +239,10 @@ def test_a_changed_bound_is_a_row_of_the_table():
 
 def test_a_library_in_another_file():
     files = {
-        "Checks.sol": "library Checks { function within(uint256 n, uint256 most) internal pure { require(n <= most); } }",
-        "A.sol": 'import "./Checks.sol"; contract A { uint256 x; function f(uint256 n) external { Checks.within(n, 9); x = n; } }',
+        "Checks.sol": "library Checks {\n"
+        "function within(uint256 n, uint256 most) internal pure { require(n <= most); } }",
+        "A.sol": 'import "./Checks.sol"; contract A { uint256 x;\n'
+        "function f(uint256 n) external { Checks.within(n, 9); x = n; } }",
     }
     (finding,) = comparison(
         files, files | {"Checks.sol": edited(files["Checks.sol"], "require(n <= most);", "")}
