@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 # In the reason of a near miss that rests on code that is not on disk.
 UNREAD = "could not be read"
+REGRESSION = "regression"  # the class whose findings describe a change
 
 
 class Severity(StrEnum):
@@ -39,6 +40,23 @@ class Site(NamedTuple):
 
     location: Location
     fingerprint: str
+
+
+class Way(NamedTuple):
+    """One entry point's way to a site. `about` outlives the renames and refactors that change a fingerprint."""
+
+    site: str  # its fingerprint
+    entry: str = ""  # a signature
+    about: str = ""
+    is_milder: bool = False  # this way alone would give a lower severity
+
+    @property
+    def name(self) -> str:
+        return self.entry.partition("(")[0]
+
+    @property
+    def parameters(self) -> str:
+        return self.entry.partition("(")[2]
 
 
 class Quote(NamedTuple):
@@ -82,6 +100,7 @@ class Finding(NamedTuple):
     table: tuple[tuple[str, ...], ...] = ()  # shown under the code; the first row is the heading
     removed: tuple[Quote, ...] = ()  # what a change took away
     reaches: tuple[str, ...] = ()  # the entry points that a regression affects
+    ways: tuple[Way, ...] = ()
 
     @property
     def location(self) -> Location:
@@ -99,7 +118,7 @@ class Finding(NamedTuple):
     @property
     def is_regression(self) -> bool:
         """It describes a change, and not the code as it stands."""
-        return self.class_name == "regression"
+        return self.class_name == REGRESSION
 
     @property
     def class_name(self) -> str:

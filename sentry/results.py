@@ -103,6 +103,7 @@ class Ignore(Record):
     lines: range
     contract: str = ""
     tool: Literal["sol-sentry", "slither"] = "sol-sentry"
+    owner: str = ""  # the function that it stands on or in, as in `Vault.withdraw`
 
 
 class Result(Record):
@@ -112,6 +113,7 @@ class Result(Record):
     new_sites: tuple[Site, ...] = ()
     verdict: Verdict | None = None  # a model's
     proof: Proof | None = None  # None when none was tried
+    new_entries: tuple[str, ...] = ()  # the entry points by which an old statement is newly reached
 
     @property
     def path(self) -> str:
@@ -161,6 +163,8 @@ class Report(Record):
     could_not_prove: bool = False  # proofs were asked for, and the tools are missing
     missing: Mapping[str, Collection[str]] = {}  # for each file with an undecided finding, what it needs installed
     differences: Sequence[Difference] = ()  # with a base: the entry points that behave in another way
+    new_leads: Sequence[Result] = ()  # with a base: those that the change introduces, shown or not
+    regressions_fail: bool = True  # false once the change has been reviewed and merged
 
     @property
     def alerts(self) -> list[Result]:
@@ -189,10 +193,11 @@ class Report(Record):
     def failing(self) -> list[Result]:
         if self.fail_on == "never":
             return []
+        judged = [result for result in self.new_alerts if self.regressions_fail or not result.finding.is_regression]
         if self.fail_on == "proven":
-            return [result for result in self.new_alerts if result.is_proven]
+            return [result for result in judged if result.is_proven]
         least = WEIGHT[Severity(self.fail_on)]
-        severe = [result for result in self.new_alerts if WEIGHT[result.finding.severity] >= least]
+        severe = [result for result in judged if WEIGHT[result.finding.severity] >= least]
         return [r for r in severe if self.fail_on_model or r.finding.origin == "static" or r.is_proven]
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sentry.audit import Request
+from sentry.screen.base import Base, base_at
 from sentry.screen.baseline import find_baseline
 from sentry.settings import load_settings
 from sentry.support.errors import UsageError
@@ -28,8 +29,18 @@ class Folder:
             raise UsageError(f"{given!r}: no such file or folder")
         return relative(os.path.realpath(os.path.join(self.root, given)), self.root)
 
-    def request(self, paths: Sequence[str], disk_type: type[Disk] = Disk, **flags: Any) -> Request:
+    def request(
+        self, paths: Sequence[str], disk_type: type[Disk] = Disk, since: str | None = None, **flags: Any
+    ) -> Request:
         """With the project's settings and baseline, and never a model."""
         disk = disk_type(self.root, self.git, confined=True)
         settings = load_settings(disk, "", os.environ, flags)
-        return Request(disk, disk, [self.path(path) for path in paths] or [""], settings, warn, find_baseline(disk, ""))
+        named = [self.path(path) for path in paths] or [""]
+        return Request(disk, disk, named, settings, warn, find_baseline(disk, ""), self._base(since, disk))
+
+    def _base(self, since: str | None, disk: Disk) -> Base | None:
+        if since is None:
+            return None
+        if self.git is None or find_root(self.root) != self.root:
+            raise UsageError("changed_since needs the server to be started at the root of a git repository")
+        return base_at(self.git, self.git.merge_base(since), since, disk, disk)

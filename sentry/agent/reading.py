@@ -23,6 +23,9 @@ from sentry.workspace.tree import is_contract
 
 Paths = Annotated[Sequence[str], Field(description="files or folders; none means the whole project")]
 Rules = Annotated[Sequence[str], Field(description="classes or class/kind names; none means the project's settings")]
+Since = Annotated[
+    str | None, Field(description="a git ref, such as HEAD: give only what is new since, and regressions")
+]
 
 _OF_A_FUNCTION = "`name` is a function; leave it out for every entry point of the file."
 QUESTIONS: dict[ToolName, str] = {
@@ -55,6 +58,7 @@ class Found(BaseModel):
     evidence: list[Place]
     fix: str
     fingerprint: str
+    removed: list[Place] = Field([], description="for a regression: the base's lines that are gone, each as its label")
 
 
 class Fact(BaseModel):
@@ -76,19 +80,29 @@ class Reading:
         self._facts: Pager[Fact] = Pager()
 
     def audit(
-        self, paths: Paths = (), classes: Rules = (), leads: bool = False, offset: Offset = 0, limit: Limit = 20
+        self,
+        paths: Paths = (),
+        classes: Rules = (),
+        leads: bool = False,
+        offset: Offset = 0,
+        limit: Limit = 20,
+        changed_since: Since = None,
     ) -> Page[Found]:
         """Audit Solidity for security faults, the most severe first. A lead is only worth a look."""
 
         def answer() -> Answer[Found]:
-            request = self._folder.request(paths, classes=tuple(classes) or None, leads=leads, limit=0)
+            request = self._folder.request(
+                paths, since=changed_since, classes=tuple(classes) or None, leads=leads, limit=0
+            )
             report = with_lead_limit(audit(request), request.settings)
             notes = [problem_line(problem) for problem in report.problems]
             notes += filter(None, [undecided_text(report)])
-            standing = [found(result) for result in report.results if result.suppression is None]
+            standing = [
+                found(result) for result in report.results if result.suppression is None and result.state != "existing"
+            ]
             return standing, notes if report.files or notes else ["there is nothing to audit under these paths"]
 
-        return self._findings.page((paths, classes, leads), answer, offset, limit)
+        return self._findings.page((paths, classes, leads, changed_since), answer, offset, limit)
 
     def scan_secrets(self, paths: Paths = (), offset: Offset = 0, limit: Limit = 20) -> Page[Found]:
         """Find private keys, recovery phrases and API tokens in any text file. Gives their places, never a value."""
@@ -148,4 +162,5 @@ def found(result: Result) -> Found:
         evidence=[Place(path=at.path, line=at.line, label=label) for at, label in finding.evidence],
         fix=finding.fix,
         fingerprint=finding.fingerprint,
+        removed=[Place(path=path, line=line, label=text.strip()) for path, line, text in finding.removed],
     )

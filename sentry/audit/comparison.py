@@ -54,7 +54,9 @@ def compared_with(request: Request, base: Base, report: Report, selection: Selec
     }
     settled = report.audited_in_full | gone
     fixed = fixed_alerts(before, [result.finding for result in report.results])
-    results = compare(report.results, [f for f in before if f.location.path not in base.in_full], report.affected)
+    results = compare(
+        report.results, [f for f in before if f.location.path not in base.in_full], report.affected, request.tree
+    )
     for other in base.others:
         results = new_to_both(results, _findings_of(other, request, report, selection, results))
     return report._replace(

@@ -18,4 +18,6 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
                 shown.append(result)
         elif settings.leads or result.is_rejected or result.verdict or result.finding.tier is Tier.ALERT:
             shown.append(result)
-    return report._replace(results=shown, hidden_leads=seen.total() - sum(result.is_lead for result in shown))
+    hidden = seen.total() - sum(result.is_lead for result in shown)
+    new = [result for result in report.results if result.is_lead and result.state == "new"]
+    return report._replace(results=shown, hidden_leads=hidden, new_leads=new)

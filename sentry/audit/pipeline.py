@@ -45,7 +45,7 @@ def audit(request: Request) -> Report:
     findings, problems = detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
     leaks = find_leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
-    shown = {result.finding.rule for result in results if result.is_alert or (result.is_lead and settings.leads)}
+    shown = {result.finding.rule for result in results if result.suppression is None}
     compared = code_rules if request.find_fixed or request.review else [rule for rule in code_rules if rule in shown]
     before = base_findings(request, selection, affected, compared, memo)
     results += map(_result, leaks.findings)

@@ -4,19 +4,18 @@ from collections.abc import Collection
 
 from sentry.audit.request import Request
 from sentry.audit.scope import base_project
-from sentry.findings import Finding, Problem
-from sentry.outlines import Difference
+from sentry.findings import REGRESSION, Finding, Problem
+from sentry.outlines import Difference, Outline
 from sentry.program.project import Program
 from sentry.results import Report, Result
-from sentry.rules.regression import CLASS
 from sentry.screen.base import Base
-from sentry.secrets.masking import Masked
+from sentry.secrets.masking import Masked, without
 from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract
 
 
 def with_regressions(report: Report, request: Request, program: Program, selection: Selection) -> Report:
-    base, rules = request.base, {rule for rule in report.rules if rule.startswith(f"{CLASS}/")}
+    base, rules = request.base, {rule for rule in report.rules if rule.startswith(f"{REGRESSION}/")}
     if not (base and base.tree and rules):
         return report
     findings, differences, problems = compared(request, base, program, selection, report.affected)
@@ -52,7 +51,26 @@ def compared(
     earlier = program.revised(base.tree, changed) if same_files else Program(base.tree, project)
     found = compare_versions(Versions(earlier, program, changed, affected))
     before, now = Masked(base.tree), Masked(request.tree)
-    return [now.finding(before.quotes(finding)) for finding in found.findings], found.differences, found.problems
+    findings = [now.finding(before.quotes(finding)) for finding in found.findings]
+    return findings, [_masked(each, before, now) for each in found.differences], found.problems
+
+
+def masked_outline(outline: Outline, masked: Masked) -> Outline:
+    """A condition can quote a key."""
+    if not (values := masked.values(outline.location.path)):
+        return outline
+    calls, pauses = (tuple(without(text, values) for text in each) for each in (outline.calls, outline.pauses))
+    return outline._replace(who=without(outline.who, values), calls=calls, pauses=pauses)
+
+
+def _masked(difference: Difference, base: Masked, head: Masked) -> Difference:
+    path, before, after = difference.latest.location.path, difference.before, difference.after
+    values = base.values(path) | head.values(path)
+    return difference._replace(
+        before=before and masked_outline(before, base),
+        after=after and masked_outline(after, head),
+        notes=tuple(without(note, values) for note in difference.notes) if values else difference.notes,
+    )
 
 
 def _of_a_merge(

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from sentry.changes.regressions import Regression
 from sentry.changes.words import tokens
 from sentry.engine import fingerprints
-from sentry.findings import Finding, Severity, Site, Step, Subject, Tier
+from sentry.findings import REGRESSION, Finding, Severity, Site, Step, Subject, Tier
 from sentry.rules.catalogue import KINDS
-from sentry.rules.regression import CLASS
 from sentry.summary.model import Link, Routine
 from sentry.trace.lookup import grouped
 
@@ -23,7 +22,7 @@ def as_findings(regressions: Iterable[Regression]) -> list[Finding]:
 
 
 def _rule(regression: Regression) -> str:
-    return f"{CLASS}/{regression.loss.kind}"
+    return f"{REGRESSION}/{regression.loss.kind}"
 
 
 def _severity(regression: Regression) -> Severity:

@@ -19,6 +19,7 @@ from sentry.support.terminal import printable
 COMMANDS = {
     "audit": "audit files or folders",
     "baseline": "accept today's alerts, so that only later ones fail",
+    "surface": "show who can call each entry point, and what it does",
     "prove": "write a regression test and a patch for each alert, and run both",
     "classes": "list the classes and kinds of finding",
     "explain": "show what a class or kind means, and how to fix it",

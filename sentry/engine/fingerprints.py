@@ -8,11 +8,19 @@ from hashlib import sha256
 
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
-from sentry.trace.events import Frame
+from sentry.trace import values
+from sentry.trace.events import Call, Compute, Event, Frame
 
 VERSION = 1
 _TOKEN = pattern(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""", re.S)
 _SPELLINGS = {"uint": "uint256", "int": "int256", "byte": "bytes1"}
+_ORIGINS = {
+    "argument": values.ARGUMENT,
+    "sender": values.SENDER,
+    "value": values.CALLVALUE,
+    "storage": values.STORAGE,
+    "result": values.RESULT,
+}
 
 
 def of_site(rule: str, frame: Frame, node: nodes.Node) -> str:
@@ -32,6 +40,13 @@ def of_site(rule: str, frame: Frame, node: nodes.Node) -> str:
         words.append(_SPELLINGS.get(token, token))
     owner = function.contract.name if function.contract else ""
     return digest(rule, owner, function.name, " ".join(words))
+
+
+def about(rule: str, event: Event) -> str:
+    """What happens, and where its operands come from. No name and no spelling goes into it."""
+    how = event.how if isinstance(event, Call) else event.operator if isinstance(event, Compute) else ""
+    arity = str(len(event.arguments)) if isinstance(event, Call) else ""
+    return digest(rule, how, arity, *(name for name, origin in _ORIGINS.items() if event.depends_on(origin)))[:12]
 
 
 def digest(*parts: str) -> str:

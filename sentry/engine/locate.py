@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sentry.engine import fingerprints, ranking
-from sentry.findings import Finding, Location, Site, Step, Subject, Tier
+from sentry.findings import Finding, Location, Site, Step, Subject, Tier, Way
 from sentry.program.symbols import Contract, File, Function
 from sentry.rules.claims import Claim, Kind
 from sentry.solidity import nodes
@@ -92,6 +92,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
     evidence = {step.location: step for event, label in steps if (step := _step(event, label))}
     tier = Tier.LEAD if claim.lead else Tier.ALERT
     features = ranking.features(kind, trace, claim, frame)
+    fingerprint = fingerprints.of_site(kind.id, frame, node)
     return Finding(
         rule=kind.id,
         severity=claim.severity or kind.severity,
@@ -99,7 +100,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         rank=ranking.rank(tier, features),
         message=f"{function.name}() {claim.says}",
         label=claim.label,
-        sites=(Site(primary, fingerprints.of_site(kind.id, frame, node)),),
+        sites=(Site(primary, fingerprint),),
         evidence=(*entered, *evidence.values()),
         fix=claim.fix or kind.fix,
         subject=subject(function, function.contract),
@@ -108,6 +109,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         facts={**claim.facts, "entry_signature": trace.function.signature, "signals": " ".join(features)},
         rejected=claim.rejected,
         lead_reason=claim.lead,
+        ways=(Way(fingerprint, trace.function.signature, fingerprints.about(kind.id, at)),),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from sentry.engine import fingerprints
-from sentry.findings import Finding, Severity, Site, Tier
+from sentry.findings import Finding, Severity, Site, Tier, Way
 
 _SEVERITY = {severity: order for order, severity in enumerate(Severity)}
 
@@ -13,9 +13,25 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
         groups.setdefault((finding.subject.location, finding.rule), []).append(finding)
-    chosen = sorted(map(_strongest, groups.values()), key=lambda finding: (finding.location, finding.rule))
+    chosen = [(_strongest(group), group) for group in groups.values()]
     seen: Counter[str] = Counter()
-    return [finding._replace(sites=tuple(_numbered(site, seen) for site in finding.sites)) for finding in chosen]
+    numbered = []
+    for finding, group in sorted(chosen, key=lambda pair: (pair[0].location, pair[0].rule)):
+        finding = finding._replace(sites=tuple(_numbered(site, seen) for site in finding.sites))
+        numbered.append(finding._replace(ways=_ways(finding, group)))
+    return numbered
+
+
+def _ways(best: Finding, group: list[Finding]) -> tuple[Way, ...]:
+    """One for each site and each function that leads to it, however many contracts inherit that function."""
+    fingerprint_at = {site.location[:3]: site.fingerprint for site in best.sites}
+    ways: dict[object, Way] = {}
+    for each in sorted(group, key=lambda each: _SEVERITY[each.severity]):
+        for way in each.ways if _standing(each) == _standing(best) else ():
+            site = fingerprint_at[each.location[:3]]
+            way = way._replace(site=site, is_milder=each.severity != best.severity)
+            ways.setdefault((site, way.entry, each.entry and each.entry.location), way)
+    return tuple(sorted(ways.values()))
 
 
 def _standing(finding: Finding) -> tuple[bool, bool]:

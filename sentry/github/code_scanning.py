@@ -63,8 +63,11 @@ class CodeScanning:
         alerts = [alert for alert in self._alerts("open") if _path(alert) in unseen]
         return sorted({_path(alert) for alert in alerts if not any(self._is(alert, r) for r in report.alerts)})
 
-    def with_dismissals(self, report: Report) -> Report:
+    def with_dismissals(self, report: Report, queued: int | None = None) -> Report:
+        """`queued` is the pull request that a merge queue is testing. Its regressions were dismissed there."""
         dismissed = self._alerts("dismissed")
+        if queued is not None and any(result.finding.is_regression for result in report.new_alerts):
+            dismissed += self._alerts("dismissed", ref=f"refs/pull/{queued}/merge")
         results = []
         for result in report.results:
             if alert := next((a for a in dismissed if result.is_alert and self._is(a, result)), None):
@@ -74,8 +77,8 @@ class CodeScanning:
             results.append(result)
         return report._replace(results=results)
 
-    def _alerts(self, state: str, on_default_branch: bool = False) -> list[Any]:
-        query = {"tool_name": TOOL, "state": state} | ({} if on_default_branch else {"ref": self._ref})
+    def _alerts(self, state: str, on_default_branch: bool = False, ref: str = "") -> list[Any]:
+        query = {"tool_name": TOOL, "state": state} | ({} if on_default_branch else {"ref": ref or self._ref})
         try:
             alerts = list(self._api.step("security-events: read").pages("code-scanning/alerts", query))
         except ApiError as error:

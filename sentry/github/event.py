@@ -27,6 +27,12 @@ class Event(NamedTuple):
         """A change that is not merged yet, and so is judged by the base's settings."""
         return self.number is not None or self.name == "merge_group"
 
+    @property
+    def queued_number(self) -> int | None:
+        """A merge queue names its branch after the pull request."""
+        found = re.search(r"/pr-(\d+)-[0-9a-f]+$", self.ref) if self.name == "merge_group" else None
+        return int(found[1]) if found else None
+
 
 def read_event(runner: Runner) -> Event:
     event = Event(
@@ -49,6 +55,15 @@ def with_pull_request(event: Event, api: Api) -> Event | None:
         return _with_pull(event, current[0]) if current else None
     except (ApiError, LookupError, TypeError) as error:
         raise UsageError(f"cannot find the run's pull request, so nothing was audited: {error}") from error
+
+
+def merges_pull_request(event: Event, api: Api) -> bool:
+    """For a push. Raises `ApiError` where GitHub does not say."""
+    try:
+        pulls = api.step("pull-requests: read").pages(f"commits/{event.sha}/pulls")
+        return any(pull["merged_at"] and pull["merge_commit_sha"] == event.sha for pull in pulls)
+    except (LookupError, TypeError) as error:
+        raise ApiError(f"the answer has an unexpected shape ({error!r})") from error
 
 
 def as_commit(value: object) -> str | None:

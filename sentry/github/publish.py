@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sentry.github import comment
 from sentry.github.api import Api
@@ -45,7 +46,7 @@ class Publisher:
         if self._change.ref and report.new_alerts and (inputs.upload or report.failing):
             # Where uploading was refused or is switched off, this may well be refused too.
             with self._attempt("Could not read dismissed alerts", quiet=not uploaded):
-                report = self._scanning.with_dismissals(report)
+                report = self._scanning.with_dismissals(report, self._event.queued_number)
                 self._write_sarif(inputs.sarif_file, report)
         runner.log(render_text(report))
         runner.log(problem_annotations(report) + ("" if uploaded else self._annotations(report)))
@@ -66,8 +67,9 @@ class Publisher:
         return report.exit_status
 
     def _upload(self, whole: Report, absent: Sequence[str]) -> bool:
-        inputs, copy = self._inputs, for_code_scanning(whole)
-        sarif = self._write(inputs.code_scanning_file, render_upload(copy, inputs.category))
+        inputs, copy = self._inputs, for_code_scanning(whole, of_pull_request=self._event.number is not None)
+        render = partial(render_upload, copy, inputs.category, pull=self._event.number)
+        sarif = self._write(inputs.code_scanning_file, render())
         with self._attempt("Did not upload to code scanning"):
             if not self._change.is_events_own and not (self._change.ref and inputs.upload):
                 commit, ref = self._change.commit[:7], self._event.ref
@@ -77,7 +79,7 @@ class Publisher:
             if not inputs.upload:
                 # upload-sarif warns of each hash that is not its own, so ours stays only where a dismissal hangs on it.
                 kept = self._scanning.dismissed_by_our_hash() if copy.results and self._runner.token else set()
-                sarif = render_upload(copy, inputs.category, lambda r: (r.finding.rule, r.path) not in kept)
+                sarif = render(lambda r: (r.finding.rule, r.path) not in kept)
                 self._write(inputs.code_scanning_file, sarif)
             if self._change.is_events_own:
                 self._runner.set_outputs({"code-scanning-file": inputs.code_scanning_file})

@@ -11,7 +11,8 @@ from sentry.audit import Request, audit, with_lead_limit
 from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
-from sentry.github.event import read_event, with_pull_request
+from sentry.github.endpoint import ApiError
+from sentry.github.event import Event, merges_pull_request, read_event, with_pull_request
 from sentry.github.inputs import Inputs, read_inputs
 from sentry.github.model import find_model
 from sentry.github.policy import find_policy
@@ -19,6 +20,7 @@ from sentry.github.proofs import add_proofs
 from sentry.github.publish import Publisher
 from sentry.github.runner import Runner
 from sentry.reports.markup import prose
+from sentry.results import Report
 from sentry.review.guidance import project_skills
 from sentry.review.plan import Plan, options_of
 from sentry.support.errors import UsageError
@@ -93,11 +95,24 @@ def _run(runner: Runner, scratch: str) -> int:
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
         request = request._replace(review=Plan(model, options_of(settings, started), skills, event.is_proposal))
     report = add_proofs(with_lead_limit(audit(request), settings), inputs, runner)
+    if event.name == "push" and any(result.finding.is_regression for result in report.failing):
+        report = _of_a_push(report, event, api, notes)
     for warning in report.review.warnings if report.review else ():
         runner.warn(warning)
     seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"
     report = report._replace(spent=f"{report.spent}, {seconds}")
     return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
+
+
+def _of_a_push(report: Report, event: Event, api: Api, notes: list[str]) -> Report:
+    """A merged pull request's regressions were judged there, and may have been dismissed there."""
+    try:
+        if not merges_pull_request(event, api):
+            return report
+        notes.append("This push merges a pull request, so its regressions do not fail the run.")
+    except ApiError as error:
+        notes.append(f"This push may merge a pull request, so its regressions do not fail the run: {error}.")
+    return report._replace(regressions_fail=False)
 
 
 def _paths(inputs: Inputs, folder: str, change: Change) -> list[str]:

@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 
 from sentry.findings import Severity
-from sentry.reports.wording import problem_text, undecided_text, unused_text, verdict_text
+from sentry.reports.wording import (
+    acceptance,
+    problem_text,
+    reach_text,
+    removed_lines,
+    undecided_text,
+    unused_text,
+    verdict_text,
+)
 from sentry.results import Report, Result
 from sentry.support.terminal import printable
 
@@ -57,7 +65,10 @@ def _annotation(level: str, result: Result) -> str:
     properties["title"] = f"{'lead' if result.is_lead else finding.severity} {finding.rule}"
     evidence = [f"{step.location.path}:{step.location.line}: {step.label}" for step in finding.evidence]
     verdict = [f"Model: {verdict_text(result.verdict)}"] if result.verdict else []
-    return command(level, finding.message, *evidence, f"Fix: {finding.fix}", *verdict, properties=properties)
+    change = [*removed_lines(finding), *filter(None, [reach_text(result)])]
+    meant = [f"If it is meant, {': '.join(acceptance(finding))}"] if finding.is_regression else []
+    lines = [finding.message, *change, *evidence, f"Fix: {finding.fix}", *meant, *verdict]
+    return command(level, *lines, properties=properties)
 
 
 def _escape(text: str) -> str:

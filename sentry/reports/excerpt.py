@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from sentry.findings import Location
+from sentry.findings import Location, Quote
 from sentry.results import Report, Result
 from sentry.secrets.masking import Masked
 from sentry.solidity.text import Text
@@ -36,7 +36,8 @@ class Excerpts:
         left_out = len(marks) - _MAX_MARKS
         marks = marks[:_MAX_MARKS]
         paths = list(dict.fromkeys(mark.location.path for mark in marks))
-        gutter = len(str(max(mark.location.line for mark in marks)))
+        numbers = [mark.location.line for mark in marks] + [quote.line for quote in result.finding.removed]
+        gutter = len(str(max(numbers)))
         rows = []
         for path in paths:
             own = [mark for mark in marks if mark.location.path == path]
@@ -45,8 +46,14 @@ class Excerpts:
             rows.append(f"{'':{gutter}}{arrow} {printable(self._show_path(path))}:{place.line}:{place.column}")
             own.sort(key=lambda mark: mark.location)
             for number, group in groupby(own, lambda mark: mark.location.line):
+                if (path, number) == result.finding.location[:2]:
+                    rows += [self._removed(quote, path, gutter) for quote in result.finding.removed]
                 rows += self._rows(path, number, list(group), gutter, result.finding.severity)
         return rows + [f"{'':{gutter}} ... and {left_out} more places"] * (left_out > 0)
+
+    def _removed(self, quote: Quote, path: str, gutter: int) -> str:
+        elsewhere = "" if quote.path == path else f"  (in {printable(self._show_path(quote.path))})"
+        return self._paint("high", f"{quote.line:>{gutter}} - {_display(quote.text[:_MAX_WIDTH]).rstrip()}") + elsewhere
 
     def _rows(self, path: str, number: int, marks: list[_Mark], gutter: int, style: str) -> list[str]:
         line = self._line(path, number)

@@ -4,6 +4,7 @@ import json
 
 from sentry import __version__
 from sentry.findings import Finding, Location
+from sentry.reports.surface import difference_members
 from sentry.results import Ignore, Proof, Report, Result, Review, digest_of
 from sentry.workspace.tree import is_contract
 
@@ -30,6 +31,10 @@ def render_json(report: Report, indent: int | None = 2) -> str:
     }
     if report.undecided:
         document["undecided"] = {"findings": len(report.undecided), "packages": report.missing_packages}
+    if report.differences:
+        document["differences"] = [difference_members(each) for each in report.differences]
+    if report.new_leads:
+        document["new_leads"] = len(report.new_leads)
     return json.dumps(document, indent=indent) + "\n"
 
 
@@ -43,6 +48,8 @@ def _result(result: Result) -> dict[str, object]:
     suppression = result.suppression and result.suppression._asdict()
     verdict = result.verdict and result.verdict._asdict()
     members: dict[str, object] = {"state": result.state, "suppression": suppression, "verdict": verdict}
+    if result.new_entries:
+        members["new_entries"] = result.new_entries
     return _finding(result.finding) | members | {"proof": result.proof and _proof(result.proof)}
 
 
@@ -77,6 +84,8 @@ def _finding(finding: Finding) -> dict[str, object]:
         "origin": finding.origin,
         "rejected": finding.rejected,
         **({"table": finding.table} if finding.table else {}),
+        **({"removed": [quote._asdict() for quote in finding.removed]} if finding.removed else {}),
+        **({"reaches": finding.reaches} if finding.reaches else {}),
     } | ({"lead_reason": finding.lead_reason} if finding.lead_reason else {})
 
 

@@ -8,16 +8,27 @@ from urllib.parse import quote
 
 from sentry import __version__
 from sentry.findings import Finding, Severity
+from sentry.outlines import Difference
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose, table
-from sentry.reports.wording import headline, problem_text, proof_text, undecided_text, unreviewed_text, verdict_text
+from sentry.reports.surface import DIFFERENCE_HEADING, difference_row
+from sentry.reports.wording import (
+    acceptance,
+    headline,
+    problem_text,
+    proof_text,
+    reach_text,
+    undecided_text,
+    unreviewed_text,
+    verdict_text,
+)
 from sentry.results import Ignore, Proof, Report, Result
 from sentry.support.terminal import plural
 
 _DOTS = {Severity.HIGH: "🔴", Severity.MEDIUM: "🟠", Severity.LOW: "🟡"}
 _IN_FULL = 20  # further new alerts get one line each
 _LONGEST_PROOF_PART = 10_000
-_FRAME = 250  # room for a section's title and its note on what was left out
+_FRAME = 300  # room for a section's title and its note on what was left out
 
 
 class Page(NamedTuple):
@@ -36,6 +47,7 @@ class _Section(NamedTuple):
     items: list[str]
     folded: bool = True
     separator: str = "\n"
+    heading: str = ""  # of a table, whose rows the items are
 
 
 def render_markdown(report: Report, page: Page | None = None) -> str:
@@ -58,7 +70,8 @@ def has_news(report: Report) -> bool:
     """Whether the summary would tell a pull request's author anything about their change."""
     doubtful = [*report.undecided, *(result for result in report.results if result.is_lead)]
     new_doubts = any(result.state != "existing" for result in doubtful)
-    return bool(report.new_alerts or report.fixed or report.added_ignores or report.unreadable or new_doubts)
+    changes = report.new_alerts or report.fixed or report.added_ignores or report.differences or report.new_leads
+    return bool(changes or report.unreadable or new_doubts)
 
 
 def _note(text: str) -> str:
@@ -73,6 +86,8 @@ def _verdict(report: Report, page: Page) -> str:
         text += f", but {plural(len(report.unreadable), 'file')} could not be read"
     if report.fixed:
         text += f", {len(report.fixed):,} fixed"
+    if report.new_leads:
+        text += f", {plural(len(report.new_leads), 'new lead')}"
     if report.undecided:
         text += f", {len(report.undecided):,} undecided"
     if report.added_ignores:
@@ -85,8 +100,7 @@ def _verdict(report: Report, page: Page) -> str:
 
 def _sections(report: Report, page: Page) -> list[_Section]:
     def place(path: str, line: int | None, url: str | None = page.head_url) -> str:
-        name = code(f"{path}:{line}" if line else path)
-        return f"[{name}]({url}{quote(os.fsencode(path))}{f'#L{line}' if line else ''})" if url else name
+        return _linked(code(f"{path}:{line}" if line else path), path, line, url)
 
     def row(finding: Finding, url: str | None = page.head_url, mark: str = "") -> str:
         link = place(*finding.location[:2], url)
@@ -104,14 +118,22 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     suppressed = [result for result in report.results if result.suppression]
     problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
     unreviewed = report.review.unreviewed if report.review else ()
+    differences = sorted(report.differences, key=lambda each: not each.widens_access)
+    changes = [_change_row(each, page) for each in differences]
+    widened = any(each.widens_access for each in differences)
+    leads = [
+        *report.new_leads,
+        *(r for r in report.results if r.is_lead and not (report.new_leads and r.state == "new")),
+    ]
     return [
         _Section("", full, folded=False, separator="\n\n"),
         _Section("More alerts", rows(new[_IN_FULL:]), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
+        _Section("What this change does", changes, folded=not widened, heading=DIFFERENCE_HEADING),
         _Section("Not fully audited", problems, folded=not report.unreadable),
         _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
         _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
-        _Section("Leads: worth a look, never blocking", rows(r for r in report.results if r.is_lead)),
+        _Section("Leads: worth a look, never blocking", rows(leads)),
         _Section("Ignored, dismissed, withdrawn or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
         _Section("Undecided: code that may guard them could not be read", rows(report.undecided)),
         _Section(
@@ -126,6 +148,15 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     ]
 
 
+def _linked(name: str, path: str, line: int | None, url: str | None) -> str:
+    return f"[{name}]({url}{quote(os.fsencode(path))}{f'#L{line}' if line else ''})" if url else name
+
+
+def _change_row(difference: Difference, page: Page) -> str:
+    url = page.head_url if difference.after else page.base_url
+    return difference_row(difference, lambda name: _linked(name, *difference.latest.location[:2], url))
+
+
 def _why(result: Result) -> str:
     if result.suppression is None:
         return f"<br>**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else ""
@@ -136,12 +167,15 @@ def _why(result: Result) -> str:
 def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
     finding = result.finding
     origin = "" if finding.origin == "static" else f" · origin: {prose(finding.origin)}"
+    reach, (where, comment) = reach_text(result), acceptance(finding)
     parts = [
         f"#### {_DOTS[finding.severity]} {prose(finding.message)}",
         f"**{finding.severity.capitalize()}** · {code(finding.rule)} · {link}{origin}",
         fenced(excerpts.render(result)[1:]),
         table(finding.table),
+        prose(reach[:1].upper() + reach[1:]),
         finding.fix and f"**Fix:** {prose(finding.fix)}",
+        f"**Meant?** {prose(where[0].upper() + where[1:])}: {code(comment)}" if finding.is_regression else "",
         f"**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else "",
         *(_proof(result.proof) if result.proof else ()),
     ]
@@ -167,7 +201,7 @@ def _fitting(items: Iterable[str], room: int) -> Iterable[str]:
 
 
 def _render_section(section: _Section, kept: list[str]) -> str:
-    body = section.separator.join(kept)
+    body = section.heading + section.separator.join(kept)
     if left_out := len(section.items) - len(kept):
         body += f"\n\n_{left_out:,} more left out to fit GitHub's size limit. The SARIF file has every finding._"
     title = f"{section.title} ({len(section.items):,})"
@@ -181,7 +215,11 @@ def _footer(report: Report, page: Page) -> str:
     audited += f" against {prose(report.base)}" if report.base else ""
     policy = "never fails" if report.fail_on == "never" else f"fails on {report.fail_on}"
     parts = [audited, f"{report.mode} mode, {prose(report.spent)}", policy, f"sol-sentry {__version__}"]
-    hint = "Not a bug? Put `// sol-sentry: ignore[rule] reason` above the line.\n\n" if report.new_alerts else ""
+    hint = (
+        "Not a bug? Put `// sol-sentry: ignore[rule] reason` above the line.\n\n"
+        if any(not result.finding.is_regression for result in report.new_alerts)
+        else ""
+    )
     return f"{hint}<sub>{' · '.join(parts)}</sub>"
 
 

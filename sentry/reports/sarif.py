@@ -15,8 +15,11 @@ from sentry import __version__
 from sentry.findings import Location, Severity, Tier
 from sentry.reports.json_report import review_members
 from sentry.reports.wording import (
+    acceptance,
     problem_text,
     proof_text,
+    reach_text,
+    removed_lines,
     table_lines,
     undecided_text,
     unreviewed_text,
@@ -43,7 +46,9 @@ def render_sarif(report: Report, category: str | None = None) -> str:
     return _serialised(_run(report, category))
 
 
-def render_upload(report: Report, category: str, leaves_hash: Callable[[Result], bool] = lambda _: False) -> str:
+def render_upload(
+    report: Report, category: str, leaves_hash: Callable[[Result], bool] = lambda _: False, pull: int | None = None
+) -> str:
     """`for_code_scanning`'s report as GitHub needs it. `leaves_hash` picks the results that upload-sarif is to hash."""
     run = _run(report, category)
     # GitHub rejects an unsuccessful execution whole. The notifications still say what was not read.
@@ -56,7 +61,12 @@ def render_upload(report: Report, category: str, leaves_hash: Callable[[Result],
         elif severities:
             del rule.properties["security-severity"]
     for result, written in zip(report.results, run.results, strict=True):
-        if leaves_hash(result):
+        if result.finding.is_regression:
+            # GitHub applies a dismissal to every branch with the same hash.
+            written.partial_fingerprints["primaryLocationLineHash"] = (
+                f"{pull}-" + written.partial_fingerprints["primaryLocationLineHash"]
+            )
+        elif leaves_hash(result):
             del written.partial_fingerprints["primaryLocationLineHash"]
             written.message.text += f"\n\n{HASHED_ELSEWHERE}{result.finding.fingerprint}"
     return _serialised(run)
@@ -84,9 +94,13 @@ def _run(report: Report, category: str | None) -> Any:
     )
 
 
-def for_code_scanning(report: Report) -> Report:
-    """Code scanning opens an alert for every result, suppressed or not; and leads would come and go."""
-    return report._replace(results=[r for r in report.alerts if r.finding.origin == "static"])
+def for_code_scanning(report: Report, *, of_pull_request: bool = False) -> Report:
+    """Code scanning opens an alert for every result, suppressed or not; and leads would come and go.
+
+    So would a regression on a branch, where the next push has another base.
+    """
+    lasting = [result for result in report.alerts if of_pull_request or not result.finding.is_regression]
+    return report._replace(results=[result for result in lasting if result.finding.origin == "static"])
 
 
 def message_of(result: Result) -> str:
@@ -123,6 +137,8 @@ def _result(result: Result, rule_index: int, occurrence: int) -> Any:
     links = ", ".join(f"[{_escape(label)}]({number})" for number, (_, label) in enumerate(related, 1))
     parts = [message_of(result), links and f"Evidence: {links}.", finding.fix and f"Fix: {_escape(finding.fix)}"]
     parts.insert(1, "\n".join(map(_escape, table_lines(finding.table))))
+    parts.insert(1, "\n".join(map(_escape, [*removed_lines(finding), *filter(None, [reach_text(result)])])))
+    parts.append(_escape(f"If it is meant, {': '.join(acceptance(finding))}") if finding.is_regression else "")
     parts.append(f"Model: {_escape(verdict_text(result.verdict))}" if result.verdict else "")
     proof = result.proof
     parts.append(f"{proof.status.capitalize()}: {_escape(proof_text(proof))}" if proof else "")

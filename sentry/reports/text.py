@@ -4,7 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sentry.reports.wording import headline, proof_text, table_lines, undecided_text, unreviewed_text, verdict_text
+from sentry.reports.wording import (
+    acceptance,
+    headline,
+    proof_text,
+    reach_text,
+    table_lines,
+    undecided_text,
+    unreviewed_text,
+    verdict_text,
+)
 from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
 from sentry.support.terminal import Paint, plural, printable, unpainted
@@ -39,6 +48,7 @@ def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) 
             _title(result, paint),
             *excerpts.render(result),
             *table,
+            *(f"  {printable(text)}" for text in [reach_text(result)] if text),
             *_fix(result, paint),
             *_opinions(result, paint),
         ]
@@ -70,7 +80,12 @@ def _title(result: Result, paint: Paint) -> str:
 
 
 def _fix(result: Result, paint: Paint) -> list[str]:
-    return [f"  {paint('fix', 'fix:')} {printable(result.finding.fix)}"] if result.finding.fix else []
+    finding = result.finding
+    lines = [f"  {paint('fix', 'fix:')} {printable(finding.fix)}"] if finding.fix else []
+    if finding.is_regression:
+        where, comment = acceptance(finding)
+        lines += [f"  {paint('fix', 'meant?')} {printable(where)}:", f"    {comment}"]
+    return lines
 
 
 def _opinions(result: Result, paint: Paint) -> list[str]:
@@ -120,6 +135,8 @@ def _total(report: Report) -> str:
     leads = [result for result in report.results if result.is_lead]
     if new_leads := sum(result.state != "existing" for result in leads):
         parts.append(plural(new_leads, "lead"))
+    if unshown := max(0, len(report.new_leads) - new_leads):
+        parts.append(f"{plural(unshown, 'new lead')} not shown ({'--limit' if leads else '--leads'})")
     if report.hidden_leads and not report.base:
         parts.append(f"{plural(report.hidden_leads, 'lead')} not shown ({'--limit' if leads else '--leads'})")
     return "; ".join(parts) + "."

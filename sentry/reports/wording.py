@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sentry.findings import Problem, Severity
+from sentry.findings import Finding, Problem, Severity
 from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
 from sentry.support.terminal import plural, printable
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sentry.results import Proof
 
 _MOST_PACKAGES = 8
+_MOST_ENTRIES = 12
 
 
 def alert_count(alerts: Sequence[Result], noun: str) -> str:
@@ -38,6 +39,28 @@ def undecided_text(report: Report) -> str:
     them = "it" if len(undecided) == 1 else "them"
     cause = f"{plural(len(undecided), 'finding')} undecided, because code that may guard {them} could not be read."
     return f"{cause} To settle that, install {named}." if packages else cause
+
+
+def reach_text(result: Result) -> str:
+    """The entry points that a change affects. Empty where the message has named the only one."""
+    finding = result.finding
+    if result.new_entries:
+        return f"an old fault, newly reached through {', '.join(f'{name}()' for name in result.new_entries)}"
+    if finding.reaches in ((), (finding.subject.name,)):
+        return ""
+    more = len(finding.reaches) - _MOST_ENTRIES
+    return f"affects {', '.join(finding.reaches[:_MOST_ENTRIES])}{f' and {more:,} more' if more > 0 else ''}"
+
+
+def acceptance(finding: Finding) -> tuple[str, str]:
+    """For a regression that is meant: where the comment goes, and the comment."""
+    subject = finding.subject
+    place = f"{subject.function}()" if subject.function else subject.contract
+    return f"put this above {place}, with your reason", f"// sol-sentry: ignore[{finding.rule}] REASON"
+
+
+def removed_lines(finding: Finding) -> list[str]:
+    return [f"Removed, {quote.path}:{quote.line}: {quote.text.strip()}" for quote in finding.removed]
 
 
 def proof_text(proof: "Proof") -> str:

@@ -1,14 +1,13 @@
 """A change takes a protection away. They are found by comparing two versions in changes/, so these have no check."""
 
-from sentry.findings import Severity, Tier
+from sentry.findings import REGRESSION, Severity, Tier
 from sentry.rules.claims import DECLARED, Kind
 
-CLASS = "regression"
 _HIGH, _MEDIUM = Severity.HIGH, Severity.MEDIUM
 
 # Where one edit has several consequences, the first of these at the highest severity names it.
 DECLARED.extend(
-    Kind(f"{CLASS}/{name}", title, severity, Tier.ALERT, fix=fix)
+    Kind(f"{REGRESSION}/{name}", title, severity, Tier.ALERT, fix=fix)
     for name, title, severity, fix in (
         ("access_opened", "A restricted function is now open to anyone", _HIGH, "restore the check on the caller"),
         ("new_open_entry", "A new function is a way round the old checks", _HIGH, "restrict it, or keep it internal"),

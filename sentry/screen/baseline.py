@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sentry.findings import Finding, Severity
+from sentry.findings import Finding, Severity, Way
 from sentry.results import WEIGHT, Result, Suppression
-from sentry.screen.matching import Known, match_sites
+from sentry.screen.matching import Known, match_sites, ways_of
 from sentry.support.errors import UsageError
 from sentry.support.sources import Sources
 from sentry.workspace.tree import find_upwards, join, read_text, relative_to
@@ -23,11 +23,20 @@ class Entry(NamedTuple):
     severity: Severity
     sites: tuple[str, ...]
     reason: str
+    ways: tuple[str, ...] = ()  # each is a site, what it is about and an entry point, with spaces between
 
 
 def entry_for(finding: Finding, reason: str) -> Entry:
     sites = tuple(sorted(site.fingerprint for site in finding.sites))
-    return Entry(finding.location.path, finding.rule, finding.subject.name, finding.severity, sites, reason)
+    ways = tuple(sorted(f"{way.site} {way.about} {way.entry}" for way in ways_of(finding) if way.entry))
+    return Entry(finding.location.path, finding.rule, finding.subject.name, finding.severity, sites, reason, ways)
+
+
+def _ways(entry: Entry) -> list[Way]:
+    """A site for which none is recorded is accepted by whatever way it is reached."""
+    words = (way.split(" ", 2) for way in entry.ways)
+    ways = [Way(each[0], each[2], each[1]) for each in words if len(each) == 3 and each[0] in entry.sites]
+    return [*ways, *(Way(site) for site in entry.sites if not any(way.site == site for way in ways))]
 
 
 def find_baseline(sources: Sources, folder: str) -> list[Entry]:
@@ -51,6 +60,7 @@ def read_baseline(sources: Sources, path: str) -> list[Entry]:
                 Severity(row["severity"]),
                 tuple(map(str, row["sites"])),
                 str(row.get("reason") or DEFAULT_REASON),
+                tuple(map(str, row.get("ways", ()))),
             )
             for row in document["findings"]
         ]
@@ -75,14 +85,16 @@ def render_baseline(entries: Iterable[Entry], path: str) -> str:
 def apply_baseline(results: Sequence[Result], entries: Sequence[Entry], head: Sources) -> list[Result]:
     """An entry follows its code to another file only when its own file is gone, so a copy is not covered."""
     known = [
-        Known(entry.path, entry.rule, site, WEIGHT[entry.severity], index, not head.is_file(entry.path))
+        Known(entry.path, entry.rule, way, WEIGHT[entry.severity], index, not head.is_file(entry.path))
         for index, entry in enumerate(entries)
-        for site in entry.sites
+        for way in _ways(entry)
     ]
     screened = list(results)
-    alerts = [index for index, result in enumerate(results) if result.is_alert]
+    alerts = [index for index, result in enumerate(results) if result.is_alert and not result.finding.is_regression]
     findings = [results[index].finding for index in alerts]
-    for index, matches in zip(alerts, match_sites(findings, known, lambda f: WEIGHT[f.severity]), strict=True):
-        if all(matches) and (first := matches[0]):
+    for index, matches in zip(alerts, match_sites(findings, known, lambda f: WEIGHT[f.severity], head), strict=True):
+        if all(match.is_old for match in matches) and (first := matches[0].known):
+            if results[index].new_entries and not first.way.entry:
+                continue  # the entry cannot tell one way from another, and the base can
             screened[index] = results[index]._replace(suppression=Suppression("baseline", entries[first.owner].reason))
     return screened

@@ -2,21 +2,24 @@
 
 from collections.abc import Collection, Sequence
 
-from sentry.findings import Finding, Site, Tier
+from sentry.findings import Finding, Tier
 from sentry.results import WEIGHT, Result
-from sentry.screen.matching import Known, match_sites
+from sentry.screen.matching import Known, match_sites, ways_of
+from sentry.support.sources import Sources
 
 
-def compare(results: Sequence[Result], before: Sequence[Finding], affected: Collection[str]) -> list[Result]:
+def compare(
+    results: Sequence[Result], before: Sequence[Finding], affected: Collection[str], head: Sources | None = None
+) -> list[Result]:
     """`before` holds the base's findings in the affected files; a finding in any other file is existing."""
     touched = [result for result in results if result.path in affected]
-    matches = iter(match_sites([result.finding for result in touched], _known(before), _strength))
+    matches = iter(match_sites([result.finding for result in touched], _known(before), _strength, head))
     compared = []
     for result in results:
-        new: tuple[Site, ...] = ()
-        if result.path in affected:
-            new = tuple(site for site, old in zip(result.finding.sites, next(matches), strict=True) if not old)
-        compared.append(result._replace(state="new" if new else "existing", new_sites=new))
+        own = next(matches) if result.path in affected else []
+        new = tuple(site for site, match in zip(result.finding.sites, own, strict=False) if not match.is_old)
+        entries = tuple(dict.fromkeys(name for match in own for name in match.new_entries))
+        compared.append(result._replace(state="new" if new else "existing", new_sites=new, new_entries=entries))
     return compared
 
 
@@ -25,7 +28,7 @@ def new_to_both(results: Sequence[Result], before: Sequence[Finding]) -> list[Re
     matches = match_sites([result.finding for result in results], _known(before), _strength)
     compared = []
     for result, old in zip(results, matches, strict=True):
-        lacking = {site for site, match in zip(result.finding.sites, old, strict=True) if not match}
+        lacking = {site for site, match in zip(result.finding.sites, old, strict=True) if not match.is_old}
         new = tuple(site for site in result.new_sites if site in lacking)
         compared.append(result._replace(state="new" if new else "existing", new_sites=new))
     return compared
@@ -39,7 +42,8 @@ def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding]) -> list[Fi
     return [
         finding
         for finding, matches in zip(old, match_sites(old, _known(alerts), lambda _: 0), strict=True)
-        if not any(matches) and (finding.location.path, finding.rule, *finding.subject[:2]) not in remaining
+        if not any(match.known for match in matches)
+        and (finding.location.path, finding.rule, *finding.subject[:2]) not in remaining
     ]
 
 
@@ -56,7 +60,7 @@ def _strength(finding: Finding) -> int:
 
 def _known(findings: Sequence[Finding]) -> list[Known]:
     return [
-        Known(finding.location.path, finding.rule, site.fingerprint, _strength(finding), index, True)
+        Known(finding.location.path, finding.rule, way, _strength(finding), index, True)
         for index, finding in enumerate(findings)
-        for site in finding.sites
+        for way in ways_of(finding)
     ]

@@ -25,6 +25,7 @@ _SLITHER = pattern(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,
 _IN_ANY_LANGUAGE = pattern(r"(?:#|//|/\*|<!--)\s*" + _OURS.pattern)
 _CONTRACT = pattern(r"\s*(?:abstract\s+)?(?:contract|library|interface)\s+([\w$]+)")
 _FUNCTION = pattern(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
+_FUNCTION_NAME = pattern(r"\s*(?:(?:function|modifier)\s+([\w$]+)|(constructor|receive|fallback)\b)")
 
 
 def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
@@ -38,6 +39,14 @@ def read_ignores(sources: Sources, path: str, warn: Warn) -> list[Ignore]:
         return []
     reader = _Reader(text, path, warn)
     return reader.read() if is_contract(path) else list(reader.read_plain())
+
+
+def declares_function(sources: Sources, path: str, name: str) -> bool:
+    try:
+        lines = Text.decode(sources.read(path)).lines
+    except UnreadableError:
+        return False
+    return any(found and name in found.groups() for found in map(_FUNCTION_NAME.match, lines))
 
 
 def _may_ignore(data: bytes) -> bool:
@@ -87,7 +96,13 @@ class _Reader:
         ignore, target = self._directive(line, version, directive), self._next_code(line)
         if ignore.scope == "file" or self._code[target].lstrip().startswith("pragma "):
             return ignore._replace(scope="file")
-        return self._at(target, ignore._replace(lines=range(target, target + 1)))
+        return self._at(target, ignore._replace(lines=range(target, target + 1), owner=self._owner(target)))
+
+    def _owner(self, line: int) -> str:
+        above = self._code[line:0:-1]
+        contract = next(filter(None, map(_CONTRACT.match, above)), None)
+        function = next(filter(None, map(_FUNCTION_NAME.match, above)), None)
+        return f"{contract[1] if contract else ''}.{function[1] or function[2] if function else ''}"
 
     def _directive(self, line: int, version: str | None, directive: str) -> Ignore:
         """It covers the whole file until the caller narrows it."""

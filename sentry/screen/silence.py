@@ -7,6 +7,7 @@ from typing import Literal
 from sentry.findings import Finding, Site
 from sentry.results import Ignore, Report, Result, Suppression
 from sentry.rules.names import chosen_rules, covers
+from sentry.screen.acceptance import acceptances, names_regressions
 from sentry.screen.base import Base
 from sentry.screen.baseline import Entry, apply_baseline
 from sentry.screen.ignores import EVERYTHING, read_ignores
@@ -25,13 +26,16 @@ def with_ignores(report: Report, base: Base | None, contracts: set[str], masked:
     ]
     if not ignores:
         return report
-    results, used = apply_ignores(report.results, ignores)
+    regressed = [result.path for result in report.results if result.finding.is_regression]
+    accepting = acceptances(base, report.sources, regressed) if base and regressed else ()
+    results, used = apply_ignores(report.results, ignores, accepting)
     troubled = {problem.path for problem in report.problems}
     unused = [
         ignore
         for ignore in ignores
         if ignore.tool == "sol-sentry"
         and ignore not in used
+        and not names_regressions(ignore)
         and ignore.path in contracts
         and ignore.path not in troubled
         if all(_ran_in_full(name, report.rules) for name in ignore.names)
@@ -74,8 +78,13 @@ def _added_ignores(
     return added
 
 
-def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple[list[Result], dict[Ignore, bool]]:
-    """Also gives each comment that was used, and whether it silenced something new."""
+def apply_ignores(
+    results: Sequence[Result], ignores: Sequence[Ignore], accepting: Collection[tuple[str, int]] = ()
+) -> tuple[list[Result], dict[Ignore, bool]]:
+    """Also gives each comment that was used, and whether it silenced something new.
+
+    `accepting` has the file and line of the comments that count for a regression.
+    """
     by_path: dict[str, list[Ignore]] = {}
     for ignore in ignores:
         by_path.setdefault(ignore.path, []).append(ignore)
@@ -84,6 +93,8 @@ def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple
     for result in results:
         finding = result.finding
         nearby = [] if result.suppression else by_path.get(result.path, [])
+        if finding.is_regression:
+            nearby = [each for each in nearby if (each.path, each.line) in accepting and _is_narrow(each, finding)]
         silenced = {site: hits for site in finding.sites if (hits := [i for i in nearby if _hits(i, finding, site)])}
         for site, hits in silenced.items():
             for ignore in hits:
@@ -97,6 +108,11 @@ def apply_ignores(results: Sequence[Result], ignores: Sequence[Ignore]) -> tuple
             result = result._replace(finding=finding._replace(sites=standing), new_sites=new, state=state)
         screened.append(result)
     return screened, used
+
+
+def _is_narrow(ignore: Ignore, finding: Finding) -> bool:
+    """A contract's comment counts only where no function is left to carry one, as when a base was dropped."""
+    return ignore.scope in ("function", "line") or (ignore.scope == "contract" and not finding.subject.function)
 
 
 def _hits(ignore: Ignore, finding: Finding, site: Site) -> bool:

@@ -1,0 +1,62 @@
+"""What the entry points of the chosen contracts do, and how a change alters that."""
+
+from sentry.audit.regressions import compared, masked_outline
+from sentry.audit.request import Request
+from sentry.audit.scope import choose, scope
+from sentry.changes.comparison import is_deployed
+from sentry.engine.workers import spread
+from sentry.findings import Problem
+from sentry.outlines import Difference, Outline
+from sentry.program.project import Program
+from sentry.secrets.masking import Masked
+from sentry.solidity.limits import allow_deep_trees
+from sentry.summary.build import summarise
+from sentry.summary.outline import outline
+from sentry.support.collector import collector_paused
+from sentry.trace.deployment import Flow
+
+_FILES_FOR_A_WORKER = 7
+_MOST_KEPT_EVENTS = 100_000
+
+
+def outlines(request: Request) -> tuple[list[Outline], list[Problem]]:
+    """Of the entry points that change state, inherited ones too."""
+    selection = choose(request)
+    flow, paths = Flow(Program(request.tree, selection.project)), selection.targets
+    allow_deep_trees()
+    with collector_paused():
+        by_path = dict(spread(lambda path: _in_file(flow, path), paths, len(paths) // _FILES_FOR_A_WORKER))
+    masked = Masked(request.tree)
+    found = [masked_outline(each, masked) for path in paths for each in by_path[path][0]]
+    return found, [*selection.problems, *(problem for path in paths for problem in by_path[path][1])]
+
+
+def differences(request: Request) -> tuple[list[Difference], list[Problem]]:
+    assert request.base
+    selection = choose(request)
+    program = Program(request.tree, selection.project)
+    targets, affected = scope(request, selection, program.index)
+    _, found, problems = compared(request, request.base, program, selection, affected)
+    problems += [problem for path in targets for problem in _unread(program, path)]
+    return [each for each in found if not each.after or each.home in targets], [*selection.problems, *problems]
+
+
+def _unread(program: Program, path: str) -> list[Problem]:
+    if (file := program.file(path)) is None:
+        return [Problem("unreadable", path, None, program.unreadable[path])]
+    lines = [file.text.position(offset)[0] for offset in file.unit.syntax_errors[:1]]
+    return [Problem("syntax", path, line, "syntax error; the rest of the file was read") for line in lines]
+
+
+def _in_file(flow: Flow, path: str) -> tuple[list[Outline], list[Problem]]:
+    if flow.size > _MOST_KEPT_EVENTS:
+        flow.forget_traces()
+    file, found, problems = flow.program.file(path), [], _unread(flow.program, path)
+    for contract in filter(is_deployed, file.contracts if file else ()):
+        for function in contract.entries:
+            trace = flow.deployment(contract).trace(function)
+            if trace.failure:
+                problems.append(Problem("internal", path, None, f"the analysis failed on {function.name}()"))
+            elif not function.is_view and (summary := summarise(trace)).changes:
+                found.append(outline(summary))
+    return found, problems
