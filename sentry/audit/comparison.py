@@ -53,7 +53,7 @@ def compared_with(request: Request, base: Base, report: Report, selection: Selec
         if not request.tree.is_file(path) and any(is_within(path, named) for named in request.paths)
     }
     settled = report.audited_in_full | gone
-    fixed = fixed_alerts(before, [result.finding for result in report.results])
+    fixed = fixed_alerts(before, [result.finding for result in report.results], request.tree)
     results = compare(
         report.results, [f for f in before if f.location.path not in base.in_full], report.affected, request.tree
     )

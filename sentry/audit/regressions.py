@@ -9,6 +9,7 @@ from sentry.outlines import Difference, Outline
 from sentry.program.project import Program
 from sentry.results import Report, Result
 from sentry.screen.base import Base
+from sentry.screen.twins import told_once
 from sentry.secrets.masking import Masked, without
 from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract
@@ -29,7 +30,7 @@ def with_regressions(report: Report, request: Request, program: Program, selecti
     ]
     shown = [each for each in differences if not each.after or each.home in audited]
     return report._replace(
-        results=[*report.results, *results],
+        results=told_once(report.results, results),
         differences=shown,
         problems=[*report.problems, *problems],
         files=sorted(audited.union(result.path for result in results)),

@@ -56,7 +56,10 @@ def acceptance(finding: Finding) -> tuple[str, str]:
     """For a regression that is meant: where the comment goes, and the comment."""
     subject = finding.subject
     place = f"{subject.function}()" if subject.function else subject.contract
-    return f"put this above {place}, with your reason", f"// sol-sentry: ignore[{finding.rule}] REASON"
+    return (
+        f"put this above {place}, with your reason",
+        f"// sol-sentry: ignore[{finding.facts.get('to_ignore', finding.rule)}] REASON",
+    )
 
 
 def removed_lines(finding: Finding) -> list[str]:

@@ -93,7 +93,8 @@ def apply_baseline(results: Sequence[Result], entries: Sequence[Entry], head: So
     alerts = [index for index, result in enumerate(results) if result.is_alert and not result.finding.is_regression]
     findings = [results[index].finding for index in alerts]
     for index, matches in zip(alerts, match_sites(findings, known, lambda f: WEIGHT[f.severity], head), strict=True):
-        if all(match.is_old for match in matches) and (first := matches[0].known):
+        if all(match.is_old for match in matches):
+            first = matches[0].continued[0]
             if results[index].new_entries and not first.way.entry:
                 continue  # the entry cannot tell one way from another, and the base can
             screened[index] = results[index]._replace(suppression=Suppression("baseline", entries[first.owner].reason))

@@ -34,16 +34,17 @@ def new_to_both(results: Sequence[Result], before: Sequence[Finding]) -> list[Re
     return compared
 
 
-def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:
+def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding], head: Sources | None = None) -> list[Finding]:
     """Alerts of the base whose function has no alert of that kind left, here or where it moved."""
     alerts = [finding for finding in after if _is_alert(finding)]
     remaining = {(f.location.path, f.rule, *f.subject[:2]) for f in alerts}
     old = [finding for finding in before if _is_alert(finding)]
+    matches = match_sites(alerts, _known(old), lambda _: 0, head)
+    continued = {known.owner for own in matches for match in own for known in match.continued}
     return [
         finding
-        for finding, matches in zip(old, match_sites(old, _known(alerts), lambda _: 0), strict=True)
-        if not any(match.known for match in matches)
-        and (finding.location.path, finding.rule, *finding.subject[:2]) not in remaining
+        for index, finding in enumerate(old)
+        if index not in continued and (finding.location.path, finding.rule, *finding.subject[:2]) not in remaining
     ]
 
 

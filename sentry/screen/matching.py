@@ -21,12 +21,12 @@ class Known(Record):
 class Match(Record):
     """Of one site."""
 
-    known: Known | None  # None for a new statement
+    continued: tuple[Known, ...]  # none for a new statement
     new_entries: tuple[str, ...]  # the entry points by which a known statement is newly reached
 
     @property
     def is_old(self) -> bool:
-        return self.known is not None and not self.new_entries
+        return bool(self.continued) and not self.new_entries
 
 
 # From the closest likeness to the loosest. The last two allow for an entry point with another name.
@@ -61,12 +61,10 @@ def match_sites(
     def continues(old: Known, finding: Finding, way: Way, moved: bool) -> bool:
         if old.strength < strength(finding):
             return False
-        if old.way.site != way.site and old.way.name != way.name and head and _still_declares(head, old):
+        if old.way.site != way.site and (moved or old.way.name != way.name) and head and _still_declares(head, old):
             return False  # that function was mended, and this is another
         if not moved:
             return old.path == finding.location.path
-        if old.way.site != way.site and head and head.is_file(old.path) and old.way.entry != way.entry:
-            return False
         return old.may_have_moved and (old.path, old.rule, old.way.site) not in present
 
     for moved in (False, True):
@@ -87,9 +85,9 @@ def match_sites(
 def _by_site(finding: Finding, matched: list[tuple[Way, Known | None]]) -> Iterator[Match]:
     for site in finding.sites:
         own = [(way, old) for way, old in matched if way.site == site.fingerprint]
-        known = next((old for _, old in own if old), None)
+        known = tuple(old for _, old in own if old)
         fresh = [way.name for way, old in own if not old and not way.is_milder]
-        yield Match(known, tuple(dict.fromkeys(fresh)) if known and known.way.entry else ())
+        yield Match(known, tuple(dict.fromkeys(fresh)) if known and known[0].way.entry else ())
 
 
 def _still_declares(head: Sources, old: Known) -> bool:

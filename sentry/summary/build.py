@@ -28,7 +28,7 @@ from sentry.summary.model import (
 from sentry.summary.principals import guard_clauses, principal
 from sentry.summary.purposes import purpose_of
 from sentry.summary.roundings import roundings
-from sentry.summary.sites import Sites, routine_of
+from sentry.summary.sites import Sites, routine_of, span
 from sentry.trace.contents import loads
 from sentry.trace.events import Call, Check, Event, Opaque, Read, Write
 from sentry.trace.expand import MAX_SIZE_FOR_VIEWS
@@ -57,8 +57,14 @@ class _Summariser:
         runs = frozenset(routine_of(frame.function) for frame in trace.frames)
         parameters = tuple(parameter.name for parameter in trace.function.node.parameters)
         locks = [self.expression.path(write.place) for write in trace.writes if write.place.slot in self.locks]
+        routine = routine_of(trace.function)
+        home = (
+            span(contract.file, contract.node.start, contract.node.end)
+            if contract and not routine.is_own
+            else routine.extent
+        )
         return Summary(
-            Identity(contract.name if contract else "", routine_of(trace.function), parameters, runs),
+            Identity(contract.name if contract else "", routine, parameters, runs, home),
             tuple(conditions),
             frozenset(self._implied()),
             tuple(self._effects()),

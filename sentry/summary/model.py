@@ -229,6 +229,7 @@ class Identity(NamedTuple):
     routine: Routine
     parameters: tuple[str, ...]
     runs: frozenset[Routine]  # every function and modifier on its paths
+    home: Location  # of the function or, where a dependency declares that, of the deployed contract
 
     @property
     def name(self) -> str:

@@ -17,7 +17,7 @@ def outline(summary: Summary) -> Outline:
     return Outline(
         identity.contract,
         identity.routine.signature,
-        identity.routine.extent,
+        identity.home,
         who(summary),
         bool(summary.locks),
         _unique(condition.text for condition in summary.conditions_for(Purpose.PAUSE)),

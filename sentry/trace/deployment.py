@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from weakref import WeakSet
+from weakref import WeakSet, finalize
 
 from sentry.ir.instructions import Body, Invocation
 from sentry.ir.lower import lower
@@ -27,6 +27,12 @@ _CALLING_CONTRACT = Value("calling_contract")
 _FLOWS: WeakSet[Flow] = WeakSet()  # those whose values still need their keys
 
 
+def _forget_unused_keys() -> None:
+    """Keys name variables, and so would keep a whole program alive, with the git processes that it reads from."""
+    if not any(True for _ in _FLOWS):
+        forget_keys()
+
+
 class Flow:
     """Lowers each function once, and summarises it once for each deployed contract."""
 
@@ -36,9 +42,8 @@ class Flow:
         self.bodies: dict[Function, Body] = {}
         self.expansions: dict[Function, list[tuple[dict[Invocation, Function | None], Trace]]] = {}
         self._deployments: dict[Contract | None, Deployment] = {}
-        if not _FLOWS:
-            forget_keys()
         _FLOWS.add(self)
+        finalize(self, _forget_unused_keys).atexit = False
 
     def body(self, function: Function) -> Body:
         if (body := self.bodies.get(function)) is None:

@@ -92,7 +92,7 @@ def test_removing_a_guard_surfaces_in_another_file(workflow):
     workflow.merged({"src/Owned.sol": OWNED, "src/Treasury.sol": TREASURY})
     outcome = workflow.pull_request({"src/Owned.sol": OWNED_WITHOUT_GUARD}).run()
     assert outcome.status == 1
-    assert paths_in(outcome.sarif()) == ["src/Treasury.sol"]
+    assert paths_in(outcome.sarif()) == ["src/Owned.sol", "src/Treasury.sol"]
 
 
 def test_a_medium_alert_is_shown_and_blocks_only_when_asked(workflow):

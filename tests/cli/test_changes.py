@@ -61,7 +61,7 @@ def test_an_unknown_ref_gets_one_line(repo):
 def test_removing_a_guard_surfaces_in_another_file(repo, args):
     repo.commit({"src/Owned.sol": OWNED, "src/Treasury.sol": TREASURY, **OLD})
     repo.stage({"src/Owned.sol": OWNED_WITHOUT_GUARD})
-    assert repo.alerts(*args) == [("src/Treasury.sol", "access_control", "new")]
+    assert repo.alerts(*args) == [("src/Owned.sol", "regression", "new"), ("src/Treasury.sol", "access_control", "new")]
 
 
 def test_staged_reads_the_index_even_before_the_first_commit(repo):

@@ -34,6 +34,7 @@ def test_git_that_was_started_ahead_and_not_needed_is_ended(repo, monkeypatch):
     monkeypatch.setattr(Git, "start", lambda *args: started.append(start(*args)) or started[-1])
     repo.stage({"A.sol": SAFE})
     assert repo.run(*HOOK, "A.sol").status == 0
+    gc.collect()  # the analysis, which lets go of the files
     gc.collect()
     assert {process.stdout.closed for process in started} == {True}
 

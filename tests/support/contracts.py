@@ -82,3 +82,28 @@ def ignored(source, comment="// sol-sentry: ignore[reentrancy] the caller is tru
 
 def renamed(source, name):
     return source.replace("contract Vault", f"contract {name}")
+
+
+SET_CAP = "function setCap(uint256 next) external"
+GUARDED = f"""\
+pragma solidity ^0.8.20;
+
+contract Capped {{
+    address owner = msg.sender;
+    uint256 cap;
+    uint256 total;
+    modifier onlyOwner() {{ require(msg.sender == owner); _; }}
+    {SET_CAP} onlyOwner {{
+        cap = next;
+    }}
+    function put(uint64 n) external {{
+        total += n;
+        require(total <= cap);
+    }}
+}}
+"""
+UNGUARDED = GUARDED.replace("external onlyOwner", "external")
+
+
+def accepted(code, reason, above=SET_CAP):
+    return code.replace(above, f"// sol-sentry: ignore[regression] {reason}\n{above}")

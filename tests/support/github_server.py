@@ -71,6 +71,8 @@ class GitHub:
                 return 200, self.comments[int(last) - 1]
             case "pulls/list":
                 return 200, _page([pull for pull in self.pulls if pull["head"]["label"] == query["head"]], query)
+            case "repos/list-pull-requests-associated-with-commit":
+                return 200, _page(self.pulls, query)
             case "pulls/list-files":
                 return 200, _page(self.changed_files, query)
             case "repos/compare-commits-with-basehead":
