@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss, deed, weightiest
+from sentry.program.symbols import Function
 from sentry.summary.habits import Practice, habits, writers_of
 from sentry.summary.model import Action, Condition, Effect, Purpose, Summary
 
@@ -13,7 +14,7 @@ _NO_BARRIER = (Purpose.LOCK, Purpose.RESULT)
 def addition_losses(new: Summary, contract: ContractChange) -> Iterator[Loss]:
     if not new.changes or new.always_reverts or new.runs_once:
         return
-    if _was_internal(new, contract) and _open_effects(new):
+    if internal_self(new, contract) and _open_effects(new):
         yield from filter(None, [_made_public(new, contract)])
     elif loss := _way_round(new, contract):
         yield loss
@@ -29,12 +30,12 @@ def _barriers(summary: Summary) -> list[Condition]:
     return [condition for condition in summary.conditions if condition.purpose not in _NO_BARRIER]
 
 
-def _was_internal(new: Summary, contract: ContractChange) -> bool:
+def internal_self(new: Summary, contract: ContractChange) -> Function | None:
+    """What a newly public function was in the base."""
     spelled, earlier = contract.versions.spelled, contract.before.contract
-    internal = (
-        f for base in (earlier.order if earlier else ()) for f in base.functions if f.has_body and not f.is_entry
-    )
-    return spelled(new.identity.routine.signature) in map(spelled, (function.signature for function in internal))
+    internal = (f for base in (earlier.order if earlier else ()) for f in base.functions if not f.is_entry)
+    signature = spelled(new.identity.routine.signature)
+    return next((f for f in internal if f.has_body and spelled(f.signature) == signature), None)
 
 
 def _made_public(new: Summary, contract: ContractChange) -> Loss | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from sentry.changes.edits import Edit
 from sentry.changes.regressions import Regression
 from sentry.changes.words import tokens
 from sentry.engine import fingerprints
@@ -59,13 +60,13 @@ def _finding(group: list[Regression]) -> Finding:
         tier=Tier.ALERT,
         rank=_RANKS[_severity(first)],
         message=message,
-        label="edited here" if edit.removed else "added here",
+        label=_label(edit),
         sites=(Site(edit.location, fingerprints.digest(rule, edit.routine.contract, edit.routine.signature, quoted)),),
         evidence=tuple(_evidence(first)),
         fix=KINDS[rule].fix,
         subject=_subject(edit.routine, edit.routine.contract),
         entry=_subject(entry.routine, entry.contract),
-        facts={"entry_signature": entry.routine.signature, "edited_signature": edit.routine.signature},
+        facts={"entry_signature": entry.routine.signature, **({"base_code": edit.base_code} if edit.base_code else {})},
         removed=removed,
         reaches=reaches,
     )
@@ -80,13 +81,17 @@ def _is_another_loss(other: Regression, first: Regression) -> bool:
     )
 
 
+def _label(edit: Edit) -> str:
+    return "edited here" if edit.removed else "added here"
+
+
 def _subject(routine: Routine, contract: str) -> Subject:
     return Subject(contract, routine.name, routine.extent)
 
 
 def _evidence(regression: Regression) -> Iterator[Step]:
     loss, edit = regression.loss, regression.edit
-    yield Step(edit.location, "edited here" if edit.removed else "added here")
+    yield Step(edit.location, _label(edit))
     shown = [
         (loss.effect.site if loss.effect else (), "what is at stake"),
         (loss.witness, _WITNESSES.get(loss.kind, "")),

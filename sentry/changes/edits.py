@@ -18,6 +18,7 @@ class Edit(Record):
     location: Location  # in the head: what replaced the old code, or else the function's first line
     removed: tuple[Quote, ...]
     hunk: int  # which of the function's differences it is
+    base_code: str = ""  # the function as the base has it, from the start of its first line
 
 
 def edit_behind(loss: Loss, change: EntryChange) -> Edit | None:
@@ -33,6 +34,11 @@ def edit_behind(loss: Loss, change: EntryChange) -> Edit | None:
         if _count(versions.base, link.routine, link, versions) > _count(versions.head, now, link, versions):
             return None if _went_with_a_value(loss, site[site.index(link) + 1 :]) else _edit(versions, link, now)
     return _edit_elsewhere(loss, change)
+
+
+def base_code(versions: Versions, routine: Routine) -> str:
+    lines = _lines(versions.base, routine.extent)
+    return "\n".join([*lines[:-1], lines[-1][: routine.extent.end_column - 1]])
 
 
 def addition(versions: Versions, routine: Routine) -> Edit:
@@ -61,7 +67,7 @@ def _edit_elsewhere(loss: Loss, change: EntryChange) -> Edit | None:
         (*fresh, *edited), key=lambda each: (each.name not in on_the_way, each == after.identity.routine)
     ):
         if routine in edited:
-            return _first_difference(versions, old[versions.key(routine)], routine)
+            return first_difference(versions, old[versions.key(routine)], routine)
         return addition(versions, routine)._replace(removed=_quote(versions.base, quoted.location) if quoted else ())
     # An override or a base is gone, and no function that still runs was edited.
     routine = after.identity.routine
@@ -121,15 +127,14 @@ def _edit(versions: Versions, link: Link, now: Routine) -> Edit:
     hunks, where = _hunks(versions, link.routine, now), link.location
     touching = (n for n, (old, _) in enumerate(hunks) if old.start <= where.end_line and where.line < old.stop)
     hunk = next(touching, -1)
-    return Edit(
-        now, _replacement(versions, now, hunks[hunk][1] if hunk >= 0 else range(0)), _quote(versions.base, where), hunk
-    )
+    place = _replacement(versions, now, hunks[hunk][1] if hunk >= 0 else range(0))
+    return Edit(now, place, _quote(versions.base, where), hunk, base_code(versions, link.routine))
 
 
-def _first_difference(versions: Versions, old: Routine, new: Routine) -> Edit:
+def first_difference(versions: Versions, old: Routine, new: Routine) -> Edit:
     was, now = next(iter(_hunks(versions, old, new)), (range(0), range(0)))
     removed = _quote(versions.base, Location(old.extent.path, was.start, 1, was.stop - 1, 1)) if was else ()
-    return Edit(new, _replacement(versions, new, now), removed, 0)
+    return Edit(new, _replacement(versions, new, now), removed, 0, base_code(versions, old))
 
 
 def _replacement(versions: Versions, routine: Routine, lines: range) -> Location:

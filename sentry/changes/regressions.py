@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from sentry.changes.access import access_losses
-from sentry.changes.additions import addition_losses
+from sentry.changes.additions import addition_losses, internal_self
 from sentry.changes.conditions import condition_losses
-from sentry.changes.edits import Edit, addition, edit_behind
+from sentry.changes.edits import Edit, addition, edit_behind, first_difference
 from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
@@ -39,7 +39,9 @@ def in_entry(before: Summary | None, after: Summary | None, contract: ContractCh
     elif after and not before and contract.before.contract and not contract.is_new_heir:
         routine = after.identity.routine
         for loss in addition_losses(after, contract) if routine.extent.path in versions.changed else ():
-            yield Regression(loss, addition(versions, routine), after.identity)
+            old = internal_self(after, contract)
+            edit = first_difference(versions, routine_of(old), routine) if old else addition(versions, routine)
+            yield Regression(loss, edit, after.identity)
 
 
 def in_construction(contract: ContractChange) -> Iterator[Regression]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from sentry.analysis.initializers import runs_once
 from sentry.findings import Finding, Subject
 from sentry.program.symbols import Contract, Function
 from sentry.proof.errors import UnprovenError
@@ -15,6 +16,7 @@ class Case:
     finding: Finding
     contract: Contract  # the one that is deployed
     entry: Trace
+    holder: Function  # the one that the finding sits in
 
     @property
     def deployment(self) -> Deployment:
@@ -38,10 +40,12 @@ def case_of(flow: Flow, finding: Finding) -> Case:
     leaves = [leaf for owner in owners for leaf in flow.program.leaves(owner) if leaf.is_deployable]
     for contract in sorted(leaves, key=lambda leaf: not entry or leaf.name != entry.contract):
         ways = [t for t in flow.deployment(contract).entries if any(frame.function is holder for frame in t.frames)]
+        if finding.is_regression and holder.node.kind == "constructor":
+            ways = [trace for trace in flow.deployment(contract).transactions if runs_once(trace)]
         wanted = finding.facts.get("entry_signature")
         ways.sort(key=lambda way: (way.function.signature != wanted, way.function is not holder, not way.changes_state))
         if ways:
-            return Case(finding, contract, ways[0])
+            return Case(finding, contract, ways[0], holder)
     raise UnprovenError(f"no contract that can be deployed has an entry point that reaches {subject.function}()")
 
 

@@ -83,3 +83,29 @@ def test_a_function_that_is_merely_open_is_not_proven(project, tools):
     [lead] = findings_in(project, "Tally")
     proof = prover_for(project, tools, "Tally").prove(lead)
     assert (proof.proven, proof.reason) == (False, "a test could show that bump() is open, but not that this does harm")
+
+
+def test_a_guard_that_asks_another_contract_is_used(project, tools):
+    project.write({"src/Fees.sol": faulty("Fees")})
+    [finding] = [each for each in findings_in(project, "Fees") if each.tier is Tier.ALERT]
+    proof = prover_for(project, tools, "Fees").prove(finding)
+    assert proof.proven, proof.reason
+    assert proof.patch.summary == "add onlyTimelock to setFeeRecipient()"
+
+
+def test_no_owner_is_invented_beside_one_that_the_test_cannot_play(project, tools):
+    code = faulty("Fees").replace("roles.requireTimelock(msg.sender)", "require(msg.sender == address(0xbeef))")
+    project.write({"src/Fees.sol": code})
+    [finding] = [each for each in findings_in(project, "Fees") if each.tier is Tier.ALERT]
+    proof = prover_for(project, tools, "Fees").prove(finding)
+    assert not proof.proven
+    assert "deployer" not in proof.diff
+
+
+def test_an_open_upgrade_is_proven_through_a_proxy(project, tools):
+    (project.folder / "vendor").symlink_to(MODULES / "@openzeppelin")
+    project.write({"src/Box.sol": faulty("Box"), "remappings.txt": "@openzeppelin/=vendor/"})
+    [finding] = [each for each in findings_in(project, "Box") if each.tier is Tier.ALERT]
+    proof = prover_for(project, tools, "Box").prove(finding)
+    assert (proof.proven, proof.reason) == (True, "a stranger replaces the code behind the proxy")
+    assert proof.patch.summary == "add onlyOwner to _authorizeUpgrade()"

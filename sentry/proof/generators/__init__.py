@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
-from sentry.proof.generators import access, calls, inflation, reentrancy
+from sentry.proof.generators import access, calls, inflation, reentrancy, regressions
 from sentry.proof.generators.script import Attempt
 
 # A generator yields its likeliest attempt first, and raises `UnprovenError` to say what it lacks.
@@ -23,4 +23,12 @@ GENERATORS: dict[str, Callable[[Case, Bench], Iterator[Attempt]]] = {
     "unchecked_external_call/low_level_call": calls.unchecked,
     "unchecked_external_call/erc20_return": calls.unchecked,
     "arithmetic_rounding/share_inflation": inflation.first_deposit,
+    "regression/access_opened": regressions.opened,
+    "regression/new_open_entry": regressions.newly_open,
+    "regression/runs_again": regressions.run_again,
+    "regression/pause_lost": regressions.unpaused,
+    "regression/condition_lost": regressions.unbounded,
+    "regression/condition_reversed": regressions.unbounded,
+    "regression/lock_lost": regressions.restoring(reentrancy.reenter),
+    "regression/write_after_call": regressions.restoring(reentrancy.reenter),
 }

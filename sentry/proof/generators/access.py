@@ -11,7 +11,7 @@ from sentry.findings import Tier
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
-from sentry.proof.generators import guards, layout, rewrite
+from sentry.proof.generators import guards, layout, rewrite, upgrades
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless
 from sentry.results import Patch
 from sentry.trace.trace import Trace
@@ -22,7 +22,10 @@ _UNUSUAL = 7  # a number that no setting is likely to hold already
 
 
 def open_function(case: Case, bench: Bench) -> Iterator[Attempt]:
-    script, entry = Script(case, bench), case.entry
+    if upgrades.is_upgrade(case):
+        yield from upgrades.open_upgrade(case, bench)
+        return
+    script, entry = Script(case, bench, with_authorities=True), case.entry
     use = f"(OWNER, target, {script.message(entry, 'USER', other=_UNUSUAL)})"
     appoints_caller = any(write.value.op == "sender" or write.place.is_callers for write in entry.writes)
     honest = [expect(f"{'_call' if appoints_caller else '_takesEffect'}{use}", "the owner's call does nothing")]

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from sentry.analysis.guards import Access, guards
 from sentry.analysis.origins import guarding_places
+from sentry.engine.locate import node_in
+from sentry.program.storage.proxies import Proxies
 from sentry.program.symbols import Contract, Function
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import rewrite
@@ -17,9 +19,11 @@ from sentry.trace.values import ARGUMENT, ORIGIN
 _PUBLIC = re.compile(rb"\bpublic\b")
 
 
-def restrictions(trace: Trace) -> Iterator[Patch]:
-    function, contract = trace.function, holder_of(trace.function)
-    for invocation in list(dict.fromkeys(_own_guards(trace)))[:2]:
+def restrictions(trace: Trace, function: Function | None = None) -> Iterator[Patch]:
+    """On the entry point, unless another function on its way is named."""
+    function = function or trace.function
+    contract = holder_of(function)
+    for invocation in list(dict.fromkeys(_own_guards(trace, contract)))[:2]:
         yield Patch(f"add {invocation} to {function.name}()", (rewrite.with_modifier(function, invocation),))
     for _, _, place in list(guarding_places(trace.deployment).values())[:2]:
         variable = place.variable
@@ -28,10 +32,38 @@ def restrictions(trace: Trace) -> Iterator[Patch]:
             if variable.type.kind == "address" or (element and element.kind == "bool"):
                 test = f"{variable.name}[msg.sender]" if element else f"msg.sender == {variable.name}"
                 yield Patch(f"require {test} in {function.name}()", (rewrite.at_start(function, f"require({test});"),))
+    for statement in list(dict.fromkeys(_guarding_statements(trace, contract)))[:2]:
+        yield Patch(f"start {function.name}() with {statement}", (rewrite.at_start(function, statement),))
+    if cause := _why_no_deployer(trace):
+        raise UnprovenError(f"none of the project's own guards passed the test, and no owner is invented: {cause}")
     name = rewrite.fresh_name(contract, "deployer")
     declaration = f"address private {'immutable ' * (function.file.version >= (0, 7))}{name} = msg.sender;"
     edits = rewrite.at_start(function, f"require(msg.sender == {name});"), rewrite.with_members(contract, declaration)
     yield Patch(f"let only the deployer call {function.name}()", edits)
+
+
+def _why_no_deployer(trace: Trace) -> str | None:
+    """An owner whom only this function appoints, as an initializer does, cannot guard it."""
+    deployment = trace.deployment
+    if deployment.contract and (evidence := Proxies(deployment.flow.program).evidence(deployment.contract)):
+        return f"{deployment.contract.name} {evidence}"
+    for other in deployment.transactions:
+        for guard in _guarding(other):
+            places = [read.place for read in other.reads if read.feeds(guard)]
+            appointed = any(write.place.overlaps(place) for write in trace.writes for place in places)
+            constructed = any(by.is_constructor for place in places for by, _ in deployment.writes_to(place))
+            if constructed or not appointed:
+                return f"{other.function.name}() already has one"
+    return None
+
+
+def _guarding_statements(trace: Trace, contract: Contract) -> Iterator[str]:
+    """Statements with which other functions check their caller, such as `_checkOwner();`."""
+    for other in trace.deployment.transactions:
+        for guard in _guarding(other) if other.function.contract in contract.order else ():
+            around = list(rewrite.statements_around(other.function, node_in(other.root, guard)))
+            if around and not guard.depends_on(ARGUMENT):
+                yield " ".join(rewrite.source(other.function.file, around[0][1]).split())
 
 
 def run_once(trace: Trace) -> Iterator[Patch]:
@@ -80,9 +112,8 @@ def plain_modifiers(contract: Contract) -> list[Function]:
     return [f for f in functions if f.node.kind == "modifier" and f.has_body and not f.node.parameters]
 
 
-def _own_guards(trace: Trace) -> Iterator[str]:
+def _own_guards(trace: Trace, contract: Contract) -> Iterator[str]:
     """As the other functions use them; then those that are declared or inherited and not used."""
-    contract = holder_of(trace.function)
     for other in trace.deployment.transactions:
         for frame in other.frames:
             plain = frame.is_modifier and not any(argument.deps & ARGUMENT for argument in frame.arguments)
@@ -95,4 +126,6 @@ def _own_guards(trace: Trace) -> Iterator[str]:
 
 
 def _guarding(trace: Trace) -> list[Event]:
-    return [e for e, level in guards(trace).items() if level is Access.PRIVILEGED and not e.deps & ORIGIN]
+    """Also a call that may check the caller in another contract. The test tells whether it does."""
+    levels = (Access.PRIVILEGED, Access.UNSURE)
+    return [guard for guard, level in guards(trace).items() if level in levels and not guard.depends_on(ORIGIN)]

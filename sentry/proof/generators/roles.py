@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
+from sentry.analysis.guards import Access, guards, is_open
 from sentry.protocols.tokens import transfers
 from sentry.trace.contents import holds
 from sentry.trace.deployment import Deployment
@@ -21,6 +21,25 @@ def contract_calls(deployment: Deployment) -> list[Call]:
     """The calls that fail unless there is code at the other end."""
     traces = (*deployment.construction, *deployment.entries)
     return [c for trace in traces for c in trace.calls if c.how == "function" or (c.name and c.how == "call")]
+
+
+def guarding_calls(deployment: Deployment) -> set[Call]:
+    """The calls that ask another contract who may act."""
+    found = set()
+    for trace in deployment.transactions:
+        for guard in (event for event, level in guards(trace).items() if level is not Access.HOLDER):
+            found |= {call for call in trace.calls if call is guard or call.feeds(guard)}
+    return found
+
+
+def switches(deployment: Deployment) -> list[Trace]:
+    """Restricted functions that do no more than raise a flag, as a pause does."""
+    return [
+        trace
+        for trace in deployment.transactions
+        if len(trace.writes) == 1 and not is_open(trace, write := trace.writes[0]) and not write.place.keys
+        if write.value.number == 1 or (write.value.op == "input" and write.value.event.type.kind == "bool")
+    ]
 
 
 def are_token_calls(calls: list[Call]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from sentry.analysis.initializers import runs_once
+from sentry.program.storage.proxies import upgrades_itself
 from sentry.program.symbols import Function
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
@@ -12,6 +13,7 @@ from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import HARM, HARM_TEST, HONEST_TEST, Demands
 from sentry.proof.generators import layout, roles
 from sentry.proof.generators.literals import Literals, canonical, number, string
+from sentry.protocols.upgrades import is_initializer
 from sentry.results import Patch
 from sentry.trace.events import Call, Input
 from sentry.trace.places import loaded_from
@@ -66,7 +68,9 @@ def selector_of(artifact: Artifact, function: Function) -> str:
 class Script:
     """The accounts are OWNER, who deploys, USER and STRANGER. The contract is `target`."""
 
-    def __init__(self, case: Case, bench: Bench) -> None:
+    def __init__(self, case: Case, bench: Bench, *, with_authorities: bool = False) -> None:
+        """`with_authorities`: a contract that is asked who may act speaks for OWNER, and against STRANGER."""
+        self._authorities = roles.guarding_calls(case.deployment) if with_authorities else set()
         self.case, self.bench, self.artifact = case, bench, bench.artifact
         self.deposit = roles.deposit_for(case.entry)
         self.amount = roles.amount_for(case.entry, self.deposit)
@@ -152,12 +156,18 @@ class Script:
             if arguments := self._arguments(trace, item, "OWNER", 1000 * self.amount, 1, {}):
                 code = f"abi.encodePacked({code}, abi.encode({', '.join(arguments)}))"
         yield f"target = _deploy({code}, {number(value)});"
-        if initialise and any(
+        if initialise and upgrades_itself(contract):
+            yield "target = address(new UpgradeableProxy(target));"
+        elif initialise and any(
             f.function.name == "_disableInitializers" for t in deployment.construction for f in t.frames
         ):
             yield "target = _proxy(target);"
         yield f"vm.label(target, {string(contract.name)});"
-        first = [trace for trace in deployment.transactions if runs_once(trace) and trace.inputs and initialise]
+        first = [
+            trace
+            for trace in deployment.transactions
+            if initialise and runs_once(trace) and (trace.inputs or is_initializer(trace))
+        ]
         for trace in dict.fromkeys([*first, *self._setters(called)]):
             if trace is not self.case.entry:
                 yield f"{self.call('OWNER', trace)};"
@@ -200,6 +210,9 @@ class Script:
     def _collaborator(self, calls: list[Call]) -> str:
         if roles.are_token_calls(calls):
             return "address(token)"
+        if asked := [call for call in calls if call in self._authorities]:
+            names_account = any(kind.kind == "address" for kind in asked[0].message.returns or ())
+            return f"address(new Authority({'OWNER' if names_account else 'address(1)'}, STRANGER))"
         declared = calls[0].message.receiver.contract
         if declared and declared.file is self.case.contract.file and declared is not self.case.contract:
             real = self.bench.compiled({}).contracts[declared.name]

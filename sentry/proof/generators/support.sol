@@ -68,6 +68,53 @@ contract Stub {
         return abi.encode(1, 0, 0, 0, 0);
     }
 }
+//: Authority
+/// Stands in for a contract that is asked who may act. It refuses any question about one account.
+contract Authority {
+    address immutable answer;
+    address immutable refused;
+
+    constructor(address answer_, address refused_) {
+        (answer, refused) = (answer_, refused_);
+    }
+
+    fallback(bytes calldata data) external payable returns (bytes memory) {
+        for (uint256 at = 4; at + 32 <= data.length; at += 32) {
+            require(abi.decode(data[at:at + 32], (uint256)) != uint160(refused));
+        }
+        return abi.encode(answer, 0, 0, 0, 0);
+    }
+}
+//: UpgradeableProxy
+/// Keeps its code's address where ERC-1967 says.
+contract UpgradeableProxy {
+    uint256 constant SLOT = uint256(keccak256("eip1967.proxy.implementation")) - 1;
+
+    constructor(address code) {
+        uint256 slot = SLOT;
+        assembly {
+            sstore(slot, code)
+        }
+    }
+
+    fallback(bytes calldata data) external payable returns (bytes memory) {
+        (uint256 slot, address code) = (SLOT, address(0));
+        assembly {
+            code := sload(slot)
+        }
+        (bool ok, bytes memory answer) = code.delegatecall(data);
+        require(ok);
+        return answer;
+    }
+}
+//: Successor
+/// Code that passes for a next version.
+contract Successor {
+    bytes32 public constant proxiableUUID = bytes32(uint256(keccak256("eip1967.proxy.implementation")) - 1);
+    bytes32 public constant isSuccessor = keccak256("successor");
+
+    fallback() external payable {}
+}
 //: Reenterer
 /// Once armed, it calls back the next time that it is given control.
 contract Reenterer {

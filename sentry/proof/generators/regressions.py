@@ -1,0 +1,95 @@
+"""A call that the base refused now goes through. The patch puts back what the base had."""
+
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from itertools import chain
+
+from sentry.findings import Location
+from sentry.proof.bench import Bench
+from sentry.proof.case import Case
+from sentry.proof.generators import access, guards, rewrite, roles, upgrades
+from sentry.proof.generators.script import Attempt, Script, expect, harm_unless
+from sentry.results import Edit, Patch
+
+Generator = Callable[[Case, Bench], Iterator[Attempt]]
+
+_UNUSUAL = 7
+_HUGE = 10**26  # within what the test's accounts hold
+
+
+def restoring(generator: Generator) -> Generator:
+    """The test of a fault in the code, with the base's code as its patch."""
+
+    def attempts(case: Case, bench: Bench) -> Iterator[Attempt]:
+        return (each._replace(patches=_restorations(case)) for each in generator(case, bench))
+
+    return attempts
+
+
+def opened(case: Case, bench: Bench) -> Iterator[Attempt]:
+    if upgrades.is_upgrade(case):
+        yield from restoring(upgrades.open_upgrade)(case, bench)
+        return
+    script, entry = Script(case, bench, with_authorities=True), case.entry
+    call = f"target, {script.message(entry, 'USER', other=_UNUSUAL)})"
+    harm = [harm_unless(f"!_takesEffect(STRANGER, {call}", f"a stranger can use {entry.function.name}()")]
+    honest = [expect(f"_takesEffect(OWNER, {call}", "the owner's call does nothing")]
+    patches = _restorations(case) if "base_code" in case.finding.facts else guards.restrictions(entry)
+    yield script.attempt(patches, set_up=script.funded("USER"), harm=harm, honest=honest)
+
+
+def newly_open(case: Case, bench: Bench) -> Iterator[Attempt]:
+    """A function that was internal is so again, which leaves no honest use of it to test."""
+    for attempt in opened(case, bench):
+        was_internal = "base_code" in case.finding.facts
+        yield attempt._replace(demands=attempt.demands._replace(honest_use=not was_internal))
+
+
+def run_again(case: Case, bench: Bench) -> Iterator[Attempt]:
+    if case.holder.node.kind == "constructor":
+        yield from restoring(access.initializer)(case, bench)
+        return
+    script, entry = Script(case, bench), case.entry
+    first = expect(script.call("OWNER", entry), "the set-up does not run at all")
+    second = harm_unless(f"!{script.call('OWNER', entry)}", f"{entry.function.name}() runs a second time")
+    yield script.attempt(_restorations(case), set_up=[], harm=[first, second], honest=[first])
+
+
+def unpaused(case: Case, bench: Bench) -> Iterator[Attempt]:
+    script, entry = Script(case, bench, with_authorities=True), case.entry
+    use = script.call("OWNER", entry)
+    for switch in roles.switches(case.deployment):
+        pause = expect(script.call("OWNER", switch), f"the owner cannot call {switch.function.name}()")
+        harm = harm_unless(f"!{use}", f"{entry.function.name}() goes on after {switch.function.name}()")
+        honest = [expect(use, "it reverts though nothing is paused")]
+        yield script.attempt(_restorations(case), set_up=script.funded("OWNER"), harm=[pause, harm], honest=honest)
+
+
+def unbounded(case: Case, bench: Bench) -> Iterator[Attempt]:
+    """With the largest amounts, then the smallest."""
+    script, entry = Script(case, bench, with_authorities=True), case.entry
+    honest = [expect(script.call("OWNER", entry), "an ordinary call reverts")]
+    for size, word in ((_HUGE, "huge"), (1, "tiny")):
+        call = f"_call(OWNER, target, {script.message(entry, 'OWNER', amount=size, other=size)})"
+        harm = [harm_unless(f"!{call}", f"{entry.function.name}() takes a {word} value that the base refused")]
+        yield script.attempt(_restorations(case), set_up=script.funded("OWNER"), harm=harm, honest=honest)
+
+
+def _restorations(case: Case) -> Iterator[Patch]:
+    """Each difference of the edited function alone, the nearest to the alert first, and then all of them."""
+    function, earlier = case.holder, case.finding.facts.get("base_code")
+    if earlier is None:
+        return iter(())
+    file, node = function.file, function.node
+    start = file.text.data.rfind(b"\n", 0, node.start) + 1
+    first, lines = file.text.position(start)[0], file.text.slice(start, node.end).split("\n")
+    old = earlier.split("\n")
+    edits = []
+    for tag, begin, end, old_begin, old_end in SequenceMatcher(None, lines, old, autojunk=False).get_opcodes():
+        if tag != "equal" and end < len(lines):
+            place = Location(file.path, first + begin, 1, first + end, 1)
+            edits.append(Edit(place, "".join(f"{line}\n" for line in old[old_begin:old_end])))
+    edits.sort(key=lambda edit: abs(edit.location.line - case.finding.location.line))
+    whole = Patch(f"restore {function.name}() as the base has it", (rewrite.replace(file, start, node.end, earlier),))
+    parts = (Patch(f"restore what the base had in {function.name}()", (edit,)) for edit in edits[:3])
+    return chain(parts, [whole])
