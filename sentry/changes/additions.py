@@ -6,7 +6,7 @@ from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.program.symbols import Function
 from sentry.summary.habits import Practice, habits, writers_of
-from sentry.summary.model import Action, Condition, Effect, Purpose, Summary
+from sentry.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
 
 _NO_BARRIER = (Purpose.LOCK, Purpose.RESULT)
 
@@ -57,9 +57,16 @@ def _made_public(new: Summary, contract: ContractChange) -> Loss | None:
     return Loss("new_open_entry", f"{through}, and now anyone can {deed(effect)} directly", (), effect)
 
 
+def _is_about_caller(condition: Condition) -> bool:
+    """Whatever the arguments: unlike a sufficient balance, nobody can meet it by asking for nothing."""
+    return CALLER in condition.subjects and not any(subject[0] == "$" for subject in condition.subjects)
+
+
 def _offered_the_same(old: Summary, new: Summary, effects: list[Effect]) -> bool:
     """Anyone could already have these effects, on their own terms."""
-    if not all(any(twin.is_open for twin in old.like(effect)) for effect in effects):
+    if not all(any(twin.is_open for twin in old.like(effect)) for effect in effects) or old.runs_once:
+        return False
+    if any(map(_is_about_caller, _barriers(old))) and not any(map(_is_about_caller, _barriers(new))):
         return False
     if (
         not any(operand.is_from_arguments for effect in effects for operand in (*effect.keys, *effect.operands))
@@ -82,7 +89,9 @@ def _is_upkeep(effects: list[Effect]) -> bool:
 
 def _is_worked_out(effect: Effect, subjects: frozenset[str]) -> bool:
     keys = frozenset().union(*(key.subjects for key in effect.keys))
-    return bool(subjects - keys) and not any(subject[0] == "$" for subject in subjects - keys)
+    return any(subject == TIME or subject.startswith("call:") for subject in subjects) and not any(
+        subject[0] == "$" for subject in subjects - keys
+    )
 
 
 def _way_round(new: Summary, contract: ContractChange) -> Loss | None:

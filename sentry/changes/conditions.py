@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.losses import Loss, weightiest
+from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange, Matched
 from sentry.changes.words import names_in
 from sentry.findings import Severity
@@ -26,10 +26,11 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
     for old in list(gone):
         if new := next((new for new in added if _is_reversed(old, new)), None):
             gone.remove(old)
-            if not _is_implied(change, old):
-                severity = Severity.HIGH if _KINDS.get(old.purpose) == "signature_lost" else None
-                says = f"required {old.text}, and now requires the reverse, {new.text}"
-                yield Loss("condition_reversed", says, old.site, _protected(change, old), severity)
+            is_grave = _KINDS.get(old.purpose) == "signature_lost" or _names_the_caller(old)
+            says = f"required {old.text}, and now requires the reverse, {new.text}"
+            yield Loss(
+                "condition_reversed", says, old.site, _protected(change, old), Severity.HIGH if is_grave else None
+            )
     in_place = Matched(gone, added, lambda condition: (change.way(condition.site), len(condition.clause)))
     yield from _checked_too_early(change, [*change.conditions.pairs, *in_place.pairs])
     for old in in_place.gone:
@@ -37,8 +38,20 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
             continue
         joined = next((new for new in in_place.added if _joins(new, old, gone)), None)
         if (joined or not _is_rewritten(old, in_place.added)) and (effect := _protected(change, old)):
+            if _names_the_caller(old) and not joined and all(guard.is_doubtful for guard in effect.who):
+                says = f"required {old.text}, and now anyone can {deed(effect)}"
+                yield Loss("access_opened", says, old.site, effect, None if effect.changes_state else Severity.MEDIUM)
+                continue
             now = f"now only {joined.text}" if joined else "no longer does"
             yield Loss(_KINDS.get(old.purpose, "condition_lost"), f"required {old.text}, and {now}", old.site, effect)
+
+
+def _names_the_caller(condition: Condition) -> bool:
+    """A guard of one item of a batch, or of the account that an argument names."""
+    if condition.purpose is Purpose.GUARD and condition.unless:
+        return all(CALLER in test.subjects for test in condition.clause | condition.unless)
+    sides = [(test.relation, {test.left.form, test.right.form}) for test in condition.clause]
+    return all(relation == "==" and "msg.sender" in forms and "tx.origin" not in forms for relation, forms in sides)
 
 
 def _is_reversed(old: Condition, new: Condition) -> bool:
@@ -74,7 +87,9 @@ def _follows_in_two_steps(certain: list[Comparison], wanted: Comparison) -> bool
 
 def _is_judged_as_access(change: EntryChange, old: Condition) -> bool:
     """A guard of whole effects, unless the caller had to pass a stricter one too."""
-    for effect in change.before.effects if old.purpose in (Purpose.GUARD, Purpose.SIGNATURE) else ():
+    for effect in (
+        change.before.changes or change.before.effects if old.purpose in (Purpose.GUARD, Purpose.SIGNATURE) else ()
+    ):
         for guard in effect.who:
             if old.clause <= {principal.test for principal in guard.principals} and not guard.is_doubtful:
                 return guard.is_privileged or not any(

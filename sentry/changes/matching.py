@@ -59,7 +59,7 @@ class EntryChange:
         )
         # A struct that is written whole in one version, and field by field in the other.
         for old in list(matched.gone):
-            if new := next((each for each in self.after.like(old) if each.target != old.target), None):
+            if new := next((each for each in matched.added if each.is_like(old) and each.target != old.target), None):
                 matched.gone = [each for each in matched.gone if each is not old]
                 matched.pairs.append((old, new))
         return matched

@@ -14,8 +14,9 @@ _MOST_REORDERED = 200  # effects, past which pairs of them are not compared
 
 def step_losses(change: EntryChange, head: Version) -> Iterator[Loss]:
     kept = [(old, new) for old, new in change.effects.pairs if new.changes_state]
-    if kept:
-        yield from _dropped(change, head, kept)
+    answers = [(old, new) for old, new in change.effects.pairs if new.action is Action.RETURN]
+    if kept or answers:
+        yield from _dropped(change, head, kept or answers)
     yield from _reordered(kept)
     for old, new in kept:
         if old.checked and not new.checked:
@@ -32,6 +33,7 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
         if not step.changes_state or step.action is Action.PAY or _is_repeated(change, step):
             continue
         near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
+        near = [new for new in near if new.changes_state or f"storage:{step.target}" in new.subjects]
         if near and (witness := _still_needed(step, change, head)):
             did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
             spends = _spends_signature(change, step)

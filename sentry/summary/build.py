@@ -10,7 +10,7 @@ from sentry.protocols import names, unread
 from sentry.protocols.tokens import transfer_by_call
 from sentry.protocols.untrusted_calls import untrusted_calls
 from sentry.summary.clauses import FALSE, clauses_of, comparison
-from sentry.summary.expressions import ZERO, Expressions, Naming
+from sentry.summary.expressions import NO_REVERT, ZERO, Expressions, Naming
 from sentry.summary.model import (
     Action,
     Clause,
@@ -82,13 +82,13 @@ class _Summariser:
         if isinstance(event, Check):
             return clauses_of(event.condition, True, self.expression)
         if isinstance(event, Call | Opaque):
-            return [frozenset((Comparison("!=", self.expression(event.value), ZERO),))]
+            return [frozenset((Comparison("!=", self.expression(event.value), NO_REVERT),))]
         return []
 
     def _guards(self, event: Event, level: Access) -> Iterator[Guard]:
         site = self.site(event.frame, event.node)
         for clause in guard_clauses(self._clauses(event)):
-            if isinstance(event, Opaque) and _is_guard(event):
+            if level is Access.UNSURE and isinstance(event, Opaque | Call) and _is_guard(event):
                 yield Guard(frozenset(Principal(Standing.ROLE, test, test.left.text) for test in clause), site)
             elif clause:
                 yield Guard(frozenset(principal(test, level) for test in clause), site)
@@ -197,11 +197,12 @@ class _Summariser:
 
     def _roundings(self) -> Iterator[Rounding]:
         for frame, node, value, up in roundings(self.trace):
-            yield Rounding(self.expression(value).subjects if value else frozenset(), up, self.site(frame, node))
+            yield Rounding(self.expression(value).subjects, up, self.site(frame, node))
 
 
-def _is_guard(opaque: Opaque) -> bool:
-    return bool(unread.GUARD_NAME.match(opaque.name))
+def _is_guard(unseen: Opaque | Call) -> bool:
+    """Where the code cannot be read or followed, its name is all that there is to go by."""
+    return bool(unread.GUARD_NAME.match(unseen.name))
 
 
 def _is_demand(opaque: Opaque) -> bool:

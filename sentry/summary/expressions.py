@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from hashlib import blake2b
 
-from sentry.summary.model import CALLER, CALLVALUE, SIGNER, TIME, Expression
+from sentry.summary.model import CALLER, CALLVALUE, REVERT, SIGNER, TIME, Expression
 from sentry.support.records import Record
 from sentry.trace.events import Call, Opaque
 from sentry.trace.places import Place, loaded_from
@@ -47,6 +47,7 @@ def _spelled(value: int) -> str:
 
 
 ZERO = number(0)
+NO_REVERT = number(0, REVERT)  # what a call that is made only to check something must not come to
 
 
 class Expressions:
@@ -136,7 +137,7 @@ class Expressions:
 def _text(op: str, data: object, parts: list[Expression]) -> str:
     texts = [part.text for part in parts]
     if op == "field":
-        return f"{texts[0]}.{data}"
+        return str(data) if texts[0].startswith("blank") else f"{texts[0]}.{data}"  # of a struct built in memory
     if op == "index":
         return f"{texts[0]}[{texts[1]}]"
     if op in ("item", "with", "decode", "select", "either"):
@@ -144,7 +145,10 @@ def _text(op: str, data: object, parts: list[Expression]) -> str:
     if not parts:
         return str(data or op)
     if len(parts) == 2 and not op.isalpha():
-        return f" {op} ".join(f"({text})" if " " in text and op in "*/%&" else text for text in texts)
+        return f" {op} ".join(
+            f"({text})" if part.number is None and " " in text and op in "*/%&>><<" else text
+            for part, text in zip(parts, texts, strict=True)
+        )
     return f"{op}({', '.join(texts)})"
 
 

@@ -16,6 +16,7 @@ from sentry.support.records import Record
 
 # Subjects, beside `$N` for a parameter, `storage:PATH` and `call:NAME`.
 CALLER, SIGNER, TIME, CALLVALUE = "caller", "signer", "time", "callvalue"
+REVERT = "a revert"  # the text of what a checking call is compared with
 
 
 class Compared(Record):
@@ -73,6 +74,8 @@ class Comparison(NamedTuple):
 
     @property
     def text(self) -> str:
+        if self.right.text == REVERT:
+            return f"{self.left.text} to pass"
         return f"{self.left.text} {self.relation} {self.right.text}"
 
 

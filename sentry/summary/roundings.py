@@ -2,42 +2,37 @@
 
 from collections.abc import Iterator
 
-from sentry.ir.instructions import Op
 from sentry.program.symbols import Function
 from sentry.solidity import nodes
 from sentry.trace.answers import remembered
 from sentry.trace.contents import parts_of
 from sentry.trace.events import Compute, Frame
 from sentry.trace.trace import Trace
-from sentry.trace.values import Value
+from sentry.trace.values import Value, constant
 
 _DEEPEST = 4
 
 
-def roundings(trace: Trace) -> Iterator[tuple[Frame, nodes.Node, Value | None, bool]]:
+def roundings(trace: Trace) -> Iterator[tuple[Frame, nodes.Node, Value, bool]]:
     """Each division, and each call of a formula that divides: where it is, its value, and whether it rounds up."""
     for compute in trace.computations:
-        if compute.operator == "/":
-            yield compute.frame, compute.node, compute.value, _rounds_up(trace, compute.value)
-    for frame, node, function, value in _formulas(trace):
-        if (up := _formula_rounds_up(trace, function, _DEEPEST)) is not None:
-            yield frame, node, value, up
-
-
-def _formulas(trace: Trace) -> Iterator[tuple[Frame, nodes.Node, Function, Value | None]]:
-    """The calls that expansion took for plain functions of their arguments."""
+        if compute.value.op == "/" and (up := _rounds_up(trace, compute.value)) is not None:
+            yield compute.frame, compute.node, compute.value, up
     for frame in trace.frames:
-        for step in frame.body.instructions:
-            if step.op == Op.INVOKE and step.detail.function.is_formula:
-                yield frame, step.node, step.detail.function, None
+        shift = frame.results[0] if len(frame.results) == 1 else None
+        if frame.parent and shift and shift.op == ">>" and _divisor(shift):  # no event marks a shift
+            yield frame.parent, frame.node, shift, bool(_rounds_up(trace, shift))
+        for node, function, value in frame.formulas:
+            if function.is_formula and (up := _formula_rounds_up(trace, function, _DEEPEST)) is not None:
+                yield frame, node, value, up
 
 
 def _formula_rounds_up(caller: Trace, function: Function, depth: int) -> bool | None:
     """None unless it divides, always in one direction."""
     trace = caller.deployment.flow.deployment(function.contract).trace(function)
     found = {_rounds_up(trace, part) for part in _results(trace) if part.op == "/"}
-    if depth:
-        found |= {_formula_rounds_up(trace, inner, depth - 1) for _, _, inner, _ in _formulas(trace)} - {None}  # type: ignore[arg-type]
+    inner = [each for frame in trace.frames for _, each, _ in frame.formulas] if depth else []
+    found |= {_formula_rounds_up(trace, each, depth - 1) for each in inner} - {None}
     return found.pop() if len(found) == 1 else None
 
 
@@ -46,14 +41,32 @@ def _results(trace: Trace) -> list[Value]:
     return [part for result in trace.root.results for part in result.parts()]
 
 
-def _rounds_up(trace: Trace, quotient: Value) -> bool:
+def _divisor(quotient: Value) -> Value | None:
+    """A shift to the right divides by a power of two."""
+    if quotient.op == ">>" and (bits := quotient.args[1].number) is not None and 0 < bits < 256:
+        return constant(2**bits)
+    return quotient.args[1] if quotient.op == "/" else None
+
+
+def _rounds_up(trace: Trace, quotient: Value) -> bool | None:
+    """None where it rounds to the nearest."""
     if isinstance(quotient.event, Compute) and quotient.event.detail.rounds_up:
         return True
-    dividend, divisor = quotient.args
+    dividend, divisor = quotient.args[0], _divisor(quotient) or quotient.args[1]
     remainders, incremented = _corrections(trace)
     if quotient.key in incremented and (divisor.key in remainders or _less_one(dividend)):
         return True  # (a - 1) / b + 1, or one more if something remains
-    return _is_padded(dividend, divisor)
+    return (
+        None
+        if dividend.op == "+" and any(_is_half(t, divisor) for t in dividend.args)
+        else _is_padded(dividend, divisor)
+    )
+
+
+def _is_half(value: Value, whole: Value) -> bool:
+    if value.op == "/":
+        return value.args[0].key == whole.key and value.args[1].number == 2
+    return value.number is not None and value.number > 1 and 2 * value.number == whole.number
 
 
 def _less_one(value: Value) -> Value | None:
@@ -85,4 +98,5 @@ def _corrections(trace: Trace) -> tuple[set[int], set[int]]:
 
 
 def _is_at_most_one(value: Value) -> bool:
-    return all(each.number in (0, 1) or each.op in ("!", "==", "!=", "<", "<=") for each in value.choices())
+    """A remainder stands for whether there is one, once `iszero(iszero(...))` has been folded away."""
+    return all(each.number in (0, 1) or each.op in ("%", "!", "==", "!=", "<", "<=") for each in value.choices())

@@ -24,6 +24,7 @@ class Frame:
         "body",
         "depth",
         "foreign",
+        "formulas",
         "function",
         "is_modifier",
         "node",
@@ -41,6 +42,7 @@ class Frame:
         self.depth: int = parent.depth + 1 if parent else 0
         self.foreign: bool = parent.foreign if parent else False  # inside the constructor of another contract
         self.results: tuple[Value, ...] = ()
+        self.formulas: tuple[tuple[nodes.Node, Function, Value], ...] = ()  # its calls that were not expanded
         self.is_modifier = function.node.kind == "modifier"
         self.span = 0  # the bits of its events
 

@@ -316,6 +316,7 @@ class Expander:
                 result.origins |= values.UNKNOWN
                 result.deps |= values.UNKNOWN
             self.consumed |= result.deps
+            frame.formulas += ((instruction.node, function, result),)
             return at
         if not function or frame.depth >= MAX_DEPTH or size > MAX_SIZE:
             opaque = self._opaque(at, frame, instruction.node, invocation.function.name, operands)

@@ -237,6 +237,41 @@ def test_a_changed_bound_is_a_row_of_the_table():
     assert (row.notes, row.widens_access) == (("requires next <= MAX_FEE (500) -> next <= MAX_FEE (900)",), False)
 
 
+@pytest.mark.parametrize(
+    "check",
+    [
+        "for (uint256 i; i < ids.length; i++) require(admin[ids[i]] == msg.sender);",
+        "require(who == msg.sender);",
+        "if (msg.sender != who) require(msg.sender == admin[ids[0]]);",
+        "roles.onlyKeeper(msg.sender);",
+    ],
+)
+def test_a_guard_of_an_item_an_account_or_in_another_contract(check):
+    code = f"""interface IRoles {{ function onlyKeeper(address) external view; }}
+    contract A {{ IRoles roles; mapping(uint256 => address) admin; mapping(address => uint256) rate;
+    function set(address who, uint256[] calldata ids) external {{
+        {check}
+        rate[who] = ids.length;
+    }} }}"""
+    assert regressions(code, edited(code, check, "")) == [("access_opened", "high")]
+
+
+@pytest.mark.parametrize(
+    ("up", "down"),
+    [
+        ("r = (a + 255) >> 8;", "r = a >> 8;"),
+        ("assembly { r := add(div(a, 7), iszero(iszero(mod(a, 7)))) }", "assembly { r := div(a, 7) }"),
+        ("r = (a - 1) / 7 + 1;", "r = a / 7;"),
+    ],
+)
+def test_rounding_however_it_is_spelled(up, down):
+    code = f"""contract A {{ uint256 owed;
+    function up(uint256 a) private pure returns (uint256 r) {{ {up} }}
+    function down(uint256 a) private pure returns (uint256 r) {{ {down} }}
+    function charge(uint256 n) external {{ owed += up(n); }} }}"""
+    assert regressions(code, edited(code, "up(n)", "down(n)")) == [("rounding_reversed", "medium")]
+
+
 def test_a_library_in_another_file():
     files = {
         "Checks.sol": "library Checks {\n"
