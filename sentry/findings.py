@@ -98,6 +98,7 @@ class Finding(NamedTuple):
     rejected: str | None = None
     lead_reason: str | None = None  # why a rule makes this a lead and not an alert
     table: tuple[tuple[str, ...], ...] = ()  # shown under the code; the first row is the heading
+    choice: str | None = None  # the design choice that it shares with other findings of its rule
     removed: tuple[Quote, ...] = ()  # what a change took away
     reaches: tuple[str, ...] = ()  # the entry points that a regression affects
     ways: tuple[Way, ...] = ()

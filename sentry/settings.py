@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
+from sentry.protocols import names
 from sentry.rules.names import check_name
 from sentry.support.errors import UsageError, nearest
 from sentry.support.sources import Sources
@@ -48,10 +49,12 @@ class Settings(NamedTuple):
     banned_calls: tuple[str, ...] = DEFAULT_THRESHOLDS.banned_calls
     home: str = ""  # the folder of the settings file, to which its patterns are relative
     deployed: str | Literal[False] | None = None  # the git ref whose storage layouts are live; False if none is
+    tokens: Literal["standard", "any"] = "standard"
+    chains: tuple[str, ...] = ()
 
     @property
     def thresholds(self) -> Thresholds:
-        return Thresholds(self.max_function_lines, self.min_checks, self.banned_calls)
+        return Thresholds(self.max_function_lines, self.min_checks, self.banned_calls, self.tokens, self.chains)
 
 
 # The name that users write, to the field.
@@ -81,6 +84,8 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     field = KEYS[key]
     if field == "deployed":
         return {field: _git_ref(value, origin)}
+    if field == "chains":
+        return {field: _chains(value, origin)}
     expected = Settings.__annotations__[field]
     if isinstance(value, str):
         value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
@@ -100,6 +105,20 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Input ").replace("valid tuple", "list")
         raise UsageError(f"{origin} {cause}, not {value!r}") from None
+
+
+def _chains(value: object, origin: str) -> tuple[str, ...]:
+    """A misspelt rollup would turn its checks off unseen, so a name must be known. Any other chain goes by its id."""
+    listed = split_list(value) if isinstance(value, str) else value
+    if not isinstance(listed, list | tuple) or not all(type(each) in (str, int) for each in listed):
+        raise UsageError(f"{origin} should be a list of chains' names or ids, not {value!r}")
+    by_id = {str(number): name for name, number in names.CHAINS.items()}
+    chains = tuple(by_id.get(chain, chain) for each in listed for chain in [str(each).strip().lower()])
+    for chain in chains:
+        if chain not in (*names.CHAINS, "rollup") and not chain.isdecimal():
+            guess = nearest(chain, names.CHAINS)
+            raise UsageError(f"{origin}: unknown chain '{chain}'; did you mean '{guess}'? Or give its id, or 'rollup'")
+    return chains
 
 
 def _git_ref(value: object, origin: str) -> str | Literal[False]:

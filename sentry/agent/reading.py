@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from sentry.agent.folder import Folder
 from sentry.agent.pages import Answer, Limit, Offset, Page, Pager
-from sentry.audit import audit, choose, with_lead_limit
+from sentry.audit import audit, choose, with_choices_folded, with_lead_limit
 from sentry.findings import Severity, Tier
 from sentry.program.project import Program
 from sentry.reports.wording import problem_line, undecided_text
@@ -94,7 +94,7 @@ class Reading:
             request = self._folder.request(
                 paths, since=changed_since, classes=tuple(classes) or None, leads=leads, limit=0
             )
-            report = with_lead_limit(audit(request), request.settings)
+            report = with_choices_folded(with_lead_limit(audit(request), request.settings))
             notes = [problem_line(problem) for problem in report.problems]
             notes += filter(None, [undecided_text(report)])
             standing = [

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from sentry.analysis.outdated import before_last_change
 from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds
-from sentry.trace.events import Check, Compute, Event, Write
+from sentry.trace.events import Check, Compute, Event, Frame, Write
 from sentry.trace.lookup import masks_by
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import ARGUMENT, COMPARISONS, Value, negation
 
 _MAX_ATOMS = 64
+_WORD = 2**256
 _SUMS = frozenset(("+", "select", "either", "max"))
 
 
@@ -185,3 +186,28 @@ def is_small(value: Value) -> bool:
 def equated_with(trace: Trace, value: Value) -> int:
     """What the checks depend on that set the value equal to something."""
     return depended_on(fact.check for fact in facts_about(trace, value) if fact.op == "==")
+
+
+def is_called_directly(trace: Trace, event: Event) -> bool:
+    """Every path demands that the caller is the transaction's origin, so no contract is in between."""
+    same = (f for f in facts(trace) if f.op == "==" and f.certain and {f.left.op, f.right.op} == {"sender", "origin"})
+    return trace.always_with(event, bits(fact.check for fact in same))
+
+
+def largest(frame: Frame, value: Value, depth: int = 6) -> int:
+    """A ceiling that holds by the types of its parts, as for fields that are packed into one word."""
+    if value.number is not None:
+        return value.number % _WORD
+    types = [
+        kind for kind, given in zip(frame.function.parameter_types, frame.arguments, strict=False) if given is value
+    ]
+    if value.op in ("input", "load"):
+        types.append(value.event.type)
+    elif value.op == "cast" and isinstance(value.event, Compute):
+        types.append(value.event.detail.type)
+    ceiling = min([(1 << each.bits) - 1 for each in types if each.kind == "uint"], default=_WORD - 1)
+    if depth and value.op in ("+", "|"):
+        return min(sum(largest(frame, arg, depth - 1) for arg in value.args), ceiling)
+    if depth and value.op == "<<" and 0 < (shift := value.args[1].number or 0) < 256:
+        return min(largest(frame, value.args[0], depth - 1) << shift, ceiling)
+    return ceiling

@@ -39,7 +39,17 @@ class Bound(Record):
 
 @remembered
 def _clearings(trace: Trace) -> dict[Slot, int]:
-    return masks_by((w.place.slot, w.bit) for w in trace.writes if w.how == "delete" or w.value.op == "blank")
+    emptying = (w for w in trace.writes if w.how == "delete" or w.value.op == "blank" or _drains(w))
+    return masks_by((write.place.slot, write.bit) for write in emptying)
+
+
+def _drains(write: Write) -> bool:
+    """It pops in a loop that goes by the list's own length."""
+    condition = write.loop.condition if write.how == "pop" and write.loop else None
+    lengths = filter(None, map(loaded_from, condition.parts())) if condition else ()
+    return bool(condition and any(side.number == 0 for side in condition.args)) and any(
+        map(write.place.overlaps, lengths)
+    )
 
 
 @remembered
@@ -98,7 +108,15 @@ def _variable_growth(deployment: Deployment, place: Place) -> Bound | None:
     if not growth:
         return Bound("storage", place, Writer.PRIVILEGED) if is_length and deployment.writes_to(place) else None
     grower, other, write = max(growth, key=lambda entry: (entry[0], not entry[2].place.is_callers))
-    return Bound("storage", place, grower, (other, write), _is_capped(other, place))
+    return Bound("storage", place, grower, (other, write), _is_capped(other, place) or _is_filled_at_once(other, write))
+
+
+def _is_filled_at_once(trace: Trace, write: Write) -> bool:
+    """A record's list is filled by one loop, whose number of rounds is held below a constant."""
+    condition = write.loop.condition if write.loop and len(write.place.keys) > 1 else None
+    limits = [atom.args[1] for atom, _ in atoms(condition) if atom.op == "<"] if condition else []
+    caps = [f.check for limit in limits for f in facts_about(trace, limit) if f.op[0] == "<" and f.right.number]
+    return trace.always_after(write, bits(caps))
 
 
 def _is_capped(trace: Trace, size: Place) -> bool:
@@ -169,3 +187,8 @@ def loops_that_call(trace: Trace) -> set[Loop]:
 @remembered
 def loops_that_act(trace: Trace) -> set[Loop]:
     return {loop for call in trace.actions for loop in call.loops()}
+
+
+@remembered
+def caps_a_list(deployment: Deployment) -> bool:
+    return any(bound.capped for trace in deployment.transactions for bound in loop_bounds(trace).values())

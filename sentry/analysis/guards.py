@@ -5,12 +5,13 @@ from __future__ import annotations
 from enum import IntEnum
 
 from sentry.analysis.initializers import runs_once
-from sentry.analysis.storage_sharing import delegations_to, refuses_own_address
+from sentry.analysis.storage_sharing import delegations_to, is_behind_proxy, refuses_own_address
 from sentry.protocols import names
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.contents import parts_of
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Check, Event, Input, Opaque, Read, Write
+from sentry.trace.lookup import masks_by
 from sentry.trace.places import Place, Slot, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import (
@@ -31,6 +32,7 @@ from sentry.trace.values import (
 )
 
 CALLER = SENDER | ORIGIN
+_FEWEST_SETTERS = 6
 
 
 class Access(IntEnum):
@@ -66,6 +68,8 @@ def guards(trace: Trace) -> dict[Event, Access]:
     for check in trace.checks:
         if check.deps & (CALLER | SIGNED | UNKNOWN | HASHED | RESULT):
             found[check] = min(judge.level(check.condition, True), Access.PRIVILEGED)
+        elif check.deps & STORAGE and check.enforced:
+            found[check] = _stored_leave(trace, check.condition)
     for event, level in list(found.items()):
         if level is Access.SIGNED and event.loop:
             found[event.loop] = level  # a loop over the signatures that a threshold demands
@@ -76,6 +80,37 @@ def guards(trace: Trace) -> dict[Event, Access]:
         if not call.message.caught:
             found[call] = _delegated_check(trace, call)
     return {event: level for event, level in found.items() if level}
+
+
+def _stored_leave(trace: Trace, condition: Value) -> Access:
+    """A requirement that never looks at the caller, and that only another's earlier act can meet."""
+    subject = _demanded(condition)
+    if not (subject and (place := loaded_from(subject))):
+        return Access.ANYONE
+    if any(key.op == "calldata" for key in place.keys):
+        return Access.HOLDER  # this very call was queued
+    is_flag = subject.op == "load" and not place.keys and not subject.event.version
+    if is_flag and not place.variable and not trace.deployment.writes_to(place):
+        return Access.UNSURE  # whoever delegates to this code raises it
+    return Access.PRIVILEGED if is_flag and _is_raised_for_privileged(trace.deployment, place) else Access.ANYONE
+
+
+@per_slot
+def _is_raised_for_privileged(deployment: Deployment, flag: Place) -> bool:
+    """It is set only for the length of a call that checks its own caller."""
+    writes = deployment.writes_to(flag)
+    lowered = masks_by((writer, write.bit) for writer, write in writes if write.value.number == 0)
+    raised = [(writer, write) for writer, write in writes if write.value.number != 0]
+    return bool(raised) and all(
+        writer.always_before(write, lowered.get(writer, 0)) and writer.always_with(write, _caller_checks(writer))
+        for writer, write in raised
+    )
+
+
+@remembered
+def _caller_checks(trace: Trace) -> int:
+    judge = _Judge(trace)
+    return bits(c for c in trace.checks if c.deps & CALLER and judge.level(c.condition, True) >= Access.UNSURE)
 
 
 @remembered
@@ -123,13 +158,25 @@ def _is_list_of_callers(deployment: Deployment, place: Place) -> bool:
 
 def is_guarded_by_proxy(trace: Trace, event: Event) -> bool:
     """Every proxy that runs this code does so only for the privileged. Its own code can still be destroyed."""
-    if isinstance(event, Call) and event.how in ("selfdestruct", "delegatecall"):
+    if isinstance(event, Call) and event.how in ("selfdestruct", "delegatecall") and not refuses_own_address(trace):
         return False
     delegations = delegations_to(trace.deployment)
     return bool(delegations) and all(
         max(access(proxy, call), _to_choose(proxy, call.target, place)) >= Access.PRIVILEGED
         for proxy, call, place in delegations
     )
+
+
+@remembered
+def leaves_guard_to_dispatcher(deployment: Deployment) -> bool:
+    """It is made to run behind a proxy, has many setters, and checks no caller anywhere. Nobody forgets them all."""
+    transactions = deployment.transactions
+    if len(transactions) < _FEWEST_SETTERS or any(
+        level >= Access.PRIVILEGED for trace in transactions for level in guards(trace).values()
+    ):
+        return False
+    setters = sum(any(w.value.op == "input" and not w.place.keys for w in trace.writes) for trace in transactions)
+    return setters >= _FEWEST_SETTERS and is_behind_proxy(deployment)
 
 
 def _to_choose(trace: Trace, target: Value, place: Place) -> Access:
@@ -177,7 +224,8 @@ def _verifies(call: Call) -> bool:
 
 def is_caller(value: Value) -> bool:
     """The caller's address, perhaps masked, shifted or hashed."""
-    return bool(value.origins & CALLER) and not value.origins & ~(CALLER | HASHED)
+    about_code = value.op == "code" or (value.op == "field" and value.args[0].op == "code")
+    return bool(value.origins & CALLER) and not value.origins & ~(CALLER | HASHED) and not about_code
 
 
 class _Judge:
@@ -217,6 +265,8 @@ class _Judge:
             for one, other in (args, args[::-1]):
                 if is_caller(one):
                     return min(self._named(choice) for choice in other.choices())
+            if any(_may_be_caller(one, other) for one, other in (args, args[::-1])):
+                return Access.UNSURE
         if condition.deps & SIGNED and op not in ("!", "!="):
             return Access.SIGNED
         if op == "==" and any(a.origins & HASHED and a.deps & ARGUMENT for a in args) and condition.origins & STORAGE:
@@ -238,6 +288,8 @@ class _Judge:
         """What it takes for this value to be set."""
         if subject.op == "&":
             return max(self._standing(arg) for arg in subject.args)
+        if subject.op in (">>", "cast"):  # one bit of a word of roles
+            return self._standing(subject.args[0])
         if place := loaded_from(subject):
             write = _overwritten(subject.event) if subject.op == "load" else None
             return Access.ANYONE if write and write.value.number else self._listed(place)
@@ -259,13 +311,19 @@ class _Judge:
 
     def _listed(self, place: Place) -> Access:
         if not any(key.deps & CALLER for key in place.keys):
-            proof = any(key.op == "hash" and key.deps & ARGUMENT for key in place.keys)
+            proof = any(key.op in ("hash", "calldata") and key.deps & ARGUMENT for key in place.keys)
             return Access.HOLDER if proof else Access.ANYONE
         if is_ledger(self.trace.deployment, place):
             return Access.ANYONE
         if any(key.origins & ARGUMENT for key in place.keys) or _anyone_joins(self.trace.deployment, place):
             return Access.HOLDER
         return Access.PRIVILEGED
+
+
+def _may_be_caller(answer: Value, expected: Value) -> bool:
+    """Code that is not on disk names an account, which must be a stored one. A bridge's library tells who sent so."""
+    stored = expected.op == "load" and expected.event.type.is_account
+    return stored and isinstance(answer.event, Opaque) and not answer.deps & ARGUMENT
 
 
 def is_chosen(trace: Trace, value: Value) -> bool:
@@ -412,3 +470,19 @@ def _switched_off(trace: Trace) -> int:
 def _is_stateless_library(trace: Trace) -> bool:
     """It refuses to run at its own address and keeps nothing, so it acts only for whoever delegates to it."""
     return refuses_own_address(trace) and not any(entry.writes for entry in trace.deployment.entries)
+
+
+@remembered
+def privileged_guard(trace: Trace) -> Event | None:
+    """The first guard that keeps the whole function to some, or a modifier that is not on disk and may."""
+    for event, level in guards(trace).items():
+        known = level is Access.PRIVILEGED or (
+            level is Access.UNSURE and (event.deps & CALLER or isinstance(event, Check) or _is_modifier(event))
+        )
+        if known and (not isinstance(event, Check) or event.enforced):
+            return event
+    return None
+
+
+def _is_modifier(event: Event) -> bool:
+    return isinstance(event, Opaque) and event.is_modifier

@@ -23,7 +23,15 @@ def runs_once(trace: Trace) -> bool:
             guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
             if guarded and not _is_reset(trace.deployment, place):
                 return True
-    return False
+    return bool(written) and any(_steps_version(check.condition, written) for check in trace.requirements)
+
+
+def _steps_version(condition: Value, written: set[int]) -> bool:
+    """A fixed number must be the next after a stored one, and is then stored."""
+    if condition.op != "==" or not condition.args[1].number or (step := condition.args[0]).op != "+":
+        return False
+    place = loaded_from(step.args[0])
+    return step.args[1].number == 1 and place is not None and not place.keys and place.key in written
 
 
 @per_slot

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from itertools import islice
 
-from sentry.analysis.guards import CALLER, Access, guards, is_caller, is_open
+from sentry.analysis.guards import CALLER, Access, guards, is_caller, is_open, leaves_guard_to_dispatcher
 from sentry.analysis.initializers import runs_once
 from sentry.protocols import names
 from sentry.trace import values
-from sentry.trace.answers import remembered
+from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Check, Event, Input, Write
 from sentry.trace.places import Place, loaded_from, per_slot
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import ARGUMENT, CALLVALUE, SENDER, Value
 
+_MOST_DEMANDS = 256
 _AS_GIVEN = ("input", "field", "index", "item", "decode", "calldata")
 
 
@@ -29,7 +31,8 @@ class Writer(IntEnum):
 def writer_of(trace: Trace, write: Write) -> Writer:
     if trace.is_constructor or runs_once(trace):
         return Writer.CONSTRUCTOR
-    return Writer.ANYONE if is_open(trace, write) else Writer.PRIVILEGED
+    behind_guard = not is_open(trace, write) or leaves_guard_to_dispatcher(trace.deployment)
+    return Writer.PRIVILEGED if behind_guard else Writer.ANYONE
 
 
 @per_slot
@@ -94,14 +97,11 @@ def _vetted(trace: Trace) -> set[int]:
     found: set[int] = set()
     required = 0
     for check in trace.checks:
-        if (
-            not check.deps & ARGUMENT
-            or check.condition.op == "!"
-            or not (check.enforced or (trace.actions and _gates_everything(trace, check)))
-        ):
+        if not check.deps & ARGUMENT or not (check.enforced or (trace.actions and _gates_everything(trace, check))):
             continue
-        required |= check.deps
-        for part in check.condition.parts(ARGUMENT, conditions=True):
+        demanded = _demands(check.condition)
+        required |= depended_on(demanded)
+        for part in (part for atom in demanded for part in atom.parts(ARGUMENT, conditions=True)):
             if part.op == "==":
                 pairs = (part.args, part.args[::-1])
                 found |= {a.key for a, b in pairs if b.number != 0 and not b.origins & (ARGUMENT | CALLER)}
@@ -114,6 +114,19 @@ def _vetted(trace: Trace) -> set[int]:
     for opaque in trace.opaque:
         if opaque in guards(trace):
             found |= {argument.key for argument in opaque.arguments}
+    return found
+
+
+def _demands(condition: Value) -> list[Value]:
+    """Its parts with the negations pushed in, without those that only want something to be off a list."""
+    found, pending = [], [(condition, True)]
+    for value, holds_true in islice(pending, _MOST_DEMANDS):
+        if value.op == "!":
+            pending.append((value.args[0], not holds_true))
+        elif value.op in ("&&", "||"):
+            pending += [(arg, holds_true) for arg in value.args]
+        elif (atom := value if holds_true else values.negation(value)).op != "!":
+            found.append(atom)
     return found
 
 
@@ -141,9 +154,17 @@ def payments_in(trace: Trace) -> int:
     ]
     for call in trace.actions:
         pulls = call.arguments and call.arguments[0].origins & SENDER and call.name not in names.PAYING_CALLS
-        if pulls or call.sent.deps & CALLVALUE:
+        if (pulls and _may_charge(trace, call)) or call.sent.deps & CALLVALUE:
             paid.append(call)
     return bits(paid)
+
+
+def _may_charge(trace: Trace, call: Call) -> bool:
+    """A call that is only told who the caller is, or whose code takes nothing from anyone, is no payment."""
+    if len(call.arguments) < 2 and not call.bit & trace.used:
+        return False
+    targets = trace.deployment.targets(call)
+    return not targets or any(t.actions or t.opaque or t.requirements or any(map(_lowers, t.writes)) for t in targets)
 
 
 def _wants_no_value(condition: Value) -> bool:
@@ -178,3 +199,18 @@ def _identities(condition: Value) -> list[Place]:
 def _gates_everything(trace: Trace, check: Check) -> bool:
     """A requirement, or a branch that holds all that the function does, as `if (...) _;` does."""
     return check.enforced or all(event.dominators & check.bit for event in (*trace.writes, *trace.actions))
+
+
+@per_expression
+def given_in(trace: Trace, value: Value) -> dict[int, Value]:
+    """By key, the arguments or their fields that a value is made of. An index or a condition only steers."""
+    found, pending, seen = {}, [value], set()
+    while pending:
+        part = pending.pop()
+        if part.origins & ARGUMENT and part not in seen and part.data != "length":
+            seen.add(part)
+            if part.op != "cast" and part.op in _AS_GIVEN and is_input(part):
+                found[part.key] = part
+            else:
+                pending += part.args[: 1 if part.op == "index" else 2 if part.op in ("select", "with") else None]
+    return found

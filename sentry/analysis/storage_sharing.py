@@ -64,6 +64,20 @@ def _is_facet(deployment: Deployment) -> bool:
     return all(variable and variable.node.mutability == "immutable" for variable in written)
 
 
+def is_behind_proxy(deployment: Deployment) -> bool:
+    """It refuses to run at its own address, or sets up no storage in a project that has proxies."""
+    contract = deployment.contract
+    proxies = bool(contract and deployment.flow.program.index.has_proxies(contract.file.path))
+    return any(map(refuses_own_address, deployment.entries)) or (proxies and _is_facet(deployment))
+
+
+def fellow_facets(deployment: Deployment) -> Iterator[Deployment]:
+    """The contracts that share some of its storage, and so its address and its balance."""
+    for trace in deployment.entries:
+        for place in {read.place.slot[0]: read.place for read in trace.reads}.values():
+            yield from (facet for facet, _ in facets_sharing(trace, place))
+
+
 @remembered
 def refuses_own_address(trace: Trace) -> bool:
     """It reverts unless it is reached by delegatecall."""

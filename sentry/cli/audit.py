@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import get_args
 
-from sentry.audit import Request, audit, choose, with_lead_limit
+from sentry.audit import Request, audit, choose, with_choices_folded, with_lead_limit
 from sentry.cli.model_options import add_model_options, add_review_options, find_model
 from sentry.cli.options import add_selection_options, add_solc_option, whole_number
 from sentry.cli.progress import progress_bar
@@ -61,7 +61,7 @@ def run(args: Namespace) -> int:
     if settings.mode != "static":
         request = _with_review(request, args)
     with progress_bar() as progress:
-        report = with_lead_limit(audit(request._replace(progress=progress)), settings)
+        report = with_choices_folded(with_lead_limit(audit(request._replace(progress=progress)), settings))
     if settings.fail_on == "proven" and report.new_alerts:
         report = _with_proofs(report, args)
     print_problems(report)

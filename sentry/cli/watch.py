@@ -5,7 +5,7 @@ import sys
 import time
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-from sentry.audit import Request, with_lead_limit
+from sentry.audit import Request, with_choices_folded, with_lead_limit
 from sentry.cli.options import add_selection_options
 from sentry.cli.request import print_problems, settings_for
 from sentry.reports import render
@@ -71,7 +71,7 @@ def _show_update(update: Update, request: Request, args: Namespace) -> None:
 
 
 def _show(report: Report, request: Request, args: Namespace) -> None:
-    report = with_lead_limit(report, request.settings)
+    report = with_choices_folded(with_lead_limit(report, request.settings))
     print_problems(report)
     if args.format == "json":
         print(render_json(report, indent=None), end="", flush=True)

@@ -109,6 +109,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         facts={**claim.facts, "entry_signature": trace.function.signature, "signals": " ".join(features)},
         rejected=claim.rejected,
         lead_reason=claim.lead,
+        choice=claim.choice,
         ways=(Way(fingerprint, trace.function.signature, fingerprints.about(kind.id, at)),),
     )
 

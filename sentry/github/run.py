@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
-from sentry.audit import Request, audit, with_lead_limit
+from sentry.audit import Request, audit, with_choices_folded, with_lead_limit
 from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
@@ -94,7 +94,7 @@ def _run(runner: Runner, scratch: str) -> int:
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
         request = request._replace(review=Plan(model, options_of(settings, started), skills, event.is_proposal))
-    report = add_proofs(with_lead_limit(audit(request), settings), inputs, runner)
+    report = with_choices_folded(add_proofs(with_lead_limit(audit(request), settings), inputs, runner))
     if event.name == "push" and any(result.finding.is_regression for result in report.failing):
         report = _of_a_push(report, event, api, notes)
     for warning in report.review.warnings if report.review else ():

@@ -13,11 +13,7 @@ from sentry.trace.trace import Trace
 from sentry.trace.values import TIME, Value
 
 _ANSWER = 1
-
-
 _STARTED_AT = 2
-
-
 _UPDATED_AT = 3
 
 
@@ -30,9 +26,22 @@ def feed_readings(trace: Trace) -> list[Call]:
         if call.name in names.FEED_ROUNDS
         and trace.flows_to(call, "anything")
         and not is_sequencer(trace, call)
+        and not is_only_probed(trace, call)
         and not any(result.key == call.value.key for result in trace.root.results)
-        and not items(trace).of_all(trace.root.results) & item_mark(trace, call, _UPDATED_AT)
+        and not items(trace).of_all(_returned(trace)) & item_mark(trace, call, _UPDATED_AT)
     ]
+
+
+def _returned(trace: Trace) -> list[Value]:
+    """With what a loop puts in them."""
+    return [choice for result in trace.root.results for choice in result.choices()]
+
+
+def is_only_probed(trace: Trace, call: Call) -> bool:
+    """A feed that the caller hands in is asked once, to see that it answers. No price comes of it."""
+    tests = [fact for fact in facts(trace) if call.feeds(fact.left) or call.feeds(fact.right)]
+    for_life = all(fact.check.enforced and 0 in (fact.left.number, fact.right.number) for fact in tests)
+    return trace.changes_state and for_life and not trace.flows_to(call, "effect", "result", "arithmetic")
 
 
 def is_sequencer(trace: Trace, call: Call) -> bool:

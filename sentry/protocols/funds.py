@@ -4,100 +4,75 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import facts, facts_about, is_ordered
-from sentry.analysis.guards import CALLER, Access, access
+from sentry.analysis.bounds import facts_about, is_ordered
+from sentry.analysis.guards import CALLER
 from sentry.analysis.locks import mutexes
 from sentry.analysis.origins import from_caller, is_input, payments_in
 from sentry.protocols import names
-from sentry.protocols.tokens import Token, Transfer, own_balances, token_of, transfer_bits, transfers
+from sentry.protocols.privileges import may_prove, serves_stranger
+from sentry.protocols.stale import bookings
+from sentry.protocols.tokens import THIS_CONTRACT, Transfer, own_balances, transfer_bits, transfers
 from sentry.trace.answers import remembered
 from sentry.trace.contents import loads
-from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Check, Compute, Read, Write
+from sentry.trace.events import Call, Check, Compute, Input, Read, Write
 from sentry.trace.lookup import Lookup
 from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.uses import first_write_holding
-from sentry.trace.values import CALLVALUE, Value
-
-
-@remembered
-def kept_assets(deployment: Deployment) -> set[int | str]:
-    """What the contract keeps between transactions, as a router does not: "ether", and tokens by their key."""
-    kept: set[int | str] = set()
-    for trace in deployment.transactions:
-        if any(write.value.deps & CALLVALUE for write in trace.writes):
-            kept.add("ether")
-        for transfer in transfers(trace):
-            booked = transfer.is_incoming and first_write_holding(trace, transfer.amount)
-            owed = transfer.is_outgoing and loaded_from(transfer.amount)
-            if (
-                booked
-                or owed
-                or (
-                    transfer.is_outgoing
-                    and access(trace, transfer.call) is Access.PRIVILEGED
-                    and trace.function.name not in names.CALLBACKS
-                    and not _only_for_itself(trace)
-                )
-            ):
-                kept.add("ether" if transfer.standard == "ether" else transfer.call.target.key)
-    return kept
-
-
-@remembered
-def _only_for_itself(trace: Trace) -> bool:
-    """A step of another function, which is external only so that its failure can be caught."""
-    required = (fact for fact in facts(trace) if fact.op == "==" and fact.certain and fact.check.enforced)
-    return any({fact.left.op, fact.right.op} == {"sender", "this"} for fact in required)
-
-
-def is_kept(trace: Trace, transfer: Transfer) -> bool:
-    kept = kept_assets(trace.deployment)
-    if transfer.standard == "ether":
-        batched = trace.deployment.has_function(*names.BATCH_FUNCTIONS)  # the last call of a batch takes the change
-        passes_through = trace.function.node.mutability == "payable" and (batched or "ether" not in kept)
-        return not passes_through and (
-            "ether" in kept or not any(t.actions for t in trace.deployment.entries if t is not trace)
-        )
-    target = transfer.call.target
-    return bool(loaded_from(target)) or (from_caller(trace, target) and bool(kept - {"ether"}))
-
-
-@remembered
-def holds_approvals(deployment: Deployment) -> bool:
-    return any(
-        not transfer.is_outgoing and transfer.source.op == "sender" and token_of(trace, transfer.call) is not Token.OWN
-        for trace in deployment.transactions
-        for transfer in transfers(trace)
-    )
+from sentry.trace.trace import Trace, depended_on
+from sentry.trace.uses import calls_to, writes_over
+from sentry.trace.values import STORAGE, Value
 
 
 def giveaways(trace: Trace) -> Iterator[Transfer]:
-    """Payments to whoever asks, of any amount or of everything, that no account is charged for."""
-    if trace.function.name in names.CALLBACKS:
-        return  # unverified_callback says more
-    if payments_in(trace) or any(write.place.slot not in mutexes(trace) for write in trace.writes):
-        return
-    tested = loads(trace).of_all([check.condition for check in trace.checks])
-    if any(read.place.is_callers for read in trace.among(tested, Read)) or any(
-        call.message.is_view and call.deps & CALLER for call in trace.calls
-    ):
-        return
-    other_actions = trace.action_bits & ~transfer_bits(trace)
-    for transfer in transfers(trace):
-        earned = transfer.call.past & other_actions
-        if (
-            transfer.is_outgoing
-            and not earned
-            and from_caller(trace, transfer.recipient)
-            and _unlimited(trace, transfer.amount)
-        ):
+    """Payments and approvals to whoever asks, of any amount or of everything, that no account is charged for."""
+    if trace.function.name in names.CALLBACKS or payments_in(trace) or _looks_at_caller(trace) or may_prove(trace):
+        return  # of a callback, unverified_callback says more
+    for transfer in (*transfers(trace), *allowances(trace)):
+        chosen = transfer.is_outgoing and from_caller(trace, transfer.recipient) and _unlimited(trace, transfer.amount)
+        if chosen and not _is_charged(trace) and not _comes_back(trace, transfer):
             yield transfer
 
 
+def allowances(trace: Trace) -> list[Transfer]:
+    """An approval is a payment that the spender collects when it likes."""
+    calls = (call for call in trace.actions if call.name in names.GRANTING_CALLS and len(call.arguments) == 2)
+    return [Transfer(c, "approval", THIS_CONTRACT, *c.arguments) for c in calls if c.arguments[1].number != 0]
+
+
+@remembered
+def _looks_at_caller(trace: Trace) -> bool:
+    tested = loads(trace).of_all([check.condition for check in trace.checks])
+    return any(read.place.is_callers for read in trace.among(tested, Read)) or any(
+        call.message.is_view and call.deps & CALLER for call in trace.calls
+    )
+
+
+def _is_charged(trace: Trace) -> bool:
+    """An entry is used up or debited. A statistic, such as a running total, charges nobody."""
+    return any(write.place.keys or write.value.is_constant for write in trace.among(bookings(trace), Write))
+
+
+def _comes_back(trace: Trace, payout: Transfer) -> bool:
+    """It is a loan, or passes on what a contract of the caller's choice has just sent."""
+    call = payout.call
+    if (
+        any(transfer.is_incoming for transfer in transfers(trace))
+        or trace.following(call, own_balances(trace)) & trace.required
+    ):
+        return True
+    others = trace.among(trace.action_bits & ~transfer_bits(trace) & ~call.bit, Call)
+    return any(
+        other.precedes(call)
+        and (other.deps & CALLER or not other.target.deps & STORAGE or from_caller(trace, other.target))
+        for other in others
+    )
+
+
 def _unlimited(trace: Trace, amount: Value) -> bool:
-    return is_input(amount) or bool(amount.event and amount.event.bit & own_balances(trace))
+    return (
+        is_input(amount)
+        or (amount.number or 0) > 2**95
+        or bool(amount.event and amount.event.bit & own_balances(trace))
+    )
 
 
 def repeatable_payouts(trace: Trace) -> Iterator[Transfer]:
@@ -136,3 +111,17 @@ def _payouts(trace: Trace) -> Lookup[Call]:
 
 def payout_behind(trace: Trace, check: Check) -> Call | None:
     return _payouts(trace).first(check.bit)
+
+
+def diversions(trace: Trace) -> Iterator[Transfer]:
+    """Payments of what one record is owed, to a second account that the caller names and that has no record there."""
+    keys = {key.key for read in trace.reads for key in read.place.keys}
+    for transfer in transfers(trace) if serves_stranger(trace) and bookings(trace) else ():
+        named = is_input(transfer.recipient) and from_caller(trace, transfer.recipient)
+        if not (transfer.is_outgoing and named) or transfer.recipient.key in keys or _comes_back(trace, transfer):
+            continue
+        owed = [read.place for read in trace.among(transfer.amount.deps, Read) if writes_over(trace, read.place)]
+        holders = [key for place in owed for key in place.keys if is_input(key) and not calls_to(trace, key)]
+        same = depended_on(holders) & transfer.recipient.deps & trace.of_kind(Input)
+        if holders and not same and not transfer.amount.deps & own_balances(trace):
+            yield transfer

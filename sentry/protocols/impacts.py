@@ -1,22 +1,20 @@
 """The impact of a write or a payment that anyone can make."""
 
-from collections.abc import Iterator
-
 from sentry.analysis.bounds import facts
 from sentry.analysis.guards import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.analysis.locks import mutexes
 from sentry.analysis.origins import Writer, guarding_places, is_input, payments_in, writer_of
 from sentry.analysis.storage_sharing import facets_sharing
-from sentry.protocols.tokens import transfers
+from sentry.protocols.tokens import paid_out, transfers
 from sentry.support.records import Record
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Event, Frame, Input, Read, Write
+from sentry.trace.events import Event, Frame, Input, Read, Write
 from sentry.trace.lookup import masks_by
 from sentry.trace.places import Place, Slot, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits
 from sentry.trace.uses import reads_over, writes_computed_by
-from sentry.trace.values import ARGUMENT, CALLVALUE, RESULT, STORAGE, TIME
+from sentry.trace.values import ARGUMENT, CALLVALUE, NUMBER, RESULT, STORAGE, TIME
 
 
 class Impact(Record):
@@ -33,8 +31,12 @@ def impact_of(trace: Trace, write: Write) -> Impact | None:
     free = not payments_in(trace)
     if free and _appoints(trace, write) and (guard := _guard_in_storage(trace, write.place)):
         return Impact("guard", guard[1], guard[0])
-    if write.place.is_callers or write.how in ("push", "pop"):
+    if free and _hands_over_seat(trace, write) and (guard := _guard_in_storage(trace, write.place)):
+        return Impact("guard", guard[1], guard[0])
+    if write.how in ("push", "pop"):
         return None
+    if write.place.is_callers:
+        return Impact("mint", None, None) if free and _mints(trace, write) else None
     if free and _clears_any_holder(trace, write):
         return Impact("ownership", None, None)
     return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
@@ -69,10 +71,46 @@ def _in_account(trace: Trace, write: Write, free: bool) -> Impact | None:
     if not place.keys or not is_input(account := place.keys[-1]) or not _spent_by_holders(trace.deployment, place):
         return None
     if value.op == "+":
-        balanced = trace.shares_path(write, writes_computed_by(trace, "-")) or trace.actions or trace.tested & RESULT
-        return Impact("mint", None, None) if free and not balanced else None
+        return Impact("mint", None, None) if free and _mints(trace, write) else None
     explained = _explains_debits(trace) or account.key in _recipients(trace)
     return None if explained or consents(trace, write, account) else Impact("debit", None, None)
+
+
+def _mints(trace: Trace, write: Write) -> bool:
+    """A balance that can be spent rises by an amount that the caller picks, and that no call or debit has a part in."""
+    amount, place = write.added, write.place
+    if not (amount and is_input(amount) and place.is_read_by(write.value.args[0])) or len(place.keys) > 1 + _by_id(
+        place
+    ):
+        return False
+    named = amount.deps & trace.of_kind(Input)
+    related = any(e.deps & named for e in (*trace.actions, *trace.opaque)) or any(
+        check.deps & named and check.deps & RESULT for check in trace.checks
+    )
+    taken = trace.shares_path(write, writes_computed_by(trace, "-")) or any(not t.is_outgoing for t in transfers(trace))
+    return not (related or taken) and (not place.is_callers or _is_spendable(trace.deployment, place))
+
+
+def _by_id(place: Place) -> bool:
+    """One of its keys is a number, as in a token with many ids. Two accounts make an allowance."""
+    return any(key.op != "sender" and not (key.op == "input" and key.event.type.is_account) for key in place.keys)
+
+
+@per_slot
+def _is_spendable(deployment: Deployment, place: Place) -> bool:
+    """A holder can take from it, to pay another account or to be paid."""
+    return any(
+        write.place.is_callers and write.taken and (paid_out(trace) or len(reads_over(trace, place)) > 1)
+        for trace, write in deployment.writes_to(place)
+    )
+
+
+def _hands_over_seat(trace: Trace, write: Write) -> bool:
+    """The second step of a handover, which copies the nominee into the seat, and asks neither who calls nor when."""
+    nominee = loaded_from(write.value)
+    if not nominee or nominee.keys or write.place.keys or trace.tested & (TIME | NUMBER | CALLER):
+        return False
+    return any(other.is_entry and is_input(w.value) for other, w in trace.deployment.writes_to(nominee))
 
 
 @remembered
@@ -80,7 +118,8 @@ def _explains_debits(trace: Trace) -> bool:
     gives_up = any(w.place.is_callers and w.value.op == "-" for w in trace.writes) or trace.used & CALLVALUE
     # Paying the proceeds to whom the caller names is the theft itself; any other call may be what authorises it.
     diverted = bits(t.call for t in transfers(trace) if t.is_outgoing and is_input(t.recipient))
-    return bool(gives_up or trace.action_bits & ~diverted)
+    related = bits(call for call in trace.actions if call.deps & (ARGUMENT | CALLER))
+    return bool(gives_up or related & ~diverted)
 
 
 @remembered
@@ -194,21 +233,6 @@ def _relied_on(trace: Trace, place: Place) -> Impact | None:
 
 def _own_reads(trace: Trace, place: Place) -> int:
     return STORAGE | bits(reads_over(trace, place))
-
-
-def borrowed_privileges(trace: Trace) -> Iterator[Call]:
-    """The function does nothing but pass its arguments to a setter that trusts this contract."""
-    if len(trace.actions) != 1 or trace.writes or trace.tested & CALLER or payments_in(trace):
-        return
-    call = trace.actions[0]
-    given = call.deps & ARGUMENT and all(is_input(argument) or argument.is_constant for argument in call.arguments)
-    targets = trace.deployment.targets(call) if given and not call.target.origins & ARGUMENT else []
-    if targets and all(map(_is_privileged_setter, targets)):
-        yield call
-
-
-def _is_privileged_setter(trace: Trace) -> bool:
-    return not trace.calls and any(is_input(w.value) and access(trace, w) is Access.PRIVILEGED for w in trace.writes)
 
 
 def controls_destruction(trace: Trace) -> Write | None:

@@ -6,6 +6,7 @@ from sentry.protocols.tokens import own_balances
 from sentry.support.records import Record
 from sentry.trace import values
 from sentry.trace.answers import remembered
+from sentry.trace.contents import item_mark, items
 from sentry.trace.events import Call, Compute
 from sentry.trace.lookup import Lookup
 from sentry.trace.trace import Trace, bits, depended_on
@@ -65,6 +66,15 @@ def _trade(call: Call) -> Trade | None:
     return None
 
 
+def is_with_market(trace: Trace, call: Call) -> bool:
+    """A deposit or a mint may take a minimum too, and the project's own contract knows if the price can move."""
+    if (call.name, len(call.arguments)) in names.TRADES:
+        return True
+    declared = call.message.declaration and call.message.declaration.contract
+    own = declared and not declared.file.is_dependency and any(trace.deployment.flow.program.heirs(declared))
+    return bool(names.TRADE_NAME.search(call.name)) and not (own and "liquidity" in call.name.lower())
+
+
 def _accepts_anything(minimum: Value) -> bool:
     if minimum.op == "tuple":
         return all(map(_accepts_anything, minimum.args))
@@ -84,9 +94,25 @@ def spot_bits(trace: Trace) -> int:
 
 def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
     if call.name in names.SPOT_PRICES:
-        return True
+        return _gives_amounts(trace, call)
     targets = trace.deployment.targets(call) if depth and call.message.is_query else []
     return bool(targets) and all(_returns_spot(callee, depth) for callee in targets)
+
+
+def _gives_amounts(trace: Trace, call: Call) -> bool:
+    """A function of that name may return only a list of tokens, or be asked only for that."""
+    returns = call.message.returns or ()
+    lists = {n for n, each in enumerate(returns) if each.element and each.element.is_account}
+    if not lists:
+        return True
+    return any(item_mark(trace, call, n) & _items_used(trace) for n in range(len(returns)) if n not in lists)
+
+
+@remembered
+def _items_used(trace: Trace) -> int:
+    used = [*trace.root.results, *(write.value for write in trace.writes), *(c.value for c in trace.computations)]
+    used += [check.condition for check in trace.checks] + [a for call in trace.calls for a in call.arguments]
+    return items(trace).of_all([*used, *(a for opaque in trace.opaque for a in opaque.arguments)])
 
 
 def _returns_spot(callee: Trace, depth: int) -> bool:
@@ -119,7 +145,10 @@ def outcome_is_checked(trace: Trace, call: Call) -> bool:
     """What a trade brought, or a balance after it, must reach an amount that is no constant."""
     floors, capped = _limits(trace)
     outcome = call.bit | _readings(trace) & trace.following(call)
-    return bool(call.bit & capped) or any(not floor.deps & outcome for floor in floors.meeting(outcome))
+    if call.bit & capped or any(not floor.deps & outcome for floor in floors.meeting(outcome)):
+        return True
+    # One step of a route, whose end the caller limits.
+    return any(floor.origins == values.ARGUMENT for floor in floors.meeting(trace.following(call, trace.action_bits)))
 
 
 @remembered

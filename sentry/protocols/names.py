@@ -171,6 +171,13 @@ GENERIC_TOKEN_NAME = pattern(
 REBASING_TOKEN_NAME = pattern(r"(?i)^_*i?(?:steth|atoken|ampl|sohm)")
 ROLLUP_MARKS = pattern(rb"(?i)\b(?:arbitrum|optimism|arbsys|zksync|linea|scroll|base[-_]mainnet)\b")
 
+# For the `chains` setting, with their ids. A rollup has a sequencer that can stop.
+ROLLUPS = {
+    "arbitrum": 42161, "optimism": 10, "base": 8453, "zksync": 324, "linea": 59144, "scroll": 534352, "blast": 81457,
+    "mantle": 5000, "metis": 1088, "unichain": 130,
+}  # fmt: skip
+CHAINS = {"ethereum": 1, "mainnet": 1, "bsc": 56, "polygon": 137, "avalanche": 43114, "gnosis": 100, **ROLLUPS}
+
 # Storage layouts and proxies.
 INTERFACE_NAME = pattern(r"I[A-Z]|\w+Interface$")
 STORAGE_GAP = pattern(r"(?i)^_*gap|gaps?[_\d]*$|_gap_|^_+reserved")
@@ -210,6 +217,7 @@ BATCH_FUNCTIONS = "multicall", "batch"
 NFT_TRANSFERS = ("transferFrom", "safeTransferFrom")
 UNSAFE_NFT_MOVES = ("_mint", "_transfer")
 ERC20_CALLS = ("transfer", "transferFrom", "approve")
+GRANTING_CALLS = ("approve", "forceApprove", "increaseAllowance")
 GIVING_CALLS = ("transfer", "mint")
 TOKEN_CALLS = {"transfer", "transferFrom", "approve", "forceApprove", "increaseAllowance", "decreaseAllowance"}
 STRUCT_MINIMUMS = ("amountOutMinimum", "amount0Min", "amount1Min", "minAmountsOut")

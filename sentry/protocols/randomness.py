@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from sentry.analysis.bounds import facts
+from sentry.analysis.origins import from_caller, is_input
+from sentry.protocols.tokens import transfers
 from sentry.trace.answers import remembered
 from sentry.trace.events import Event, Frame, Note
 from sentry.trace.lookup import masks_by
@@ -41,7 +43,16 @@ def _seeds(trace: Trace) -> Iterator[Note]:
         if decides and any(part.op == "entropy" and part.data != "coinbase" for part in note.value.parts(ENTROPY)):
             yield note
     proven = depended_on(f.check for f in facts(trace) if f.op == "==" and "hash" in (f.left.op, f.right.op))
+    proven |= _anchors(trace)
     yield from (note for note in trace.noted("blockhash") if trace.flows_to(note, "check") and not note.bit & proven)
+
+
+def _anchors(trace: Trace) -> int:
+    """The block hashes that an argument must repeat, which ties a message to one fork, and wins the caller nothing."""
+    if any(transfer.is_outgoing and from_caller(trace, transfer.recipient) for transfer in transfers(trace)):
+        return 0
+    pairs = ((a, b) for f in facts(trace) if f.op == "==" for a, b in ((f.left, f.right), (f.right, f.left)))
+    return bits(one.event for one, other in pairs if one.data == "blockhash" and one.event and is_input(other))
 
 
 def is_seeded_elsewhere(trace: Trace, draw: Event) -> bool:

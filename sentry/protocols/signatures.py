@@ -1,9 +1,10 @@
 """Signatures that a function checks, and what they cover."""
 
 from sentry.analysis.bounds import facts, facts_about, is_nonzero
+from sentry.analysis.origins import is_input
 from sentry.support.records import Record
 from sentry.trace.answers import per_expression, remembered, remembered_by
-from sentry.trace.contents import Fold
+from sentry.trace.contents import Fold, holds
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Check, Event, Input, Note, Write
 from sentry.trace.lookup import Lookup, by_deps
@@ -93,7 +94,18 @@ def names_domain(trace: Trace, signature: Signature) -> bool:
         digest = digest.args[0]  # the prefix names no domain
     if digest.deps & (THIS | CHAIN | UNKNOWN | RESULT) or digest.op != "hash":
         return True
-    return bool(_separators(trace)(digest))
+    return bool(_separators(trace)(digest)) or _signs_own_identity(trace, digest)
+
+
+def _signs_own_identity(trace: Trace, digest: Value) -> bool:
+    """A signed field must equal something that this deployment was built with, as a bridge's domain does."""
+    for fact in facts(trace):
+        for field, own in ((fact.left, fact.right), (fact.right, fact.left)):
+            place = loaded_from(own) if fact.op == "==" and fact.check.enforced else None
+            fixed = place and place.variable and place.variable.node.mutability == "immutable"
+            if (fixed or own.op in ("chainid", "this")) and is_input(field) and holds(trace, digest, field):
+                return True
+    return False
 
 
 @remembered

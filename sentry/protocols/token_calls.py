@@ -84,7 +84,9 @@ def is_measured_on_other_arm(trace: Trace, pull: Transfer) -> bool:
 
 
 def uses_of_callvalue(trace: Trace) -> int:
-    return bits(e for e in (*trace.checks, *trace.writes, *trace.calls, *trace.opaque) if e.deps & CALLVALUE)
+    """Code that looks at the contract's whole balance sees the Ether too."""
+    whole = own_balances(trace) & bits(trace.noted("balance"))
+    return whole | bits(e for e in (*trace.checks, *trace.writes, *trace.calls, *trace.opaque) if e.deps & CALLVALUE)
 
 
 def balances_read_after(trace: Trace, call: Call) -> int:

@@ -15,12 +15,12 @@ from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import ARGUMENT, Value
 
-_THIS = Value("this")
+THIS_CONTRACT = Value("this")
 
 
 class Transfer(Record):
     call: Call
-    standard: str  # ether, erc20 or nft
+    standard: str  # ether, erc20, nft or approval
     source: Value
     recipient: Value
     amount: Value
@@ -48,9 +48,9 @@ def transfers(trace: Trace) -> list[Transfer]:
     for call in trace.actions:
         given = call.arguments
         if call.sends_ether and call.how != "delegatecall":
-            found.append(Transfer(call, "ether", _THIS, call.target, call.sent))
+            found.append(Transfer(call, "ether", THIS_CONTRACT, call.target, call.sent))
         elif call.name == "transfer" and len(given) == 2:
-            found.append(Transfer(call, "nft" if is_nft(call) else "erc20", _THIS, given[0], given[1]))
+            found.append(Transfer(call, "nft" if is_nft(call) else "erc20", THIS_CONTRACT, given[0], given[1]))
         elif call.name == "transferFrom" and len(given) == 3:
             found.append(Transfer(call, "nft" if is_nft(call) else "erc20", given[0], given[1], given[2]))
         elif call.name in names.SAFE_NFT_TRANSFERS and len(given) >= 3:

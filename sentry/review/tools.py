@@ -10,10 +10,13 @@ from sentry.findings import Location
 from sentry.program.symbols import File, Function
 from sentry.review.excerpts import Excerpts, bare_code
 from sentry.solidity import nodes
+from sentry.summary.clauses import clauses_of
+from sentry.summary.expressions import Expressions, Naming
 from sentry.support.errors import UsageError
 from sentry.trace.deployment import Flow
 from sentry.trace.events import Call, Check, Event, Loop, Opaque, Read, Write
 from sentry.trace.trace import Trace
+from sentry.trace.values import Value
 
 ToolName = Literal[
     "outline",
@@ -141,6 +144,8 @@ class Tools:
         """What happens in another file is cited at the call in this one that leads there."""
         frame, node = event.frame, event.node
         code = self._quote(frame.function.file, node.start, node.end)
+        if isinstance(event, Check) and event.other:
+            code = _must_hold(event.condition)  # the source of `if (c) revert` shows the opposite
         inner = frame.function
         while frame.function.file is not self.file and frame.parent:
             frame, node = frame.parent, frame.node
@@ -156,6 +161,12 @@ class Tools:
     @staticmethod
     def _quote(file: File, start: int, end: int) -> str:
         return " ".join(bare_code(file.text.data[start:end]).split())[:_LONGEST_QUOTE]
+
+
+def _must_hold(condition: Value) -> str:
+    clauses = [sorted(test.text for test in clause) for clause in clauses_of(condition, True, Expressions(Naming()))]
+    texts = [f"({' || '.join(tests)})" if len(tests) > 1 < len(clauses) else " || ".join(tests) for tests in clauses]
+    return " && ".join(texts)[:_LONGEST_QUOTE] or "true"
 
 
 def _guards(trace: Trace) -> list[Event]:

@@ -10,11 +10,12 @@ from sentry.analysis.origins import from_caller, is_input, payments_in
 from sentry.findings import Severity
 from sentry.protocols import names
 from sentry.protocols.callbacks import was_started_here
-from sentry.protocols.funds import holds_approvals, kept_assets, overdrafts, repeatable_payouts
+from sentry.protocols.funds import overdrafts, repeatable_payouts
 from sentry.protocols.impacts import controls_destruction, open_upgrade
+from sentry.protocols.stakes import holds_approvals, is_funded, is_kept, right_elsewhere
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.rules.exposures import exposures, undecided, unless_protected
 from sentry.trace.answers import remembered
 from sentry.trace.events import Event
@@ -36,7 +37,8 @@ def missing_check(trace: Trace) -> Iterator[Claim]:
         return
     if upgrade := open_upgrade(trace):
         says = "lets anyone replace the contract's code"
-        yield Claim(upgrade[1], says, "checks nothing about the caller", frame=upgrade[0], signals=["upgrade"])
+        claim = Claim(upgrade[1], says, "checks nothing about the caller", frame=upgrade[0], signals=["upgrade"])
+        yield from unless_protected(trace, claim)
         return
     yield from exposures(trace) or (_overwrites(trace) if payments_in(trace) else _open_upkeep(trace))
 
@@ -102,7 +104,7 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
     for call, source, recipient in pulls if trace.is_entry else ():
         if not is_input(source) or not from_caller(trace, source) or call.name.startswith("safeBatch"):
             continue
-        says = f"takes tokens from {wording.named(trace, source)}, whom the caller names freely"
+        says = f"takes tokens from {wording.quoted(trace, source)}, whom the caller names freely"
         claim = Claim(
             call,
             says,
@@ -146,12 +148,13 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
         if call.target.op in ("this", "sender") or access(trace, call) > Access.HOLDER:
             continue
         anywhere = from_caller(trace, call.target)
-        valuable = holds_approvals(trace.deployment) or bool(kept_assets(trace.deployment))
-        says = f"sends data that the caller writes to {wording.named(trace, call.target)}"
+        valuable = holds_approvals(trace.deployment) or is_funded(trace.deployment) or right_elsewhere(trace.deployment)
+        says = f"sends data that the caller writes to {wording.quoted(trace, call.target)}"
         yield Claim(
             call,
             says + (", which the caller also picks" if anywhere else ""),
-            "runs with this contract's balances and approvals",
+            "runs with this contract's balances, approvals and rights",
+            choice=in_contract(trace),
             lead=doubt(
                 not_caller_controlled=not anywhere,
                 no_loss_shown=not valuable,
@@ -179,9 +182,8 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
     level = access(trace, action)
     if level in (Access.ANYONE, Access.UNSURE) and not was_started_here(trace):
         says = "is a callback that anyone can call, and it acts on what it is told"
-        claim = Claim(
-            action, says, "runs for any caller", frame=trace.root, lead=doubt(no_loss_shown=not transfers(trace))
-        )
+        at_stake = any(is_kept(trace, t) if t.is_outgoing else t.source.op != "sender" for t in transfers(trace))
+        claim = Claim(action, says, "runs for any caller", frame=trace.root, lead=doubt(no_loss_shown=not at_stake))
         yield from [claim] if level is Access.ANYONE else undecided(trace, claim)
         return
     position = names.CALLBACKS.get(name)
@@ -207,7 +209,7 @@ def repeated_payout(trace: Trace) -> Iterator[Claim]:
     """A payout of the caller's stored balance that leaves that balance as it was."""
     for transfer in repeatable_payouts(trace):
         if access(trace, transfer.call) <= Access.HOLDER:
-            says = f"pays out the caller's {wording.named(trace, transfer.amount)} and leaves it as it was"
+            says = f"pays out the caller's {wording.quoted(trace, transfer.amount)} and leaves it as it was"
             yield Claim(transfer.call, says, "can be called until the funds are gone", frame=trace.root)
 
 

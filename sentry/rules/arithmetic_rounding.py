@@ -12,7 +12,7 @@ from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import per_expression, remembered
-from sentry.trace.contents import holds
+from sentry.trace.contents import holds, parts_of
 from sentry.trace.events import Call, Compute
 from sentry.trace.trace import Trace
 from sentry.trace.uses import calls_named, stored_keys
@@ -49,7 +49,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 [(division, "rounds down here")],
                 within=[division],
                 lead=doubt(
-                    may_be_intended=_is_deliberate(dividend, divisor),
+                    may_be_intended=_is_deliberate(dividend, divisor) or _is_kept_as_rate(division),
                     no_loss_shown=product.value
                     in _dividends(trace),  # the top of a fraction can as well shrink the loss
                     unknown_caller=not (trace.is_entry or trace.is_constructor),
@@ -62,6 +62,12 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 yield claim._replace(rejected="it rounds to a multiple of the divisor")
             elif not _is_scaled(dividend):
                 yield claim
+
+
+def _is_kept_as_rate(division: Compute) -> bool:
+    """The quotient is a field of the result itself, and the product has to agree with it."""
+    parts = parts_of(division.frame.results)
+    return any(part.op == "with" and part.args[1].key == division.value.key for part in parts)
 
 
 def _is_scaled(dividend: Value) -> bool:
@@ -77,6 +83,8 @@ def _is_exact(trace: Trace, division: Compute, factor: Value) -> bool:
     operands = division.left.key, division.right.key
     if division.left.op in ("+", "-") and holds(trace, division.left, division.right):
         return True  # (a + b - 1) / b
+    if division.left.op == "+" and division.left.args[1].number == (division.right.number or 0) - 1:
+        return True
     return operands in _remainders(trace)
 
 
@@ -225,7 +233,7 @@ def division_by_zero(trace: Trace) -> Iterator[Claim]:
         if can_be_empty(trace, ratio.right) and not is_nonzero(trace, ratio, ratio.right):
             yield Claim(
                 ratio,
-                f"divides by {wording.named(trace, ratio.right)}, which can fall to zero",
+                f"divides by {wording.quoted(trace, ratio.right)}, which can fall to zero",
                 "reverts when it is empty",
                 lead="extreme_values",
             )

@@ -24,6 +24,7 @@ class Claim(NamedTuple):
     signals: Iterable[str] = ()  # what the ranking may weigh
     fix: str | None = None
     facts: Mapping[str, str] = {}
+    choice: str | None = None  # the design choice behind it: alerts of one kind that share it are shown as one
 
 
 Check = Callable[[Trace], Iterable[Claim]]
@@ -67,3 +68,13 @@ def signals(**present: object) -> list[str]:
 def doubt(**reasons: object) -> str | None:
     """The first of these reasons for a lead that holds. docs/rules.md lists their names."""
     return next((name for name, holds in reasons.items() if holds), None)
+
+
+def in_project(topic: str) -> str:
+    """A choice that a team makes once."""
+    return topic
+
+
+def in_contract(trace: Trace, topic: str = "") -> str:
+    contract = trace.deployment.contract
+    return f"{contract.file.path}:{contract.name}:{topic}" if contract else f"{trace.function.file.path}:{topic}"

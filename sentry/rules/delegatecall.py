@@ -8,7 +8,7 @@ from sentry.analysis.origins import users_choose
 from sentry.findings import Severity
 from sentry.program.symbols import Contract, Variable
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind
+from sentry.rules.claims import Claim, doubt, in_contract, kind
 from sentry.rules.exposures import unless_protected
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.deployment import Deployment
@@ -29,10 +29,17 @@ def untrusted_target(trace: Trace) -> Iterator[Claim]:
     """A delegatecall to an address that users choose."""
     for call in trace.calls:
         if call.how == "delegatecall" and users_choose(trace, call.target) and not runs_once(trace):
-            says = f"runs the code at {wording.named(trace, call.target)}, which anyone can choose, on its own storage"
+            says = f"runs the code at {wording.quoted(trace, call.target)}, which anyone can choose, on its own storage"
             # A simulation reverts afterwards, so it is never on a live path.
             yield from unless_protected(
-                trace, Claim(call, says, "that code can do anything this contract can", frame=trace.root)
+                trace,
+                Claim(
+                    call,
+                    says,
+                    "that code can do anything this contract can",
+                    frame=trace.root,
+                    choice=in_contract(trace),
+                ),
             )
 
 

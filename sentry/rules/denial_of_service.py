@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from sentry.analysis.bounds import facts
-from sentry.analysis.growth import Bound, can_shrink, loop_bounds, loops_that_act, loops_that_call, wipes
+from sentry.analysis.growth import Bound, can_shrink, caps_a_list, loop_bounds, loops_that_act, loops_that_call, wipes
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.initializers import required_unset
-from sentry.analysis.origins import Writer, users_fill
+from sentry.analysis.origins import users_fill
+from sentry.analysis.storage_sharing import fellow_facets
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
 from sentry.protocols.tokens import is_measured, only_balance_in, own_balances, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Loop
@@ -62,7 +63,9 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
     """A loop over stored accounts in which every call must succeed."""
     for call in trace.actions:
         if call.loop and call.target.depends_on(CARRIED) and loaded_from(call.target) and _must_succeed(trace, call):
-            says = f"calls each of {wording.named(trace, call.target)} in one loop, so one that reverts blocks them all"
+            says = (
+                f"calls each of {wording.quoted(trace, call.target)} in one loop, so one that reverts blocks them all"
+            )
             yield Claim(
                 call,
                 says,
@@ -108,7 +111,7 @@ def push_payment(trace: Trace) -> Iterator[Claim]:
         call, place = transfer.call, loaded_from(transfer.recipient)
         if not transfer.is_outgoing or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
             continue
-        if users_fill(trace.deployment, place):
+        if users_fill(trace.deployment, place) and not place.is_transient:
             replaces = transfer.standard == "ether" and any(map(place.same_entry, _given_to_caller(trace)))
             says = f"must pay {place.name} to go on, and that account can refuse it or be barred from it"
             yield Claim(
@@ -153,6 +156,11 @@ def _ether_can_leave(deployment: Deployment) -> bool:
         or deployment.has_function(*names.UPGRADEABLE_MARKS)
     ):
         return True
+    return _sends_ether(deployment) or any(map(_sends_ether, fellow_facets(deployment)))
+
+
+@remembered
+def _sends_ether(deployment: Deployment) -> bool:
     return any(
         trace.opaque or any(call.sends_ether or call.how in ("delegatecall", "selfdestruct") for call in trace.calls)
         for trace in deployment.entries
@@ -208,7 +216,11 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
                 call,
                 says,
                 "forwards 2,300 gas",
-                lead=doubt(old_compiler=old),
+                lead=doubt(
+                    old_compiler=old,
+                    # Such a wallet can hand its tokens to an account that takes the Ether.
+                    no_loss_shown=transfer.recipient.op == "sender" and trace.deployment.has_function("transferFrom"),
+                ),
                 signals=signals(to_caller=transfer.recipient.op == "sender"),
             )
 
@@ -244,10 +256,11 @@ def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
     own_list = bool(bound.growth and bound.growth[1].place.is_callers)
     for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace.deployment, bound.place))
     calls = loop in loops_that_call(trace)
-    # Users cannot get round a list that only grows and makes another contract work for each item.
-    creeping = for_good and bound.grower is Writer.PRIVILEGED and loop in loops_that_act(trace)
+    # Users cannot get round a list that only grows, and the project's cap on another list shows that it minds.
+    creeping = for_good and loop in loops_that_act(trace) and caps_a_list(trace.deployment)
     anyone, open_to_all = bound.by_anyone, is_open(trace, loop)
     why = "anyone can make longer" if anyone else "can only grow" if for_good else "has no upper limit"
+    why = "has a cap" if bound.capped else why if bound.growth or not bound.place else "the caller does not limit"
     present = signals(anyone=anyone, for_good=for_good, open=open_to_all, own_list=own_list, grows=bound.growth)
     return Claim(
         loop,
@@ -261,5 +274,6 @@ def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
         ),
         rejected=f"the length of {over} is capped" if bound.capped else None,
         severity=Severity.MEDIUM if anyone else Severity.LOW,
+        choice=in_contract(trace, over.strip("_")),
         signals=[bound.source, *present, *signals(calls=calls, transaction=trace.changes_state)],
     )

@@ -2,21 +2,48 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from sentry.analysis.guards import CALLER, Access, access, guards, is_guarded_by_proxy, partly_guarded
+from sentry.analysis.guards import (
+    CALLER,
+    Access,
+    access,
+    guards,
+    is_guarded_by_proxy,
+    leaves_guard_to_dispatcher,
+    partly_guarded,
+)
 from sentry.analysis.initializers import in_setup, runs_once
-from sentry.analysis.origins import is_input, payments_in
+from sentry.analysis.origins import inputs_of, is_input, payments_in
 from sentry.findings import UNREAD, Severity
-from sentry.protocols.funds import giveaways, is_kept
-from sentry.protocols.impacts import Impact, borrowed_privileges, impact_of
-from sentry.protocols.tokens import Token, token_of
+from sentry.protocols.funds import diversions, giveaways
+from sentry.protocols.impacts import Impact, impact_of
+from sentry.protocols.privileges import (
+    borrowed_privileges,
+    dictated_calls,
+    dictated_writes,
+    is_toolbox,
+    sign_of_own_record,
+    sign_of_privilege,
+)
+from sentry.protocols.stakes import is_kept, is_mint
+from sentry.protocols.tokens import Token, token_of, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt
 from sentry.trace.answers import remembered
-from sentry.trace.events import Call, Write
+from sentry.trace.events import Call, Event, Write
 from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, CHAIN, STORAGE
+from sentry.trace.values import ARGUMENT, CHAIN, STORAGE, TIME
 
+_UNCHECKED = "no check on the caller comes with this"
+_SIGNS = {
+    "siblings": ("its siblings, such as {function}, check their caller", "guarded here"),
+    "idle_guard": ("the guard {function} is there and nothing uses it", "never applied"),
+    "idle_owner": ("the contract has an owner or roles, and nothing of its own uses them", "only used here"),
+    "idle_account": ("`{variable}` is set and nothing compares the caller with it", "never used"),
+    "own_record": ("{function} lets each account set only its own", "kept to the caller here"),
+    "one_caller": ("{contract}.{function} calls it only after its own checks", "called here"),
+}
 _DEEDS = {"mint": "raise any account's", "debit": "lower any account's", "ownership": "clear any holder in"}
 _WHY = {
     "guard": "which decides who may call {}",
@@ -33,11 +60,17 @@ def unless_protected(trace: Trace, claim: Claim) -> Iterator[Claim]:
     if level is Access.ANYONE and is_guarded_by_proxy(trace, claim.at):
         yield claim._replace(rejected="its proxy lets only a privileged caller through")
     elif level is Access.ANYONE:
-        yield claim._replace(lead=claim.lead or doubt(partly_guarded=partly_guarded(trace, claim.at)))
+        yield claim._replace(lead=claim.lead or doubt_about_caller(trace, claim.at))
     elif trace.is_entry and not claim.lead and level is Access.SIGNED:
         yield claim._replace(rejected="a signature or a proof authorises it")
     elif trace.is_entry and not claim.lead and level is Access.UNSURE:
         yield from undecided(trace, claim)
+
+
+def doubt_about_caller(trace: Trace, event: Event) -> str | None:
+    return doubt(
+        partly_guarded=partly_guarded(trace, event), depends_on_deployment=leaves_guard_to_dispatcher(trace.deployment)
+    )
 
 
 def undecided(trace: Trace, claim: Claim) -> Iterator[Claim]:
@@ -56,7 +89,65 @@ def exposures(trace: Trace) -> list[Claim]:
     doubtful = [write for write in trace.writes if access(trace, write) not in (Access.PRIVILEGED, Access.HOLDER)]
     claims = [_changed(trace, write, impact) for write in doubtful if (impact := impact_of(trace, write))]
     claims += [claim._replace(frame=trace.root) for claim in _given_away(trace)]
-    return [verdict for claim in claims for verdict in unless_protected(trace, claim)]
+    verdicts = [verdict for claim in claims for verdict in unless_protected(trace, claim)]
+    if any(not verdict.lead and verdict.severity is not Severity.MEDIUM for verdict in verdicts):
+        return verdicts
+    habitual = [verdict for claim in _against_habit(trace) for verdict in unless_protected(trace, claim)]
+    return [*habitual, *verdicts]
+
+
+def _against_habit(trace: Trace) -> Iterator[Claim]:
+    """Effects that some contracts leave open on purpose, where this project shows that it does not."""
+    for call, stored in borrowed_privileges(trace):
+        says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
+        claim = Claim(call, says, "trusts this contract, not its caller", signals=["deputy"], frame=trace.root)
+        yield (
+            claim
+            if stored and _only_forwards(trace)
+            else _with_sign(trace, claim, Severity.HIGH if stored else Severity.MEDIUM)
+        )
+        return
+    for write in sorted(dictated_writes(trace), key=lambda write: (not is_input(write.value), bool(write.place.keys)))[
+        :1
+    ]:
+        says = f"lets anyone {_verb(write)} {write.place.name}"
+        claim = Claim(write, says, _UNCHECKED, signals=["dictated"], frame=trace.root)
+        claim = claim._replace(facts={"variable": write.place.name, "impact": "setting"})
+        # Upkeep that anyone may trigger moves value and reckons; a setter only stores.
+        yield _with_sign(
+            trace, claim, Severity.MEDIUM if transfers(trace) or trace.flows_to(TIME, "check") else Severity.HIGH
+        )
+    for call in islice(dictated_calls(trace), 1):
+        says = f"passes any caller's arguments to {wording.called(call)}"
+        claim = Claim(call, says, _UNCHECKED, signals=["relayed"], frame=trace.root)
+        yield _with_sign(trace, claim, Severity.MEDIUM)
+
+
+def _verb(write: Write) -> str:
+    return "add to" if write.how == "push" else "raise" if write.added else "lower" if write.taken else "set"
+
+
+def _only_forwards(trace: Trace) -> bool:
+    plain = len(trace.actions) == 1 and not trace.writes and not trace.flows_to(STORAGE, "requirement")
+    return plain and not is_toolbox(trace.deployment)
+
+
+def _with_sign(trace: Trace, claim: Claim, severity: Severity) -> Claim:
+    sign = (sign_of_own_record(trace, claim.at) if isinstance(claim.at, Write) else None) or sign_of_privilege(trace)
+    if not sign or in_setup(trace) or trace.flows_to(CHAIN, "requirement"):
+        return claim._replace(lead="may_be_intended", severity=Severity.MEDIUM)
+    contract = sign.where.deployment.contract
+    reason, label = _SIGNS[sign.what]
+    variable = sign.witness.place.name if isinstance(sign.witness, Write) else ""
+    reason = reason.format(
+        variable=variable, function=wording.function(sign.where), contract=contract.name if contract else ""
+    )
+    return claim._replace(
+        says=f"{claim.says}, although {reason}",
+        steps=[(sign.witness, label)],
+        severity=severity,
+        signals=[*claim.signals, sign.what],
+    )
 
 
 def _changed(trace: Trace, write: Write, impact: Impact) -> Claim:
@@ -72,7 +163,7 @@ def _changed(trace: Trace, write: Write, impact: Impact) -> Claim:
     return Claim(
         write,
         says,
-        "no check on the caller comes with this",
+        _UNCHECKED,
         [(impact.witness, "guarded here" if impact.what in ("guarded_elsewhere", "habit") else "relied on here")]
         if impact.witness
         else [],
@@ -104,33 +195,25 @@ def _is_conditional(trace: Trace) -> bool:
 
 
 def _mints_freely(trace: Trace, call: Call) -> bool:
-    alone = (
-        len(trace.calls) == 1
-        and not trace.writes
-        and not payments_in(trace)
-        and (call.target.depends_on(STORAGE) or not call.depends_on(STORAGE))
-    )
-    return (
-        alone
-        and call.name == "mint"
-        and len(call.arguments) == 2
-        and is_input(call.arguments[1])
-        and token_of(trace, call) is Token.OWN
-        and not call.target.comes_from(ARGUMENT)
-    )
+    """No other call or write has a part in the amount."""
+    if not is_mint(call) or not is_input(amount := call.arguments[1]) or call.target.comes_from(ARGUMENT):
+        return False
+    others = (event for event in (*trace.calls, *trace.writes, *trace.opaque) if event is not call)
+    involved = any(given.feeds(event) for event in others for given in inputs_of(trace, amount))
+    return not involved and not payments_in(trace) and token_of(trace, call) is Token.OWN
 
 
 def _given_away(trace: Trace) -> Iterator[Claim]:
     for transfer in giveaways(trace):
-        says = f"pays {wording.named(trace, transfer.recipient)} out of the contract's funds for anyone who asks"
+        asset = "Ether" if transfer.standard == "ether" else wording.quoted(trace, transfer.call.target)
+        deed = "approve" if transfer.standard == "approval" else "send"
+        says = f"lets anyone {deed} the contract's {asset} to {wording.quoted(trace, transfer.recipient)}"
         claim = Claim(transfer.call, says, "no account is charged", signals=["giveaway"], facts={"impact": "funds"})
+        yield claim._replace(lead=doubt(no_loss_shown=not is_kept(trace, transfer)))
+    for transfer in diversions(trace):
+        says = f"lets anyone have what another is owed sent to {wording.quoted(trace, transfer.recipient)}"
+        claim = Claim(transfer.call, says, "the record's holder has no say", signals=["diverted"])
         yield claim._replace(lead=doubt(no_loss_shown=not is_kept(trace, transfer)))
     for call in filter(partial(_mints_freely, trace), trace.actions):
         says = f"lets anyone mint any amount of {wording.callee(call)}"
         yield Claim(call, says, "nothing is paid for it", signals=["mint"], facts={"impact": "mint"})
-    for call in borrowed_privileges(trace):
-        says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
-        conditional = trace.flows_to(STORAGE, "check")
-        yield Claim(
-            call, says, "trusts this contract, not its caller", signals=["deputy"], lead=doubt(conditional=conditional)
-        )

@@ -9,7 +9,7 @@ from sentry.analysis.origins import guarding_places, is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.trace.trace import Trace
 from sentry.trace.uses import calls_named, has_effects_after
 from sentry.trace.values import ARGUMENT, SENDER, SIGNED
@@ -37,7 +37,7 @@ def permit_griefing(trace: Trace) -> Iterator[Claim]:
                 if skippable
                 else None
             )
-            yield Claim(call, says, "anyone can send this permit first", rejected=reason)
+            yield Claim(call, says, "anyone can send this permit first", rejected=reason, choice=in_project("permit"))
 
 
 @kind(

@@ -57,5 +57,5 @@ def retryable(trace: Trace) -> Iterator[Claim]:
     fulfils = any(frame.function.name in names.RANDOMNESS_CALLBACKS for frame in trace.frames)
     for untrusted in untrusted_calls(trace) if fulfils or random_draws(trace) else ():
         if untrusted.way in ("direct", "hook") and (fulfils or follows_draw(trace, untrusted.call)):
-            says = f"calls {wording.named(trace, untrusted.account)} after the draw, and a revert there undoes a loss"
+            says = f"calls {wording.quoted(trace, untrusted.account)} after the draw, and a revert there undoes a loss"
             yield Claim(untrusted.call, says, "the player can revert here", lead="no_loss_shown")

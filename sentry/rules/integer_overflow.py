@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified
+from sentry.analysis.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified, largest
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
+from sentry.protocols.assumptions import takes_any_token
 from sentry.protocols.tokens import Token, paid_out, token_of, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.solidity import nodes
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.contents import holds, parts_of
@@ -19,6 +20,8 @@ from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import arguments_behind
 from sentry.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
+
+_ETHER_BITS = 96  # all the Ether there is takes 87
 
 
 @kind(
@@ -63,7 +66,7 @@ def wraps(trace: Trace) -> Iterator[Claim]:
         yield Claim(
             compute,
             f"can wrap {wording.text(compute)} {what}",
-            f"{wording.named(trace, free[0])} has no bound" if free else "not checked",
+            f"{wording.quoted(trace, free[0])} has no bound" if free else "not checked",
             lead=None
             if certain or (unconditional and opted_out and not compute.frame.function.is_view)
             else doubt(
@@ -101,6 +104,11 @@ def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
             or (left.number or 0) >= 2**96 - 1
             or is_ordered(trace, compute, right, left)
         )
+    if (
+        compute.operator == "+"
+        and largest(compute.frame, left) + largest(compute.frame, right) < 2**compute.detail.type.bits
+    ):
+        return True
     if compute.detail.type.bits < 256 and not (left.is_constant or right.is_constant):
         return False
     if compute.operator == "+" and right.key in _checked_amounts(trace):
@@ -167,11 +175,12 @@ def unsafe_cast(trace: Trace) -> Iterator[Claim]:
             and wanted.bits <= source.bits
             and is_input(value)
             and cast.value in _negated(trace)
+            and not any(value.event.feeds(t.amount) for t in transfers(trace) if value.event and not t.is_outgoing)
         )
         recorded = trace.flows_to(cast, "storage")
         yield Claim(
             cast,
-            f"casts {wording.named(trace, value)} to {wanted.name} with no check that it fits",
+            f"casts {wording.quoted(trace, value)} to {wanted.name} with no check that it fits",
             "the sign can flip" if not narrows else "the high bits are dropped",
             lead=doubt(
                 extreme_values=not ((paid_in_full and recorded and wanted.bits <= 128) or flips),
@@ -193,6 +202,8 @@ def _fits(trace: Trace, cast: Compute) -> bool:
         all(is_small(choice) and choice.op not in ("callvalue", "balance") for choice in value.choices())
         or value.op == "hash"
     ):
+        return True
+    if value.unpacked().op == "callvalue" and wanted.bits >= _ETHER_BITS:
         return True
     if value.comes_from(TIME, NUMBER) and value.op in ("+", "-", "/") and wanted.bits >= 32:
         return True
@@ -272,7 +283,7 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 continue
             if decimals:
                 says = f"cannot handle a token with more than {left.number} decimals"
-                many = token_of(trace, right.event) >= Token.LISTED
+                many = token_of(trace, right.event) >= (Token.LISTED if takes_any_token(trace) else Token.ANY)
                 yield Claim(
                     compute,
                     says,
@@ -280,9 +291,10 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                     lead=doubt(depends_on_token=not many),
                     severity=Severity.LOW,
                     signals=["decimals"],
+                    choice=in_project("decimals"),
                 )
             else:
-                says = f"reverts when {wording.named(trace, left)} falls below {wording.named(trace, right)}"
+                says = f"reverts when {wording.quoted(trace, left)} falls below {wording.quoted(trace, right)}"
                 yield Claim(
                     compute,
                     says,

@@ -4,9 +4,17 @@ from collections.abc import Iterator
 
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
-from sentry.protocols.feeds import age_is_checked, facts_about_answer, feed_readings, is_sequencer, scalings_of
+from sentry.protocols.assumptions import runs_on_rollup
+from sentry.protocols.feeds import (
+    age_is_checked,
+    facts_about_answer,
+    feed_readings,
+    is_only_probed,
+    is_sequencer,
+    scalings_of,
+)
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind
+from sentry.rules.claims import Claim, doubt, in_project, kind
 from sentry.trace.events import Call
 from sentry.trace.trace import Trace
 from sentry.trace.uses import calls_named
@@ -35,6 +43,7 @@ def stale_price(trace: Trace) -> Iterator[Claim]:
             call,
             f"uses the price from {wording.called(call)} without comparing its age with the clock",
             "may be hours or days old",
+            choice=in_project("age"),
         )
 
 
@@ -71,11 +80,16 @@ def deprecated_api(trace: Trace) -> Iterator[Claim]:
     """A feed that is read through a call which returns no time."""
     timed = any(call.name in names.FEED_TIME_CALLS for call in trace.calls)
     for call in trace.calls:
-        if call.name in names.DEPRECATED_FEED_CALLS and trace.flows_to(call, "anything"):
+        if (
+            call.name in names.DEPRECATED_FEED_CALLS
+            and trace.flows_to(call, "anything")
+            and not is_only_probed(trace, call)
+        ):
             claim = Claim(
                 call,
                 f"reads {wording.called(call)}, which is deprecated and cannot show a stale price",
                 "comes with no time",
+                choice=in_project("age"),
             )
             if call.frame.function.name != call.name and not _is_projects_own(trace, call):
                 yield claim._replace(rejected="the round's time is read separately") if timed else claim
@@ -100,9 +114,8 @@ def sequencer(trace: Trace) -> Iterator[Claim]:
                 call,
                 says,
                 "stops updating during an outage",
-                lead=doubt(
-                    depends_on_deployment=not trace.deployment.flow.program.deploys_to_rollup(trace.function.file)
-                ),
+                lead=doubt(depends_on_deployment=not runs_on_rollup(trace)),
+                choice=in_project("sequencer"),
             )
 
 

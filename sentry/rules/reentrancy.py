@@ -7,7 +7,8 @@ from sentry.analysis.initializers import runs_once
 from sentry.analysis.locks import locks_held, mutexes
 from sentry.findings import Severity
 from sentry.protocols import names
-from sentry.protocols.stale import Stale, other_ways_in, stale_state
+from sentry.protocols.stakes import is_funded
+from sentry.protocols.stale import Stale, bookings, other_ways_in, stale_state
 from sentry.protocols.tokens import measured_around, transfer_by_call, transfers
 from sentry.protocols.unfinished import feed_one_effect, work_after
 from sentry.protocols.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls
@@ -110,7 +111,8 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
                         untrusted.way == "hook"
                         or (direct and call.target.key != (before.token or call.value).key)
                         or _is_pull(trace, untrusted)
-                    )
+                    ),
+                    no_loss_shown=not bookings(trace) and not is_funded(trace.deployment),
                 ),
                 severity=Severity.HIGH if direct else Severity.MEDIUM,
                 within=[before.event, after.event],
@@ -190,7 +192,7 @@ def _way_in(trace: Trace, held: set[Hashable], place: Place) -> tuple[Trace, Rea
 
 def _describe(trace: Trace, untrusted: UntrustedCall, state: Stale) -> Claim:
     call, write = untrusted.call, state.write
-    who, variable = wording.named(trace, untrusted.account), wording.written(write)
+    who, variable = wording.quoted(trace, untrusted.account), wording.written(write)
     action = (
         f"pays {who}"
         if call.sends_ether
@@ -245,7 +247,7 @@ def _unfinished(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | N
     rest = [remaining] if remaining else []
     claim = Claim(
         call,
-        f"lets {wording.named(trace, untrusted.account)} take control {unfinished}, and holds no lock{habit}",
+        f"lets {wording.quoted(trace, untrusted.account)} take control {unfinished}, and holds no lock{habit}",
         "control leaves here",
         [(call, "control leaves here"), *((event, "this comes after") for event in rest)],
         lead=doubt(no_loss_shown=not (unbooked or mispriced or siblings)),

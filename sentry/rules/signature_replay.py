@@ -17,6 +17,7 @@ from sentry.protocols.signatures import (
     outlives_fork,
     signatures,
 )
+from sentry.protocols.stakes import spends_only_callers_funds
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
@@ -61,7 +62,7 @@ def _pays_to_repeat(trace: Trace) -> bool:
         or any(write.value.op in ("+", "-") or write.how == "push" for write in trace.writes)
     )
     expires = any(check.depends_on(TIME) and check.depends_on(ARGUMENT) for check in trace.requirements)
-    return bool(repeats) and not (expires and not trace.writes)
+    return bool(repeats) and not (expires and not trace.writes) and not spends_only_callers_funds(trace)
 
 
 @kind(
@@ -97,7 +98,7 @@ def zero_signer(trace: Trace) -> Iterator[Claim]:
         if not signature.raw:
             continue
         if expected := may_match_zero(trace, signature):
-            says = f"accepts any bad signature when {wording.named(trace, expected)} is the zero address"
+            says = f"accepts any bad signature when {wording.quoted(trace, expected)} is the zero address"
             yield Claim(
                 signature.event,
                 says,

@@ -12,6 +12,7 @@ from sentry.protocols.markets import (
     feeds_limited_trade,
     independent_prices,
     is_minimum_name,
+    is_with_market,
     limited_by_caller,
     outcome_is_checked,
     ratios,
@@ -44,7 +45,12 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
                 frame=call.frame.supplier(trade.minimums[0]),
-                lead=doubt(unknown_caller=not checked and not trace.is_entry and trace.flows_to(call, "result")),
+                lead=None
+                if checked
+                else doubt(
+                    unknown_caller=not trace.is_entry and trace.flows_to(call, "result"),
+                    depends_on_other_contract=not is_with_market(trace, call),
+                ),
             )
 
 

@@ -8,6 +8,8 @@ from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
+from sentry.protocols.assumptions import expects_fee, expects_no_result, takes_any_token
+from sentry.protocols.stakes import is_funded
 from sentry.protocols.token_calls import (
     approvals,
     balances_read_after,
@@ -32,7 +34,7 @@ from sentry.protocols.tokens import (
     transfers,
 )
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.trace.events import Call, Check, Event, Write
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
@@ -66,7 +68,8 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
         # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
         spent = not unlimited and is_handed_on(trace, call)
         # One sign alone is common in code that works.
-        likely = (strict and unlimited) or ((strict or unlimited) and token >= Token.LISTED)
+        odd_tokens = token is Token.ANY or (token is Token.LISTED and takes_any_token(trace))
+        likely = (strict and (unlimited or token >= Token.LISTED)) or (unlimited and odd_tokens)
         refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"
         yield Claim(
             call,
@@ -102,10 +105,12 @@ def no_return_token(trace: Trace) -> Iterator[Claim]:
             and (token := token_of(trace, call)) >= Token.FIXED
         ):
             says = f"expects a bool from {wording.called(call)}, so tokens such as USDT always revert"
-            certain = tolerant or (_meets_any_token(trace, call, token) and call.name != "approve")
+            expected = token is Token.ANY or takes_any_token(trace) or expects_no_result(trace, call)
+            certain = tolerant or (expected and _meets_any_token(trace, call, token) and call.name != "approve")
             # Older compilers did not check the size.
             lead = doubt(depends_on_token=not certain, old_compiler=call.frame.function.file.version < (0, 5))
-            yield Claim(call, says, "decoding an empty result reverts", lead=lead, signals=[token.name.lower()])
+            claim = Claim(call, says, "decoding an empty result reverts", lead=lead, signals=[token.name.lower()])
+            yield claim._replace(choice=in_contract(trace))
 
 
 @kind(
@@ -127,7 +132,9 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
                 "keeps any Ether that is sent with a token payment",
                 "msg.value is not required to be zero on this path",
             )
-            yield Claim(pull.call, says, label, severity=Severity.LOW, signals=["token_path"])
+            yield Claim(
+                pull.call, says, label, severity=Severity.LOW, signals=["token_path"], choice=in_contract(trace)
+            )
     yield from _overpayments(trace) if counted else _unpaid_credits(trace)
 
 
@@ -170,7 +177,7 @@ def rebasing(trace: Trace) -> Iterator[Claim]:
         call, token = transfer.call, token_of(trace, transfer.call)
         recorded = loaded_from(transfer.amount) or transfer.amount.key in taken
         if transfer.is_outgoing and recorded and token >= Token.LISTED:
-            says = f"pays a booked amount of {wording.named(trace, call.target)}, and a rebasing token may have less"
+            says = f"pays a booked amount of {wording.quoted(trace, call.target)}, and a rebasing token may have less"
             yield Claim(call, says, "the holding may have changed", lead="depends_on_token", signals=["payout"])
         elif transfer.is_incoming and writes_computed_by(trace, "+"):
             known = any(map(names.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
@@ -194,7 +201,7 @@ def unsafe_nft_transfer(trace: Trace) -> Iterator[Claim]:
     for transfer in transfers(trace):
         call, recipient = transfer.call, transfer.recipient
         if transfer.standard == "nft" and call.name == "transferFrom" and recipient.op != "this":
-            says = f"sends an NFT to {wording.named(trace, recipient)} without asking if it can hold one"
+            says = f"sends an NFT to {wording.quoted(trace, recipient)} without asking if it can hold one"
             anywhere = transfer.is_outgoing and is_input(recipient) and is_open(trace, call)
             yield Claim(call, says, "no receiver check", lead=doubt(not_caller_controlled=not anywhere))
     asks = trace.function.name in names.NFT_TRANSFERS or any(call.name in names.RECEIVER_HOOKS for call in trace.calls)
@@ -246,7 +253,7 @@ def _unpaid_credits(trace: Trace) -> Iterator[Claim]:
         return
     for write in trace.writes:
         if write.place.is_callers and write.added and is_input(write.added):
-            says = f"credits {wording.named(trace, write.added)} and never compares it with msg.value"
+            says = f"credits {wording.quoted(trace, write.added)} and never compares it with msg.value"
             yield Claim(write, says, "credited whatever was paid", severity=Severity.HIGH, frame=trace.root)
 
 
@@ -254,8 +261,9 @@ def _short_delivery(trace: Trace, pull: Transfer, token: Token, credit: Event | 
     call, booked, generic = pull.call, isinstance(credit, Write), is_generic(pull.call)
     measured = is_measured(trace, call) or (looks_again and not booked) or is_measured_on_other_arm(trace, pull)
     many_tokens = token >= Token.LISTED or (booked and token is Token.FIXED and generic)
+    expected = takes_any_token(trace) or expects_fee(trace, call) or (booked and token is Token.ANY)
     present = signals(generic=generic, booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming)
-    name = wording.named(trace, call.target)
+    name = wording.quoted(trace, call.target)
     return Claim(
         call,
         f"counts on receiving the full amount of {name}, though a token with a fee delivers less",
@@ -264,7 +272,10 @@ def _short_delivery(trace: Trace, pull: Transfer, token: Token, credit: Event | 
         lead=doubt(
             depends_on_token=not (credit and pull.is_incoming and trace.is_entry and many_tokens)
             or is_meant_to_be_own(trace, call)
+            or not expected,
+            no_loss_shown=not booked and not is_funded(trace.deployment),
         ),
+        choice=in_contract(trace),
         rejected="the balance is measured before and after" if measured else None,
         frame=call.frame.supplier(call.payload).outside_libraries(),
         signals=[token.name.lower(), *present],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts, is_called_directly
 from sentry.analysis.guards import Access, guards
 from sentry.findings import Severity
 from sentry.rules import wording
@@ -23,9 +24,11 @@ def authorization(trace: Trace) -> Iterator[Claim]:
     sender_checks = [event for event in by_sender if event.depends_on(SENDER)]
     for event, level in guards(trace).items():
         if isinstance(event, Check) and event.depends_on(ORIGIN) and level in (Access.HOLDER, Access.PRIVILEGED):
+            if not _names_account(trace, event):
+                continue
             says = "trusts tx.origin, so any contract that the authorised account calls can act for it"
             claim = Claim(event, says, "passes for a contract in between", lead=doubt(conditional=not event.enforced))
-            also = shares_path_with(trace, event, sender_checks)
+            also = shares_path_with(trace, event, sender_checks) or is_called_directly(trace, event)
             yield claim._replace(rejected="msg.sender is checked as well") if also else claim
     for write in trace.writes:
         if write.value.op == "-" and any(key.op == "origin" for key in write.place.keys) and not by_sender:
@@ -33,3 +36,9 @@ def authorization(trace: Trace) -> Iterator[Claim]:
             yield Claim(
                 write, says, f"{wording.written(write)} belongs to whoever signed the transaction", frame=trace.root
             )
+
+
+def _names_account(trace: Trace, check: Check) -> bool:
+    """No transaction comes from zero or from a precompile, so such a test only tells a simulation."""
+    tests = [fact for fact in facts(trace) if fact.check is check and fact.left.op == "origin"]
+    return not tests or not all(fact.right.number is not None and fact.right.number < 2**16 for fact in tests)

@@ -70,7 +70,10 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             call,
             f"ignores the result of {wording.called(call)}",
             "some tokens return false and do not revert",
-            lead=doubt(depends_on_token=call.name == "approve" or token is Token.PLAIN),
+            lead=doubt(
+                depends_on_token=call.name == "approve" or token is Token.PLAIN,
+                no_loss_shown=call.arguments[-1].number == 0,
+            ),
             frame=_dropped_in(call),
             signals=[token.name.lower(), call.name],
         )

@@ -10,7 +10,7 @@ from sentry.findings import Severity, Tier
 from sentry.program.symbols import Contract
 from sentry.protocols import upgrades
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Read
@@ -122,6 +122,7 @@ def never_written(trace: Trace) -> Iterator[Claim]:
                 "always zero",
                 lead=doubt(no_loss_shown=harmless),
                 signals=signals(keyed=read.place.keys),
+                choice=in_contract(trace, read.place.name),
                 facts={"variable": read.place.name},
             )
 

@@ -14,6 +14,8 @@ from sentry.trace.values import Value
 _LONGEST = 60
 _NOISE = pattern(r"//[^\n]*|/\*.*?\*/", re.S)
 _SPACE = pattern(r"\s+(?=[.,)\]])|(?<=[(\[.])\s+")
+_RESULT = "the result"
+_UNNAMED = {"calldata": "msg.data", "timestamp": "block.timestamp", "number": "block.number"}
 _GLOBALS = {"sender": "msg.sender", "origin": "tx.origin", "this": "this", "callvalue": "msg.value"}
 
 
@@ -54,12 +56,23 @@ def named(trace: Trace, value: Value) -> str:
     if value.op in ("item", "cast", "carried"):
         return named(trace, value.args[0])
     if value.op == "field":
-        return f"{named(trace, value.args[0])}.{value.data}"
+        return f"{named(trace, value.args[0])}.{value.data}".removeprefix(f"{_RESULT}.")
     if given := inputs_of(trace, value):
         return given[0].name or "an argument"
     if isinstance(value.event, Call):
         return called(value.event)
-    return value.label or (text(value.event) if value.event else "a value")
+    if value.label or value.event:
+        return value.label or text(value.event)
+    if value.op == "constant":
+        return str(value.data)
+    inner = next((arg for arg in value.args if not arg.is_constant), None)
+    return named(trace, inner) if inner else _UNNAMED.get(value.op, _RESULT)
+
+
+def quoted(trace: Trace, value: Value) -> str:
+    """Like `named`, set off from the sentence, since a name such as `to` reads as one of its words."""
+    name = named(trace, value)
+    return name if name in (*_GLOBALS.values(), _RESULT) else f"`{name}`"
 
 
 def function(trace: Trace) -> str:

@@ -7,6 +7,8 @@ class Thresholds(Record):
     max_function_lines: int = 60
     min_checks: int = 2
     banned_calls: tuple[str, ...] = ("selfdestruct", "delegatecall", "tx.origin")
+    tokens: str = "standard"
+    chains: tuple[str, ...] = ()
 
 
 DEFAULT_THRESHOLDS = Thresholds()
