@@ -9,7 +9,7 @@ from sentry.trace.answers import remembered
 from sentry.trace.contents import item_mark, items
 from sentry.trace.events import Call, Compute
 from sentry.trace.lookup import Lookup, by_deps
-from sentry.trace.trace import Trace
+from sentry.trace.trace import Trace, depended_on
 from sentry.trace.values import TIME, Value
 
 _ANSWER = 1
@@ -39,9 +39,15 @@ def _returned(trace: Trace) -> list[Value]:
 
 def is_only_probed(trace: Trace, call: Call) -> bool:
     """A feed that the caller hands in is asked once, to see that it answers. No price comes of it."""
-    tests = [fact for fact in facts(trace) if call.feeds(fact.left) or call.feeds(fact.right)]
-    for_life = all(fact.check.enforced and 0 in (fact.left.number, fact.right.number) for fact in tests)
-    return trace.changes_state and for_life and not trace.flows_to(call, "effect", "result", "arithmetic")
+    used = call.bit & _weighed(trace) or trace.flows_to(call, "effect", "result", "arithmetic")
+    return trace.changes_state and not used
+
+
+@remembered
+def _weighed(trace: Trace) -> int:
+    """What decides a branch, or is compared with more than zero."""
+    tests = (f for f in facts(trace) if not (f.check.enforced and 0 in (f.left.number, f.right.number)))
+    return depended_on(side for fact in tests for side in (fact.left, fact.right))
 
 
 def is_sequencer(trace: Trace, call: Call) -> bool:

@@ -4,7 +4,7 @@ from sentry.analysis.bounds import facts, facts_about, is_nonzero
 from sentry.analysis.origins import is_input
 from sentry.support.records import Record
 from sentry.trace.answers import per_expression, remembered, remembered_by
-from sentry.trace.contents import Fold, holds
+from sentry.trace.contents import Fold, expression_mark, expressions
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Check, Event, Input, Note, Write
 from sentry.trace.lookup import Lookup, by_deps
@@ -99,13 +99,19 @@ def names_domain(trace: Trace, signature: Signature) -> bool:
 
 def _signs_own_identity(trace: Trace, digest: Value) -> bool:
     """A signed field must equal something that this deployment was built with, as a bridge's domain does."""
+    return bool(_identifying(trace) and expressions(trace)(digest) & _identifying(trace))
+
+
+@remembered
+def _identifying(trace: Trace) -> int:
+    marks = 0
     for fact in facts(trace):
         for field, own in ((fact.left, fact.right), (fact.right, fact.left)):
             place = loaded_from(own) if fact.op == "==" and fact.check.enforced else None
             fixed = place and place.variable and place.variable.node.mutability == "immutable"
-            if (fixed or own.op in ("chainid", "this")) and is_input(field) and holds(trace, digest, field):
-                return True
-    return False
+            if (fixed or own.op in ("chainid", "this")) and is_input(field):
+                marks |= expression_mark(trace, field)
+    return marks
 
 
 @remembered

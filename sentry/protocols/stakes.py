@@ -165,6 +165,7 @@ def trusts_caller(trace: Trace, call: Call, least: Access = Access.UNSURE) -> bo
     return bool(levels) and Access.SIGNED not in levels and min(levels) >= least
 
 
+@remembered
 def spends_only_callers_funds(trace: Trace) -> bool:
     """The caller pays, nothing is booked or minted, and nothing that the contract keeps goes out."""
     if not payments_in(trace) or bookings(trace) or any(map(is_mint, trace.actions)):

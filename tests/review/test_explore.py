@@ -52,6 +52,15 @@ def test_tools(tool, argument, expected):
     assert all(re.search(pattern, row) for pattern, row in zip(expected, rows, strict=True)), rows
 
 
+def test_guards_gives_the_condition_that_must_hold():
+    files = Files(
+        {"A.sol": "contract A { address o; function f(uint n) public { if (msg.sender != o || n > 9) revert(); } }"}
+    )
+    program = Program(files, files)
+    shown = Tools(Flow(program), Excerpts(program), program.file("A.sol")).use("guards", "f")
+    assert shown.endswith("checks: msg.sender == o && n <= 9")
+
+
 def test_only_sites_from_tools_are_reported_and_the_rest_is_in_the_transcript(server, model):
     server.play(
         acts(use("external_calls", "S1"), claim("S4")),
