@@ -6,7 +6,7 @@ from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
 from sentry.findings import Severity
 from sentry.protocols.unread import TRANSFER_CALLS
-from sentry.summary.model import CALLER, Action, Effect, Guard, Principal, Standing
+from sentry.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Standing
 
 
 def access_losses(change: EntryChange) -> Iterator[Loss]:
@@ -30,6 +30,8 @@ def _guarded_effects(change: EntryChange) -> Iterator[tuple[frozenset[Guard], Ef
 
 def _is_as_strict(change: EntryChange, guard: Guard, earlier: Guard) -> bool:
     in_place = change.way(guard.site) == change.way(earlier.site)
+    if in_place and len(guard.principals) > len(earlier.principals):
+        return False
     return all(any(_is_same(now, was, in_place) for was in earlier.principals) for now in guard.principals)
 
 
@@ -38,9 +40,15 @@ def _is_same(now: Principal, was: Principal, in_place: bool) -> bool:
         return True
     if now.test.relation != was.test.relation:
         return False
+    if in_place and (_is_looked_up(now) or _is_looked_up(was)):
+        return True  # the check reads as it did, and only the way to look the account up differs
     if now.standing is was.standing is Standing.HOLDER:
         return bool(now.test.subjects & was.test.subjects - {CALLER})
     return now.test.subjects == was.test.subjects and (in_place or now.standing is Standing.ACCOUNT)
+
+
+def _is_looked_up(principal: Principal) -> bool:
+    return any(subject.startswith("call:") for subject in principal.test.subjects)
 
 
 def _judged(
@@ -49,10 +57,11 @@ def _judged(
     if lost.is_doubtful:
         return None  # it is reported as a condition
     fresh = [guard for guard in now if not any(_is_as_strict(change, guard, earlier) for earlier in before)]
+    fresh = [guard for guard in fresh if not guard.is_doubtful] or [g for g in fresh if _is_new_code(change, g)]
     firm = [guard for guard in now if not guard.is_doubtful and (guard.is_privileged or not lost.is_privileged)]
     signed = all(principal.standing is Standing.SIGNER for principal in lost.principals)
     if fresh or (firm and lost.is_privileged):
-        if not lost.is_privileged and all(guard.is_privileged for guard in fresh):
+        if not lost.is_privileged and (all(guard.is_privileged for guard in fresh) or not _names_caller(lost)):
             return None
         admitted = " and ".join(sorted(guard.text for guard in fresh or firm))
         return Loss(
@@ -76,6 +85,18 @@ def _judged(
         effect,
         severity,
     )
+
+
+def _is_new_code(change: EntryChange, guard: Guard) -> bool:
+    """Code that could not be read may be the new guard, unless it ran before too."""
+    parts: list[Condition | Effect] = [*change.before.conditions, *change.before.effects]
+    return change.way(guard.site) not in {change.way(part.site) for part in parts}
+
+
+def _names_caller(guard: Guard) -> bool:
+    """And does not merely look at the caller's own records."""
+    tests = [principal.test for principal in guard.principals]
+    return any("msg.sender" in (test.left.form, test.right.form) or SIGNER in test.subjects for test in tests)
 
 
 def _checked_elsewhere(change: EntryChange) -> Effect | None:

@@ -12,7 +12,7 @@ _NO_BARRIER = (Purpose.LOCK, Purpose.RESULT)
 
 
 def addition_losses(new: Summary, contract: ContractChange) -> Iterator[Loss]:
-    if not new.changes or new.always_reverts or new.runs_once:
+    if not new.changes or new.always_reverts or new.runs_once or _moves_on_a_stage(new):
         return
     if internal_self(new, contract) and _open_effects(new):
         yield from filter(None, [_made_public(new, contract)])
@@ -20,6 +20,16 @@ def addition_losses(new: Summary, contract: ContractChange) -> Iterator[Loss]:
         yield loss
     else:
         yield from _skipped_habits(new, contract)
+
+
+def _moves_on_a_stage(new: Summary) -> bool:
+    """It needs a version or a stage to be one number, and sets another, so it does its work once."""
+    for write in new.changes:
+        stage = write.operands[0].number if write.action is Action.WRITE and not write.keys else None
+        for test in (test for each in new.conditions if len(each.clause) == 1 for test in each.clause):
+            if stage is not None and test.relation == "==" and test.subjects == {f"storage:{write.target}"}:
+                return True
+    return False
 
 
 def _open_effects(new: Summary) -> list[Effect]:

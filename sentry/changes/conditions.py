@@ -7,7 +7,7 @@ from sentry.changes.matching import EntryChange, Matched
 from sentry.changes.words import names_in
 from sentry.findings import Severity
 from sentry.summary.clauses import implies, reverses
-from sentry.summary.model import CALLER, Clause, Comparison, Condition, Effect, Purpose
+from sentry.summary.model import CALLER, Action, Clause, Comparison, Condition, Effect, Purpose, Summary
 
 _KINDS = {
     Purpose.PAUSE: "pause_lost",
@@ -22,7 +22,7 @@ _KEYWORDS = {"require", "assert", "address", "msg", "sender", "this", "block", "
 
 def condition_losses(change: EntryChange) -> Iterator[Loss]:
     gone = [old for old in change.conditions.gone if old.purpose not in _JUDGED_APART and old.clause]
-    added = change.conditions.added
+    gone, added = [old for old in gone if _is_a_protection(old)], change.conditions.added
     for old in list(gone):
         if new := next((new for new in added if _is_reversed(old, new)), None):
             gone.remove(old)
@@ -46,10 +46,17 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
             yield Loss(_KINDS.get(old.purpose, "condition_lost"), f"required {old.text}, and {now}", old.site, effect)
 
 
+def _is_a_protection(condition: Condition) -> bool:
+    """An assertion states what cannot fail, and so does a test of constants."""
+    return bool(condition.subjects - {"this"}) and not (
+        condition.site[-1].code.startswith("assert") and condition.purpose is Purpose.OTHER
+    )
+
+
 def _names_the_caller(condition: Condition) -> bool:
     """A guard of one item of a batch, or of the account that an argument names."""
-    if condition.purpose is Purpose.GUARD and condition.unless:
-        return all(CALLER in test.subjects for test in condition.clause | condition.unless)
+    if condition.purpose is Purpose.GUARD and any(CALLER in test.subjects for test in condition.unless):
+        return True  # whoever does not act for themselves needs it
     sides = [(test.relation, {test.left.form, test.right.form}) for test in condition.clause]
     return all(relation == "==" and "msg.sender" in forms and "tx.origin" not in forms for relation, forms in sides)
 
@@ -132,10 +139,16 @@ def _protected(change: EntryChange, old: Condition) -> Effect | None:
     gone = [effect for effect in change.effects.gone if effect.bit & old.paths and effect.changes_state]
     if any(effect.subjects & about for effect in gone):
         return None
+    if about & _used(change.before) - _used(change.after):
+        return None  # it vouched for a value that is no longer used
     kept = [new for was, new in change.effects.pairs if was.bit & old.paths]
     if change.before.changes and not any(effect.changes_state for effect in kept):
         return None
     return weightiest([e for e in kept if e.subjects & about and e.changes_state] or kept)
+
+
+def _used(summary: Summary) -> set[str]:
+    return {subject for effect in summary.effects if effect.action is not Action.EMIT for subject in effect.subjects}
 
 
 def _checked_too_early(change: EntryChange, pairs: list[tuple[Condition, Condition]]) -> Iterator[Loss]:

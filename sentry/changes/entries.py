@@ -6,7 +6,7 @@ from sentry.changes.versions import Versions
 from sentry.program.symbols import Contract, Function
 from sentry.summary.build import summarise
 from sentry.summary.expressions import Naming
-from sentry.summary.model import Routine, Summary
+from sentry.summary.model import Action, Routine, Summary
 from sentry.summary.sites import span
 from sentry.support.lazy import cached_property
 from sentry.trace.deployment import Deployment
@@ -97,8 +97,9 @@ class ContractChange:
         return next((each for each in removed if effects and _deeds(self.before.summary(each)) == effects), None)
 
 
-def _deeds(summary: Summary) -> set[tuple[str, str]]:
-    return {(effect.action, effect.target) for effect in summary.changes}
+def _deeds(summary: Summary) -> set[tuple[object, ...]]:
+    """What unread code acts on shows only in its arguments."""
+    return {(e.action, e.target, e.operands[:1] if e.action is Action.UNREAD else ()) for e in summary.changes}
 
 
 def _lineage(contract: Contract) -> list[tuple[str, str]]:

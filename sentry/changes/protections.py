@@ -52,19 +52,31 @@ def protection_losses(change: EntryChange) -> Iterator[Loss]:
     before, after = change.before, change.after
     effect = main_effect(after)
     latches = [each for each in change.conditions.gone if each.purpose is Purpose.ONCE]
-    if before.runs_once and not after.runs_once and after.changes:
+    if before.runs_once and not (after.runs_once or _may_run_once(after)) and after.changes:
         site = (
             latches[0].site if latches else next((e.site for e in change.effects.gone if e.action is Action.WRITE), ())
         )
         who = " and ".join(sorted(guard.text for guard in after.who if not guard.is_doubtful)) or "anyone"
         yield Loss("runs_again", f"ran only once, and now {who} can {deed(effect)} again", site, effect)
-    if before.locks and not after.locks and after.changes:
-        locks = [each for each in before.conditions if each.purpose is Purpose.LOCK]
+    locks = [each for each in before.conditions_for(Purpose.LOCK) if len(each.clause) == 1]
+    if before.locks and locks and not after.locks and after.changes and not _is_newly_bracketed(change):
         call = next((each for each in after.effects if each.is_external), None)
         says = "held a lock against re-entry, and no longer does"
         says += ", though a stranger's code can run meanwhile" if after.hands_over else ""
         severity = Severity.HIGH if after.hands_over else Severity.MEDIUM
-        yield Loss("lock_lost", says, locks[0].site if locks else (), call or effect, severity)
+        yield Loss("lock_lost", says, locks[0].site, call or effect, severity)
+
+
+def _may_run_once(summary: Summary) -> bool:
+    return any(unread.ONCE_NAME.match(condition.site[-1].code) for condition in summary.conditions)
+
+
+def _is_newly_bracketed(change: EntryChange) -> bool:
+    """A new modifier tells another contract when the call starts and when it ends, as a shared lock does."""
+    effects, added = change.after.changes, {id(effect) for effect in change.effects.added}
+    first, last = effects[0], effects[-1]
+    is_pair = first is not last and first.is_external and last.is_external and first.keys == last.keys
+    return is_pair and {id(first), id(last)} <= added and first.site[0] == last.site[0]
 
 
 def implementation_left_open(contract: ContractChange) -> tuple[Summary, Summary, Loss] | None:
@@ -72,6 +84,7 @@ def implementation_left_open(contract: ContractChange) -> tuple[Summary, Summary
     if contract.reached is not None and "constructor" not in contract.reached:
         return None
     closing = [(each, effect) for each in contract.before.construction for effect in _closings(each, contract.before)]
+    closing = [pair for pair in closing if not any(each.has(pair[1]) for each in contract.after.construction)]
     if not closing or any(_closings(each, contract.after) for each in contract.after.construction):
         return None
     for initializer in contract.after.summaries:
@@ -85,7 +98,13 @@ def implementation_left_open(contract: ContractChange) -> tuple[Summary, Summary
 
 
 def _closings(constructor: Summary, version: Version) -> list[Effect]:
-    latches = {s for each in version.summaries for latch in each.conditions_for(Purpose.ONCE) for s in latch.subjects}
+    latches = {
+        f"storage:{path}"
+        for each in version.summaries
+        for latch in each.conditions_for(Purpose.ONCE)
+        for path in each.written
+        if f"storage:{path}" in latch.subjects
+    }
     return [
         effect
         for effect in constructor.changes

@@ -98,7 +98,8 @@ def _aligned(before: Sequence[Declared], after: Sequence[Declared]) -> Iterator[
 def _functions(old: Scope, new: Scope, earlier: dict[str, str]) -> Iterator[tuple[str, str]]:
     def declared(scope: Scope) -> list[Declared]:
         return [
-            (f.name, (f.node.kind, *(_spelled(t.name, earlier) for t in f.parameter_types))) for f in scope.functions
+            (f.name, (f.node.kind, f.is_entry, f.is_view, *(_spelled(t.name, earlier) for t in f.parameter_types)))
+            for f in scope.functions
         ]
 
     def shape(scope: Scope, name: str) -> list[str]:

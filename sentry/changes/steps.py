@@ -15,11 +15,11 @@ _MOST_REORDERED = 200  # effects, past which pairs of them are not compared
 def step_losses(change: EntryChange, head: Version) -> Iterator[Loss]:
     kept = [(old, new) for old, new in change.effects.pairs if new.changes_state]
     answers = [(old, new) for old, new in change.effects.pairs if new.action is Action.RETURN]
-    if kept or answers:
+    if (kept or answers) and not change.before.runs_once:
         yield from _dropped(change, head, kept or answers)
-    yield from _reordered(kept)
+    yield from _reordered(change, kept)
     for old, new in kept:
-        if old.checked and not new.checked:
+        if old.checked and not new.checked and not any(e.checked and e.is_like(new) for e in change.effects.added):
             tests = [each for each in change.conditions.gone if each.purpose is Purpose.RESULT]
             says = f"checked the result of {old.text}, and now goes on when it fails"
             yield Loss("result_unchecked", says, tests[0].site if tests else old.site, new)
@@ -93,7 +93,7 @@ def _read_by(part: Condition | Effect) -> frozenset[str]:
     return part.subjects
 
 
-def _reordered(kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
+def _reordered(change: EntryChange, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
     kept = sorted(kept, key=lambda pair: pair[0].bit)
     if len(kept) > _MOST_REORDERED or all(a[1].bit <= b[1].bit for a, b in pairwise(kept)):
         return
@@ -104,13 +104,17 @@ def _reordered(kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
             if second.is_external and not any(e.is_like(first) and e.precedes(now_first) for _, e in kept):
                 says = f"changed {first.text} before it called {second.text}, and now only afterwards"
                 yield Loss("write_after_call", says, first.site, now_first, beside=second.site)
-            elif (
-                second.action is Action.WRITE
-                and f"storage:{second.target}" in _read_by(first)
-                and first.operands != now_last.operands
-            ):
+            elif _reads_too_late(change, (first, now_last), (second, now_first)):
                 says = f"worked out {first.text} before it changed {second.text}, and now afterwards"
                 yield Loss("step_lost", says, first.site, now_last, beside=second.site)
+
+
+def _reads_too_late(change: EntryChange, step: tuple[Effect, Effect], write: tuple[Effect, Effect]) -> bool:
+    """The same two pieces of code have changed places, and the step now sees the written value."""
+    if any(change.way(old.site) != change.way(new.site) for old, new in (step, write)):
+        return False
+    reads_it = write[0].action is Action.WRITE and f"storage:{write[0].target}" in _read_by(step[0])
+    return reads_it and step[0].operands != step[1].operands
 
 
 def rounding_losses(change: EntryChange) -> Iterator[Loss]:

@@ -154,7 +154,7 @@ class _Summariser:
     def _effects(self) -> Iterator[Effect]:
         trace = self.trace
         writes = [write for write in trace.writes if write.place.slot not in self.locks]
-        unread_calls = [each for each in trace.opaque if not _is_demand(each)]
+        unread_calls = [each for each in trace.opaque if not _is_demand(each) and self._unused(each)]
         events: list[Event] = [*writes, *trace.actions, *unread_calls, *trace.emits]
         for event in sorted(events, key=lambda event: event.index):
             if not event.frame.foreign:

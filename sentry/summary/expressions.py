@@ -10,7 +10,7 @@ from sentry.trace.places import Place, loaded_from
 from sentry.trace.values import Value
 
 _LONGEST_FORM = 96
-_LONGEST_TEXT = 72
+_LONGEST_TEXT = 100
 _COMMUTATIVE = frozenset(("+", "*", "&", "|", "^", "==", "!=", "&&", "||", "min", "max", "either"))
 _SURROUNDINGS = {
     "sender": ("msg.sender", CALLER),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from sentry.summary.model import Action, Effect, Purpose, Site, Summary, overlap
+from sentry.summary.model import CALLVALUE, Action, Effect, Purpose, Site, Summary, overlap
 from sentry.support.records import Record
 
 _FEWEST_WRITERS = 2  # one function's ways are no habit
@@ -41,8 +41,29 @@ def habits(write: Effect, writers: Sequence[Summary]) -> Iterator[Habit]:
     if len(writers) < _FEWEST_WRITERS:
         return
     for habit in _practices(writers[0], next(writers[0].like(write))):
-        if all(habit.is_kept_by(writer, each) for writer in writers for each in writer.like(write)):
+        kept = all(habit.is_kept_by(writer, each) for writer in writers for each in writer.like(write))
+        if kept and (habit.practice is not Practice.STEP or all(_belongs(habit, each, write) for each in writers)):
             yield habit
+
+
+def _belongs(habit: Habit, writer: Summary, like: Effect) -> bool:
+    """The step is one piece of code that runs first, as an accrual does, or it moves by the same amount."""
+    for write in writer.like(like):
+        amounts = {
+            subject
+            for operand in write.operands
+            for subject in operand.subjects
+            if subject[0] == "$" or subject == CALLVALUE
+        }
+        for step in (each for each in writer.changes if overlap(habit.about, each.target)):
+            runs_first = (
+                step.site[-1] == habit.site[-1]
+                and step.precedes(write)
+                and step.site[-1].routine != write.site[-1].routine
+            )
+            if runs_first or any(amounts & operand.subjects for operand in step.operands):
+                return True
+    return False
 
 
 def _practices(summary: Summary, write: Effect) -> Iterator[Habit]:

@@ -40,7 +40,13 @@ def purpose_of(trace: Trace, event: Event, clause: Clause, reads: list[Read], *,
         return Purpose.RESULT
     if is_fixed and all(map(_is_switch, clause)) and not rewritten and _is_switched(trace, reads):
         return Purpose.PAUSE
+    if is_fixed and all(_is_switch(test) and _asks_of_a_pause(test) for test in clause):
+        return Purpose.PAUSE
     return Purpose.OTHER
+
+
+def _asks_of_a_pause(test: Comparison) -> bool:
+    return any(subject.startswith("call:") and unread.PAUSE_GETTER_NAME.search(subject) for subject in test.subjects)
 
 
 def _by_name(name: str) -> Purpose | None:

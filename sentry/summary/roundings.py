@@ -19,12 +19,20 @@ def roundings(trace: Trace) -> Iterator[tuple[Frame, nodes.Node, Value, bool]]:
         if compute.value.op == "/" and (up := _rounds_up(trace, compute.value)) is not None:
             yield compute.frame, compute.node, compute.value, up
     for frame in trace.frames:
-        shift = frame.results[0] if len(frame.results) == 1 else None
-        if frame.parent and shift and shift.op == ">>" and _divisor(shift):  # no event marks a shift
-            yield frame.parent, frame.node, shift, bool(_rounds_up(trace, shift))
+        if frame.parent and len(frame.results) == 1 and (up := _helper_rounds_up(trace, frame)) is not None:
+            yield frame.parent, frame.node, frame.results[0], up
         for node, function, value in frame.formulas:
             if function.is_formula and (up := _formula_rounds_up(trace, function, _DEEPEST)) is not None:
                 yield frame, node, value, up
+
+
+def _helper_rounds_up(trace: Trace, frame: Frame) -> bool | None:
+    """No event marks a shift, or a division in Yul."""
+    (result,), function = frame.results, frame.function
+    if result.op == ">>" and _divisor(result):
+        return _rounds_up(trace, result)
+    in_yul = function.node.mutability == "pure" and function.mentions(b"assembly")
+    return _formula_rounds_up(trace, function, 0) if in_yul else None
 
 
 def _formula_rounds_up(caller: Trace, function: Function, depth: int) -> bool | None:
