@@ -6,11 +6,12 @@ from sentry.analysis.bounds import facts
 from sentry.analysis.growth import Bound, can_shrink, caps_a_list, loop_bounds, loops_that_act, loops_that_call, wipes
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.initializers import required_unset
-from sentry.analysis.origins import users_fill
+from sentry.analysis.origins import guarding_places, users_fill
 from sentry.analysis.storage_sharing import fellow_facets
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
-from sentry.protocols.tokens import is_measured, only_balance_in, own_balances, transfers
+from sentry.protocols.stakes import is_funded
+from sentry.protocols.tokens import Transfer, is_measured, only_balance_in, own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.trace.answers import remembered
@@ -218,11 +219,19 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
                 "forwards 2,300 gas",
                 lead=doubt(
                     old_compiler=old,
-                    # Such a wallet can hand its tokens to an account that takes the Ether.
-                    no_loss_shown=transfer.recipient.op == "sender" and trace.deployment.has_function("transferFrom"),
+                    no_loss_shown=_has_other_way(trace, transfer),
                 ),
                 signals=signals(to_caller=transfer.recipient.op == "sender"),
             )
+
+
+def _has_other_way(trace: Trace, payment: Transfer) -> bool:
+    """Nothing is stuck: it is only change, or the claim on the Ether can be handed to an account that takes it."""
+    if payment.recipient.op == "sender":
+        change = trace.function.node.mutability == "payable" and not is_funded(trace.deployment)
+        return change or trace.deployment.has_function("transferFrom")
+    seat = loaded_from(payment.recipient)
+    return seat is not None and seat.slot in guarding_places(trace.deployment)
 
 
 @kind(

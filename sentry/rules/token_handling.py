@@ -9,7 +9,7 @@ from sentry.analysis.origins import is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
 from sentry.protocols.assumptions import expects_fee, expects_no_result, takes_any_token
-from sentry.protocols.stakes import is_funded
+from sentry.protocols.stakes import is_funded, is_router
 from sentry.protocols.token_calls import (
     approvals,
     balances_read_after,
@@ -133,7 +133,13 @@ def msg_value_unchecked(trace: Trace) -> Iterator[Claim]:
                 "msg.value is not required to be zero on this path",
             )
             yield Claim(
-                pull.call, says, label, severity=Severity.LOW, signals=["token_path"], choice=in_contract(trace)
+                pull.call,
+                says,
+                label,
+                severity=Severity.LOW,
+                signals=["token_path"],
+                choice=in_contract(trace),
+                lead=doubt(no_loss_shown=is_router(trace.deployment)),
             )
     yield from _overpayments(trace) if counted else _unpaid_credits(trace)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sentry.analysis.call_results import first_results_used, is_shown_to_have_code
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
-from sentry.protocols.tokens import Token, measured_around, token_of, token_transfers
+from sentry.protocols.assumptions import expects_no_result, takes_any_token
+from sentry.protocols.tokens import Token, is_generic, measured_around, token_of, token_transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.events import Call, Frame
@@ -71,7 +72,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             f"ignores the result of {wording.called(call)}",
             "some tokens return false and do not revert",
             lead=doubt(
-                depends_on_token=call.name == "approve" or token is Token.PLAIN,
+                depends_on_token=call.name == "approve" or token is Token.PLAIN or _is_one_known(trace, call, token),
                 no_loss_shown=call.arguments[-1].number == 0,
             ),
             frame=_dropped_in(call),
@@ -87,6 +88,12 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
         elif measured_around(trace, call, trace.used):
             claim = claim._replace(lead="outcome_checked")
         yield claim
+
+
+def _is_one_known(trace: Trace, call: Call, token: Token) -> bool:
+    """The code is written for one token, which it calls by name and never wraps, so the team knows how it fails."""
+    doubted = takes_any_token(trace) or is_generic(call) or expects_no_result(trace, call)
+    return token is Token.FIXED and not doubted and call.frame.function.file.version >= (0, 5)
 
 
 def _can_return_false(trace: Trace, call: Call) -> bool:
