@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.analysis.guards import Access
-from sentry.summary.model import CALLER, SIGNER, Clause, Comparison, Expression, Principal, Standing
+from sentry.summary.model import CALLER, CALLVALUE, SIGNER, Clause, Comparison, Expression, Principal, Standing
 
 _CALLERS = ("msg.sender", "tx.origin")
 
@@ -11,9 +11,13 @@ _CALLERS = ("msg.sender", "tx.origin")
 def guard_clauses(clauses: list[Clause]) -> Iterator[Clause]:
     """Of a guard's clauses, those that are about the caller. The others are ordinary conditions."""
     about = [clause for clause in clauses if all(map(_restricts, clause))]
-    yield from (
-        about or [clause for clause in clauses if any(test.subjects & {CALLER, SIGNER} for test in clause)] or clauses
-    )
+    partly = [clause for clause in clauses if any(test.subjects & {CALLER, SIGNER} for test in clause)]
+    yield from about or [clause for clause in partly or clauses if not (partly and any(map(_can_be_bought, clause)))]
+
+
+def _can_be_bought(test: Comparison) -> bool:
+    """Anyone passes it with the right payment."""
+    return CALLVALUE in test.subjects and not test.subjects & {CALLER, SIGNER}
 
 
 def _restricts(test: Comparison) -> bool:
