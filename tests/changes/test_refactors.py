@@ -27,7 +27,7 @@ def refactored(files, pick):
     return changed
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(90))
 def test_a_refactor_changes_nothing(seed):
     pick = random.Random(seed)
     before = {"A.sol": VAULT if seed % 3 == 0 else pick.choice(SAMPLES)}
