@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sentry.engine import locate
 from sentry.engine.contexts import contexts_of, traces_apart, traces_within
+from sentry.engine.inspection import inspected
 from sentry.engine.kept.parts import Part, Parts, basis_of, cited_by
 from sentry.engine.merge import merged
 from sentry.engine.workers import spread
@@ -83,6 +84,7 @@ class _Detector:
         self.program, self.flow = program, Flow(program, thresholds)
         self._known = known
         self._judges_style = any(rule.startswith("invariants/") for rule in rules)
+        self._inspections = [kind for kind in KINDS.values() if kind.id in rules and kind.inspect]
         self._kinds: dict[str, list[Kind]] = {}
         for kind in KINDS.values():
             if kind.id in rules and kind.check:
@@ -119,6 +121,8 @@ class _Detector:
             reached |= part.reached
             yield context, part
         yield reached, known.get(reached) or self._apart(file, reached)
+        if self._inspections:
+            yield "as written", known.get("as written") or inspected(self.flow, file, self._inspections)
 
     def _within(self, contract: Contract, file: File) -> Part:
         deployment, reached = self.flow.deployment(contract), set[Function]()

@@ -23,6 +23,7 @@ CLASSES = (
     "uninitialized_storage",
     "signature_replay",
     "token_handling",
+    "consistency",
     "upgrade_safety",
     "regression",
     "secrets",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from sentry.analysis.source.function import Source
 from sentry.findings import Severity, Tier
 from sentry.support.records import Record
 from sentry.trace.events import Event, Frame
@@ -28,6 +29,7 @@ class Claim(NamedTuple):
 
 
 Check = Callable[[Trace], Iterable[Claim]]
+Inspection = Callable[[Source], Iterable[Claim]]
 
 
 class Kind(Record):
@@ -39,6 +41,7 @@ class Kind(Record):
     fix: str = ""
     check: Check | None = None
     needs: str = "events"  # the list of a trace without which the check has nothing to say
+    inspect: Inspection | None = None  # a check of each function as it is written
 
 
 DECLARED: list[Kind] = []
@@ -57,6 +60,28 @@ def kind(
     def declare(check: Check) -> Check:
         DECLARED.append(Kind(rule, title, severity, tier, on, fix=fix, check=check, needs=needs))
         return check
+
+    return declare
+
+
+def written_kind(
+    rule: str, title: str, severity: Severity, fix: str, tier: Tier = Tier.ALERT
+) -> Callable[[Inspection], Inspection]:
+    """A kind that shows in one function's text, and needs no trace."""
+
+    def declare(inspect: Inspection) -> Inspection:
+        DECLARED.append(Kind(rule, title, severity, tier, fix=fix, inspect=inspect))
+        return inspect
+
+    return declare
+
+
+def also_written(rule: str) -> Callable[[Inspection], Inspection]:
+    """The forms of a declared kind that show only in a function's text."""
+
+    def declare(inspect: Inspection) -> Inspection:
+        next(each for each in DECLARED if each.id == rule).inspect = inspect
+        return inspect
 
     return declare
 

@@ -1,0 +1,121 @@
+"""Conditions that are decided before they are tested."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from sentry.analysis.bounds import atoms
+from sentry.analysis.origins import written_value
+from sentry.analysis.switches import is_whole
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Check, Write
+from sentry.trace.places import Place, loaded_from, per_slot
+from sentry.trace.trace import Trace
+from sentry.trace.values import Value, make, negation
+
+_COMPOUND = ("&&", "||", "!")
+
+
+def clashes(trace: Trace) -> Iterator[tuple[Check, bool]]:
+    """Compound conditions whose parts exclude each other, each with the outcome that it always has."""
+    for check in trace.checks:
+        if check.condition.op in _COMPOUND and (check.other is None or check.index < check.other.index):
+            for condition, outcome in ((check.condition, False), (negation(check.condition), True)):
+                certain = [atom for atom, is_certain in atoms(condition) if is_certain]
+                if any(_exclude(one, other) for one, other in combinations(certain, 2)) and _is_own(check):
+                    yield check, outcome
+
+
+def _is_own(check: Check) -> bool:
+    """It does not only follow from the constants that a caller has passed."""
+    return not any(argument.is_constant for argument in check.frame.arguments)
+
+
+def _exclude(one: Value, other: Value) -> bool:
+    if one.op == other.op == "==":
+        for a, x in (one.args, one.args[::-1]):
+            for b, y in (other.args, other.args[::-1]):
+                if a.key == b.key and x.key != y.key and not a.is_constant and _differ(a, x, y):
+                    return True
+    if one.op in ("<", "<=") and other.op in ("<", "<="):
+        return _no_room(one, other) or _no_room(other, one)
+    return False
+
+
+def _differ(subject: Value, one: Value, other: Value) -> bool:
+    """Two constants, or two accounts that are kept apart and that the one caller is to be."""
+    if one.number is not None and other.number is not None:
+        return True
+    return subject.op == "sender" and not any(each.op in ("input", "origin") for each in (one, other))
+
+
+def _no_room(upper: Value, lower: Value) -> bool:
+    """`x < high` and `low < x`."""
+    (subject, high), (low, same) = upper.args, lower.args
+    if subject.key != same.key or subject.is_constant:
+        return False
+    if high.number is not None and low.number is not None:
+        return high.number - (upper.op == "<") < low.number + (lower.op == "<")
+    return high.key == low.key and "<" in (upper.op, lower.op)
+
+
+def refuted_requirements(trace: Trace) -> Iterator[tuple[Check, Write]]:
+    """Requirements that a constant which this very call has stored makes fail, as when it takes a lock twice."""
+    for check in trace.requirements if trace.is_entry and trace.writes else ():
+        condition = check.condition
+        stored = condition if condition.op == "load" else condition.args[0] if condition.args else None
+        if stored and stored.op == "load" and stored.args and stored.args[0].number is not None:
+            if condition.op in ("load", "!", "==", "!="):
+                known = (
+                    make(condition.op, (stored.args[0], *condition.args[1:]))
+                    if stored is not condition
+                    else stored.args[0]
+                )
+                if (
+                    known.number == 0
+                    and stored.args[0].op == "constant"
+                    and not _is_steered(trace, check, stored.event.version)
+                ):
+                    yield check, stored.event.version
+
+
+def _is_steered(trace: Trace, check: Check, write: Write) -> bool:
+    """The requirement is one way of refusing on a branch, and the write had the same variable's test before it."""
+    earlier = trace.among(write.dominators, Check)
+    return not any(each.node is check.node for each in earlier if each.enforced)
+
+
+def unmet_states(trace: Trace) -> Iterator[tuple[Check, Place, Value, Write]]:
+    """Requirements that a variable hold a constant, where all its writes store other constants."""
+    for check in trace.requirements if trace.is_entry else ():
+        if check.condition.op == "==" and (wanted := check.condition.args[1]).number and wanted.label:
+            place = loaded_from(check.condition.args[0])
+            stored = _constants_in(trace.deployment, place) if place and place.variable else {}
+            if place and stored and wanted.number not in stored and is_whole(trace.deployment):
+                yield check, place, wanted, next(iter(stored.values()))
+
+
+@per_slot
+def _constants_in(deployment: Deployment, place: Place) -> dict[int, Write]:
+    """Empty if anything else can be stored."""
+    found = {}
+    for _, write in deployment.writes_to(place):
+        for choice in written_value(write, place).choices() if write.how != "delete" else ():
+            if choice.number is None:
+                return {}
+            found[choice.number] = write
+    return found
+
+
+def stale_positions(trace: Trace) -> Iterator[tuple[Write, Write, Place]]:
+    """An array's last element is moved to the place that a mapping names, and that mapping does not learn of it."""
+    for pop in (write for write in trace.writes if write.how == "pop"):
+        for move in trace.among(pop.past & pop.frame.span, Write):
+            source = loaded_from(move.value)
+            if move.place.slot != pop.place.slot or not (source and source.slot == pop.place.slot and move.place.keys):
+                continue
+            index = move.place.keys[-1]
+            table = loaded_from(index.args[0] if index.op in ("-", "cast") else index)
+            if table and table.keys and table.slot[-1] != "length":
+                updates = (w for w in trace.writes if w.place.overlaps(table) and w is not move and w is not pop)
+                if all(write.value.is_constant for write in updates):
+                    yield pop, move, table

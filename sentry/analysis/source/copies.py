@@ -1,0 +1,146 @@
+"""Code that was copied and renamed, with one name left as it was."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from sentry.analysis.source.function import Source, children, statements_of
+from sentry.program.symbols import Function
+from sentry.solidity import nodes
+from sentry.support.lazy import pattern
+from sentry.support.records import Record
+
+_NAME = pattern(rb"[A-Za-z_$][\w$]*")
+_PIECE = pattern(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SPELLING = bytes(byte for byte in range(256) if chr(byte).isalnum() or chr(byte).isspace() or chr(byte) in "_$")
+_NEAR = 4  # a copy stands at most this many statements or functions after its original
+_FEWEST_MARKS = 4  # of punctuation; shorter statements look alike by chance
+_FEWEST_RENAMED = 2
+
+
+class Leftover(Record):
+    node: nodes.Node
+    name: str
+    wanted: str  # what the copy's other names suggest
+    original: Source
+    counterpart: nodes.Node
+    renamed: int  # how many uses of other names were changed that way
+    is_lone: bool  # every other use of this very name was changed
+
+
+def leftovers(source: Source) -> Iterator[Leftover]:
+    for first, second in _alike_statements(source):
+        yield from _left_in(source, first, source, second)
+    for twin in _alike_functions(source):
+        yield from _left_in(twin, twin.function.node, source, source.function.node)
+
+
+def _shape(code: bytes) -> bytes:
+    return code.translate(None, _SPELLING)
+
+
+def _alike_statements(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]:
+    for block in source.all(nodes.Block):
+        for at, second in enumerate(block.statements[1:], 1):
+            for first in block.statements[max(0, at - _NEAR) : at]:
+                if type(first) is type(second) and _same_shape(source, first, second):
+                    yield first, second
+    for branch in source.all(nodes.If):
+        first, other = branch.then, branch.otherwise
+        if isinstance(other, nodes.If):
+            first, other = _without_else(branch), _without_else(other)
+        if other and statements_of(branch.then) and _same_shape(source, first, other):
+            yield first, other
+
+
+def _without_else(branch: nodes.If) -> nodes.If:
+    return nodes.If(branch.start, branch.then.end, branch.condition, branch.then, None)
+
+
+def _same_shape(source: Source, first: nodes.Node, second: nodes.Node) -> bool:
+    if 3 * abs((first.end - first.start) - (second.end - second.start)) > first.end - first.start:
+        return False
+    shape = _shape(source.code_of(first))
+    return len(shape) >= _FEWEST_MARKS and shape == _shape(source.code_of(second))
+
+
+def _alike_functions(source: Source) -> Iterator[Source]:
+    function = source.function
+    at, functions = function.file.positions[function], function.file.all_functions
+    for other in functions[max(0, at - _NEAR) : at]:
+        if other.has_body and other.scope is function.scope and _are_named_alike(other, function):
+            twin = source.other(other)
+            if _shape(twin.code) == _shape(source.code):
+                yield twin
+
+
+def _are_named_alike(one: Function, other: Function) -> bool:
+    if len(one.node.parameters) != len(other.node.parameters):
+        return False
+    ends = [each.file.text.data.count(b";", each.node.start, each.node.end) for each in (one, other)]
+    return ends[0] == ends[1] and _renaming(one.name.encode(), other.name.encode()) is not None
+
+
+@lru_cache(maxsize=4096)
+def _pieces(name: bytes) -> tuple[bytes, ...]:
+    return tuple(piece.lower() for piece in _PIECE.findall(name))
+
+
+def _renaming(old: bytes, new: bytes) -> tuple[bytes, bytes] | None:
+    """The one word in which two names differ."""
+    if len(_pieces(old)) != len(_pieces(new)):
+        return None
+    changed = [(a, b) for a, b in zip(_pieces(old), _pieces(new), strict=True) if a != b]
+    return changed[0] if len(changed) == 1 else None
+
+
+def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.Node) -> Iterator[Leftover]:
+    """Either of the two can be the copy, but only the later is reported for two functions."""
+    old, new = _NAME.findall(original.code_of(first)), _NAME.findall(copy.code_of(second))
+    if len(old) != len(new):
+        return
+    pairs = list(zip(old, new, strict=True))
+    renamings = Counter(_renaming(a, b) for a, b in pairs if a != b)
+    if len(renamings) != 1 or not (words := next(iter(renamings))) or renamings[words] < _FEWEST_RENAMED:
+        return
+    if any(words[1] in _pieces(name) for name in old):
+        return  # the original speaks of both sides
+    left = [at for at, (a, b) in enumerate(pairs) if a == b and words[0] in _pieces(a)]
+    if len(left) != 1:
+        return
+    name = old[left[0]]
+    if wanted := _counterpart(copy, name, words):
+        here, there = _use(copy, second, left[0]), _use(original, first, left[0])
+        lone = any(a == name and b == wanted for a, b in pairs)
+        yield Leftover(here, name.decode(), wanted.decode(), original, there, renamings[words], lone)
+
+
+def _counterpart(source: Source, name: bytes, words: tuple[bytes, bytes]) -> bytes | None:
+    """The name that the renaming would give, if the function or its contract has it."""
+    declared = source.function.scope.declared
+    known = [*_NAME.findall(source.code), *(each.encode() for each in declared)]
+    return next((other for other in known if _renaming(name, other) == words), None)
+
+
+def _use(source: Source, whole: nodes.Node, position: int) -> nodes.Node:
+    found = list(_NAME.finditer(source.code_of(whole)))[position]
+    return nodes.Node(whole.start + found.start(), whole.start + found.end())
+
+
+def repeated_arms(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]:
+    """Two alternatives that are written alike: the arms of a branch, the sides of `&&`, or two tests of one chain."""
+    pairs: list[Sequence[nodes.Node | None]] = [(each.then, each.otherwise) for each in source.all(nodes.Conditional)]
+    for branch in source.all(nodes.If):
+        if isinstance(branch.otherwise, nodes.If):
+            pairs.append((branch.condition, branch.otherwise.condition))
+        elif children(branch.then):
+            pairs.append((branch.then, branch.otherwise))
+    for binary in source.all(nodes.Binary):
+        if binary.operator in ("&&", "||"):
+            chained = isinstance(binary.left, nodes.Binary) and binary.left.operator == binary.operator
+            pairs.append((children(binary.left)[1] if chained else binary.left, binary.right))
+    for first, second in pairs:
+        if first and second and type(first) is type(second) and source.spelling(first) == source.spelling(second):
+            data = source.function.file.text.data
+            if b'"' not in data[first.start : first.end] and b"'" not in data[first.start : first.end]:
+                yield first, second

@@ -1,0 +1,161 @@
+"""Values that a function works out or is given, and then does nothing with."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.source.function import Local, Source, covers, inside, name_of, statements_of
+from sentry.program.symbols import Function
+from sentry.protocols import names
+from sentry.solidity import nodes
+from sentry.support.lazy import pattern
+
+Store = nodes.Declaration | nodes.Assignment
+_MAY_REFUSE = pattern(rb"\b(?:require|assert|revert|throw|assembly)\b|(?<![.\w])[a-z_]\w*\s*\(|\.\w+\s*\(")
+_LEAVING = (nodes.Return, nodes.Revert, nodes.Break, nodes.Continue)
+
+
+def dead_stores(source: Source) -> Iterator[tuple[Local, Store, Store | None]]:
+    """Computed values that no statement can read, each with the store that replaces it, if one does."""
+    for local in source.locals:
+        if local.in_assembly or not local.stores or local.variable.location == "storage":
+            continue
+        last_read = max((read.start for read in local.reads), default=-1)
+        for store, following in zip(local.stores, [*local.stores[1:], None], strict=True):
+            if not (following or last_read < store.end) or not _is_computed(store):
+                continue
+            if following and _replaces(source, local, store, following):
+                yield local, store, following
+            elif not following and local.role != "result" and not _comes_round(source, local, store):
+                yield local, store, None
+
+
+def _is_computed(store: Store) -> bool:
+    value = store.value
+    while isinstance(value, nodes.Call) and isinstance(value.callee, nodes.TypeExpression) and value.arguments:
+        value = value.arguments[0]
+    if isinstance(value, nodes.Call) and isinstance(value.callee, nodes.New):
+        return False
+    return not isinstance(value, nodes.Number | nodes.Boolean | nodes.String)
+
+
+def _comes_round(source: Source, local: Local, store: Store) -> bool:
+    """Its value is used where it stands, or in the next round of a loop."""
+    if isinstance(store, nodes.Assignment) and not isinstance(source.parents[store], nodes.ExpressionStatement):
+        return True
+    return any(covers(loop, read) for loop in source.around(store, nodes.Loop) for read in local.reads)
+
+
+def _replaces(source: Source, local: Local, store: Store, following: Store) -> bool:
+    """A later statement of the same block sets the variable again, with no read and no way out in between."""
+    if not isinstance(following, nodes.Assignment) or following.operator != "=" or is_unpacked(store):
+        return False
+    first = store if isinstance(store, nodes.Declaration) else source.parents[store]
+    second = source.parents[following]
+    if not isinstance(block := source.parents[first], nodes.Block) or source.parents.get(second) is not block:
+        return False
+    between = (*local.reads, *(each for kind in _LEAVING for each in source.all(kind)))
+    return not any(store.end <= each.start < following.end for each in between)
+
+
+def is_unpacked(store: Store) -> bool:
+    """It takes one of a call's several results."""
+    return len(store.variables) > 1 if isinstance(store, nodes.Declaration) else isinstance(store.target, nodes.Tuple)
+
+
+def keeps_a_sibling(source: Source, store: Store) -> bool:
+    """Another of the results that it unpacks is used."""
+    if isinstance(store, nodes.Assignment):
+        return is_unpacked(store)
+    return any(local.reads for local in source.locals if store in local.stores[:1])
+
+
+def is_outcome(store: Store) -> bool:
+    """What a low-level call gives back, of which other rules speak."""
+    return any(each.name in ("call", "delegatecall", "staticcall", "send") for each in inside(store, nodes.Member))
+
+
+def idle_statements(source: Source) -> Iterator[tuple[nodes.Expression, Function | None]]:
+    """Statements that only work out a value, each with the function that does so."""
+    for statement in source.all(nodes.ExpressionStatement):
+        expression = statement.expression
+        if isinstance(expression, nodes.Binary) and expression.operator not in ("&&", "||"):
+            yield expression, None
+        elif isinstance(expression, nodes.Assignment):
+            if _assigns_itself(source, expression):
+                yield expression, None
+        elif isinstance(expression, nodes.Call):
+            name = name_of(expression.callee)
+            if name in names.SAFE_MATH and len(expression.arguments) == 1 and _is_on_number(source, expression):
+                yield expression, None
+            elif name not in ("require", "assert") and (callee := _view_called(source, expression)):
+                yield expression, callee
+
+
+def _assigns_itself(source: Source, assignment: nodes.Assignment) -> bool:
+    """`x = x` on a local that is unused otherwise only quiets the compiler."""
+    target, value = assignment.target, assignment.value
+    if assignment.operator != "=" or type(target) is not type(value) or name_of(target) != name_of(value):
+        return False
+    if source.spelling(target) != source.spelling(value):
+        return False
+    contract = source.function.contract
+    return target not in source.local_of or bool(contract and contract.member(name_of(target)))
+
+
+def _is_on_number(source: Source, call: nodes.Call) -> bool:
+    return isinstance(call.callee, nodes.Member) and source.type_of(call.callee.base).is_integer
+
+
+def _view_called(source: Source, call: nodes.Call) -> Function | None:
+    callee = source.callee(call)
+    if not (callee and callee.is_view and callee.node.returns) or callee.file.is_dependency:
+        return None
+    changes_argument = any(each.location == "memory" for each in callee.node.parameters)
+    return None if changes_argument and callee.node.visibility != "external" else callee
+
+
+def may_refuse(source: Source, function: Function) -> bool:
+    """A call of it may be there to revert."""
+    if not function.has_body or function.node.modifiers or function.node.virtual:
+        return True
+    return bool(_MAY_REFUSE.search(source.other(function).code, function.node.body_start - function.node.start))
+
+
+def dropped_amounts(source: Source) -> Iterator[tuple[nodes.Call, Function, nodes.Expression]]:
+    """Calls that answer with an amount, where the function goes on with the one that it asked for."""
+    for statement in source.all(nodes.ExpressionStatement):
+        call = statement.expression
+        if not isinstance(call, nodes.Call) or source.function.is_view:
+            continue
+        for argument in call.arguments:
+            local = source.local_of.get(argument)
+            later = [read for read in local.reads if read.start >= call.end] if local else []
+            if not (later and source.type_of(argument).is_integer):
+                continue
+            callee = source.callee(call)
+            if not (callee and callee.return_types and callee.return_types[0].kind == "uint") or callee.is_view:
+                break
+            if not all(any(source.around(read, nodes.Emit)) for read in later):
+                yield call, callee, argument
+                break
+
+
+def unused_parameters(source: Source) -> list[Local]:
+    """Of a function that does something."""
+    unused = [each for each in source.parameters if each.variable.name and not (each.reads or each.stores)]
+    body = statements_of(source.function.node.body) if unused else []
+    return unused if body and not isinstance(body[0], nodes.Revert | nodes.Return) else []
+
+
+def is_correction(source: Source, local: Local, store: Store) -> bool:
+    """A number is worked out for a variable that was there before, so the author meant it to count."""
+    return isinstance(store, nodes.Assignment) and source.function.scope.type_of(local.variable.type).is_integer
+
+
+def is_callback(source: Source) -> bool:
+    name = source.function.name
+    return name in names.CALLBACKS or name in names.RECEIVER_HOOKS or name.endswith(names.CALLBACK_SUFFIXES)
+
+
+def is_account_or_amount(source: Source, local: Local) -> bool:
+    kind = source.function.scope.type_of(local.variable.type).kind
+    return kind in ("address", "uint") and source.function.is_entry and not source.function.is_view

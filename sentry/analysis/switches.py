@@ -1,0 +1,193 @@
+"""Flags that stop a contract, and lists that admit callers: whether anything can set them."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.guards import Access, access, guards, is_open
+from sentry.analysis.initializers import demanded_unset, runs_once
+from sentry.analysis.storage_sharing import runs_on_host_storage
+from sentry.program.symbols import Contract, Function
+from sentry.protocols import conventions
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Check, Read, Write
+from sentry.trace.places import Place, per_slot
+from sentry.trace.trace import Trace
+
+
+@per_slot
+def is_switch(deployment: Deployment, place: Place) -> bool:
+    """A flag that only the privileged set, in functions that do little else, and that they can clear again."""
+    writes = [(trace, write) for trace, write in deployment.writes_to(place) if trace.is_entry and not runs_once(trace)]
+    if not writes or not all(key.is_constant for key in place.keys) or not _is_flag(place):
+        return False
+    small = all(len(trace.writes) <= 3 and not is_open(trace, write) for trace, write in writes)
+    return small and any(not write.value.number for _, write in writes)
+
+
+def _is_flag(place: Place) -> bool:
+    declared = place.variable.type if place.variable else None
+    for field in place.slot[1:] if declared else ():
+        while declared and declared.element:
+            declared = declared.element
+        declared = declared.struct.fields.get(str(field)) if declared and declared.struct else None
+    while declared and declared.element:
+        declared = declared.element
+    return declared.kind == "bool" if declared else bool(conventions.PAUSE_FLAG.search(place.name))
+
+
+@remembered
+def is_whole(deployment: Deployment) -> bool:
+    """All the code that can write its storage is in view."""
+    contract, traces = deployment.contract, (*deployment.entries, *deployment.construction)
+    if not contract or not contract.is_deployable or contract.has_missing_base:
+        return False
+    return not any(
+        trace.failure
+        or runs_on_host_storage(trace)
+        or any(call.how == "delegatecall" and call.target.op != "this" and _is_module(trace) for call in trace.calls)
+        or any(not opaque.is_modifier and opaque.name.startswith("_") for opaque in trace.opaque)
+        for trace in traces
+    )
+
+
+def _is_module(trace: Trace) -> bool:
+    """A fallback hands whole calls on. An upgrade or a named call runs code that is meant for it."""
+    return trace.function.node.kind == "fallback"
+
+
+@remembered
+def _in_order(deployment: Deployment) -> list[Trace]:
+    """The project's own entry points: the deployed contract's first, as they are written."""
+    order = deployment.contract.order if deployment.contract else ()
+    own = [trace for trace in deployment.entries if not trace.function.file.is_dependency]
+    return sorted(own, key=lambda trace: (order.index(trace.function.scope), trace.function.node.start))
+
+
+@remembered
+def _stops(trace: Trace) -> dict[object, tuple[Check, Place]]:
+    """By flag, the requirement that it be off."""
+    found = [(check, place) for check in trace.requirements for place in demanded_unset(check.condition)]
+    written = {write.place.slot for write in trace.writes}
+    return {p.slot: (check, p) for check, p in found if not p.keys and p.slot not in written and _is_flag(p)}
+
+
+def stopped_by(deployment: Deployment, place: Place) -> list[tuple[Trace, Check]]:
+    return [(trace, _stops(trace)[place.slot][0]) for trace in _in_order(deployment) if place.slot in _stops(trace)]
+
+
+def unsettable_pauses(trace: Trace) -> Iterator[tuple[Check, Place, Function]]:
+    """Flags that this, before all other entry points, waits on, and whose internal setter nothing calls."""
+    deployment = trace.deployment
+    for check, place in _stops(trace).values():
+        if all(write.value.number == 0 for _, write in deployment.writes_to(place)) and is_whole(deployment):
+            users = stopped_by(deployment, place)
+            if users and users[0][0] is trace and (setter := _idle_setter(deployment, place, on=True)):
+                yield check, place, setter
+
+
+def _idle_setter(deployment: Deployment, place: Place, *, on: bool) -> Function | None:
+    home = place.variable.scope if place.variable else None
+    for function in home.functions if isinstance(home, Contract) else ():
+        if function.has_body and function.node.kind == "function" and not function.is_entry and not function.is_view:
+            writes = deployment.trace(function).writes
+            if any(write.place.slot == place.slot and write.value.data is on for write in writes):
+                return function
+    return None
+
+
+def pausings(trace: Trace) -> Iterator[Write]:
+    """Where a privileged entry point does little else than set a flag that is named as a pause."""
+    for write in trace.writes if trace.is_entry and len(trace.writes) <= 2 and not runs_once(trace) else ():
+        place = write.place
+        if not place.keys and write.value.number != 0 and conventions.PAUSE_FLAG.search(place.name) and _is_flag(place):
+            if not is_open(trace, write) and is_whole(trace.deployment):
+                yield write
+
+
+def is_never_cleared(deployment: Deployment, place: Place) -> Function | None:
+    """The function that would clear the flag, if nothing does."""
+    stays = all(
+        write.value.number for trace, write in deployment.writes_to(place) if trace.is_entry and not runs_once(trace)
+    )
+    return _idle_setter(deployment, place, on=False) if stays else None
+
+
+def is_never_tested(deployment: Deployment, place: Place) -> bool:
+    """Apart from its own setters and its getter."""
+    return not any(
+        (trace.flows_to(read, "check", "effect") or len(trace.reads) > 1)
+        and not any(write.place.slot == place.slot for write in trace.writes)
+        for trace, read in deployment.reads_of(place)
+    ) and not any(opaque.is_modifier for trace in deployment.transactions for opaque in trace.opaque)
+
+
+def open_business(deployment: Deployment) -> list[Trace]:
+    """The project's own transactions that anyone can make."""
+    return [t for t in _in_order(deployment) if t.changes_state and t.exits and is_open(t, t.exits[-1])]
+
+
+@remembered
+def _memberships(trace: Trace) -> list[tuple[Check, Read]]:
+    """The guards that only look the caller up in one list."""
+    found = []
+    for check, level in guards(trace).items():
+        if isinstance(check, Check) and check.enforced and level is Access.PRIVILEGED:
+            subject = check.condition.args[0] if check.condition.op == "!=" else check.condition
+            if isinstance(read := subject.event, Read) and subject.op == "load" and read.place.is_callers:
+                found.append((check, read))
+    return found
+
+
+def ungrantable_roles(trace: Trace) -> Iterator[tuple[Check, Read, tuple[Trace, Write]]]:
+    """Lists that this, before all other entry points, demands the caller be on, and that nobody can be put on."""
+    deployment = trace.deployment
+    for check, read in _memberships(trace) if trace.is_entry and not trace.function.file.is_dependency else ():
+        grants = [(writer, write) for writer, write in deployment.writes_to(read.place) if write.value.number != 0]
+        if (
+            not grants
+            or not read.place.variable
+            or any(_can_grant(writer, write, read.place) for writer, write in grants)
+        ):
+            continue
+        users = (t for t in _in_order(deployment) if any(r.place.key == read.place.key for _, r in _memberships(t)))
+        if next(users, None) is trace and is_whole(deployment) and not _has_appointed_admins(deployment, grants):
+            yield check, read, grants[0]
+
+
+def _can_grant(writer: Trace, write: Write, role: Place) -> bool:
+    """It needs no place on the list itself, and it gives this role or the one that administers all."""
+    needs_membership = any(
+        isinstance(guard, Check)
+        and (read := guard.condition.event)
+        and isinstance(read, Read)
+        and read.place.slot == role.slot
+        and write.always_follows(guard)
+        for guard in writer.requirements
+    )
+    if needs_membership:
+        return (
+            not any(
+                read.place.keys[0].op == "load"
+                for read in writer.reads
+                if read.place.slot == role.slot and read.place.keys
+            )
+            and len(role.keys) > 1
+        )
+    given, wanted = write.place.keys[0] if write.place.keys else None, role.keys[0]
+    if given is None or len(role.keys) < 2 or not (given.is_constant and wanted.is_constant):
+        return True
+    return given.key == wanted.key or given.number == 0 or access(writer, write) is Access.UNSURE
+
+
+def _has_appointed_admins(deployment: Deployment, grants: list[tuple[Trace, Write]]) -> bool:
+    """Some role is made the administrator of another, and some account has a role from the start."""
+    started = any(writer.is_constructor or runs_once(writer) for writer, _ in grants)
+    tables = [r.place for w, write in grants for r in w.reads if r.place.slot != write.place.slot and r.place.keys]
+    return started and any(deployment.writes_to(table) for table in tables)
+
+
+def is_asked_by_others(deployment: Deployment, place: Place) -> bool:
+    """An interface of the project that the contract has declares the flag's getter."""
+    order = deployment.contract.order if deployment.contract else ()
+    interfaces = [each for each in order if each.node.kind == "interface" and not each.file.is_dependency]
+    return any(place.name.strip("_") in each.declared for each in interfaces)

@@ -1,0 +1,129 @@
+"""Variables that move by the same amount, such as a balance and its total."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from sentry.analysis.upkeep.changes import LOWERS, RAISES, SETS, Change, changes, changes_by_slot, only_moves, operands
+from sentry.support.records import Record
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Event, Read, Write
+from sentry.trace.lookup import grouped
+from sentry.trace.places import Place, Slot
+from sentry.trace.trace import Trace
+from sentry.trace.uses import writes_over
+
+_MOST_TOGETHER = 8
+Pair = tuple[Change, Change]
+
+
+class Half(Record):
+    change: Change
+    pairs: list[Pair]  # elsewhere: the same variable's change, and its partner's
+    is_alone: bool  # no other statement leaves the partner out
+
+    @property
+    def partner(self) -> Place:
+        return self.pairs[0][1].write.place
+
+    @property
+    def is_part_of_total(self) -> bool:
+        return len(self.partner.keys) < len(self.change.write.place.keys)
+
+    @property
+    def is_kept_both_ways(self) -> bool:
+        return {own.way for own, _ in self.pairs} == {RAISES, LOWERS}
+
+
+@remembered
+def _pairs(deployment: Deployment) -> dict[Slot, dict[Slot, dict[object, Pair]]]:
+    """By variable and partner, one pair for each statement that moves both the same way."""
+    table: dict[Slot, dict[Slot, dict[object, Pair]]] = {}
+    for trace in deployment.transactions:
+        moved = (change for found in changes(trace).values() for change in found)
+        alike = grouped(((c.way, c.amount.key), c) for c in moved if c.amount and not c.amount.is_constant)
+        for together in alike.values():
+            for one, other in permutations(together[:_MOST_TOGETHER], 2):
+                if one.slot != other.slot:
+                    table.setdefault(one.slot, {}).setdefault(other.slot, {}).setdefault(one.site, (one, other))
+    return table
+
+
+def halves(trace: Trace) -> Iterator[Half]:
+    """Changes of a variable whose partner this transaction never writes."""
+    for slot, partners in _pairs(trace.deployment).items() if changes(trace) else ():
+        own = _changes_of(trace, slot)
+        for sites in partners.values() if own and not only_moves(trace, slot) else ():
+            pairs = list(sites.values())
+            partner = pairs[0][1].write.place
+            if writes_over(trace, partner) or _goes_to_another_part(trace, own[0], partner):
+                continue
+            lone = [c for c in changes_by_slot(trace.deployment)[slot] if _leaves_out(c, partner)]
+            if len({change.site for change in lone}) <= len(pairs):
+                yield Half(own[0], pairs, all(change.site is own[0].site for change in lone))
+
+
+def _changes_of(trace: Trace, slot: Slot) -> list[Change]:
+    """Also the deletion of a record that holds it."""
+    wholes = [c for size in range(1, len(slot)) for c in changes(trace).get(slot[:size], ()) if c.way == LOWERS]
+    return [*changes(trace).get(slot, ()), *wholes]
+
+
+def _leaves_out(change: Change, partner: Place) -> bool:
+    return not (writes_over(change.trace, partner) or only_moves(change.trace, change.slot))
+
+
+def _goes_to_another_part(trace: Trace, change: Change, total: Place) -> bool:
+    """The amount only changes buckets: another variable takes it up."""
+    others = (each for slot, found in changes(trace).items() if slot != change.slot for each in found)
+    return any(
+        each.way != change.way
+        and each.way != SETS
+        and (
+            total.slot in _pairs(trace.deployment).get(each.slot, ())
+            or bool(each.amount and change.amount and each.amount.key == change.amount.key and each.write.place.keys)
+        )
+        for each in others
+    )
+
+
+def never_falls(deployment: Deployment, place: Place) -> bool:
+    writes = [write for trace, write in deployment.writes_to(place) if changes(trace)]
+    found = changes_by_slot(deployment).get(place.slot, ())
+    return all(write.place.slot == place.slot for write in writes) and all(each.way == RAISES for each in found)
+
+
+def reliance_on(deployment: Deployment, place: Place) -> Event | None:
+    """A requirement or a division in a transaction that takes the variable for a current figure."""
+    for trace, read in deployment.reads_of(place):
+        if trace.changes_state and read.place.slot == place.slot:
+            for check in trace.requirements:
+                if check.condition.op in ("<", "<=") and operands(trace)(check.condition) & read.bit:
+                    return check
+            for compute in trace.computations:
+                if compute.operator == "/" and compute.right.key == read.value.key:
+                    return compute
+    return None
+
+
+def unread_records(trace: Trace) -> Iterator[Write]:
+    """Writes to a variable of the contract's own that nothing reads, except to update it."""
+    deployment = trace.deployment
+    for found in changes(trace).values():
+        write = found[0].write
+        variable = write.place.variable
+        if variable and not variable.scope.file.is_dependency and found[0].way != LOWERS:
+            if not any(_is_use(reader, read) for reader, read in deployment.reads_of(write.place)):
+                yield write
+
+
+def _is_use(trace: Trace, read: Read) -> bool:
+    if trace.flows_to(read, "check", "result") or any(read.feeds(call) for call in (*trace.calls, *trace.opaque)):
+        return True
+    return any(read.feeds(write) and not write.place.overlaps(read.place) for write in trace.writes)
+
+
+def is_amount(write: Write) -> bool:
+    """A setting that is one number, or a sum that belongs to no account."""
+    variable = write.place.variable
+    return bool(variable and variable.type.is_integer and write.value.op == "input")

@@ -1,0 +1,47 @@
+"""Run the checks that read each function as it is written."""
+
+from collections.abc import Iterator, Sequence
+
+from sentry.analysis.source.function import Source
+from sentry.engine import locate
+from sentry.engine.kept.parts import Part, basis_of, cited_by
+from sentry.findings import Finding, Problem
+from sentry.program.symbols import File
+from sentry.rules.claims import Kind
+from sentry.support.sources import UnreadableError
+from sentry.trace.deployment import Deployment, Flow
+from sentry.trace.expand import MAX_STATEMENTS
+
+
+def inspected(flow: Flow, file: File, kinds: Sequence[Kind]) -> Part:
+    """A function with a syntax error or past the limit is reported as such by the other parts."""
+    findings: list[Finding] = []
+    problems: list[Problem] = []
+    deployments: set[Deployment] = set()
+    for function in file.all_functions:
+        start, end = function.node.start, function.node.end
+        if not function.has_body or file.text.data.count(b";", start, end) > MAX_STATEMENTS:
+            continue
+        deployments.add(deployment := flow.deployment(function.contract))
+        try:
+            source = Source(deployment, function)
+            if not any(start <= offset <= end for offset in file.unit.syntax_errors):
+                findings += _findings(source, kinds, problems)
+        except UnreadableError:
+            continue
+    return Part(findings, problems, frozenset(), basis_of(deployments), frozenset({file.path, *cited_by(findings)}))
+
+
+def _findings(source: Source, kinds: Sequence[Kind], problems: list[Problem]) -> Iterator[Finding]:
+    function = source.function
+    for kind in kinds:
+        try:
+            for claim in kind.inspect(source) if kind.inspect else ():
+                yield locate.finding(kind, source.deployment.trace(function), claim, source.frame, claim.at)
+        except UnreadableError:
+            raise
+        except Exception as error:
+            line = function.file.text.position(function.node.start)[0]
+            problems.append(
+                Problem("internal", function.file.path, line, f"{kind.id} failed on {function.name}(): {error!r}")
+            )

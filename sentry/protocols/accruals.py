@@ -1,0 +1,111 @@
+"""Amounts that grow with time, and the settings that say how fast."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.guards import is_open
+from sentry.analysis.storage_sharing import facets_sharing
+from sentry.analysis.upkeep.changes import SETS, Change, changes, operands, reads_of_slot, uncast
+from sentry.support.records import Record
+from sentry.trace.answers import remembered
+from sentry.trace.contents import Fold
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call, Read, Write
+from sentry.trace.places import Place, loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.uses import writes_over
+from sentry.trace.values import ARGUMENT, NUMBER, RESULT, TIME
+
+
+class Accrual(Record):
+    trace: Trace
+    write: Write  # of what has accrued
+    clock: Write  # of the time up to which it has
+
+
+@remembered
+def accruals(deployment: Deployment) -> list[Accrual]:
+    found: dict[object, Accrual] = {}
+    for trace in deployment.transactions:
+        for clock, spans in _clocks(trace):
+            for each in changes(trace).values():
+                write = each[0].write
+                grows = operands(trace)(write.value) & reads_of_slot(trace, write.place.slot)
+                if (
+                    write.value.deps & spans
+                    and grows
+                    and write.place.slot != clock.place.slot
+                    and _is_near(write, clock)
+                ):
+                    found.setdefault((write.node, write.place.slot), Accrual(trace, write, clock))
+    return list(found.values())
+
+
+def _is_near(write: Write, clock: Write) -> bool:
+    """One routine does both."""
+    return (
+        write.frame.function is clock.frame.function
+        or write.frame.parent in (clock.frame, clock.frame.parent)
+        or clock.frame.parent is write.frame
+    )
+
+
+def _clocks(trace: Trace) -> Iterator[tuple[Write, int]]:
+    """Each write of the time, with the bits of the subtractions that measure how long ago the last one was."""
+    for each in changes(trace).values():
+        write = each[0].write
+        if each[0].way == SETS and write.value.origins & (TIME | NUMBER) and uncast(write.value).op != "+":
+            spans = sum(
+                compute.bit
+                for compute in trace.computations
+                if compute.operator == "-"
+                and compute.left.origins & (TIME | NUMBER)
+                and (since := loaded_from(uncast(compute.right)))
+                and since.slot == write.place.slot
+            )
+            if spans:
+                yield write, spans
+
+
+def retroactive_settings(trace: Trace) -> Iterator[tuple[Change, Accrual, Read]]:
+    """A privileged setter replaces a factor of an accrual, and neither accrues nor looks at the time."""
+    if trace.tested & (TIME | NUMBER) or (trace.opaque and any(not each.is_modifier for each in trace.opaque)):
+        return
+    for found in changes(trace).values():
+        change = found[0]
+        if change.way != SETS or not change.write.value.origins & ARGUMENT or is_open(trace, change.write):
+            continue
+        if change.write.value.op == "struct":
+            continue
+        for deployment, place in _homes(trace, change.write.place):
+            for accrual in accruals(deployment):
+                read = _factor(accrual, place)
+                if read and not any(writes_over(trace, each.place) for each in (accrual.clock, accrual.write)):
+                    yield change, accrual, read
+                    return
+
+
+def _homes(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Place]]:
+    yield trace.deployment, place
+    if place.variable is None:
+        yield from facets_sharing(trace, place)
+
+
+def _factor(accrual: Accrual, place: Place) -> Read | None:
+    """The read of a number that goes into what accrues, or of the contract that is asked for the rate."""
+    trace, value = accrual.trace, accrual.write.value
+    for read in trace.among(operands(trace)(value) | _sources(trace)(value), Read):
+        if read.place.slot == place.slot and not writes_over(trace, place):
+            return read
+    return None
+
+
+@remembered
+def _sources(trace: Trace) -> Fold:
+    """Gives the bits of the reads of the contracts that work a number out from what they are told."""
+    return Fold(lambda part: _model(trace, part.event) if part.op == "result" else 0, RESULT)
+
+
+def _model(trace: Trace, call: Call) -> int:
+    declared = call.message.declaration
+    told = declared and sum(each.is_integer for each in declared.parameter_types) > 1
+    return operands(trace)(call.target) if told else 0

@@ -1,0 +1,149 @@
+"""Transfers and approvals that disagree with the code around them."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.upkeep.changes import SETS, changes, uncast
+from sentry.protocols import conventions
+from sentry.protocols.tokens import Token, Transfer, token_of, token_transfers, transfers
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call, Check, Event, Write
+from sentry.trace.places import Slot, loaded_from
+from sentry.trace.trace import Trace
+from sentry.trace.values import ARGUMENT, Value
+
+
+def _clamped(value: Value) -> list[Value]:
+    """What the value is the smaller of."""
+    if value.op == "min":
+        return list(value.args)
+    if value.op == "select" and value.args[2].op in ("<", "<="):
+        (low, high), arms = value.args[2].args, value.args[:2]
+        if [uncast(arm).key for arm in arms] == [uncast(low).key, uncast(high).key]:
+            return list(arms)
+    return []
+
+
+def ignored_clamps(trace: Trace) -> Iterator[tuple[Event, Event, Value]]:
+    """Where an argument is moved or booked in full, and where the same argument is once it has been capped."""
+    moved = [(each.call, uncast(each.amount)) for each in transfers(trace) if each.standard != "nft"]
+    booked = [(c.write, c.amount) for found in changes(trace).values() for c in found if c.amount] if moved else []
+    for raw_uses, capped_uses in ((moved, booked), (booked, moved)):
+        raw = {amount.key: event for event, amount in raw_uses if amount.op == "input"}
+        for capped_event, capped in capped_uses if raw else ():
+            for given in (each for each in _clamped(capped) if each.key in raw):
+                rest = any(c.operator == "-" and c.left.key == given.key for c in trace.computations)
+                both = any(amount.key == capped.key for _, amount in raw_uses)
+                if not rest and not both and trace.shares_path(capped_event, raw[given.key].bit):
+                    yield raw[given.key], capped_event, given
+
+
+def pulls_from_itself(trace: Trace) -> Iterator[Transfer]:
+    """`transferFrom(address(this), ...)` of a fungible token, with no approval for itself."""
+    for transfer in token_transfers(trace):
+        call = transfer.call
+        if call.name == "transferFrom" and transfer.is_outgoing and call.target.op != "this":
+            written_here = call.frame.supplier(transfer.source) is call.frame
+            if written_here and not _approves_itself(trace.deployment) and not _names_item(transfer):
+                yield transfer
+
+
+def _names_item(transfer: Transfer) -> bool:
+    """With no declaration, an NFT's transfer looks the same."""
+    call = transfer.call
+    return not (
+        call.message.declaration or call.message.wrapper or conventions.FUNGIBLE_TYPE.search(call.message.receiver.name)
+    )
+
+
+@remembered
+def _approves_itself(deployment: Deployment) -> bool:
+    traces = (*deployment.transactions, *deployment.construction)
+    return any(_is_approval(call) and call.arguments[0].op == "this" for trace in traces for call in trace.actions)
+
+
+def _is_approval(call: Call) -> bool:
+    return call.name in conventions.APPROVING_CALLS and len(call.arguments) == 2
+
+
+def misdirected_permits(trace: Trace) -> Iterator[tuple[Call, Transfer]]:
+    """A permit names the recipient as spender, and this contract then spends it."""
+    for permit in trace.actions:
+        if permit.name in conventions.PERMIT_CALLS and len(permit.arguments) == 7 and permit.arguments[1].op != "this":
+            owner, spender = permit.arguments[:2]
+            for pull in token_transfers(trace):
+                if permit.precedes(pull.call) and (pull.source.key, pull.recipient.key) == (owner.key, spender.key):
+                    yield permit, pull
+
+
+@remembered
+def _standing_approvals(deployment: Deployment) -> dict[Slot, Call]:
+    """By the variable that holds the spender or the token: an unlimited approval that is given once and for all."""
+    standing: dict[Slot, Call] = {}
+    renewed: set[Slot] = set()
+    for trace in (*deployment.construction, *deployment.transactions):
+        stored = {write.value.key: write.place for write in trace.writes if not write.place.keys}
+        for call in filter(_is_approval, trace.actions):
+            for party in (call.arguments[0], call.target):
+                place = loaded_from(party) or stored.get(party.key)
+                if place and not place.keys:
+                    if place.slot in {each.slot for each in stored.values()} or trace.is_constructor:
+                        if (call.arguments[1].number or 0) >= 2**96 - 1:
+                            standing.setdefault(place.slot, call)
+                    else:
+                        renewed.add(place.slot)
+    return {slot: call for slot, call in standing.items() if slot not in renewed}
+
+
+def unapproved_replacements(trace: Trace) -> Iterator[tuple[Write, Call]]:
+    """A setter replaces the spender or the token of a standing approval, and approves nothing."""
+    for slot, (change, *_) in changes(trace).items() if not any(map(_is_approval, trace.actions)) else ():
+        if change.way == SETS and change.write.value.origins == ARGUMENT and not change.write.place.keys:
+            if approval := _standing_approvals(trace.deployment).get(slot):
+                yield change.write, approval
+
+
+@remembered
+def _ether_markers(deployment: Deployment) -> dict[Slot, tuple[Check, Transfer]]:
+    """Token variables of which one value stands for Ether: the test for it, and the payment on that branch."""
+    found: dict[Slot, tuple[Check, Transfer]] = {}
+    for trace in deployment.transactions:
+        tokens = {each.call.target.key for each in token_transfers(trace)}
+        for payment in (each for each in transfers(trace) if tokens and each.standard == "ether"):
+            for check in trace.among(payment.call.dominators, Check):
+                sides = check.condition.args if check.condition.op == "==" and not check.enforced else ()
+                if sides and sides[1].is_constant and sides[0].key in tokens and (place := loaded_from(sides[0])):
+                    found.setdefault(place.slot, (check, payment))
+    return found
+
+
+def tokens_that_may_be_ether(trace: Trace) -> Iterator[tuple[Transfer, Check, Transfer]]:
+    """A token call on a variable that elsewhere can stand for Ether, in a transaction that never tests it."""
+    for transfer in token_transfers(trace) if trace.is_entry else ():
+        target = transfer.call.target
+        marker = _ether_markers(trace.deployment).get(place.slot) if (place := loaded_from(target)) else None
+        tests = (
+            side
+            for check in trace.checks
+            for part in check.condition.parts()
+            if part.op in ("==", "!=")
+            for side in part.args
+        )
+        if marker and not any((read := loaded_from(side)) and place and read.slot == place.slot for side in tests):
+            yield transfer, *marker
+
+
+def exact_allowances(trace: Trace) -> Iterator[tuple[Check, Call]]:
+    """A requirement that a spender has used all of an approval, which only that contract decides."""
+    for check in trace.requirements:
+        sides = check.condition.args if check.condition.op == "==" else ()
+        asked = sides[0].event if sides and sides[1].number == 0 else None
+        if isinstance(asked, Call) and asked.name == "allowance" and len(asked.arguments) == 2:
+            for use in trace.among(asked.past & trace.action_bits, Call):
+                if use.target.key == asked.arguments[1].key and not trace.deployment.behind(use):
+                    yield check, use
+                    break
+
+
+def is_own_token(trace: Trace, transfer: Transfer) -> bool:
+    return token_of(trace, transfer.call) is Token.OWN

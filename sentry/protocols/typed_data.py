@@ -1,0 +1,124 @@
+"""EIP-712: what a type string promises, against what is encoded and signed."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.guards import Access, access
+from sentry.analysis.source.function import Source, inside, name_of
+from sentry.program.symbols import Variable
+from sentry.protocols.signatures import Signature, signatures
+from sentry.protocols.tokens import transfers
+from sentry.solidity import nodes
+from sentry.support.lazy import pattern
+from sentry.support.records import Record
+from sentry.trace.events import Event, Input
+from sentry.trace.trace import Trace, depended_on
+
+_PRIMARY = pattern(r"\s*(\w+)\s*\(([^()]*)\)")
+_WELL_FORMED = pattern(r"(?:[\w$:]+\((?:[\w$\[\]]+ [\w$]+(?:,[\w$\[\]]+ [\w$]+)*)?\))+")
+_MEMBER_TYPE = pattern(r"[(,]\s*([\w$]+)(?:\[\d*\])*\s+[\w$]+")
+_ELEMENTARY = pattern(r"address|bool|string|bytes\d*|u?int\d+")
+
+
+class Encoding(Record):
+    call: nodes.Call  # of abi.encode
+    typehash: Variable | None
+    text: str
+    is_complete: bool  # the string is one literal, so the types that it refers to must be in it
+
+    @property
+    def members(self) -> list[list[str]]:
+        primary = _PRIMARY.match(self.text)
+        return [member.split() for member in primary[2].split(",") if member.strip()] if primary else []
+
+
+def encodings(source: Source) -> Iterator[Encoding]:
+    for call in source.all(nodes.Call) if b"abi.encode" in source.raw else ():
+        if name_of(call.callee) == "encode" and call.arguments and source.spelling(call.callee) == b"abi.encode":
+            symbol = source.symbol(call.arguments[0])
+            variable = symbol if isinstance(symbol, Variable) else None
+            hashed = variable.node.value if variable else call.arguments[0]
+            if isinstance(hashed, nodes.Call) and name_of(hashed.callee) == "keccak256":
+                strings, parts = inside(hashed, nodes.String), inside(hashed, nodes.Identifier)
+                text = "".join(each.value for each in strings)
+                named = [each for each in parts if each.name not in ("keccak256", "abi")]
+                starts = bool(strings) and all(each.start > strings[0].start for each in named)
+                if starts and (primary := _PRIMARY.match(text)) and " " in primary[2].strip():
+                    yield Encoding(call, variable, text, not named)
+
+
+def disagreement(source: Source, encoding: Encoding) -> tuple[nodes.Node, str] | None:
+    """Where the two differ, and how."""
+    members, given = encoding.members, encoding.call.arguments[1:]
+    spread = any(source.type_of(each).struct for each in given)  # a struct of plain fields encodes as its fields
+    if len(members) != len(given) and not spread and not _is_continued(source, encoding.call):
+        return encoding.call, f"encodes {len(given)} fields for a type that has {len(members)}"
+    for member, argument in zip(members, given if not spread else (), strict=False):
+        declared = source.type_of(argument)
+        if declared.is_dynamic or isinstance(argument, nodes.String):
+            return argument, f"encodes {member[-1]} as it is, where EIP-712 wants its hash"
+    wanted, got = [m[-1].strip("_").lower() for m in members], [name_of(each).strip("_").lower() for each in given]
+    for at, name in enumerate(got if len(wanted) == len(got) else ()):
+        if name in wanted and wanted[at] != name and got[wanted.index(name)] == wanted[at]:
+            return given[at], f"encodes {name_of(given[at])} in the place of {members[at][-1]}"
+    if not encoding.is_complete:
+        return None
+    if not _WELL_FORMED.fullmatch(encoding.text):
+        return encoding.call, "uses a type string whose spaces or brackets no wallet would write"
+    for name in _MEMBER_TYPE.findall(encoding.text):
+        if not _ELEMENTARY.fullmatch(name) and f"{name}(" not in encoding.text:
+            return encoding.call, f"uses a type string with {name}, which it does not define and EIP-712 does not have"
+    return None
+
+
+def _is_continued(source: Source, call: nodes.Call) -> bool:
+    """A long list of fields is often encoded in pieces."""
+    parent = source.parents[call]
+    return not (isinstance(parent, nodes.Call) and name_of(parent.callee) == "keccak256")
+
+
+def unsigned_arguments(trace: Trace) -> Iterator[tuple[Signature, Input, Event]]:
+    """Arguments that a signature does not cover, each with a transfer or a write that it decides under that signature."""
+    found = signatures(trace) if trace.is_entry and trace.changes_state else []
+    if not found or any(not each.digest.deps & trace.of_kind(Input) for each in found):
+        return
+    covered = depended_on(each.event for each in found)
+    covered |= depended_on(check for check in trace.requirements if check.deps & covered and check.condition.op == "==")
+    uses: list[tuple[Event, int]] = [
+        (each.call, depended_on((each.recipient, each.amount, each.call.target)))
+        for each in transfers(trace)
+        if not each.is_incoming
+    ]
+    uses += [(write, write.deps) for write in trace.writes]
+    for given in trace.inputs:
+        if not given.bit & covered and given.type.kind not in ("bytes", "bool"):
+            use = next((event for event, decided_by in uses if decided_by & given.bit), None)
+            if use and access(trace, use) is Access.SIGNED:
+                yield found[0], given, use
+                return
+
+
+def binds_caller(signature: Signature) -> bool:
+    """Only the account that was signed for can present it."""
+    return any(part.op == "sender" for part in signature.event.value.parts())
+
+
+def unhashed_arguments(trace: Trace) -> Iterator[tuple[Event, Input, Event]]:
+    """Votes are counted under a hash of some arguments, and the call that they allow passes those and another on."""
+    for note in trace.noted("hash") if trace.is_entry and trace.actions else ():
+        hashed = note.deps & trace.of_kind(Input)
+        counted = hashed.bit_count() > 1 and any(
+            key.deps & note.bit for write in trace.writes for key in write.place.keys
+        )
+        for call in trace.actions if counted else ():
+            for payload in (each for each in call.arguments if each.op == "encode" and each.deps & hashed == hashed):
+                gated = any(
+                    check.deps & note.bit and not check.enforced for check in trace.checks if call.always_follows(check)
+                )
+                if gated and (extra := trace.first(payload.deps & ~hashed, Input)):
+                    yield note, extra, call
+                    return
+
+
+def is_callers_own(trace: Trace, given: Input) -> bool:
+    """The caller pays for what it chooses, as when it fills a part of a signed order."""
+    return any(each.source.op == "sender" and given.feeds(each.amount) for each in transfers(trace))

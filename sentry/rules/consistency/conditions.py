@@ -1,0 +1,121 @@
+"""Conditions that decide nothing, and loops that miss by one."""
+
+from collections.abc import Iterator
+
+from sentry.analysis import contradictions
+from sentry.analysis.source import loops, slips
+from sentry.analysis.source.function import Source
+from sentry.findings import Severity
+from sentry.protocols.amounts import exact_allowances
+from sentry.rules import wording
+from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
+from sentry.rules.consistency.sides import code
+from sentry.trace.trace import Trace
+
+
+def _outcome(holds: bool) -> str:
+    return "always holds" if holds else "can never hold"
+
+
+@kind(
+    "consistency/fixed_condition",
+    "A condition can never hold, or always does",
+    Severity.MEDIUM,
+    "test what was meant",
+    needs="checks",
+)
+def fixed_condition(trace: Trace) -> Iterator[Claim]:
+    """Parts that exclude each other, a lock that is taken twice, or a state that nothing enters."""
+    for check, holds in contradictions.clashes(trace):
+        yield Claim(check, f"tests {wording.text(check)}, which {_outcome(holds)}", "one value cannot be both")
+    for check, write in contradictions.refuted_requirements(trace):
+        says = f"requires {write.place.name} to be as it was, after it has changed that itself"
+        yield Claim(check, says, "always reverts here", [(write, "changed here")], frame=trace.root)
+    for check, place, wanted, write in contradictions.unmet_states(trace):
+        says = f"requires {place.name} to be {wanted.label}, which nothing ever stores there"
+        yield Claim(check, says, "always reverts", [(write, "only other constants are stored")])
+    for check, use in exact_allowances(trace):
+        says = f"reverts unless {wording.called(use)} has spent its whole allowance"
+        yield Claim(check, says, "a remainder stops it", [(use, "may spend less")], "depends_on_other_contract")
+
+
+@also_written("consistency/fixed_condition")
+def fixed_condition_in_text(source: Source) -> Iterator[Claim]:
+    """A value that is compared with itself or with the end of its type's range, or a literal that decides."""
+    for binary in slips.self_comparisons(source):
+        yield Claim(source.at(binary), f"compares {code(source, binary.left)} with itself", "the same on both sides")
+    for binary, holds, declared in slips.range_tests(source):
+        says = f"tests {code(source, binary)}, which {_outcome(holds)} for a {declared.name}"
+        yield Claim(source.at(binary), says, "the type decides", lead="no_loss_shown", severity=Severity.LOW)
+    for node, holds in slips.fixed_operands(source):
+        says = f"tests {code(source, node)}, which {_outcome(holds)}"
+        yield Claim(source.at(node), says, "the literal decides", severity=Severity.LOW)
+
+
+@kind(
+    "consistency/swap_and_pop",
+    "An element is removed from an array in the wrong way",
+    Severity.MEDIUM,
+    "move the last element into the gap, record its new position, and look at it next",
+    needs="writes",
+)
+def swap_and_pop(trace: Trace) -> Iterator[Claim]:
+    """The last element fills a gap, and the mapping of positions still names its old place."""
+    for pop, move, table in contradictions.stale_positions(trace):
+        says = f"moves the last of {pop.place.name} into the gap, and does not record that in {table.name}"
+        yield Claim(
+            move, says, "its position is now wrong", [(move, "moved here"), (pop, "its old place goes")], within=[pop]
+        )
+
+
+@also_written("consistency/swap_and_pop")
+def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
+    """A `pop` that drops another element than the one meant, or a loop that skips the one that it has moved."""
+    for pop, array in loops.pops(source):
+        if meant := loops.pops_another(source, pop, array):
+            says = "pops the last element without moving it to the place of the one that is to go"
+            yield Claim(source.at(pop), says, "the last one is lost", [(source.at(meant), "the gap stays")])
+        elif found := loops.goes_on_after(source, pop, array):
+            counted, move = found
+            yield Claim(
+                source.at(move),
+                "moves the last element to the current place, and steps past it unseen",
+                "never looked at",
+                [(source.at(counted.loop), "the loop goes on"), (source.at(pop), "the array shrinks")],
+                doubt(may_be_intended=loops.seeks_one(source, counted, pop)),
+            )
+        elif search := loops.unchecked_pop(source, pop):
+            says = "pops an element whether or not its search has found one"
+            yield Claim(
+                source.at(pop), says, "removes another", [(source.at(search), "may find nothing")], "conditional"
+            )
+
+
+@written_kind(
+    "consistency/off_by_one", "A loop's counter misses by one", Severity.MEDIUM, "mend the loop's bounds or its step"
+)
+def off_by_one(source: Source) -> Iterator[Claim]:
+    """A counter that passes an array's end, stops short of it, falls below zero or is not moved on."""
+    for counted in loops.counted_loops(source):
+        head = [(source.at(counted.loop), "the loop's bounds")]
+        if use := loops.element_past_end(source, counted):
+            yield Claim(source.at(use), f"reads {code(source, use)} at the array's length", "one past the end", head)
+        elif loops.counts_below_zero(source, counted):
+            says = f"loops while {code(source, counted.test)}, which always holds for an unsigned counter"
+            yield Claim(
+                source.at(counted.test),
+                says,
+                "it underflows after zero",
+                lead=doubt(may_be_intended=loops.can_leave(source, counted)),
+            )
+        elif use := loops.skips_last(source, counted):
+            yield Claim(
+                source.at(use),
+                f"never reaches the last of {code(source, use.base)}",
+                "stops one short",
+                head,
+                "may_be_intended",
+            )
+        elif found := loops.skipped_step(source, counted):
+            says = "continues without moving its counter, so the loop never ends"
+            yield Claim(source.at(found[0]), says, "the same round again", [(source.at(found[1]), "this is skipped")])

@@ -1,0 +1,112 @@
+"""A value is worked out or asked for, and then left unused."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.source import discards, returns, slips
+from sentry.analysis.source.function import Source
+from sentry.findings import Severity, Tier
+from sentry.protocols.amounts import ignored_clamps
+from sentry.rules import wording
+from sentry.rules.claims import Claim, doubt, kind, written_kind
+from sentry.rules.consistency.sides import code
+from sentry.solidity import nodes
+from sentry.trace.trace import Trace
+
+
+@written_kind("consistency/unused_value", "A computed value is never used", Severity.MEDIUM, "use it, or remove it")
+def unused_value(source: Source) -> Iterator[Claim]:
+    """A local that is set and not read again, a statement without effect, or an answer that is passed over."""
+    hiding = [local for local, _ in slips.hiding_locals(source)]
+    for local, store, replacement in discards.dead_stores(source):
+        if discards.keeps_a_sibling(source, store) or discards.is_outcome(store) or local in hiding:
+            continue
+        name = local.variable.name
+        other = (replacement, "replaced here") if replacement else (local.variable, "declared here")
+        yield Claim(
+            source.at(store),
+            f"sets {name}, and {'replaces it unread' if replacement else 'never reads that value'}",
+            "this value is lost",
+            [(source.at(other[0]), other[1])] if replacement or isinstance(store, nodes.Assignment) else [],
+            doubt(no_loss_shown=not discards.is_correction(source, local, store)),
+        )
+    for expression, callee in discards.idle_statements(source):
+        if not (callee and discards.may_refuse(source, callee)):
+            yield Claim(
+                source.at(expression),
+                f"works out {code(source, expression)} and drops it",
+                "this changes nothing",
+                [(source.declaration(callee.scope, callee.node), "it only gives a result")] if callee else [],
+            )
+    for call, callee, asked in discards.dropped_amounts(source):
+        yield Claim(
+            source.at(call),
+            f"drops the amount that {callee.name}() answers with, and goes on with {code(source, asked)}",
+            "the real amount can differ",
+            [(source.declaration(callee.scope, callee.node), "it gives an amount")],
+            lead="depends_on_other_contract",
+        )
+
+
+@kind(
+    "consistency/ignored_cap",
+    "An amount is capped for the books or for the transfer, not for both",
+    Severity.MEDIUM,
+    "use the capped amount throughout",
+    needs="calls",
+)
+def ignored_cap(trace: Trace) -> Iterator[Claim]:
+    """An argument that is capped in one place, and moved or booked in full in another."""
+    for raw, capped, amount in ignored_clamps(trace):
+        says = f"caps {wording.named(trace, amount)} in one place and uses all of it in another"
+        yield Claim(raw, says, "the full amount", [(capped, "the capped amount")], within=[capped])
+
+
+@written_kind(
+    "consistency/unused_parameter",
+    "A parameter is never used",
+    Severity.MEDIUM,
+    "use it, or leave its name off",
+    Tier.LEAD,
+)
+def unused_parameter(source: Source) -> Iterator[Claim]:
+    """A named parameter that the body ignores, in a function whose header nothing else dictates."""
+    node = source.function.node
+    for local in discards.unused_parameters(source) if not (node.virtual or discards.is_callback(source)) else ():
+        if not node.overrides or discards.is_account_or_amount(source, local):
+            says = f"never uses its parameter {local.variable.name}"
+            yield Claim(source.at(local.variable), says, "callers expect it to count", lead="may_be_intended")
+
+
+@written_kind(
+    "consistency/unset_result", "A path leaves the result unset", Severity.MEDIUM, "return a value on every path"
+)
+def unset_result(source: Source) -> Iterator[Claim]:
+    """A function that ends without setting its result, on all paths or on one that does the work."""
+    if not (unset := returns.unset_result(source)) or returns.only_refuses(source):
+        return
+    result = unset.result.variable
+    what = result.name or "its result"
+    if not unset.setter:
+        yield Claim(
+            source.at(result),
+            f"never sets {what}, so callers always get zero",
+            "always the default",
+            [(source.at(unset.last), "the function ends here")],
+            doubt(no_loss_shown=not returns.is_relied_on(source)),
+        )
+    elif (default := returns.spells_out_default(source)) and returns.is_call(unset.last):
+        steps = [
+            (source.at(unset.setter), "this path sets it"),
+            (source.at(default), "the default has a path of its own"),
+        ]
+        yield Claim(
+            source.at(unset.last),
+            f"does its work on one path and leaves {what} unset",
+            "then it ends with the default",
+            steps,
+        )
+    elif source.function.node.overrides and not source.function.is_view:
+        steps = [(source.at(unset.setter), "only this path sets it")]
+        yield Claim(
+            source.at(result), f"leaves {what} unset on one path", "can be the default", steps, "may_be_intended"
+        )

@@ -1,0 +1,135 @@
+"""One writer of some state leaves out a step that the others take."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.guards import is_open
+from sentry.analysis.upkeep import steps
+from sentry.analysis.upkeep.changes import LOWERS, SETS
+from sentry.analysis.upkeep.steps import Omission
+from sentry.findings import Severity, Tier
+from sentry.protocols.accruals import retroactive_settings
+from sentry.protocols.amounts import tokens_that_may_be_ether
+from sentry.rules import wording
+from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.consistency.sides import listed
+from sentry.trace.trace import Trace
+
+
+def _claim(trace: Trace, omission: Omission, lacks: str, kept: str, lead: str | None) -> Claim:
+    write, keepers = omission.change.write, omission.keepers
+    shown = [(keeper.event, f"{wording.function(keeper.change.trace)} {kept}") for keeper in omission.shown]
+    change, others = f"{omission.change.way} {write.place.name}", listed(keeper.change.trace for keeper in keepers)
+    marks = signals(many=len(keepers) > 2, alone=not omission.others)
+    if trace.function.file.is_dependency and not any(not f.function.file.is_dependency for f in write.frame.stack()):
+        # Nothing of the project runs in an inherited entry point, so it is told of the code that keeps the habit.
+        says = f"{kept}, but the inherited {wording.function(trace)} {change} without {lacks}"
+        keeper = keepers[0]
+        return Claim(
+            keeper.event, says, "has no counterpart there", shown, lead, frame=keeper.change.trace.root, signals=marks
+        )
+    says = f"{change} without {lacks}, unlike {others}"
+    return Claim(write, says, f"no {lacks}", shown, lead, frame=steps.parting(trace, omission), signals=marks)
+
+
+@kind(
+    "consistency/skipped_step",
+    "One writer skips the update that the others make first",
+    Severity.MEDIUM,
+    "run the same step before this change",
+    needs="writes",
+)
+def skipped_step(trace: Trace) -> Iterator[Claim]:
+    """A change of state without the accrual, checkpoint or notice that its other writers give."""
+    for omission in steps.skipped_settlements(trace):
+        step = f"{omission.step.function.name}()" if omission.step else "an update"
+        lead = doubt(may_be_intended=len(omission.keepers) < 2 or omission.others > 1)
+        yield _claim(trace, omission, step, f"first brings {omission.subject} up to date", lead)
+    for omission in steps.skipped_notices(trace):
+        if len(omission.keepers) > 1:
+            call = f"call of {omission.subject}()"
+            yield _claim(trace, omission, f"a {call}", f"makes a {call}", "depends_on_other_contract")
+
+
+@kind(
+    "consistency/retroactive_rate",
+    "A rate changes before what it has earned is booked",
+    Severity.MEDIUM,
+    "accrue at the old rate first",
+    needs="writes",
+)
+def retroactive_rate(trace: Trace) -> Iterator[Claim]:
+    """A setter of a factor of something that accrues with time, which does not accrue first."""
+    for change, accrual, read in retroactive_settings(trace):
+        rate, grown, clock = change.write.place.name, accrual.write.place.name, accrual.clock.place.name
+        yield Claim(
+            change.write,
+            f"changes {rate} without updating {grown}, so the new value counts from the last {clock}",
+            "applies to the past too",
+            [
+                (read, f"{wording.function(accrual.trace)} reads it"),
+                (accrual.write, "and books the time that has passed"),
+            ],
+            doubt(
+                may_be_intended=len(accrual.clock.place.keys) > len(read.place.keys),
+                depends_on_other_contract=trace.actions,
+            ),
+        )
+
+
+@kind(
+    "consistency/skipped_pause",
+    "One way to make a change ignores the pause",
+    Severity.MEDIUM,
+    "check the pause here too",
+    needs="writes",
+)
+def skipped_pause(trace: Trace) -> Iterator[Claim]:
+    """An open entry point that makes a change which its siblings refuse to make while paused."""
+    for omission in steps.skipped_pauses(trace):
+        wrapped = any(steps.wraps(keeper, trace) for keeper in omission.keepers)
+        shared = all(keeper.change.site is omission.change.site for keeper in omission.keepers)
+        sure = wrapped or (
+            shared and len(omission.keepers) > 1 and not omission.others and omission.change.way != LOWERS
+        )
+        if sure or not trace.function.file.is_dependency:
+            test = f"test of {omission.subject}"
+            yield _claim(trace, omission, test, f"has a {test}", doubt(may_be_intended=not sure))
+
+
+@kind(
+    "consistency/skipped_check",
+    "One writer skips the limit that the others keep",
+    Severity.MEDIUM,
+    "apply the same check here",
+    needs="writes",
+)
+def skipped_check(trace: Trace) -> Iterator[Claim]:
+    """A change without the cap, minimum or health check that the other such changes have."""
+    for omission in steps.skipped_tests(trace):
+        test = f"check against {omission.subject}"
+        lead = doubt(
+            may_be_intended=len(omission.keepers) < 2 or omission.others or omission.change.way == SETS,
+            privileged_caller=not is_open(trace, omission.change.write),
+        )
+        yield _claim(trace, omission, test, f"has a {test}", lead)
+
+
+@kind(
+    "consistency/skipped_ether_case",
+    "A token that can stand for Ether is called as a token",
+    Severity.MEDIUM,
+    "handle the value that stands for Ether here too",
+    Tier.ALERT,
+    needs="calls",
+)
+def skipped_ether_case(trace: Trace) -> Iterator[Claim]:
+    """A token call on a variable that other functions first test for the value that means Ether."""
+    for transfer, test, payment in tokens_that_may_be_ether(trace):
+        token = wording.named(trace, transfer.call.target)
+        yield Claim(
+            transfer.call,
+            f"calls {token} as a token, though it can stand for Ether",
+            "reverts for Ether",
+            [(test, "elsewhere it is tested"), (payment.call, "and Ether is paid")],
+            doubt(may_be_intended=transfer.call.target.event.place.keys),
+        )

@@ -1,0 +1,142 @@
+"""The right operation, on the wrong variable."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.source import arguments, copies, loops
+from sentry.analysis.source.function import Source
+from sentry.analysis.upkeep.steps import settled_for_caller
+from sentry.findings import Severity
+from sentry.protocols import amounts
+from sentry.rules import wording
+from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
+from sentry.rules.consistency.sides import code
+from sentry.trace.trace import Trace
+
+
+@kind(
+    "consistency/wrong_account",
+    "One step is taken for another account than the rest",
+    Severity.MEDIUM,
+    "use the same account throughout",
+    needs="writes",
+)
+def wrong_account(trace: Trace) -> Iterator[Claim]:
+    """A named account's balance changes, and only the caller's rewards are settled."""
+    for change, settled in settled_for_caller(trace):
+        yield Claim(
+            change.write,
+            f"changes {wording.written(change.write)}, but brings {settled.place.name} up to date for msg.sender",
+            "this account is not settled",
+            [(settled, "the caller is")],
+            within=[settled],
+        )
+
+
+@also_written("consistency/wrong_account")
+def wrong_account_in_text(source: Source) -> Iterator[Claim]:
+    """`msg.sender` or `address(this)`, where the function or its sibling overrides use a parameter."""
+    for deviation in arguments.deviations(source):
+        sibling, theirs = deviation.siblings[0]
+        yield Claim(
+            source.at(deviation.argument),
+            f"passes {code(source, deviation.argument)} to {code(source, deviation.call.callee)}(), "
+            f"where its other overrides pass {code(sibling, theirs)}",
+            "not what it was given",
+            [(each.at(argument), "a sibling passes this") for each, argument in deviation.siblings[:3]],
+        )
+    for lone, named in arguments.lone_callers(source):
+        yield Claim(
+            source.at(lone),
+            f"uses {code(source, lone)}, and looks its other records up by a parameter, as in {code(source, named[0])}",
+            "the caller's record",
+            [(source.at(each), "the named account's") for each in named[:3]],
+            lead="may_be_intended",
+        )
+
+
+@kind(
+    "consistency/wrong_spender",
+    "Tokens are pulled with an allowance that nobody gave",
+    Severity.MEDIUM,
+    "use transfer for the contract's own tokens, and name the contract as spender in a permit",
+    needs="calls",
+)
+def wrong_spender(trace: Trace) -> Iterator[Claim]:
+    """`transferFrom` out of the contract itself, or after a permit for someone else."""
+    for transfer in amounts.pulls_from_itself(trace):
+        yield Claim(
+            transfer.call,
+            "moves its own tokens with transferFrom, and never approves itself",
+            "most tokens want an allowance even from the holder",
+            lead=doubt(depends_on_token=amounts.is_own_token(trace, transfer)),
+        )
+    for permit, pull in amounts.misdirected_permits(trace):
+        says = "uses a permit for the recipient, and then pulls the tokens itself"
+        yield Claim(
+            permit,
+            says,
+            "this contract is not the spender",
+            [(permit, "permits the recipient"), (pull.call, "spends as this contract")],
+            within=[pull.call],
+        )
+
+
+@written_kind(
+    "consistency/wrong_index", "A loop uses another loop's counter or array", Severity.MEDIUM, "use this loop's own"
+)
+def wrong_index(source: Source) -> Iterator[Claim]:
+    """A nested loop with the outer counter in place of its own, or one stray use of another loop's array."""
+    for counted in loops.counted_loops(source):
+        if found := loops.outer_counter(source, counted):
+            node, outer = found
+            own, theirs = counted.counter.variable.name, outer.counter.variable.name
+            says = f"uses {theirs} in {code(source, node)}, inside the loop over {own}"
+            yield Claim(
+                source.at(node),
+                says,
+                "the outer loop's counter",
+                [(source.at(counted.loop), f"this loop counts {own}")],
+            )
+        if strayed := loops.stray_array(source, counted):
+            stray, usual, home = strayed
+            yield Claim(
+                source.at(stray),
+                f"uses {code(source, stray)} once, in a loop that otherwise uses {code(source, usual)}",
+                "another loop's array",
+                [(source.at(home), "it belongs to this loop"), (source.at(usual), "the rest of the loop uses this")],
+            )
+
+
+@written_kind(
+    "consistency/swapped_arguments",
+    "Two values are in each other's place",
+    Severity.MEDIUM,
+    "put them in the declared order",
+)
+def swapped_arguments(source: Source) -> Iterator[Claim]:
+    """Two arguments or results of one type, each named as the other is declared."""
+    for swap in arguments.swaps(source):
+        declaration = swap.declaration
+        if not swap.is_mirrored:
+            yield Claim(
+                source.at(swap.node),
+                f"has {swap.first} and {swap.second} in each other's place for {declaration.name}()",
+                f"{swap.second} comes first",
+                [(source.declaration(declaration.scope, declaration.node), f"declared with {swap.first} first")],
+                doubt(may_be_intended=swap.is_symmetric),
+            )
+
+
+@written_kind("consistency/copy_paste", "A copy keeps one name of its original", Severity.MEDIUM, "finish the renaming")
+def copy_paste(source: Source) -> Iterator[Claim]:
+    """Near-twin statements or functions with one name left unchanged, and alternatives that are the same."""
+    for left in copies.leftovers(source):
+        yield Claim(
+            source.at(left.node),
+            f"keeps {left.name} from the code that it mirrors, where the other names suggest {left.wanted}",
+            f"{left.wanted} may be meant",
+            [(left.original.at(left.counterpart), "the original")],
+        )
+    for first, second in copies.repeated_arms(source):
+        says = f"has {code(source, second)} as both of two alternatives"
+        yield Claim(source.at(second), says, "the same again", [(source.at(first), "the first")], severity=Severity.LOW)
