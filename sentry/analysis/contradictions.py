@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from sentry.analysis.initializers import runs_once
 from sentry.analysis.bounds import atoms
 from sentry.analysis.origins import written_value
 from sentry.analysis.switches import is_whole
@@ -26,8 +27,9 @@ def clashes(trace: Trace) -> Iterator[tuple[Check, bool]]:
 
 
 def _is_own(check: Check) -> bool:
-    """It does not only follow from the constants that a caller has passed."""
-    return not any(argument.is_constant for argument in check.frame.arguments)
+    """It does not only follow from what a caller has passed: a constant, or one value twice."""
+    given = check.frame.arguments
+    return not any(argument.is_constant for argument in given) and len({each.key for each in given}) == len(given)
 
 
 def _exclude(one: Value, other: Value) -> bool:
@@ -62,26 +64,17 @@ def refuted_requirements(trace: Trace) -> Iterator[tuple[Check, Write]]:
     """Requirements that a constant which this very call has stored makes fail, as when it takes a lock twice."""
     for check in trace.requirements if trace.is_entry and trace.writes else ():
         condition = check.condition
-        stored = condition if condition.op == "load" else condition.args[0] if condition.args else None
-        if stored and stored.op == "load" and stored.args and stored.args[0].number is not None:
-            if condition.op in ("load", "!", "==", "!="):
-                known = (
-                    make(condition.op, (stored.args[0], *condition.args[1:]))
-                    if stored is not condition
-                    else stored.args[0]
-                )
-                if (
-                    known.number == 0
-                    and stored.args[0].op == "constant"
-                    and not _is_steered(trace, check, stored.event.version)
-                ):
-                    yield check, stored.event.version
+        read = condition.args[0] if condition.op in ("!", "==", "!=") else condition
+        if read.op != "load" or not read.args or read.args[0].number is None:
+            continue
+        known = read.args[0] if read is condition else make(condition.op, (read.args[0], *condition.args[1:]))
+        if known.number == 0 and _passed_before(trace, check, read.event.version) and not runs_once(trace):
+            yield check, read.event.version
 
 
-def _is_steered(trace: Trace, check: Check, write: Write) -> bool:
-    """The requirement is one way of refusing on a branch, and the write had the same variable's test before it."""
-    earlier = trace.among(write.dominators, Check)
-    return not any(each.node is check.node for each in earlier if each.enforced)
+def _passed_before(trace: Trace, check: Check, write: Write) -> bool:
+    """The same statement has let the write through. Any other may just be a way to refuse on one branch."""
+    return any(each.node is check.node and each.enforced for each in trace.among(write.dominators, Check))
 
 
 def unmet_states(trace: Trace) -> Iterator[tuple[Check, Place, Value, Write]]:

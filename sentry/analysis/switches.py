@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.initializers import has_initializer_modifier
 from sentry.analysis.guards import Access, access, guards, is_open
 from sentry.analysis.initializers import demanded_unset, runs_once
 from sentry.analysis.storage_sharing import runs_on_host_storage
@@ -41,7 +42,7 @@ def is_whole(deployment: Deployment) -> bool:
     contract, traces = deployment.contract, (*deployment.entries, *deployment.construction)
     if not contract or not contract.is_deployable or contract.has_missing_base:
         return False
-    return not any(
+    return not _may_be_module(deployment) and not any(
         trace.failure
         or runs_on_host_storage(trace)
         or any(call.how == "delegatecall" and call.target.op != "this" and _is_module(trace) for call in trace.calls)
@@ -97,19 +98,18 @@ def _idle_setter(deployment: Deployment, place: Place, *, on: bool) -> Function 
 
 def pausings(trace: Trace) -> Iterator[Write]:
     """Where a privileged entry point does little else than set a flag that is named as a pause."""
-    for write in trace.writes if trace.is_entry and len(trace.writes) <= 2 and not runs_once(trace) else ():
+    for write in trace.writes if trace.is_entry and len(trace.writes) <= 2 else ():
         place = write.place
-        if not place.keys and write.value.number != 0 and conventions.PAUSE_FLAG.search(place.name) and _is_flag(place):
-            if not is_open(trace, write) and is_whole(trace.deployment):
-                yield write
+        if place.keys or write.value.number == 0 or not (conventions.PAUSE_FLAG.search(place.name) and _is_flag(place)):
+            continue
+        if not (has_initializer_modifier(trace) or is_open(trace, write)) and is_whole(trace.deployment):
+            yield write
 
 
 def is_never_cleared(deployment: Deployment, place: Place) -> Function | None:
     """The function that would clear the flag, if nothing does."""
-    stays = all(
-        write.value.number for trace, write in deployment.writes_to(place) if trace.is_entry and not runs_once(trace)
-    )
-    return _idle_setter(deployment, place, on=False) if stays else None
+    later = (write for trace, write in deployment.writes_to(place) if trace.is_entry and not has_initializer_modifier(trace))
+    return _idle_setter(deployment, place, on=False) if all(write.value.number for write in later) else None
 
 
 def is_never_tested(deployment: Deployment, place: Place) -> bool:
@@ -156,27 +156,19 @@ def ungrantable_roles(trace: Trace) -> Iterator[tuple[Check, Read, tuple[Trace, 
 
 def _can_grant(writer: Trace, write: Write, role: Place) -> bool:
     """It needs no place on the list itself, and it gives this role or the one that administers all."""
-    needs_membership = any(
-        isinstance(guard, Check)
-        and (read := guard.condition.event)
-        and isinstance(read, Read)
-        and read.place.slot == role.slot
-        and write.always_follows(guard)
-        for guard in writer.requirements
-    )
-    if needs_membership:
-        return (
-            not any(
-                read.place.keys[0].op == "load"
-                for read in writer.reads
-                if read.place.slot == role.slot and read.place.keys
-            )
-            and len(role.keys) > 1
-        )
+    tested = (check.condition.event for check in writer.requirements if write.always_follows(check))
+    if any(isinstance(read, Read) and read.place.slot == role.slot and read.place.is_callers for read in tested):
+        return len(role.keys) > 1 and _needs_named_role(writer, role)
     given, wanted = write.place.keys[0] if write.place.keys else None, role.keys[0]
     if given is None or len(role.keys) < 2 or not (given.is_constant and wanted.is_constant):
         return True
-    return given.key == wanted.key or given.number == 0 or access(writer, write) is Access.UNSURE
+    return given.key == wanted.key or given.number == 0
+
+
+def _needs_named_role(writer: Trace, role: Place) -> bool:
+    """Its guard is another role than this one, and some account starts with a role."""
+    others = any(r.place.slot == role.slot and r.place.key != role.key and r.place.keys[0].is_constant for _, r in _memberships(writer))
+    return others and any(each.is_constructor or runs_once(each) for each, _ in writer.deployment.writes_to(role))
 
 
 def _has_appointed_admins(deployment: Deployment, grants: list[tuple[Trace, Write]]) -> bool:
@@ -191,3 +183,12 @@ def is_asked_by_others(deployment: Deployment, place: Place) -> bool:
     order = deployment.contract.order if deployment.contract else ()
     interfaces = [each for each in order if each.node.kind == "interface" and not each.file.is_dependency]
     return any(place.name.strip("_") in each.declared for each in interfaces)
+
+
+def _may_be_module(deployment: Deployment) -> bool:
+    """It works on storage at a fixed slot, and nothing sets it up: that is done by whoever delegates to it."""
+    set_up = (write for trace in deployment.construction for write in trace.writes if not write.value.is_constant)
+    if any(not write.place.variable or not write.place.variable.node.mutability for write in set_up):
+        return False
+    shared = any(write.place.variable is None for trace in deployment.transactions for write in trace.writes)
+    return shared and not any(map(runs_once, deployment.transactions))

@@ -1,6 +1,7 @@
 """Amounts that grow with time, and the settings that say how fast."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from sentry.analysis.guards import is_open
 from sentry.analysis.storage_sharing import facets_sharing
@@ -9,7 +10,7 @@ from sentry.support.records import Record
 from sentry.trace.answers import remembered
 from sentry.trace.contents import Fold
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Read, Write
+from sentry.trace.events import Call, Compute, Read, Write
 from sentry.trace.places import Place, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import writes_over
@@ -74,7 +75,7 @@ def retroactive_settings(trace: Trace) -> Iterator[tuple[Change, Accrual, Read]]
         change = found[0]
         if change.way != SETS or not change.write.value.origins & ARGUMENT or is_open(trace, change.write):
             continue
-        if change.write.value.op == "struct":
+        if uncast(change.write.value).op != "input" or uncast(change.write.value).event.type.is_reference:
             continue
         for deployment, place in _homes(trace, change.write.place):
             for accrual in accruals(deployment):
@@ -91,12 +92,16 @@ def _homes(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Place]]:
 
 
 def _factor(accrual: Accrual, place: Place) -> Read | None:
-    """The read of a number that goes into what accrues, or of the contract that is asked for the rate."""
+    """The read of a number that multiplies what accrues, or of the contract that is asked for the rate."""
     trace, value = accrual.trace, accrual.write.value
-    for read in trace.among(operands(trace)(value) | _sources(trace)(value), Read):
-        if read.place.slot == place.slot and not writes_over(trace, place):
-            return read
-    return None
+    if writes_over(trace, place) or not reads_of_slot(trace, place.slot) & value.deps:
+        return None
+    for product in trace.among(value.deps, Compute):
+        for factor in (product.left, product.right) if product.operator == "*" else ():
+            factor = uncast(factor.args[1] if factor.op == "-" and factor.args[0].is_constant else factor)
+            if (read := loaded_from(factor)) and read.slot == place.slot:
+                return cast(Read, factor.event)
+    return next((read for read in trace.among(_sources(trace)(value), Read) if read.place.slot == place.slot), None)
 
 
 @remembered

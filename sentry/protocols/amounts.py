@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.initializers import runs_once
+from sentry.trace.uses import writes_over
 from sentry.analysis.upkeep.changes import SETS, changes, uncast
 from sentry.protocols import conventions
 from sentry.protocols.tokens import Token, Transfer, token_of, token_transfers, transfers
@@ -11,6 +13,8 @@ from sentry.trace.events import Call, Check, Event, Write
 from sentry.trace.places import Slot, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, Value
+
+_UNLIMITED = 2**96 - 1
 
 
 def _clamped(value: Value) -> list[Value]:
@@ -34,6 +38,8 @@ def ignored_clamps(trace: Trace) -> Iterator[tuple[Event, Event, Value]]:
             for given in (each for each in _clamped(capped) if each.key in raw):
                 rest = any(c.operator == "-" and c.left.key == given.key for c in trace.computations)
                 both = any(amount.key == capped.key for _, amount in raw_uses)
+                compared = (check for check in trace.among(raw[given.key].dominators, Check) if not check.enforced)
+                both = both or any(given.key in [side.key for side in check.condition.args] for check in compared)
                 if not rest and not both and trace.shares_path(capped_event, raw[given.key].bit):
                     yield raw[given.key], capped_event, given
 
@@ -84,14 +90,12 @@ def _standing_approvals(deployment: Deployment) -> dict[Slot, Call]:
     for trace in (*deployment.construction, *deployment.transactions):
         stored = {write.value.key: write.place for write in trace.writes if not write.place.keys}
         for call in filter(_is_approval, trace.actions):
-            for party in (call.arguments[0], call.target):
-                place = loaded_from(party) or stored.get(party.key)
-                if place and not place.keys:
-                    if place.slot in {each.slot for each in stored.values()} or trace.is_constructor:
-                        if (call.arguments[1].number or 0) >= 2**96 - 1:
-                            standing.setdefault(place.slot, call)
-                    else:
-                        renewed.add(place.slot)
+            places = (loaded_from(party) or stored.get(party.key) for party in (call.arguments[0], call.target))
+            for place in (each for each in places if each and not each.keys):
+                if not (trace.is_constructor or runs_once(trace) or writes_over(trace, place)):
+                    renewed.add(place.slot)
+                elif (call.arguments[1].number or 0) >= _UNLIMITED:
+                    standing.setdefault(place.slot, call)
     return {slot: call for slot, call in standing.items() if slot not in renewed}
 
 
@@ -112,7 +116,8 @@ def _ether_markers(deployment: Deployment) -> dict[Slot, tuple[Check, Transfer]]
         for payment in (each for each in transfers(trace) if tokens and each.standard == "ether"):
             for check in trace.among(payment.call.dominators, Check):
                 sides = check.condition.args if check.condition.op == "==" and not check.enforced else ()
-                if sides and sides[1].is_constant and sides[0].key in tokens and (place := loaded_from(sides[0])):
+                is_about_token = sides and sides[0].key in tokens and check.frame.supplier(sides[0]) is check.frame
+                if is_about_token and sides[1].is_constant and (place := loaded_from(sides[0])):
                     found.setdefault(place.slot, (check, payment))
     return found
 

@@ -9,3 +9,4 @@ FUNGIBLE_TYPE = pattern(r"(?i)[eb]rc20|bep20|weth")
 APPROVING_CALLS = {"approve", "forceApprove", "increaseAllowance"}
 PERMIT_CALLS = {"permit", "safePermit"}
 SIDE = pattern(r"(?:[01ABXY]|In|Out|(?i:from|to|left|right|sender|recipient|receiver))_?$")  # of a symmetric pair
+AMOUNT = pattern(r"(?i)amount|amt|assets|share|value")

@@ -30,10 +30,9 @@ class Mismatch(Record):
 def missing_functions(trace: Trace) -> Iterator[Mismatch]:
     """Calls through an interface that the contracts behind it do not inherit, and do not match."""
     for call in trace.calls:
-        declared = call.message.declaration
-        if declared and call.how == "function" and not call.message.caught and call.message.receiver.contract:
-            if found := _mismatch(trace.deployment, call.message.receiver.contract, declared):
-                yield Mismatch(call, *found)
+        declared, interface = call.message.declaration, call.message.receiver.contract
+        if declared and interface and not call.message.caught and (found := _mismatch(trace.deployment, interface, declared)):
+            yield Mismatch(call, *found)
 
 
 @remembered_by(lambda interface, declared: (interface, declared))
@@ -196,10 +195,10 @@ def unreceivable_unwraps(trace: Trace) -> Iterator[Call]:
 
 def unpayable_uses(trace: Trace) -> Iterator[Event]:
     """Where `msg.value` is first used, in a contract that no function lets Ether into."""
-    deployment = trace.deployment
-    if trace.is_entry and trace.flows_to(CALLVALUE, "effect") and trace.function.file.version >= (0, 5):
-        if not any(each.function.node.mutability == "payable" for each in deployment.entries) and is_whole(deployment):
-            yield from islice((event for event in trace.events if first_to_use(trace, event, CALLVALUE)), 1)
+    if not (trace.is_entry and trace.function.file.version >= (0, 5) and trace.flows_to(CALLVALUE, "effect", "check")):
+        return
+    if not any(each.function.node.mutability == "payable" for each in trace.deployment.entries) and is_whole(trace.deployment):
+        yield from islice((event for event in trace.events if first_to_use(trace, event, CALLVALUE)), 1)
 
 
 def is_stateless(trace: Trace) -> bool:

@@ -11,9 +11,13 @@ from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
 from sentry.trace.events import Check, Read
+from sentry.trace.places import Slot
 from sentry.trace.trace import Trace
 from sentry.trace.uses import writes_over
+from sentry.trace.values import ARGUMENT, SENDER
 
 _INTERFACE_ID = pattern(rb"type\s*\(\s*I?(\w+?)(?:Upgradeable)?\s*\)\s*\.\s*interfaceId|(0x[0-9a-fA-F]{8})\b")
 
@@ -126,32 +130,35 @@ class IgnoredLimit(Record):
 def ignored_limits(trace: Trace) -> Iterator[IgnoredLimit]:
     """A pause or a cap stops a vault's action, and its `max` function does not read it.
 
-    It is told of the `max` function if that is the project's own, and else of the action.
+    Each is told once: of the first `max` function if that is the project's own, and else of its action.
     """
-    name, deployment = trace.function.name, trace.deployment
-    if not trace.is_entry or not (name in _LIMITS or name in _LIMITS.values()):
-        return
+    if trace.is_entry and trace.function.signature in STANDARDS[1].results:
+        for found in _ignored_limits(trace.deployment):
+            if trace is (found.action if found.limit.function.file.is_dependency else found.limit):
+                yield found
+
+
+@remembered
+def _ignored_limits(deployment: Deployment) -> list[IgnoredLimit]:
     entries = {
         each.function.name: each for each in deployment.entries if each.function.signature in STANDARDS[1].results
     }
-    for action_name, limit_name in _LIMITS.items():
-        action, limit = entries.get(action_name), entries.get(limit_name)
-        if not (action and limit) or trace is not (action if limit.function.file.is_dependency else limit):
-            continue
-        if limit.opaque or all(result.number == 0 for result in limit.root.results):
+    found: dict[Slot, IgnoredLimit] = {}
+    for action, limit in ((entries.get(one), entries.get(other)) for one, other in _LIMITS.items()):
+        if not (action and limit) or limit.opaque or all(result.number == 0 for result in limit.root.results):
             continue
         for check in action.requirements:
             always = check not in guards(action) and all(end.always_follows(check) for end in action.exits)
             for read in action.among(operands(action)(check.condition), Read) if always else ():
                 if not reads_of_slot(limit, read.place.slot) and _stops(action, check, read):
-                    yield IgnoredLimit(action, limit, check, read)
-                    return
+                    found.setdefault(read.place.slot, IgnoredLimit(action, limit, check, read))
+    return list(found.values())
 
 
 def _stops(action: Trace, check: Check, read: Read) -> bool:
-    if is_switch(action.deployment, read.place):
-        return True
     condition = check.condition
+    if is_switch(action.deployment, read.place):
+        return not condition.deps & (SENDER | ARGUMENT)
     is_cap = (
         condition.op in ("<", "<=")
         and condition.args[1] is read.value

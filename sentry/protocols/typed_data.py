@@ -77,7 +77,7 @@ def _is_continued(source: Source, call: nodes.Call) -> bool:
 
 
 def unsigned_arguments(trace: Trace) -> Iterator[tuple[Signature, Input, Event]]:
-    """Arguments that a signature does not cover, each with a transfer or a write that it decides under that signature."""
+    """Arguments that a signature does not cover, each with a transfer or a write that it decides."""
     found = signatures(trace) if trace.is_entry and trace.changes_state else []
     if not found or any(not each.digest.deps & trace.of_kind(Input) for each in found):
         return
@@ -119,6 +119,10 @@ def unhashed_arguments(trace: Trace) -> Iterator[tuple[Event, Input, Event]]:
                     return
 
 
-def is_callers_own(trace: Trace, given: Input) -> bool:
-    """The caller pays for what it chooses, as when it fills a part of a signed order."""
-    return any(each.source.op == "sender" and given.feeds(each.amount) for each in transfers(trace))
+def caller_pays(trace: Trace) -> bool:
+    """Then it may choose its own side of the deal, as when it fills a signed order."""
+    return (
+        any(each.source.op == "sender" for each in transfers(trace))
+        or len(signatures(trace)) > 1
+        or any(each.event.loop for each in signatures(trace))
+    )

@@ -30,7 +30,7 @@ def swaps(source: Source) -> Iterator[Swap]:
     for call in source.all(nodes.Call):
         given = [_plain(name_of(argument)) for argument in call.arguments] if len(call.arguments) > 1 else []
         if len({*given} - {""}) > 1 and not call.names and (callee := source.callee(call)):
-            if callee is source.function or (callee.file.is_dependency and not callee.node.visibility == "external"):
+            if callee is source.function or (callee.file.is_dependency and callee.node.visibility != "external"):
                 continue
             for first, second in _crossed(given, callee, callee.node.parameters[-len(given) :]):
                 yield Swap(call, callee, first, second, _is_mirrored(source, call, first, second))

@@ -24,15 +24,14 @@ class Leftover(Record):
     wanted: str  # what the copy's other names suggest
     original: Source
     counterpart: nodes.Node
-    renamed: int  # how many uses of other names were changed that way
-    is_lone: bool  # every other use of this very name was changed
 
 
 def leftovers(source: Source) -> Iterator[Leftover]:
     for first, second in _alike_statements(source):
         yield from _left_in(source, first, source, second)
     for twin in _alike_functions(source):
-        yield from _left_in(twin, twin.function.node, source, source.function.node)
+        if twin.function.node.body and source.function.node.body:
+            yield from _left_in(twin, twin.function.node.body, source, source.function.node.body)
 
 
 def _shape(code: bytes) -> bytes:
@@ -95,14 +94,16 @@ def _renaming(old: bytes, new: bytes) -> tuple[bytes, bytes] | None:
 
 
 def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.Node) -> Iterator[Leftover]:
-    """Either of the two can be the copy, but only the later is reported for two functions."""
+    """The later of the two is taken for the copy."""
     old, new = _NAME.findall(original.code_of(first)), _NAME.findall(copy.code_of(second))
     if len(old) != len(new):
         return
     pairs = list(zip(old, new, strict=True))
     renamings = Counter(_renaming(a, b) for a, b in pairs if a != b)
-    if len(renamings) != 1 or not (words := next(iter(renamings))) or renamings[words] < _FEWEST_RENAMED:
+    if len(renamings) != 1 or not (words := next(iter(renamings))):
         return
+    if sum(a != b and not a.isupper() for a, b in pairs) < _FEWEST_RENAMED:
+        return  # a constant that selects a case is no renaming
     if any(words[1] in _pieces(name) for name in old):
         return  # the original speaks of both sides
     left = [at for at, (a, b) in enumerate(pairs) if a == b and words[0] in _pieces(a)]
@@ -111,14 +112,14 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
     name = old[left[0]]
     if wanted := _counterpart(copy, name, words):
         here, there = _use(copy, second, left[0]), _use(original, first, left[0])
-        lone = any(a == name and b == wanted for a, b in pairs)
-        yield Leftover(here, name.decode(), wanted.decode(), original, there, renamings[words], lone)
+        yield Leftover(here, name.decode(), wanted.decode(), original, there)
 
 
 def _counterpart(source: Source, name: bytes, words: tuple[bytes, bytes]) -> bytes | None:
     """The name that the renaming would give, if the function or its contract has it."""
     declared = source.function.scope.declared
     known = [*_NAME.findall(source.code), *(each.encode() for each in declared)]
+    known = [each for each in known if each.decode() != source.function.name]
     return next((other for other in known if _renaming(name, other) == words), None)
 
 

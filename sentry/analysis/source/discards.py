@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.analysis.source.function import Local, Source, covers, inside, name_of, statements_of
 from sentry.program.symbols import Function
-from sentry.protocols import names
+from sentry.protocols import conventions, names
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
 
@@ -77,7 +77,7 @@ def idle_statements(source: Source) -> Iterator[tuple[nodes.Expression, Function
     """Statements that only work out a value, each with the function that does so."""
     for statement in source.all(nodes.ExpressionStatement):
         expression = statement.expression
-        if isinstance(expression, nodes.Binary) and expression.operator not in ("&&", "||"):
+        if isinstance(expression, nodes.Binary) and expression.operator not in ("&&", "||", "-"):  # `a - b;` can revert
             yield expression, None
         elif isinstance(expression, nodes.Assignment):
             if _assigns_itself(source, expression):
@@ -91,11 +91,13 @@ def idle_statements(source: Source) -> Iterator[tuple[nodes.Expression, Function
 
 
 def _assigns_itself(source: Source, assignment: nodes.Assignment) -> bool:
-    """`x = x` on a local that is unused otherwise only quiets the compiler."""
+    """On a plain local, or under `if (false)`, `x = x` only quiets the compiler."""
     target, value = assignment.target, assignment.value
     if assignment.operator != "=" or type(target) is not type(value) or name_of(target) != name_of(value):
         return False
-    if source.spelling(target) != source.spelling(value):
+    if not name_of(target) or source.spelling(target) != source.spelling(value):
+        return False
+    if any(isinstance(each.condition, nodes.Boolean) for each in source.around(assignment, nodes.If)):
         return False
     contract = source.function.contract
     return target not in source.local_of or bool(contract and contract.member(name_of(target)))
@@ -129,10 +131,14 @@ def dropped_amounts(source: Source) -> Iterator[tuple[nodes.Call, Function, node
         for argument in call.arguments:
             local = source.local_of.get(argument)
             later = [read for read in local.reads if read.start >= call.end] if local else []
-            if not (later and source.type_of(argument).is_integer):
+            if not (later and source.type_of(argument).is_integer and conventions.AMOUNT.search(name_of(argument))):
                 continue
             callee = source.callee(call)
-            if not (callee and callee.return_types and callee.return_types[0].kind == "uint") or callee.is_view:
+            if (
+                not (callee and callee.return_types and callee.return_types[0].kind == "uint")
+                or callee.is_view
+                or callee.node.visibility in ("internal", "private")
+            ):
                 break
             if not all(any(source.around(read, nodes.Emit)) for read in later):
                 yield call, callee, argument
@@ -147,8 +153,21 @@ def unused_parameters(source: Source) -> list[Local]:
 
 
 def is_correction(source: Source, local: Local, store: Store) -> bool:
-    """A number is worked out for a variable that was there before, so the author meant it to count."""
-    return isinstance(store, nodes.Assignment) and source.function.scope.type_of(local.variable.type).is_integer
+    """A number is worked out for a variable that was there before, and the function then acts without it."""
+    if not (isinstance(store, nodes.Assignment) and store.operator == "="):
+        return False
+    later = (call for call in source.all(nodes.Call) if call.start >= store.end and call.arguments)
+    acts = any(
+        not any(source.around(call, nodes.Emit)) and not _are_alternatives(source, store, call) for call in later
+    )
+    return acts and source.function.scope.type_of(local.variable.type).is_integer
+
+
+def _are_alternatives(source: Source, first: nodes.Node, second: nodes.Node) -> bool:
+    return any(
+        covers(each.then, first) and covers(each, second) and not covers(each.then, second)
+        for each in source.around(first, nodes.If)
+    )
 
 
 def is_callback(source: Source) -> bool:

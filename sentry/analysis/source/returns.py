@@ -71,7 +71,7 @@ def _always_reverts(source: Source, statement: nodes.Statement) -> bool:
     if callee and callee.has_body and not callee.node.returns and callee is not source.function:
         source.deployment.note_read(callee)
         last = statements_of(callee.node.body)[-1:]
-        return any(isinstance(each, nodes.Revert | nodes.Assembly) for each in last)
+        return callee.mentions(b"assembly") or any(isinstance(each, nodes.Revert) for each in last)
     return name_of(call.callee).strip("_").startswith("revert")
 
 
@@ -104,3 +104,7 @@ def is_relied_on(source: Source) -> bool:
             if any(not isinstance(caller.parents[call], nodes.ExpressionStatement) for call in calls):
                 return True
     return False
+
+
+def sets_any(source: Source) -> bool:
+    return any(result.stores for result in source.results)

@@ -47,13 +47,16 @@ def _is_xor_for_power(scope: Scope, binary: nodes.Binary) -> bool:
 def reversed_shifts(source: Source) -> Iterator[nodes.YulCall]:
     """A whole number of bytes is shifted by a variable. Yul takes the distance first."""
     for block in source.all(nodes.Assembly):
-        for shift in inside(block.body, nodes.YulCall) if _SHIFT_BY_VALUE.search(source.code_of(block)) else ():
-            if shift.name in ("shl", "shr", "sar") and len(shift.arguments) == 2:
-                distance, shifted = shift.arguments
-                bits = shifted.value if isinstance(shifted, nodes.Number) else None
-                is_distance = bits and bits % 8 == 0 and bits < 256 and source.spelling(shifted).isdigit()
-                if is_distance and isinstance(distance, nodes.Identifier) and not source.symbol(distance):
-                    yield shift
+        calls = inside(block.body, nodes.YulCall) if _SHIFT_BY_VALUE.search(source.code_of(block)) else []
+        shifts = [each for each in calls if each.name in ("shl", "shr", "sar") and len(each.arguments) == 2]
+        distances = [each.arguments[0] for each in shifts]  # a distance is often worked out by doubling
+        for shift in shifts:
+            distance, shifted = shift.arguments
+            bits = shifted.value if isinstance(shifted, nodes.Number) else None
+            is_distance = bits and bits % 8 == 0 and bits < 256 and source.spelling(shifted).isdigit()
+            is_variable = isinstance(distance, nodes.Identifier) and not source.symbol(distance)
+            if is_distance and is_variable and shift not in distances:
+                yield shift
 
 
 def halts(source: Source) -> list[nodes.YulCall]:
@@ -197,9 +200,9 @@ def range_tests(source: Source) -> Iterator[tuple[nodes.Binary, bool, Type]]:
         is_difference = isinstance(subject, nodes.Binary) and subject.operator == "-"
         declared = source.type_of(subject.left if isinstance(subject, nodes.Binary) and is_difference else subject)
         limit = literal.value + (operator in ("<=", ">"))  # the test is `< limit` or its negation
-        if declared.kind == "uint" and (limit <= 0 or (limit >= 2**declared.bits and not is_difference)):
-            if not any(loop.condition and covers(loop.condition, binary) for loop in source.around(binary, nodes.Loop)):
-                yield binary, (limit > 0) == (operator in ("<", "<=")), declared
+        is_decided = declared.kind == "uint" and (limit <= 0 or (limit >= 2**declared.bits and not is_difference))
+        if is_decided and not isinstance(source.parents[binary], nodes.Loop):
+            yield binary, (limit > 0) == (operator in ("<", "<=")), declared
 
 
 def fixed_operands(source: Source) -> Iterator[tuple[nodes.Node, bool]]:
@@ -213,3 +216,7 @@ def fixed_operands(source: Source) -> Iterator[tuple[nodes.Node, bool]]:
 
 def owner_name(variable: Variable) -> str:
     return variable.scope.name if isinstance(variable.scope, Contract) else ""
+
+
+def is_operation(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Binary)

@@ -4,19 +4,26 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import TypeVar
 
+from sentry.analysis.initializers import demanded_unset
+from sentry.program.symbols import Function
+from sentry.trace.lookup import grouped
+from sentry.analysis.bounds import facts
 from sentry.analysis.guards import guards, is_open
 from sentry.analysis.locks import mutexes
 from sentry.analysis.switches import is_switch
 from sentry.analysis.upkeep.changes import (
+    RAISES,
     SETS,
     Change,
     changes,
     changes_by_slot,
     is_fresh,
+    only_moves,
     operands,
     read_bits,
     reads_of_slot,
     step_of,
+    uncast,
 )
 from sentry.protocols import names
 from sentry.support.records import Record
@@ -26,10 +33,12 @@ from sentry.trace.events import Call, Check, Event, Frame, Read, Write
 from sentry.trace.places import Place, Slot, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import writes_over
+from sentry.trace.values import ARGUMENT, CALLVALUE, NUMBER, STORAGE, TIME
 
 E = TypeVar("E", bound=Event)
 Practices = Callable[[Trace], Mapping[Hashable, Event]]
 _MOST_SHOWN = 3
+_FEWEST_SITES = 3  # that write two variables together, before that counts as a habit
 
 
 class Keeper(Record):
@@ -94,24 +103,27 @@ def skipped_settlements(trace: Trace) -> Iterator[Omission]:
         settled = keepers[0].event
         if not isinstance(settled, Write) or writes_over(trace, settled.place) or is_fresh(change):
             continue
-        settling = [keeper for keeper in keepers if settlement(keeper.change, settled.place.slot)]
-        if 2 * len(settling) >= len(keepers) and (write := settlement(settling[0].change, settled.place.slot)):
-            yield Omission(change, keepers, others, settled.place.name, step_of(write, settling[0].change.write))
+        found = [(k, write) for k in keepers if (write := settlement(k.change, settled.place.slot))]
+        if 2 * len(found) >= len(keepers):
+            step = step_of(found[0][1], found[0][0].change.write)
+            taken = {each.function for k, write in found if (each := step_of(write, k.change.write))}
+            if step and taken.isdisjoint(frame.function for frame in trace.frames):
+                yield Omission(
+                    change, [Keeper(k.change, write) for k, write in found], others, settled.place.name, step
+                )
 
 
 def settlement(change: Change, slot: Slot) -> Write | None:
-    """An earlier write, in a step of its own, of a product that the changed variable goes into."""
+    """An earlier write, in a step of its own, of what the variable has earned over time or for its account."""
     trace, old = change.trace, reads_of_slot(change.trace, change.slot)
     for other in changes(trace).get(slot, ()):
-        write = other.write
-        if write.precedes(change.write) and operands(trace)(write.value) & old and step_of(write, change.write):
-            if write.value.deps & _products(trace) and not _shares_amount(change, other):
-                return write
+        write, value = other.write, other.write.value
+        if not (write.precedes(change.write) and operands(trace)(value) & old and step_of(write, change.write)):
+            continue
+        is_earned = value.origins & (TIME | NUMBER) or (write.place.keys and change.write.place.keys)
+        if is_earned and value.deps & _products(trace) and not value.origins & (ARGUMENT | CALLVALUE):
+            return write
     return None
-
-
-def _shares_amount(one: Change, other: Change) -> bool:
-    return bool(one.amount and other.amount and one.amount.key == other.amount.key)
 
 
 @remembered
@@ -122,11 +134,11 @@ def _products(trace: Trace) -> int:
 def skipped_writes(trace: Trace) -> Iterator[Omission]:
     """The others, in the same function as their change, also write another variable."""
     for change, keepers, others in _lacking(trace, _writes, by_way=True):
-        beside = [k for k in keepers if k.event.frame is k.change.write.frame]
-        first = keepers[0].event
-        if len({k.change.site for k in beside}) > 1 and isinstance(first, Write) and not others:
-            if not writes_over(trace, first.place) and not is_fresh(change):
-                yield Omission(change, beside, others, first.place.name)
+        beside, first = [k for k in keepers if k.event.frame is k.change.write.frame], keepers[0].event
+        if others or len({keeper.change.site for keeper in beside}) < _FEWEST_SITES or is_fresh(change):
+            continue
+        if isinstance(first, Write) and not writes_over(trace, first.place):
+            yield Omission(change, beside, others, first.place.name)
 
 
 @remembered
@@ -156,9 +168,27 @@ def skipped_pauses(trace: Trace) -> Iterator[Omission]:
             yield Omission(change, keepers, others, place.name)
 
 
-def wraps(keeper: Keeper, trace: Trace) -> bool:
-    """The keeper makes its change by calling this very entry point."""
-    return any(frame.function is trace.function for frame in keeper.change.write.frame.stack())
+def pausable_wrappers(trace: Trace) -> Iterator[tuple[Trace, Check, Place]]:
+    """The entry points that test a switch and then do nothing but call this open one, which does not test it."""
+    if not (changes(trace) and trace.function.node.visibility == "public" and trace.inputs):
+        return
+    for other in _wrappers(trace.deployment).get(trace.function, ()):
+        for check in other.requirements:
+            for place in demanded_unset(check.condition):
+                unread = not reads_of_slot(trace, place.slot) and not any(o.is_modifier for o in trace.opaque)
+                if unread and is_switch(trace.deployment, place) and is_open(trace, trace.writes[-1]):
+                    yield other, check, place
+
+
+@remembered
+def _wrappers(deployment: Deployment) -> dict[Function, list[Trace]]:
+    return grouped(
+        (frame.function, trace)
+        for trace in deployment.transactions
+        for frame in trace.frames
+        if frame.parent is trace.root and frame.function.is_entry and changes(trace)
+        if all(found[0].write.bit & frame.span for found in changes(trace).values()) and not trace.action_bits & ~frame.span
+    )
 
 
 def skipped_tests(trace: Trace) -> Iterator[Omission]:
@@ -167,7 +197,11 @@ def skipped_tests(trace: Trace) -> Iterator[Omission]:
         place = _tested(keepers[0], trace)
         if not place or (place.slot[0] == change.slot[0] and len(place.slot) == 1) or writes_over(trace, place):
             continue
-        if not is_switch(trace.deployment, place) and all(map(_weighs_change, keepers)):
+        if (
+            not is_switch(trace.deployment, place)
+            and all(map(_weighs_change, keepers))
+            and not only_moves(trace, change.slot)
+        ):
             yield Omission(change, keepers, others, place.name, step_of(keepers[0].event, keepers[0].change.write))
 
 
@@ -180,7 +214,7 @@ def _weighs_change(keeper: Keeper) -> bool:
     return bool(operands(trace)(check.condition) & reads_of_slot(trace, keeper.change.slot))
 
 
-def is_afterwards(keeper: Keeper) -> bool:
+def _is_afterwards(keeper: Keeper) -> bool:
     """Its test is of the state that the change leaves."""
     return keeper.change.write.precedes(keeper.event)
 
@@ -201,11 +235,23 @@ def _moves_value(call: Call) -> bool:
 
 
 def skipped_notices(trace: Trace) -> Iterator[Omission]:
-    """The others tell another contract of their change, and this one does not call that contract."""
+    """The others tell another contract whose entry they change, and this one does not call that contract."""
     for change, keepers, others in _lacking(trace, _notices, by_way=False):
         call = keepers[0].event
+        if not (change.amount and len(keepers) > others + 1 and all(map(_tells_of_change, keepers))):
+            continue
         if isinstance(call, Call) and not any(each.target.key == call.target.key for each in trace.actions):
             yield Omission(change, keepers, others, call.name)
+
+
+def _tells_of_change(keeper: Keeper) -> bool:
+    """The call names the entry and carries no amount, or it is made just for its timing."""
+    call, trace = keeper.event, keeper.change.trace
+    if not isinstance(call, Call) or not (call.message.declaration and keeper.change.amount):
+        return False
+    given = {each.key for each in call.arguments}
+    entries = {key.key for each in changes(trace)[keeper.change.slot] for key in each.write.place.keys}
+    return not given or bool(given & entries and keeper.change.amount.key not in given)
 
 
 def settled_for_caller(trace: Trace) -> Iterator[tuple[Change, Write]]:
@@ -233,3 +279,48 @@ def parting(trace: Trace, omission: Omission) -> Frame:
     shared = {frame.function for keeper in omission.keepers for frame in keeper.change.write.frame.stack()}
     own = [frame for frame in omission.change.write.frame.stack() if not frame.function.file.is_dependency]
     return next((f for f in own if f.function not in shared and not f.is_modifier), own[-1] if own else trace.root)
+
+
+@remembered
+def _ceilings(deployment: Deployment) -> dict[Slot, tuple[Trace, Check, Place]]:
+    """Variables that the setter of a limit holds to be at most that limit."""
+    found = {}
+    for trace in deployment.transactions:
+        limits = {c.write.value.key: c.write.place for each in changes(trace).values() for c in each if c.way == SETS}
+        for fact in facts(trace) if limits and len(trace.writes) == 1 else ():
+            bounded, limit = loaded_from(fact.left), limits.get(fact.right.key)
+            if fact.check.enforced and fact.op in ("<", "<=") and bounded and limit and bounded.slot != limit.slot:
+                found[bounded.slot] = trace, fact.check, limit
+    return found
+
+
+def unbounded_raises(trace: Trace) -> Iterator[tuple[Change, Trace, Check, Place]]:
+    """A variable grows with no look at the limit whose setter takes it to be below that."""
+    for slot, found in changes(trace).items():
+        ceiling = _ceilings(trace.deployment).get(slot) if found[0].way == RAISES and found[0].amount else None
+        if ceiling and not reads_of_slot(trace, ceiling[2].slot):
+            yield found[0], *ceiling
+
+
+def is_health_check(omission: Omission) -> bool:
+    """Each keeper then tests the account whose entry it has changed, in one view or modifier that is made for that."""
+    steps = {step.function if (step := step_of(k.event, k.change.write)) else None for k in omission.keepers}
+    test = steps.pop() if len(steps) == 1 else None
+    is_made_for_it = test and (test.is_view or test.node.kind == "modifier")
+    sites = {keeper.change.site for keeper in omission.keepers}
+    return bool(is_made_for_it and len(sites) > 1 and omission.change.write.place.keys) and all(map(_is_afterwards, omission.keepers))
+
+
+def is_cap(omission: Omission) -> bool:
+    """Each keeper holds the raised variable below one setting."""
+    conditions = [keeper.event.condition for keeper in omission.keepers if isinstance(keeper.event, Check)]
+    limits = [loaded_from(uncast(each.args[1])) if each.op in ("<", "<=") else None for each in conditions]
+    return omission.change.way == RAISES and all(limit and limit.name == omission.subject for limit in limits)
+
+
+def is_same_business(omission: Omission) -> bool:
+    """It moves an amount of one account as the keepers do, or it runs the very statement that they run."""
+    change = omission.change
+    shared = sum(keeper.change.site is change.site for keeper in omission.keepers)
+    is_personal = change.amount and change.write.place.keys and change.amount.origins & (ARGUMENT | CALLVALUE)
+    return bool(is_personal or (shared > 1 and change.write.value.origins & (ARGUMENT | CALLVALUE)))

@@ -44,7 +44,8 @@ def _pairs(deployment: Deployment) -> dict[Slot, dict[Slot, dict[object, Pair]]]
         alike = grouped(((c.way, c.amount.key), c) for c in moved if c.amount and not c.amount.is_constant)
         for together in alike.values():
             for one, other in permutations(together[:_MOST_TOGETHER], 2):
-                if one.slot != other.slot:
+                is_total = len(other.write.place.keys) <= len(one.write.place.keys)
+                if one.slot != other.slot and is_total and trace.shares_path(one.write, other.write.bit):
                     table.setdefault(one.slot, {}).setdefault(other.slot, {}).setdefault(one.site, (one, other))
     return table
 
@@ -74,17 +75,15 @@ def _leaves_out(change: Change, partner: Place) -> bool:
 
 
 def _goes_to_another_part(trace: Trace, change: Change, total: Place) -> bool:
-    """The amount only changes buckets: another variable takes it up."""
-    others = (each for slot, found in changes(trace).items() if slot != change.slot for each in found)
-    return any(
-        each.way != change.way
-        and each.way != SETS
-        and (
-            total.slot in _pairs(trace.deployment).get(each.slot, ())
-            or bool(each.amount and change.amount and each.amount.key == change.amount.key and each.write.place.keys)
-        )
-        for each in others
-    )
+    """The amount only changes buckets, or another total follows it."""
+    for other in (each for slot, found in changes(trace).items() if slot != change.slot for each in found):
+        is_same = other.amount and change.amount and other.amount.key == change.amount.key
+        if other.way == change.way:
+            if is_same and len(other.write.place.keys) == len(total.keys):
+                return True
+        elif other.way != SETS and (is_same or total.slot in _pairs(trace.deployment).get(other.slot, ())):
+            return True
+    return False
 
 
 def never_falls(deployment: Deployment, place: Place) -> bool:
@@ -108,13 +107,12 @@ def reliance_on(deployment: Deployment, place: Place) -> Event | None:
 
 def unread_records(trace: Trace) -> Iterator[Write]:
     """Writes to a variable of the contract's own that nothing reads, except to update it."""
-    deployment = trace.deployment
-    for found in changes(trace).values():
-        write = found[0].write
-        variable = write.place.variable
-        if variable and not variable.scope.file.is_dependency and found[0].way != LOWERS:
-            if not any(_is_use(reader, read) for reader, read in deployment.reads_of(write.place)):
-                yield write
+    for first, *_ in changes(trace).values():
+        write, variable = first.write, first.write.place.variable
+        if not variable or variable.scope.file.is_dependency or write.frame.function.in_library or first.way == LOWERS:
+            continue
+        if not any(_is_use(reader, read) for reader, read in trace.deployment.reads_of(write.place)):
+            yield write
 
 
 def _is_use(trace: Trace, read: Read) -> bool:
@@ -123,7 +121,7 @@ def _is_use(trace: Trace, read: Read) -> bool:
     return any(read.feeds(write) and not write.place.overlaps(read.place) for write in trace.writes)
 
 
-def is_amount(write: Write) -> bool:
-    """A setting that is one number, or a sum that belongs to no account."""
+def is_setting(write: Write) -> bool:
+    """One number, stored as it is given."""
     variable = write.place.variable
     return bool(variable and variable.type.is_integer and write.value.op == "input")

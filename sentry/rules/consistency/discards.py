@@ -92,7 +92,7 @@ def unset_result(source: Source) -> Iterator[Claim]:
             f"never sets {what}, so callers always get zero",
             "always the default",
             [(source.at(unset.last), "the function ends here")],
-            doubt(no_loss_shown=not returns.is_relied_on(source)),
+            doubt(may_be_intended=returns.sets_any(source), no_loss_shown=not returns.is_relied_on(source)),
         )
     elif (default := returns.spells_out_default(source)) and returns.is_call(unset.last):
         steps = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.analysis.switches import is_whole
 from sentry.analysis.upkeep import steps, totals
-from sentry.analysis.upkeep.changes import LOWERS, SETS
+from sentry.analysis.upkeep.changes import LOWERS
 from sentry.findings import Severity, Tier
 from sentry.protocols.amounts import unapproved_replacements
 from sentry.rules import wording
@@ -34,7 +34,7 @@ def half_update(trace: Trace) -> Iterator[Claim]:
         change, partner = half.change, half.partner
         if change.way == LOWERS and totals.never_falls(trace.deployment, partner):
             continue
-        sure = half.is_kept_both_ways and half.is_alone and change.way != SETS and half.is_part_of_total
+        sure = half.is_kept_both_ways and half.is_alone and change.amount and half.is_part_of_total
         if sure or len(half.pairs) > 1 or half.is_part_of_total:
             others = listed(own.trace for own, _ in half.pairs)
             yield Claim(
@@ -67,15 +67,15 @@ def only_grows(trace: Trace) -> Iterator[Claim]:
     """A part falls, and the total that rose with it never does, though a limit or a share rests on that."""
     for half in totals.halves(trace):
         write, total = half.change.write, half.partner
-        if half.change.way == LOWERS and totals.never_falls(trace.deployment, total):
-            if use := totals.reliance_on(trace.deployment, total):
-                yield Claim(
-                    write,
-                    f"lowers {write.place.name}, but nothing ever lowers {total.name}, which rose with it",
-                    f"{total.name} stays as it was",
-                    [*_both(half), (use, "this takes it for the current total")],
-                    doubt(may_be_intended=not half.is_part_of_total),
-                )
+        stays = half.change.way == LOWERS and totals.never_falls(trace.deployment, total)
+        if stays and (use := totals.reliance_on(trace.deployment, total)):
+            yield Claim(
+                write,
+                f"lowers {write.place.name}, but nothing ever lowers {total.name}, which rose with it",
+                f"{total.name} stays as it was",
+                [*_both(half), (use, "this takes it for the current total")],
+                doubt(may_be_intended=not (half.is_part_of_total and half.change.amount)),
+            )
 
 
 @kind(
@@ -91,7 +91,7 @@ def never_read(trace: Trace) -> Iterator[Claim]:
     for write in totals.unread_records(trace):
         variable = write.place.variable
         is_shown = variable and variable.node.visibility == "public"
-        if (not is_shown or totals.is_amount(write)) and is_whole(trace.deployment):
+        if (not is_shown or totals.is_setting(write)) and is_whole(trace.deployment):
             yield Claim(
                 write,
                 f"stores {write.place.name}, which the contract never uses",

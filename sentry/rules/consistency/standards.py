@@ -40,7 +40,7 @@ def unsigned_argument(trace: Trace) -> Iterator[Claim]:
             f"acts on {given.name}, which the signature does not cover",
             f"whoever presents the signature chooses {given.name}",
             [(signature.event, "what is signed")],
-            doubt(may_be_intended=typed_data.binds_caller(signature) or typed_data.is_callers_own(trace, given)),
+            doubt(may_be_intended=typed_data.binds_caller(signature) or typed_data.caller_pays(trace)),
             within=[signature.event],
         )
     for digest, given, call in typed_data.unhashed_arguments(trace):
@@ -65,7 +65,12 @@ def standard_signature(source: Source) -> Iterator[Claim]:
             lead=doubt(old_compiler=source.function.file.version < (0, 5)),
         )
     if answer := standards.timeless_round(source):
-        yield Claim(source.at(answer), "answers with 0 for updatedAt", "a check of the price's age refuses it")
+        yield Claim(
+            source.at(answer),
+            "answers with 0 for updatedAt",
+            "a check of the price's age refuses it",
+            lead="depends_on_other_contract",
+        )
 
 
 @kind(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.analysis.guards import is_open
 from sentry.analysis.upkeep import steps
-from sentry.analysis.upkeep.changes import LOWERS, SETS
+from sentry.analysis.upkeep.changes import RAISES
 from sentry.analysis.upkeep.steps import Omission
 from sentry.findings import Severity, Tier
 from sentry.protocols.accruals import retroactive_settings
@@ -42,12 +42,11 @@ def skipped_step(trace: Trace) -> Iterator[Claim]:
     """A change of state without the accrual, checkpoint or notice that its other writers give."""
     for omission in steps.skipped_settlements(trace):
         step = f"{omission.step.function.name}()" if omission.step else "an update"
-        lead = doubt(may_be_intended=len(omission.keepers) < 2 or omission.others > 1)
+        lead = doubt(may_be_intended=len(omission.keepers) < 2 or omission.others > 1 or not steps.is_same_business(omission))
         yield _claim(trace, omission, step, f"first brings {omission.subject} up to date", lead)
     for omission in steps.skipped_notices(trace):
-        if len(omission.keepers) > 1:
-            call = f"call of {omission.subject}()"
-            yield _claim(trace, omission, f"a {call}", f"makes a {call}", "depends_on_other_contract")
+        call = f"call of {omission.subject}()"
+        yield _claim(trace, omission, f"a {call}", f"makes a {call}", "depends_on_other_contract")
 
 
 @kind(
@@ -84,16 +83,17 @@ def retroactive_rate(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def skipped_pause(trace: Trace) -> Iterator[Claim]:
-    """An open entry point that makes a change which its siblings refuse to make while paused."""
-    for omission in steps.skipped_pauses(trace):
-        wrapped = any(steps.wraps(keeper, trace) for keeper in omission.keepers)
-        shared = all(keeper.change.site is omission.change.site for keeper in omission.keepers)
-        sure = wrapped or (
-            shared and len(omission.keepers) > 1 and not omission.others and omission.change.way != LOWERS
-        )
-        if sure or not trace.function.file.is_dependency:
+    """An open entry point that makes a change which its siblings or its wrappers refuse to make while paused."""
+    if wrappers := list(steps.pausable_wrappers(trace)):
+        says = f"can be called while {wrappers[0][2].name} is set, which stops {listed(each[0] for each in wrappers)}"
+        shown = [(check, f"{wording.function(other)} tests it, and then calls this") for other, check, _ in wrappers[:3]]
+        yield Claim(trace.events[0], says, "no test of the pause", shown, frame=trace.root)
+    for omission in steps.skipped_pauses(trace) if not (wrappers or trace.function.file.is_dependency) else ():
+        if omission.change.amount:
+            sure = len(omission.keepers) > 1 and not omission.others and omission.change.way == RAISES
             test = f"test of {omission.subject}"
-            yield _claim(trace, omission, test, f"has a {test}", doubt(may_be_intended=not sure))
+            lead = doubt(may_be_intended=not (sure and steps.is_same_business(omission)))
+            yield _claim(trace, omission, test, f"has a {test}", lead)
 
 
 @kind(
@@ -107,11 +107,15 @@ def skipped_check(trace: Trace) -> Iterator[Claim]:
     """A change without the cap, minimum or health check that the other such changes have."""
     for omission in steps.skipped_tests(trace):
         test = f"check against {omission.subject}"
+        is_plain = steps.is_cap(omission) or (steps.is_health_check(omission) and len(omission.keepers) > 1)
         lead = doubt(
-            may_be_intended=len(omission.keepers) < 2 or omission.others or omission.change.way == SETS,
-            privileged_caller=not is_open(trace, omission.change.write),
+            may_be_intended=omission.others or not is_plain, privileged_caller=not is_open(trace, omission.change.write)
         )
         yield _claim(trace, omission, test, f"has a {test}", lead)
+    for change, setter, check, limit in steps.unbounded_raises(trace):
+        says = f"raises {change.write.place.name} with no check against {limit.name}"
+        shown = [(check, f"{wording.function(setter)} takes it for a limit")]
+        yield Claim(change.write, says, "can pass the limit", shown)
 
 
 @kind(
