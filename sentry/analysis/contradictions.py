@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from sentry.analysis.initializers import runs_once
 from sentry.analysis.bounds import atoms
+from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import written_value
 from sentry.analysis.switches import is_whole
 from sentry.trace.deployment import Deployment

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.initializers import has_initializer_modifier
-from sentry.analysis.guards import Access, access, guards, is_open
-from sentry.analysis.initializers import demanded_unset, runs_once
+from sentry.analysis.guards import Access, guards, is_open
+from sentry.analysis.initializers import demanded_unset, has_initializer_modifier, runs_once
 from sentry.analysis.storage_sharing import runs_on_host_storage
 from sentry.program.symbols import Contract, Function
 from sentry.protocols import conventions
@@ -108,7 +107,9 @@ def pausings(trace: Trace) -> Iterator[Write]:
 
 def is_never_cleared(deployment: Deployment, place: Place) -> Function | None:
     """The function that would clear the flag, if nothing does."""
-    later = (write for trace, write in deployment.writes_to(place) if trace.is_entry and not has_initializer_modifier(trace))
+    later = (
+        write for trace, write in deployment.writes_to(place) if trace.is_entry and not has_initializer_modifier(trace)
+    )
     return _idle_setter(deployment, place, on=False) if all(write.value.number for write in later) else None
 
 
@@ -167,7 +168,10 @@ def _can_grant(writer: Trace, write: Write, role: Place) -> bool:
 
 def _needs_named_role(writer: Trace, role: Place) -> bool:
     """Its guard is another role than this one, and some account starts with a role."""
-    others = any(r.place.slot == role.slot and r.place.key != role.key and r.place.keys[0].is_constant for _, r in _memberships(writer))
+    others = any(
+        r.place.slot == role.slot and r.place.key != role.key and r.place.keys[0].is_constant
+        for _, r in _memberships(writer)
+    )
     return others and any(each.is_constructor or runs_once(each) for each, _ in writer.deployment.writes_to(role))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sentry.analysis.initializers import runs_once
-from sentry.trace.uses import writes_over
 from sentry.analysis.upkeep.changes import SETS, changes, uncast
 from sentry.protocols import conventions
 from sentry.protocols.tokens import Token, Transfer, token_of, token_transfers, transfers
@@ -12,6 +11,7 @@ from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Check, Event, Write
 from sentry.trace.places import Slot, loaded_from
 from sentry.trace.trace import Trace
+from sentry.trace.uses import writes_over
 from sentry.trace.values import ARGUMENT, Value
 
 _UNLIMITED = 2**96 - 1
@@ -102,9 +102,9 @@ def _standing_approvals(deployment: Deployment) -> dict[Slot, Call]:
 def unapproved_replacements(trace: Trace) -> Iterator[tuple[Write, Call]]:
     """A setter replaces the spender or the token of a standing approval, and approves nothing."""
     for slot, (change, *_) in changes(trace).items() if not any(map(_is_approval, trace.actions)) else ():
-        if change.way == SETS and change.write.value.origins == ARGUMENT and not change.write.place.keys:
-            if approval := _standing_approvals(trace.deployment).get(slot):
-                yield change.write, approval
+        is_setter = change.way == SETS and change.write.value.origins == ARGUMENT and not change.write.place.keys
+        if is_setter and (approval := _standing_approvals(trace.deployment).get(slot)):
+            yield change.write, approval
 
 
 @remembered

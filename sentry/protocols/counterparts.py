@@ -31,7 +31,12 @@ def missing_functions(trace: Trace) -> Iterator[Mismatch]:
     """Calls through an interface that the contracts behind it do not inherit, and do not match."""
     for call in trace.calls:
         declared, interface = call.message.declaration, call.message.receiver.contract
-        if declared and interface and not call.message.caught and (found := _mismatch(trace.deployment, interface, declared)):
+        if (
+            declared
+            and interface
+            and not call.message.caught
+            and (found := _mismatch(trace.deployment, interface, declared))
+        ):
             yield Mismatch(call, *found)
 
 
@@ -143,7 +148,7 @@ def _demands(trace: Trace) -> list[tuple[Call, Check, Value]]:
         for callee in trace.deployment.targets(call):
             for check in callee.requirements:
                 sides = check.condition.args if check.condition.op == "==" else ()
-                always = all(end.always_follows(check) for end in callee.exits)
+                always = callee.always_before(callee.events[0], check.bit)
                 if always and [side.op for side in sides].count("sender") == 1:
                     found.append((call, check, sides[sides[0].op == "sender"]))
     return found
@@ -197,7 +202,9 @@ def unpayable_uses(trace: Trace) -> Iterator[Event]:
     """Where `msg.value` is first used, in a contract that no function lets Ether into."""
     if not (trace.is_entry and trace.function.file.version >= (0, 5) and trace.flows_to(CALLVALUE, "effect", "check")):
         return
-    if not any(each.function.node.mutability == "payable" for each in trace.deployment.entries) and is_whole(trace.deployment):
+    if not any(each.function.node.mutability == "payable" for each in trace.deployment.entries) and is_whole(
+        trace.deployment
+    ):
         yield from islice((event for event in trace.events if first_to_use(trace, event, CALLVALUE)), 1)
 
 

@@ -148,7 +148,7 @@ def _ignored_limits(deployment: Deployment) -> list[IgnoredLimit]:
         if not (action and limit) or limit.opaque or all(result.number == 0 for result in limit.root.results):
             continue
         for check in action.requirements:
-            always = check not in guards(action) and all(end.always_follows(check) for end in action.exits)
+            always = check not in guards(action) and action.always_before(action.events[0], check.bit)
             for read in action.among(operands(action)(check.condition), Read) if always else ():
                 if not reads_of_slot(limit, read.place.slot) and _stops(action, check, read):
                     found.setdefault(read.place.slot, IgnoredLimit(action, limit, check, read))

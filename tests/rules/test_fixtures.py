@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from sentry.rules.catalogue import KINDS
+from sentry.rules.catalogue import CLASSES, KINDS
 from sentry.rules.skills import skill_of
 from tests.engine import findings
 
@@ -19,11 +19,11 @@ FOLDER = Path(__file__).parent / "fixtures"
 FILES = {path.name: path.read_text() for path in sorted(FOLDER.glob("*.sol"))}
 MARKED = [name for name in FILES if name != "common.sol"]
 MARK = re.compile(r"// (alert|lead|rejected|fixed|alike): (.+)")
-TRACED = [rule for rule, kind in KINDS.items() if kind.check]
+TRACED = [rule for rule, kind in KINDS.items() if kind.check or kind.inspect]
 
 
 def class_of(name):
-    return name.removesuffix(".sol").removesuffix("_old")
+    return next(each for each in CLASSES if name.startswith(each))
 
 
 def marks(name):

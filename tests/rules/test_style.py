@@ -11,7 +11,9 @@ from sentry.rules.catalogue import KINDS
 from tests.engine import findings
 
 ROOT = Path(__file__).parents[2]
-RULES = {path.name: ast.parse(path.read_text()) for path in sorted((ROOT / "sentry/rules").glob("*.py"))}
+RULES = {
+    str(path.relative_to(ROOT)): ast.parse(path.read_text()) for path in sorted((ROOT / "sentry/rules").rglob("*.py"))
+}
 MASKS = {"bit", "deps", "origins", "past", "dominators", "span", "action_bits", "bits", "masks_by", "depended_on"}
 
 
@@ -25,7 +27,9 @@ def test_a_rule_touches_no_bit_mask(name):
 
 
 def test_every_check_says_what_it_finds():
-    assert [rule for rule, kind in KINDS.items() if kind.check and not kind.check.__doc__] == []
+    assert [
+        rule for rule, kind in KINDS.items() for check in (kind.check, kind.inspect) if check and not check.__doc__
+    ] == []
 
 
 def test_the_reasons_for_leads_are_the_documented_ones():

@@ -35,10 +35,10 @@ def swaps(source: Source) -> Iterator[Swap]:
             for first, second in _crossed(given, callee, callee.node.parameters[-len(given) :]):
                 yield Swap(call, callee, first, second, _is_mirrored(source, call, first, second))
     for declaration in source.all(nodes.Declaration):
-        call, taken = declaration.value, [_plain(each.name) if each else "" for each in declaration.variables]
-        if len(taken) > 1 and isinstance(call, nodes.Call) and (callee := source.callee(call)):
+        value, taken = declaration.value, [_plain(each.name) if each else "" for each in declaration.variables]
+        if len(taken) > 1 and isinstance(value, nodes.Call) and (callee := source.callee(value)):
             for first, second in _crossed(taken, callee, callee.node.returns):
-                yield Swap(declaration, callee, first, second, _is_mirrored(source, call, first, second))
+                yield Swap(declaration, callee, first, second, _is_mirrored(source, value, first, second))
     for statement in source.all(nodes.Return):
         if isinstance(statement.value, nodes.Tuple):
             given = [_plain(name_of(item)) for item in statement.value.items]

@@ -5,15 +5,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from sentry.analysis.source.function import Source, children, statements_of
-from sentry.program.symbols import Function
+from sentry.program.symbols import Function, Scope
 from sentry.solidity import nodes
+from sentry.solidity.text import COMMENT_OR_STRING
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
+from sentry.trace.answers import remembered
+from sentry.trace.lookup import grouped
 
 _NAME = pattern(rb"[A-Za-z_$][\w$]*")
 _PIECE = pattern(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SPELLING = bytes(byte for byte in range(256) if chr(byte).isalnum() or chr(byte).isspace() or chr(byte) in "_$")
-_NEAR = 4  # a copy stands at most this many statements or functions after its original
+_NEAR = 4  # a copy stands at most this many statements from its original
+_MOST_TWINS = 6
 _FEWEST_MARKS = 4  # of punctuation; shorter statements look alike by chance
 _FEWEST_RENAMED = 2
 
@@ -29,6 +33,7 @@ class Leftover(Record):
 def leftovers(source: Source) -> Iterator[Leftover]:
     for first, second in _alike_statements(source):
         yield from _left_in(source, first, source, second)
+        yield from _left_in(source, second, source, first)
     for twin in _alike_functions(source):
         if twin.function.node.body and source.function.node.body:
             yield from _left_in(twin, twin.function.node.body, source, source.function.node.body)
@@ -65,19 +70,27 @@ def _same_shape(source: Source, first: nodes.Node, second: nodes.Node) -> bool:
 
 def _alike_functions(source: Source) -> Iterator[Source]:
     function = source.function
-    at, functions = function.file.positions[function], function.file.all_functions
-    for other in functions[max(0, at - _NEAR) : at]:
-        if other.has_body and other.scope is function.scope and _are_named_alike(other, function):
-            twin = source.other(other)
-            if _shape(twin.code) == _shape(source.code):
-                yield twin
+    for stem in _stems(function) if source.raw.count(b";") > 1 else ():
+        namesakes = _functions_by_stem(function.scope)[stem]
+        for other in namesakes if len(namesakes) <= _MOST_TWINS else ():
+            if other.name != function.name and _shape(_code(other)) == _shape(source.code):
+                yield source.other(other)
 
 
-def _are_named_alike(one: Function, other: Function) -> bool:
-    if len(one.node.parameters) != len(other.node.parameters):
-        return False
-    ends = [each.file.text.data.count(b";", each.node.start, each.node.end) for each in (one, other)]
-    return ends[0] == ends[1] and _renaming(one.name.encode(), other.name.encode()) is not None
+def _code(function: Function) -> bytes:
+    return COMMENT_OR_STRING.sub(b" ", function.file.text.data[function.node.start : function.node.end])
+
+
+def _stems(function: Function) -> list[object]:
+    """Two functions share one if their names differ in one word, and they are as long."""
+    words, node = _pieces(function.name.encode()), function.node
+    size = len(node.parameters), function.file.text.data.count(b";", node.start, node.end)
+    return [(size, words[:at], words[at + 1 :]) for at in range(len(words))]
+
+
+@remembered
+def _functions_by_stem(scope: Scope) -> dict[object, list[Function]]:
+    return grouped((stem, function) for function in scope.functions if function.has_body for stem in _stems(function))
 
 
 @lru_cache(maxsize=4096)
@@ -94,7 +107,6 @@ def _renaming(old: bytes, new: bytes) -> tuple[bytes, bytes] | None:
 
 
 def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.Node) -> Iterator[Leftover]:
-    """The later of the two is taken for the copy."""
     old, new = _NAME.findall(original.code_of(first)), _NAME.findall(copy.code_of(second))
     if len(old) != len(new):
         return

@@ -138,6 +138,9 @@ class Source:
         """In the order of the text. Assembly is left out."""
         return self._by_type.get(kind, [])
 
+    def has(self, *kinds: type[nodes.Node]) -> bool:
+        return any(kind in self._by_type for kind in kinds)
+
     def around(self, node: nodes.Node, kind: type[N]) -> Iterator[N]:
         """What holds the node, innermost first."""
         while node in self.parents:

@@ -141,8 +141,8 @@ def skipped_step(source: Source, counted: Counted) -> tuple[nodes.Continue, node
         return None
     for jump in source.all(nodes.Continue):
         if jump.start < move.start and next(source.around(jump, nodes.Loop), None) is counted.loop:
-            arm = source.parents[jump]
-            if not (inside(arm, nodes.Assignment) or inside(arm, nodes.Unary) or inside(arm, nodes.Call)):
+            arm = parent if isinstance(parent := source.parents[jump], nodes.Block) else jump
+            if not any(isinstance(each, nodes.Assignment | nodes.Unary) for each in inside(arm, nodes.Expression)):
                 return jump, move
     return None
 

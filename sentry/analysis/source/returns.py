@@ -16,7 +16,7 @@ def unset_result(source: Source) -> Unset | None:
     body = source.function.node.body
     if not (source.results and body and body.statements) or isinstance(body.statements[-1], nodes.Return):
         return None
-    if source.all(nodes.Assembly) or source.all(nodes.Unparsed) or source.function.node.kind != "function":
+    if source.has(nodes.Assembly, nodes.Unparsed) or source.function.node.kind != "function":
         return None
     returns = [each for each in source.all(nodes.Return) if each.value]
     for result in source.results:
@@ -88,7 +88,7 @@ def is_call(statement: nodes.Statement) -> bool:
 
 def only_refuses(source: Source) -> bool:
     """A stub: it works nothing out."""
-    return not (source.all(nodes.Declaration) or source.all(nodes.Assignment) or source.all(nodes.Call))
+    return not source.has(nodes.Declaration, nodes.Assignment, nodes.Call)
 
 
 def is_relied_on(source: Source) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.analysis.source.function import Local, Source, covers, inside, name_of
+from sentry.analysis.source.function import Local, Source, inside, name_of
 from sentry.program.symbols import Contract, Function, Scope, Struct, Variable
 from sentry.program.types import Type
 from sentry.solidity import nodes

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import TypeVar
 
-from sentry.analysis.initializers import demanded_unset
-from sentry.program.symbols import Function
-from sentry.trace.lookup import grouped
 from sentry.analysis.bounds import facts
 from sentry.analysis.guards import guards, is_open
+from sentry.analysis.initializers import demanded_unset
 from sentry.analysis.locks import mutexes
 from sentry.analysis.switches import is_switch
 from sentry.analysis.upkeep.changes import (
@@ -25,15 +23,17 @@ from sentry.analysis.upkeep.changes import (
     step_of,
     uncast,
 )
+from sentry.program.symbols import Function
 from sentry.protocols import names
 from sentry.support.records import Record
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Check, Event, Frame, Read, Write
+from sentry.trace.lookup import grouped
 from sentry.trace.places import Place, Slot, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import writes_over
-from sentry.trace.values import ARGUMENT, CALLVALUE, NUMBER, STORAGE, TIME
+from sentry.trace.values import ARGUMENT, CALLVALUE, NUMBER, TIME
 
 E = TypeVar("E", bound=Event)
 Practices = Callable[[Trace], Mapping[Hashable, Event]]
@@ -44,6 +44,7 @@ _FEWEST_SITES = 3  # that write two variables together, before that counts as a 
 class Keeper(Record):
     change: Change
     event: Event  # where it keeps the habit
+    habit: Hashable = None
 
 
 class Omission(Record):
@@ -88,7 +89,9 @@ def _lacking(
             writers = _writers(trace.deployment, *group)
             for habit in _habits(trace.deployment, practices, *group) if trace in writers else ():
                 if habit not in practices(trace):
-                    keepers = [Keeper(c, practices(t)[habit]) for t, c in writers.items() if habit in practices(t)]
+                    keepers = [
+                        Keeper(c, practices(t)[habit], habit) for t, c in writers.items() if habit in practices(t)
+                    ]
                     yield change, keepers, len(writers) - len(keepers) - 1
 
 
@@ -154,10 +157,11 @@ def _tests(trace: Trace) -> dict[Hashable, Event]:
 
 
 def _tested(keeper: Keeper, trace: Trace) -> Place | None:
-    """The variable in the keeper's requirement that this transaction never looks at."""
+    """The variable that the keeper's habit is about, unless this transaction tests it in another way."""
     theirs, check = keeper.change.trace, keeper.event
     reads = theirs.among(operands(theirs)(check.condition), Read) if isinstance(check, Check) else ()
-    return next((r.place for r in reads if not reads_of_slot(trace, r.place.slot) & trace.tested), None)
+    place = next((read.place for read in reads if read.place.slot == keeper.habit), None)
+    return place if place and not reads_of_slot(trace, place.slot) & trace.tested else None
 
 
 def skipped_pauses(trace: Trace) -> Iterator[Omission]:
@@ -187,7 +191,8 @@ def _wrappers(deployment: Deployment) -> dict[Function, list[Trace]]:
         for trace in deployment.transactions
         for frame in trace.frames
         if frame.parent is trace.root and frame.function.is_entry and changes(trace)
-        if all(found[0].write.bit & frame.span for found in changes(trace).values()) and not trace.action_bits & ~frame.span
+        if all(found[0].write.bit & frame.span for found in changes(trace).values())
+        and not trace.action_bits & ~frame.span
     )
 
 
@@ -195,7 +200,7 @@ def skipped_tests(trace: Trace) -> Iterator[Omission]:
     """The others weigh the variable that they change against another: a cap, a minimum, or what backs a debt."""
     for change, keepers, others in _lacking(trace, _tests, by_way=True):
         place = _tested(keepers[0], trace)
-        if not place or (place.slot[0] == change.slot[0] and len(place.slot) == 1) or writes_over(trace, place):
+        if not place or writes_over(trace, place):
             continue
         if (
             not is_switch(trace.deployment, place)
@@ -308,7 +313,9 @@ def is_health_check(omission: Omission) -> bool:
     test = steps.pop() if len(steps) == 1 else None
     is_made_for_it = test and (test.is_view or test.node.kind == "modifier")
     sites = {keeper.change.site for keeper in omission.keepers}
-    return bool(is_made_for_it and len(sites) > 1 and omission.change.write.place.keys) and all(map(_is_afterwards, omission.keepers))
+    return bool(is_made_for_it and len(sites) > 1 and omission.change.write.place.keys) and all(
+        map(_is_afterwards, omission.keepers)
+    )
 
 
 def is_cap(omission: Omission) -> bool:

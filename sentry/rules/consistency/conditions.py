@@ -49,7 +49,13 @@ def fixed_condition_in_text(source: Source) -> Iterator[Claim]:
         yield Claim(source.at(binary), says, "the type decides", lead="no_loss_shown", severity=Severity.LOW)
     for node, holds in slips.fixed_operands(source):
         says = f"tests {code(source, node)}, which {_outcome(holds)}"
-        yield Claim(source.at(node), says, "the literal decides", lead=doubt(may_be_intended=not slips.is_operation(node)), severity=Severity.LOW)
+        yield Claim(
+            source.at(node),
+            says,
+            "the literal decides",
+            lead=doubt(may_be_intended=not slips.is_operation(node)),
+            severity=Severity.LOW,
+        )
 
 
 @kind(

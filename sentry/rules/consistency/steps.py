@@ -42,7 +42,9 @@ def skipped_step(trace: Trace) -> Iterator[Claim]:
     """A change of state without the accrual, checkpoint or notice that its other writers give."""
     for omission in steps.skipped_settlements(trace):
         step = f"{omission.step.function.name}()" if omission.step else "an update"
-        lead = doubt(may_be_intended=len(omission.keepers) < 2 or omission.others > 1 or not steps.is_same_business(omission))
+        lead = doubt(
+            may_be_intended=len(omission.keepers) < 2 or omission.others > 1 or not steps.is_same_business(omission)
+        )
         yield _claim(trace, omission, step, f"first brings {omission.subject} up to date", lead)
     for omission in steps.skipped_notices(trace):
         call = f"call of {omission.subject}()"
@@ -86,7 +88,9 @@ def skipped_pause(trace: Trace) -> Iterator[Claim]:
     """An open entry point that makes a change which its siblings or its wrappers refuse to make while paused."""
     if wrappers := list(steps.pausable_wrappers(trace)):
         says = f"can be called while {wrappers[0][2].name} is set, which stops {listed(each[0] for each in wrappers)}"
-        shown = [(check, f"{wording.function(other)} tests it, and then calls this") for other, check, _ in wrappers[:3]]
+        shown = [
+            (check, f"{wording.function(other)} tests it, and then calls this") for other, check, _ in wrappers[:3]
+        ]
         yield Claim(trace.events[0], says, "no test of the pause", shown, frame=trace.root)
     for omission in steps.skipped_pauses(trace) if not (wrappers or trace.function.file.is_dependency) else ():
         if omission.change.amount:
