@@ -7,6 +7,7 @@ from sentry.analysis.bounds import atoms
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import written_value
 from sentry.analysis.switches import is_whole
+from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Check, Write
 from sentry.trace.places import Place, loaded_from, per_slot
@@ -74,7 +75,12 @@ def refuted_requirements(trace: Trace) -> Iterator[tuple[Check, Write]]:
 
 def _passed_before(trace: Trace, check: Check, write: Write) -> bool:
     """The same statement has let the write through. Any other may just be a way to refuse on one branch."""
-    return any(each.node is check.node and each.enforced for each in trace.among(write.dominators, Check))
+    return write.always_follows(_first_runs(trace)[check.node])
+
+
+@remembered
+def _first_runs(trace: Trace) -> dict[object, Check]:
+    return {check.node: check for check in reversed(trace.requirements)}
 
 
 def unmet_states(trace: Trace) -> Iterator[tuple[Check, Place, Value, Write]]:
@@ -101,14 +107,13 @@ def _constants_in(deployment: Deployment, place: Place) -> dict[int, Write]:
 
 def stale_positions(trace: Trace) -> Iterator[tuple[Write, Write, Place]]:
     """An array's last element is moved to the place that a mapping names, and that mapping does not learn of it."""
-    for pop in (write for write in trace.writes if write.how == "pop"):
-        for move in trace.among(pop.past & pop.frame.span, Write):
-            source = loaded_from(move.value)
-            if move.place.slot != pop.place.slot or not (source and source.slot == pop.place.slot and move.place.keys):
-                continue
-            index = move.place.keys[-1]
-            table = loaded_from(index.args[0] if index.op in ("-", "cast") else index)
-            if table and table.keys and table.slot[-1] != "length":
-                updates = (w for w in trace.writes if w.place.overlaps(table) and w is not move and w is not pop)
-                if all(write.value.is_constant for write in updates):
-                    yield pop, move, table
+    pops = {(write.place.slot, write.frame): write for write in trace.writes if write.how == "pop"}
+    updated = {write.place.slot for write in trace.writes if not write.value.is_constant} if pops else set()
+    for move in trace.writes if pops else ():
+        pop, source = pops.get((move.place.slot, move.frame)), loaded_from(move.value)
+        if not (pop and source and source.slot == move.place.slot and move.place.keys and move.precedes(pop)):
+            continue
+        index = move.place.keys[-1]
+        table = loaded_from(index.args[0] if index.op in ("-", "cast") else index)
+        if table and table.keys and table.slot[-1] != "length" and not {table.slot, table.slot[:-1]} & updated:
+            yield pop, move, table

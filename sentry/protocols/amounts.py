@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.bounds import facts, facts_about
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.upkeep.changes import SETS, changes, uncast
 from sentry.protocols import conventions
@@ -14,6 +15,7 @@ from sentry.trace.trace import Trace
 from sentry.trace.uses import writes_over
 from sentry.trace.values import ARGUMENT, Value
 
+Use = tuple[Event, Value]
 _UNLIMITED = 2**96 - 1
 
 
@@ -30,18 +32,27 @@ def _clamped(value: Value) -> list[Value]:
 
 def ignored_clamps(trace: Trace) -> Iterator[tuple[Event, Event, Value]]:
     """Where an argument is moved or booked in full, and where the same argument is once it has been capped."""
-    moved = [(each.call, uncast(each.amount)) for each in transfers(trace) if each.standard != "nft"]
-    booked = [(c.write, c.amount) for found in changes(trace).values() for c in found if c.amount] if moved else []
-    for raw_uses, capped_uses in ((moved, booked), (booked, moved)):
-        raw = {amount.key: event for event, amount in raw_uses if amount.op == "input"}
-        for capped_event, capped in capped_uses if raw else ():
-            for given in (each for each in _clamped(capped) if each.key in raw):
-                rest = any(c.operator == "-" and c.left.key == given.key for c in trace.computations)
-                both = any(amount.key == capped.key for _, amount in raw_uses)
-                compared = (check for check in trace.among(raw[given.key].dominators, Check) if not check.enforced)
-                both = both or any(given.key in [side.key for side in check.condition.args] for check in compared)
-                if not rest and not both and trace.shares_path(capped_event, raw[given.key].bit):
-                    yield raw[given.key], capped_event, given
+    moved: list[Use] = [(each.call, uncast(each.amount)) for each in transfers(trace) if each.standard != "nft"]
+    booked: list[Use] = [(c.write, c.amount) for found in changes(trace).values() for c in found if c.amount]
+    for raw_uses, capped_uses in ((moved, booked), (booked, moved)) if moved and booked else ():
+        uses = {amount.key: event for event, amount in raw_uses}
+        for capped_at, capped in capped_uses:
+            for given in _clamped(capped) if capped.key not in uses else ():
+                raw_at = uses.get(given.key) if given.op == "input" else None
+                if raw_at and trace.shares_path(capped_at, raw_at.bit) and not _deals_with_rest(trace, raw_at, given):
+                    yield raw_at, capped_at, given
+                    return
+
+
+def _deals_with_rest(trace: Trace, use: Event, given: Value) -> bool:
+    """Something is taken from the argument, or it is used on a branch that knows how large it is."""
+    branches = (fact.check for fact in facts_about(trace, given) if not fact.check.enforced)
+    return any(map(use.always_follows, branches)) or given.key in _minuends(trace)
+
+
+@remembered
+def _minuends(trace: Trace) -> set[int]:
+    return {compute.left.key for compute in trace.computations if compute.operator == "-"}
 
 
 def pulls_from_itself(trace: Trace) -> Iterator[Transfer]:
@@ -74,12 +85,12 @@ def _is_approval(call: Call) -> bool:
 
 def misdirected_permits(trace: Trace) -> Iterator[tuple[Call, Transfer]]:
     """A permit names the recipient as spender, and this contract then spends it."""
-    for permit in trace.actions:
-        if permit.name in conventions.PERMIT_CALLS and len(permit.arguments) == 7 and permit.arguments[1].op != "this":
-            owner, spender = permit.arguments[:2]
-            for pull in token_transfers(trace):
-                if permit.precedes(pull.call) and (pull.source.key, pull.recipient.key) == (owner.key, spender.key):
-                    yield permit, pull
+    permits = [call for call in trace.actions if call.name in conventions.PERMIT_CALLS and len(call.arguments) == 7]
+    pulls = {(each.source.key, each.recipient.key): each for each in token_transfers(trace)} if permits else {}
+    for permit in permits:
+        owner, spender = permit.arguments[:2]
+        if spender.op != "this" and (pull := pulls.get((owner.key, spender.key))) and permit.precedes(pull.call):
+            yield permit, pull
 
 
 @remembered
@@ -125,17 +136,16 @@ def _ether_markers(deployment: Deployment) -> dict[Slot, tuple[Check, Transfer]]
 def tokens_that_may_be_ether(trace: Trace) -> Iterator[tuple[Transfer, Check, Transfer]]:
     """A token call on a variable that elsewhere can stand for Ether, in a transaction that never tests it."""
     for transfer in token_transfers(trace) if trace.is_entry else ():
-        target = transfer.call.target
-        marker = _ether_markers(trace.deployment).get(place.slot) if (place := loaded_from(target)) else None
-        tests = (
-            side
-            for check in trace.checks
-            for part in check.condition.parts()
-            if part.op in ("==", "!=")
-            for side in part.args
-        )
-        if marker and not any((read := loaded_from(side)) and place and read.slot == place.slot for side in tests):
+        place = loaded_from(transfer.call.target)
+        marker = _ether_markers(trace.deployment).get(place.slot) if place else None
+        if place and marker and place.slot not in _compared(trace):
             yield transfer, *marker
+
+
+@remembered
+def _compared(trace: Trace) -> set[Slot]:
+    sides = (side for fact in facts(trace) for side in (fact.left, fact.right))
+    return {place.slot for place in map(loaded_from, sides) if place}
 
 
 def exact_allowances(trace: Trace) -> Iterator[tuple[Check, Call]]:

@@ -154,6 +154,7 @@ def _demands(trace: Trace) -> list[tuple[Call, Check, Value]]:
     return found
 
 
+@remembered_by(lambda call, place: (call.target.key, place.slot))
 def _other_demand(deployment: Deployment, call: Call, place: Place) -> tuple[Call, Check] | None:
     for trace in deployment.transactions:
         for other, guard, account in (

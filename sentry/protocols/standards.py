@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.analysis.guards import guards
-from sentry.analysis.source.function import Source
+from sentry.analysis.source.function import Source, code_of
 from sentry.analysis.switches import is_switch
 from sentry.analysis.upkeep.changes import operands, reads_of_slot
 from sentry.program.symbols import Function
@@ -110,8 +110,7 @@ def hidden_interfaces(trace: Trace) -> Iterator[Function]:
 
 
 def _ids(function: Function) -> set[bytes]:
-    code = function.file.text.data[function.node.start : function.node.end]
-    return {name or number.lower() for name, number in _INTERFACE_ID.findall(code)}
+    return {name or number.lower() for name, number in _INTERFACE_ID.findall(code_of(function))}
 
 
 def _may_be_same(hidden: set[bytes], known: set[bytes]) -> bool:

@@ -10,7 +10,7 @@ from sentry.protocols.tokens import transfers
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
-from sentry.trace.events import Event, Input
+from sentry.trace.events import Check, Event, Input
 from sentry.trace.trace import Trace, depended_on
 
 _PRIMARY = pattern(r"\s*(\w+)\s*\(([^()]*)\)")
@@ -32,7 +32,7 @@ class Encoding(Record):
 
 
 def encodings(source: Source) -> Iterator[Encoding]:
-    for call in source.all(nodes.Call) if b"abi.encode" in source.raw else ():
+    for call in source.all(nodes.Call) if b"encode" in source.raw else ():
         if name_of(call.callee) == "encode" and call.arguments and source.spelling(call.callee) == b"abi.encode":
             symbol = source.symbol(call.arguments[0])
             variable = symbol if isinstance(symbol, Variable) else None
@@ -104,19 +104,16 @@ def binds_caller(signature: Signature) -> bool:
 
 def unhashed_arguments(trace: Trace) -> Iterator[tuple[Event, Input, Event]]:
     """Votes are counted under a hash of some arguments, and the call that they allow passes those and another on."""
-    for note in trace.noted("hash") if trace.is_entry and trace.actions else ():
+    payloads = [(call, each) for call in trace.actions for each in call.arguments if each.op == "encode"]
+    keys = depended_on(key for write in trace.writes for key in write.place.keys) if payloads and trace.is_entry else 0
+    for note in trace.noted("hash") if keys else ():
         hashed = note.deps & trace.of_kind(Input)
-        counted = hashed.bit_count() > 1 and any(
-            key.deps & note.bit for write in trace.writes for key in write.place.keys
-        )
-        for call in trace.actions if counted else ():
-            for payload in (each for each in call.arguments if each.op == "encode" and each.deps & hashed == hashed):
-                gated = any(
-                    check.deps & note.bit and not check.enforced for check in trace.checks if call.always_follows(check)
-                )
-                if gated and (extra := trace.first(payload.deps & ~hashed, Input)):
-                    yield note, extra, call
-                    return
+        for call, payload in payloads if hashed.bit_count() > 1 and note.bit & keys else ():
+            extra = trace.first(payload.deps & ~hashed, Input) if payload.deps & hashed == hashed else None
+            branches = (check for check in trace.among(call.dominators, Check) if not check.enforced)
+            if extra and any(map(note.feeds, branches)):
+                yield note, extra, call
+                return
 
 
 def caller_pays(trace: Trace) -> bool:

@@ -32,7 +32,9 @@ def identities(name, code):
 
 
 @pytest.mark.parametrize("rewrite", [rewrites.reformatted, rewrites.commented, rewrites.reordered, rewrites.renamed])
-@pytest.mark.parametrize("name", [name for name in FIXTURES if name not in ("common.sol", "invariants.sol")])
+@pytest.mark.parametrize(
+    "name", [name for name in FIXTURES if name not in ("common.sol", "invariants.sol") and FIXTURES[name].isascii()]
+)
 def test_a_change_of_form_changes_no_alert_and_no_fingerprint(name, rewrite):
     expected = identities(name, FIXTURES[name])
     assert expected

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sentry.analysis.source.function import Source, children, statements_of
+from sentry.analysis.source.function import Source, children, code_of, statements_of
 from sentry.program.symbols import Function, Scope
 from sentry.solidity import nodes
-from sentry.solidity.text import COMMENT_OR_STRING
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 from sentry.trace.answers import remembered
@@ -45,15 +44,17 @@ def _shape(code: bytes) -> bytes:
 
 def _alike_statements(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]:
     for block in source.all(nodes.Block):
-        for at, second in enumerate(block.statements[1:], 1):
-            for first in block.statements[max(0, at - _NEAR) : at]:
-                if type(first) is type(second) and _same_shape(source, first, second):
-                    yield first, second
+        statements = block.statements
+        shapes = [_shape(source.code_of(each)) for each in statements] if len(statements) > 1 else []
+        for at, shape in enumerate(shapes):
+            for earlier in range(max(0, at - _NEAR), at) if len(shape) >= _FEWEST_MARKS else ():
+                if shapes[earlier] == shape:
+                    yield statements[earlier], statements[at]
     for branch in source.all(nodes.If):
         first, other = branch.then, branch.otherwise
         if isinstance(other, nodes.If):
             first, other = _without_else(branch), _without_else(other)
-        if other and statements_of(branch.then) and _same_shape(source, first, other):
+        if other and _same_shape(source, first, other):
             yield first, other
 
 
@@ -62,30 +63,24 @@ def _without_else(branch: nodes.If) -> nodes.If:
 
 
 def _same_shape(source: Source, first: nodes.Node, second: nodes.Node) -> bool:
-    if 3 * abs((first.end - first.start) - (second.end - second.start)) > first.end - first.start:
-        return False
     shape = _shape(source.code_of(first))
     return len(shape) >= _FEWEST_MARKS and shape == _shape(source.code_of(second))
 
 
 def _alike_functions(source: Source) -> Iterator[Source]:
     function = source.function
-    for stem in _stems(function) if source.raw.count(b";") > 1 else ():
+    for stem in _stems(function) if len(statements_of(source.function.node.body)) > 1 else ():
         namesakes = _functions_by_stem(function.scope)[stem]
         for other in namesakes if len(namesakes) <= _MOST_TWINS else ():
-            if other.name != function.name and _shape(_code(other)) == _shape(source.code):
+            source.deployment.note_read(other)
+            if other.name != function.name and _shape(code_of(other)) == _shape(source.code):
                 yield source.other(other)
 
 
-def _code(function: Function) -> bytes:
-    return COMMENT_OR_STRING.sub(b" ", function.file.text.data[function.node.start : function.node.end])
-
-
 def _stems(function: Function) -> list[object]:
-    """Two functions share one if their names differ in one word, and they are as long."""
-    words, node = _pieces(function.name.encode()), function.node
-    size = len(node.parameters), function.file.text.data.count(b";", node.start, node.end)
-    return [(size, words[:at], words[at + 1 :]) for at in range(len(words))]
+    """Two functions share one if their names differ in one word, and they have as many parameters."""
+    words = _pieces(function.name.encode())
+    return [(len(function.node.parameters), words[:at], words[at + 1 :]) for at in range(len(words)) if len(words) > 1]
 
 
 @remembered
@@ -129,10 +124,13 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
 
 def _counterpart(source: Source, name: bytes, words: tuple[bytes, bytes]) -> bytes | None:
     """The name that the renaming would give, if the function or its contract has it."""
-    declared = source.function.scope.declared
-    known = [*_NAME.findall(source.code), *(each.encode() for each in declared)]
-    known = [each for each in known if each.decode() != source.function.name]
-    return next((other for other in known if _renaming(name, other) == words), None)
+    return _known_names(source).get(tuple(words[1] if piece == words[0] else piece for piece in _pieces(name)))
+
+
+@remembered
+def _known_names(source: Source) -> dict[tuple[bytes, ...], bytes]:
+    known = [*(each.encode() for each in source.function.scope.declared), *_NAME.findall(source.code)]
+    return {_pieces(name): name for name in known if name.decode() != source.function.name}
 
 
 def _use(source: Source, whole: nodes.Node, position: int) -> nodes.Node:
@@ -153,7 +151,5 @@ def repeated_arms(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]:
             chained = isinstance(binary.left, nodes.Binary) and binary.left.operator == binary.operator
             pairs.append((children(binary.left)[1] if chained else binary.left, binary.right))
     for first, second in pairs:
-        if first and second and type(first) is type(second) and source.spelling(first) == source.spelling(second):
-            data = source.function.file.text.data
-            if b'"' not in data[first.start : first.end] and b"'" not in data[first.start : first.end]:
-                yield first, second
+        if first and second and source.are_alike(first, second):
+            yield first, second

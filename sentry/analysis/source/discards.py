@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.source.function import Local, Source, covers, inside, name_of, statements_of
+from sentry.analysis.source.function import Local, Source, covers, inside, lies_between, name_of, statements_of
 from sentry.program.symbols import Function
 from sentry.protocols import conventions, names
 from sentry.solidity import nodes
@@ -10,12 +10,12 @@ from sentry.support.lazy import pattern
 
 Store = nodes.Declaration | nodes.Assignment
 _MAY_REFUSE = pattern(rb"\b(?:require|assert|revert|throw|assembly)\b|(?<![.\w])[a-z_]\w*\s*\(|\.\w+\s*\(")
-_LEAVING = (nodes.Return, nodes.Revert, nodes.Break, nodes.Continue)
+_LEAVING: tuple[type[nodes.Node], ...] = (nodes.Return, nodes.Revert, nodes.Break, nodes.Continue)
 
 
 def dead_stores(source: Source) -> Iterator[tuple[Local, Store, Store | None]]:
     """Computed values that no statement can read, each with the store that replaces it, if one does."""
-    for local in source.locals:
+    for local in source.locals.values():
         if local.in_assembly or not local.stores or local.variable.location == "storage":
             continue
         last_read = max((read.start for read in local.reads), default=-1)
@@ -41,7 +41,7 @@ def _comes_round(source: Source, local: Local, store: Store) -> bool:
     """Its value is used where it stands, or in the next round of a loop."""
     if isinstance(store, nodes.Assignment) and not isinstance(source.parents[store], nodes.ExpressionStatement):
         return True
-    return any(covers(loop, read) for loop in source.around(store, nodes.Loop) for read in local.reads)
+    return any(lies_between(local.reads, loop.start, loop.end) for loop in source.around(store, nodes.Loop))
 
 
 def _replaces(source: Source, local: Local, store: Store, following: Store) -> bool:
@@ -52,8 +52,8 @@ def _replaces(source: Source, local: Local, store: Store, following: Store) -> b
     second = source.parents[following]
     if not isinstance(block := source.parents[first], nodes.Block) or source.parents.get(second) is not block:
         return False
-    between = (*local.reads, *(each for kind in _LEAVING for each in source.all(kind)))
-    return not any(store.end <= each.start < following.end for each in between)
+    between = local.reads, *map(source.all, _LEAVING)
+    return not any(lies_between(each, store.end, following.end) for each in between)
 
 
 def is_unpacked(store: Store) -> bool:
@@ -65,7 +65,7 @@ def keeps_a_sibling(source: Source, store: Store) -> bool:
     """Another of the results that it unpacks is used."""
     if isinstance(store, nodes.Assignment):
         return is_unpacked(store)
-    return any(local.reads for local in source.locals if store in local.stores[:1])
+    return any(source.locals[variable].reads for variable in store.variables if variable)
 
 
 def is_outcome(store: Store) -> bool:
@@ -130,7 +130,7 @@ def dropped_amounts(source: Source) -> Iterator[tuple[nodes.Call, Function, node
             continue
         for argument in call.arguments:
             local = source.local_of.get(argument)
-            later = [read for read in local.reads if read.start >= call.end] if local else []
+            later = [read for read in local.reads[-2:] if read.start >= call.end] if local else []
             if not (later and source.type_of(argument).is_integer and conventions.AMOUNT.search(name_of(argument))):
                 continue
             callee = source.callee(call)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from sentry.ir.instructions import Op
@@ -76,7 +78,7 @@ class Source:
         self.raw = function.file.text.data[function.node.start : function.node.end]
         self.parents: dict[nodes.Node, nodes.Node] = {}
         self.local_of: dict[nodes.Node, Local] = {}
-        self.locals: list[Local] = []
+        self.locals: dict[nodes.Variable, Local] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
         self._visible: dict[str, Local] = {}
         self._hidden: list[tuple[str, Local | None]] = []
@@ -90,7 +92,7 @@ class Source:
         local = Local(variable, role)
         self._hidden.append((variable.name, self._visible.get(variable.name)))
         self._visible[variable.name] = local
-        self.locals.append(local)
+        self.locals[variable] = local
         return local
 
     def _visit(self, node: Any, parent: Any) -> None:
@@ -159,6 +161,14 @@ class Source:
     def spelling(self, node: nodes.Node) -> bytes:
         """Equal for two nodes that are written alike."""
         return b"".join(self.code_of(node).split())
+
+    def are_alike(self, one: nodes.Node, other: nodes.Node) -> bool:
+        """They are written alike, down to their strings."""
+        if type(one) is not type(other) or name_of(one) != name_of(other) or self.spelling(one) != self.spelling(other):
+            return False
+        strings = [[each.value for each in inside(node, nodes.String)] for node in (one, other)]
+        texts = [self.function.file.text.data[node.start : node.end] for node in (one, other)]
+        return strings[0] == strings[1] and not any(b"revert" in text and b'"' in text for text in texts)
 
     def symbol(self, node: nodes.Node) -> Symbol | None:
         """What a name or a dotted name refers to, when no local hides it."""
@@ -237,3 +247,14 @@ def name_of(node: nodes.Node | None) -> str:
 
 def statements_of(statement: nodes.Statement | None) -> list[nodes.Statement]:
     return statement.statements if isinstance(statement, nodes.Block) else [statement] if statement else []
+
+
+def code_of(function: Function) -> bytes:
+    """Its text without comments and strings."""
+    return COMMENT_OR_STRING.sub(b" ", function.file.text.data[function.node.start : function.node.end])
+
+
+def lies_between(ordered: Sequence[nodes.Node], start: int, end: int) -> bool:
+    """Whether one of these nodes, which are in the order of the text, starts in this span."""
+    at = bisect_left(ordered, start, key=attrgetter("start"))
+    return at < len(ordered) and ordered[at].start < end

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sentry.analysis.source.function import Local, Source, covers, inside, name_of
 from sentry.solidity import nodes
 from sentry.support.records import Record
+from sentry.trace.answers import remembered, remembered_by
 
 _HABIT = 3  # uses of one array in a loop
 
@@ -23,25 +24,28 @@ class Counted(Record):
         return self.test.right
 
 
-def counted_loops(source: Source) -> Iterator[Counted]:
+@remembered
+def counted_loops(source: Source) -> dict[nodes.Loop, Counted]:
     """Loops that declare a counter, and whose condition compares something."""
+    found = {}
     for loop in source.all(nodes.Loop):
         first, test = loop.initial, loop.condition
-        if isinstance(first, nodes.Declaration) and isinstance(test, nodes.Binary) and len(first.variables) == 1:
-            counter = next(local for local in source.locals if local.variable is first.variables[0])
+        if isinstance(first, nodes.Declaration) and isinstance(test, nodes.Binary) and (variable := first.variables[0]):
+            counter = source.locals[variable]
             parents = [(read, source.parents.get(read)) for read in counter.reads]
-            moves: list[nodes.Node] = [p for _, p in parents if isinstance(p, nodes.Unary) and p.operator in "++--"]
+            moves: list[nodes.Node] = [
+                p for _, p in parents if isinstance(p, nodes.Unary) and p.operator in ("++", "--")
+            ]
             moves += [store for store in counter.stores if store is not first]
             uses = [p for read, p in parents if isinstance(p, nodes.Index) and p.index is read]
             if not counter.in_assembly:
-                yield Counted(loop, counter, first.value, test, moves, uses)
+                found[loop] = Counted(loop, counter, first.value, test, moves, uses)
+    return found
 
 
 def outer_counter(source: Source, inner: Counted) -> tuple[nodes.Node, Counted] | None:
     """Where a nested loop tests, steps or indexes with the counter of the loop around it, in place of its own."""
-    for outer in counted_loops(source):
-        if outer.loop is inner.loop or not covers(outer.loop, inner.loop):
-            continue
+    for outer in filter(None, map(counted_loops(source).get, source.around(inner.loop, nodes.Loop))):
         stepped = [move for move in outer.moves if inner.loop.step and covers(inner.loop.step, move)]
         if stepped and not inner.moves:
             return stepped[0], outer
@@ -75,7 +79,7 @@ def _is_stepped(source: Source, local: Local) -> bool:
 def stray_array(source: Source, own: Counted) -> tuple[nodes.Index, nodes.Index, nodes.Index] | None:
     """One use of the array that another loop runs over, among many of an array of the same type that only this uses."""
     counts = Counter(source.spelling(use.base) for use in own.uses)
-    for other in counted_loops(source) if counts and max(counts.values()) >= _HABIT else ():
+    for other in counted_loops(source).values() if 1 in counts.values() and max(counts.values()) >= _HABIT else ():
         if covers(other.loop, own.loop) or covers(own.loop, other.loop):
             continue
         if source.spelling(other.bound) == source.spelling(own.bound):
@@ -139,7 +143,7 @@ def skipped_step(source: Source, counted: Counted) -> tuple[nodes.Continue, node
     (move,) = counted.moves
     if any(covers(counted.loop, branch) for branch in source.around(move, nodes.If)):
         return None
-    for jump in source.all(nodes.Continue):
+    for jump in inside(counted.loop.body, nodes.Continue) if source.has(nodes.Continue) else ():
         if jump.start < move.start and next(source.around(jump, nodes.Loop), None) is counted.loop:
             arm = parent if isinstance(parent := source.parents[jump], nodes.Block) else jump
             if not any(isinstance(each, nodes.Assignment | nodes.Unary) for each in inside(arm, nodes.Expression)):
@@ -148,12 +152,15 @@ def skipped_step(source: Source, counted: Counted) -> tuple[nodes.Continue, node
 
 
 def pops(source: Source) -> Iterator[tuple[nodes.Call, bytes]]:
-    """Each `pop()`, with the spelling of its array."""
+    """The first `pop()` of each array, with the array's spelling."""
+    first: dict[bytes, nodes.Call] = {}
     for call in source.all(nodes.Call) if b"pop" in source.raw else ():
         if isinstance(call.callee, nodes.Member) and call.callee.name == "pop" and not call.arguments:
-            yield call, source.spelling(call.callee.base)
+            first.setdefault(source.spelling(call.callee.base), call)
+    return ((call, array) for array, call in first.items())
 
 
+@remembered_by(lambda array: array)
 def moves_into(source: Source, array: bytes) -> list[nodes.Assignment]:
     """The assignments to its elements."""
     return [
@@ -166,7 +173,7 @@ def moves_into(source: Source, array: bytes) -> list[nodes.Assignment]:
 def goes_on_after(source: Source, pop: nodes.Call, array: bytes) -> tuple[Counted, nodes.Assignment] | None:
     """A rising loop fills the current place from the end, and then steps past what it has put there."""
     loop = next(source.around(pop, nodes.Loop), None)
-    counted = next((each for each in counted_loops(source) if each.loop is loop), None)
+    counted = counted_loops(source).get(loop) if loop else None
     if not (counted and counted.loop.step and counted.test.operator == "<" and len(counted.moves) == 1):
         return None
     leaves = (*source.all(nodes.Break), *source.all(nodes.Return))
@@ -204,9 +211,9 @@ def unchecked_pop(source: Source, pop: nodes.Call) -> nodes.Loop | None:
     block = source.parents.get(source.parents[pop])
     if block is not source.function.node.body:
         return None
-    for counted in counted_loops(source):
+    for counted in counted_loops(source).values():
         searches = any(covers(counted.loop, each) for each in source.all(nodes.Break))
-        if counted.loop.end <= pop.start and searches and name_of(pop.callee) == "pop":
+        if counted.loop.end <= pop.start and searches:
             guards = [each for each in source.all(nodes.Call) if name_of(each.callee) in ("require", "assert")]
             refusals = (*guards, *source.all(nodes.Revert), *source.all(nodes.Return))
             return None if refusals else counted.loop

@@ -1,6 +1,6 @@
 """Paths on which a function ends without having set its result."""
 
-from sentry.analysis.source.function import Local, Source, covers, name_of, statements_of
+from sentry.analysis.source.function import Local, Source, lies_between, name_of, statements_of
 from sentry.protocols import names
 from sentry.solidity import nodes
 from sentry.support.records import Record
@@ -21,7 +21,7 @@ def unset_result(source: Source) -> Unset | None:
     returns = [each for each in source.all(nodes.Return) if each.value]
     for result in source.results:
         changes = [read for read in result.reads if _is_changed(source, read)]
-        setters: list[nodes.Node] = [*result.stores, *changes]
+        setters = sorted((*result.stores, *changes), key=lambda node: node.start)
         if last := _falls_through(source, body, setters, body):
             return Unset(result, last, next(iter((*setters, *returns)), None))
     return None
@@ -47,17 +47,17 @@ def _falls_through(
             last = last and _falls_through(source, inner, setters, last)
         return last
     if isinstance(statement, nodes.If):
-        if any(covers(statement.condition, setter) for setter in setters):
+        if lies_between(setters, statement.condition.start, statement.condition.end):
             return None
         arms = statement.then, statement.otherwise
         return next(filter(None, (_falls_through(source, arm, setters, statement) for arm in arms)), None)
     if isinstance(statement, nodes.Try):
         bodies = [clause.body for clause in (statement.success, *statement.catches)]
         return next(filter(None, (_falls_through(source, body, setters, statement) for body in bodies)), None)
-    if isinstance(statement, nodes.Return | nodes.Revert) or any(covers(statement, setter) for setter in setters):
+    if isinstance(statement, nodes.Return | nodes.Revert) or lies_between(setters, statement.start, statement.end):
         return None
     if isinstance(statement, nodes.Loop):  # a search that finds nothing gives the default on purpose
-        return None if any(covers(statement, each) for each in source.all(nodes.Return)) else statement
+        return None if lies_between(source.all(nodes.Return), statement.start, statement.end) else statement
     return None if _always_reverts(source, statement) else statement
 
 
@@ -98,7 +98,7 @@ def is_relied_on(source: Source) -> bool:
         return True
     for other in function.scope.functions:
         source.deployment.note_read(other)
-        if other is not function and other.has_body and other.mentions(function.name.encode() + b"("):
+        if other is not function and other.has_body and other.mentions(function.name.encode()):
             caller = source.other(other)
             calls = (call for call in caller.all(nodes.Call) if caller.symbol(call.callee) == [function])
             if any(not isinstance(caller.parents[call], nodes.ExpressionStatement) for call in calls):

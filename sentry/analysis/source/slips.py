@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.analysis.source.function import Local, Source, inside, name_of
+from sentry.analysis.source.function import Local, Source, inside
 from sentry.program.symbols import Contract, Function, Scope, Struct, Variable
 from sentry.program.types import Type
 from sentry.solidity import nodes
@@ -73,7 +73,7 @@ def calls_that_never_return(source: Source) -> Iterator[tuple[nodes.Call, Source
         if not (callee and callee.has_body and not callee.node.virtual and callee.mentions(b"assembly")):
             continue
         source.deployment.note_read(callee)
-        last = callee.node.body.statements[-1:] if callee.node.body and callee.mentions(b"return(") else []
+        last = callee.node.body.statements[-1:] if callee.node.body and callee.mentions(b"return") else []
         ends = [each.body.statements[-1] for each in last if isinstance(each, nodes.Assembly) and each.body.statements]
         halt = ends[0].expression if ends and isinstance(ends[0], nodes.ExpressionStatement) else None
         if isinstance(halt, nodes.YulCall) and halt.name == "return" and _has_more_to_do(source, call):
@@ -111,7 +111,7 @@ def is_used_by_base(source: Source, variable: Variable) -> bool:
 
 def hiding_locals(source: Source) -> Iterator[tuple[Local, Variable]]:
     """A local that is declared with a state variable's name and type, given a value, and never read."""
-    for local in source.locals:
+    for local in source.locals.values():
         if local.role == "local" and local.stores and not local.reads and source.function.contract:
             hidden = source.function.contract.member(local.variable.name)
             if isinstance(hidden, Variable) and not source.function.is_view:
@@ -183,10 +183,8 @@ def self_comparisons(source: Source) -> Iterator[nodes.Binary]:
     for binary in source.all(nodes.Binary):
         left, right = binary.left, binary.right
         named = isinstance(left, nodes.Identifier | nodes.Member | nodes.Index) and type(left) is type(right)
-        if named and binary.operator in _COMPARISONS and name_of(left) == name_of(right):
-            data = source.function.file.text.data
-            if data[left.start : left.end].split() == data[right.start : right.end].split():
-                yield binary
+        if named and binary.operator in _COMPARISONS and source.are_alike(left, right):
+            yield binary
 
 
 def range_tests(source: Source) -> Iterator[tuple[nodes.Binary, bool, Type]]:

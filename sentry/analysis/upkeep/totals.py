@@ -9,8 +9,8 @@ from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Event, Read, Write
 from sentry.trace.lookup import grouped
-from sentry.trace.places import Place, Slot
-from sentry.trace.trace import Trace
+from sentry.trace.places import Place, Slot, per_slot
+from sentry.trace.trace import Trace, depended_on
 from sentry.trace.uses import writes_over
 
 _MOST_TOGETHER = 8
@@ -116,9 +116,14 @@ def unread_records(trace: Trace) -> Iterator[Write]:
 
 
 def _is_use(trace: Trace, read: Read) -> bool:
-    if trace.flows_to(read, "check", "result") or any(read.feeds(call) for call in (*trace.calls, *trace.opaque)):
-        return True
-    return any(read.feeds(write) and not write.place.overlaps(read.place) for write in trace.writes)
+    return bool(read.bit & _used_beyond(trace, read.place))
+
+
+@per_slot
+def _used_beyond(trace: Trace, place: Place) -> int:
+    """What goes into anything but the variable's own update."""
+    others = (write for write in trace.writes if not write.place.overlaps(place))
+    return trace.tested | trace.returned | depended_on((*trace.calls, *trace.opaque, *others))
 
 
 def is_setting(write: Write) -> bool:

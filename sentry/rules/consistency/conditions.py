@@ -102,7 +102,7 @@ def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
 )
 def off_by_one(source: Source) -> Iterator[Claim]:
     """A counter that passes an array's end, stops short of it, falls below zero or is not moved on."""
-    for counted in loops.counted_loops(source):
+    for counted in loops.counted_loops(source).values():
         head = [(source.at(counted.loop), "the loop's bounds")]
         if use := loops.element_past_end(source, counted):
             yield Claim(source.at(use), f"reads {code(source, use)} at the array's length", "one past the end", head)

@@ -86,7 +86,7 @@ def wrong_spender(trace: Trace) -> Iterator[Claim]:
 )
 def wrong_index(source: Source) -> Iterator[Claim]:
     """A nested loop with the outer counter in place of its own, or one stray use of another loop's array."""
-    for counted in loops.counted_loops(source):
+    for counted in loops.counted_loops(source).values():
         if found := loops.outer_counter(source, counted):
             node, outer = found
             own, theirs = counted.counter.variable.name, outer.counter.variable.name

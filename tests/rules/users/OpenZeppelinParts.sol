@@ -71,7 +71,7 @@ contract Drop is ERC721("D", "D") {
 }
 
 contract Token is ERC20("T", "T"), ERC20Burnable, Ownable(msg.sender), Ownable2Step, Pausable {
-    function mint(address to, uint256 count) external onlyOwner whenNotPaused { _mint(to, count); }
+    function mint(address to, uint256 count) external onlyOwner whenNotPaused { _mint(to, count); } // consistency/unwired_pause
     function mintFreely(address to, uint256 count) external { _mint(to, count); } // access_control/missing_check
     function seize() external { _transferOwnership(msg.sender); } // access_control/missing_check
 }
