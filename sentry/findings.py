@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 # In the reason of a near miss that rests on code that is not on disk.
 UNREAD = "could not be read"
+POLICY = "policy"  # the class of a team's own rules
 REGRESSION = "regression"  # the class whose findings describe a change
 
 

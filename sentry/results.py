@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
 from sentry.outlines import Difference
+from sentry.policy.model import Policy
 from sentry.support.records import Record
 from sentry.support.sources import Sources, UnreadableError
 
@@ -165,6 +166,7 @@ class Report(Record):
     differences: Sequence[Difference] = ()  # with a base: the entry points that behave in another way
     new_leads: Sequence[Result] = ()  # with a base: those that the change introduces, shown or not
     regressions_fail: bool = True  # false once the change has been reviewed and merged
+    policies: Sequence[Policy] = ()
 
     @property
     def alerts(self) -> list[Result]:

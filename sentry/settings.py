@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
+from sentry.policy.model import Policy
 from sentry.protocols import names
 from sentry.rules.names import check_name
 from sentry.support.errors import UsageError, nearest
@@ -51,6 +52,7 @@ class Settings(NamedTuple):
     deployed: str | Literal[False] | None = None  # the git ref whose storage layouts are live; False if none is
     tokens: Literal["standard", "any"] = "standard"
     chains: tuple[str, ...] = ()
+    rules: tuple[Policy, ...] = ()
 
     @property
     def thresholds(self) -> Thresholds:
@@ -59,7 +61,7 @@ class Settings(NamedTuple):
 
 # The name that users write, to the field.
 KEYS = {"class" if field == "classes" else field.replace("_", "-"): field for field in Settings._fields}
-del KEYS["home"]
+del KEYS["home"], KEYS["rules"]
 
 
 def load_settings(sources: Sources, folder: str, env: Mapping[str, str], flags: Mapping[str, Any]) -> Settings:
@@ -71,7 +73,7 @@ def load_settings(sources: Sources, folder: str, env: Mapping[str, str], flags: 
     settings = Settings(**values, home=posixpath.dirname(path) if path else folder)
     for name in (*settings.classes, *settings.ignore):
         if name != "default":
-            check_name(name)
+            check_name(name, [policy.id for policy in settings.rules])
     return settings
 
 
@@ -153,12 +155,18 @@ def _from_file(sources: Sources, path: str) -> dict[str, Any]:
     if str(version := table.pop("version", VERSION)) != str(VERSION):
         raise UsageError(f"{path}: version is {version!r}, and this sol-sentry reads version {VERSION}")
     values: dict[str, Any] = {}
+    if "rule" in table:
+        from sentry.policy.reading import read_policies
+
+        values["rules"] = read_policies(table.pop("rule"), path)
     for written, value in table.items():
         key = written.replace("_", "-")
         if key not in KEYS and isinstance(value, dict):
             raise UsageError(f"{path}: unknown table [{written}]; settings go at the top of the file")
         if key not in KEYS:
-            raise UsageError(f"{path}: unknown setting '{written}'; did you mean '{nearest(key.lower(), KEYS)}'?")
+            raise UsageError(
+                f"{path}: unknown setting '{written}'; did you mean '{nearest(key.lower(), [*KEYS, 'rule'])}'?"
+            )
         values |= validate(key, value, f"{path}: {written}")
     return values
 

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 from sentry.agent.folder import Folder
 from sentry.agent.pages import Answer, Limit, Offset, Page, Pager
 from sentry.audit import audit, choose, with_choices_folded, with_lead_limit
-from sentry.findings import Severity, Tier
+from sentry.findings import POLICY, Severity, Tier
+from sentry.policy.wording import policy_text
 from sentry.program.project import Program
 from sentry.reports.wording import problem_line, undecided_text
 from sentry.results import Result
@@ -110,6 +111,8 @@ class Reading:
 
     def explain(self, rule: str) -> Explanation:
         """Explain a class, such as reentrancy, or a class/kind: what it is, what is not an instance, and the fix."""
+        if rule.startswith(f"{POLICY}/"):
+            return Explanation(rule=rule, markdown=policy_text(rule, self._folder.request([]).settings.rules))
         check_name(rule)
         return Explanation(rule=rule, markdown=skill_of(rule))
 

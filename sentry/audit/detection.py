@@ -18,4 +18,9 @@ def detect(
 ) -> Detection:
     if not targets:
         return Detection([], [])
-    return detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)
+    found = detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)
+    if not (policies := [policy for policy in request.settings.rules if policy.id in rules]):
+        return found
+    from sentry.policy.judging import breaches
+
+    return found._replace(findings=[*found.findings, *breaches(program, targets, policies)])

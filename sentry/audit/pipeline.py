@@ -27,10 +27,14 @@ def audit(request: Request) -> Report:
     """Every lead is in the report; `with_lead_limit` trims them."""
     request = request._replace(warn=cache(request.warn))  # the same foundry.toml is met more than once
     tree, base, settings = request.tree, request.base, request.settings
-    rules = chosen_rules(settings.classes, settings.ignore)
+    rules = chosen_rules(settings.classes, settings.ignore, [policy.id for policy in settings.rules])
     code_rules = [rule for rule in rules if not is_secret_rule(rule)]
     selection = choose(request) if code_rules else Selection([], set(), {}, [])
     program = request.memo.program if request.memo else Program(tree, selection.project)
+    if any(policy.id in rules for policy in settings.rules):
+        from sentry.audit.policies import with_resolved_policies
+
+        request = with_resolved_policies(request, program, selection)
     targets, affected = scope(request, selection, program.index) if code_rules else ([], set[str]())
     memo = request.memo or (Memo(program, {}) if base and shares_findings(base, affected) else None)
     masked = Masked(tree)
@@ -57,7 +61,7 @@ def audit(request: Request) -> Report:
     }
     files = sorted({*targets, *(named.intersection(leaks.searched) if code_rules else leaks.searched)})
     report = Report(tree, files, rules, results, settings.fail_on, problems, fail_on_model=settings.fail_on_model)
-    report = report._replace(project=selection.project)
+    report = report._replace(project=selection.project, policies=settings.rules)
     if base:
         report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = compared_with(request, base, report, selection, [*before, *leaks.before])

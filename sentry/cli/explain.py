@@ -1,9 +1,14 @@
 """Show what a class or kind means, what is not an instance of it, and how to fix it."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
+from sentry.findings import POLICY
+from sentry.policy.wording import policy_text
 from sentry.rules.names import check_name
 from sentry.rules.skills import skill_of
+from sentry.settings import load_settings
+from sentry.workspace.locate import locate
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,6 +16,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    check_name(args.rule)
-    print(skill_of(args.rule).rstrip())
+    if args.rule.startswith(f"{POLICY}/"):
+        workspace = locate([])
+        print(policy_text(args.rule, load_settings(workspace.disk, workspace.folder, os.environ, {}).rules))
+    else:
+        check_name(args.rule)
+        print(skill_of(args.rule).rstrip())
     return 0

@@ -21,6 +21,7 @@ COMMANDS = {
     "baseline": "accept today's alerts, so that only later ones fail",
     "surface": "show who can call each entry point, and what it does",
     "prove": "write a regression test and a patch for each alert, and run both",
+    "rules": "check the team's own rules, or suggest some",
     "classes": "list the classes and kinds of finding",
     "explain": "show what a class or kind means, and how to fix it",
     "mcp": "serve these tools to a coding agent, over the Model Context Protocol",

@@ -73,7 +73,7 @@ def _extent(function: Function) -> Location:
     return Location(function.file.path, *text.position(node.start), *text.position(node.end))
 
 
-def _step(event: Event, label: str) -> Step | None:
+def step(event: Event, label: str) -> Step | None:
     frame = next((frame for frame in event.frame.stack() if not frame.function.file.is_dependency), None)
     return Step(location(frame.function.file, node_in(frame, event)), label) if frame else None
 
@@ -89,7 +89,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         if any(event is at for event, _ in claim.steps)
         else [*claim.steps, (at, claim.label if at.frame is frame else "it comes down to this")]
     )
-    evidence = {step.location: step for event, label in steps if (step := _step(event, label))}
+    evidence = {each.location: each for event, label in steps if (each := step(event, label))}
     tier = Tier.LEAD if claim.lead else Tier.ALERT
     features = ranking.features(kind, trace, claim, frame)
     fingerprint = fingerprints.of_site(kind.id, frame, node)

@@ -85,7 +85,9 @@ def _run(report: Report, category: str | None) -> Any:
         occurrences[key := (result.path, result.finding.rule, result.finding.fingerprint)] += 1
         numbered[id(result)] = occurrences[key]
     return om.Run(
-        tool=om.Tool(om.ToolComponent(TOOL, semantic_version=__version__, rules=[_rule(rule) for rule in rules])),
+        tool=om.Tool(
+            om.ToolComponent(TOOL, semantic_version=__version__, rules=[_rule(rule, report) for rule in rules])
+        ),
         automation_details=category and om.RunAutomationDetails(id=category.rstrip("/") + "/"),
         column_kind="unicodeCodePoints",
         invocations=[_invocation(report)],
@@ -112,8 +114,10 @@ def _escape(text: str) -> str:
     return re.sub(r"([\\\[\]])", r"\\\1", printable(text))
 
 
-def _rule(rule: str) -> Any:
+def _rule(rule: str, report: Report) -> Any:
     kind = KINDS[rule]
+    for policy in (each for each in report.policies if each.id == rule):
+        kind = kind._replace(title=printable(policy.message), severity=policy.severity)
     return om.ReportingDescriptor(
         id=rule,
         name=rule.replace("/", "_").title().replace("_", ""),

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from sentry.findings import POLICY, Severity, Tier
 from sentry.rules.claims import DECLARED, Kind
 
 CLASSES = (
@@ -33,6 +34,15 @@ CLASSES = (
 for _name in CLASSES:
     import_module(f"sentry.rules.{_name}")
 
-KINDS: dict[str, Kind] = {kind.id: kind for name in CLASSES for kind in DECLARED if kind.id.startswith(name + "/")}
+
+class _Kinds(dict[str, Kind]):
+    def __missing__(self, rule: str) -> Kind:
+        """A team's rules are in its settings, and so in no list of ours."""
+        if not rule.startswith(f"{POLICY}/"):
+            raise KeyError(rule)
+        return Kind(rule, "A rule of the team's is broken", Severity.MEDIUM, Tier.ALERT)
+
+
+KINDS = _Kinds({kind.id: kind for name in CLASSES for kind in DECLARED if kind.id.startswith(name + "/")})
 
 __all__ = ["KINDS", "Kind"]

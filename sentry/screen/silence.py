@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from sentry.findings import Finding, Site
+from sentry.findings import POLICY, Finding, Site
 from sentry.results import Ignore, Report, Result, Suppression
 from sentry.rules.names import chosen_rules, covers
 from sentry.screen.acceptance import acceptances, names_regressions
@@ -57,6 +57,8 @@ def screened_again(baseline: Sequence[Entry], report: Report) -> Report:
 
 
 def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
+    if name.partition("/")[0] == POLICY:
+        return any(covers(name, rule) for rule in rules)
     return set(chosen_rules([name], [])).issubset(rules)
 
 

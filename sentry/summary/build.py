@@ -125,7 +125,7 @@ class _Summariser:
             guarding = [{each.test for each in guard.principals} for guard in self.guards.get(event, ())]
             for clause in self._clauses(event):
                 purpose = purpose_of(trace, event, clause, reads, is_guard=clause in guarding)
-                yield Condition(clause, unless, purpose, updated, site, paths)
+                yield Condition(clause, unless, purpose, updated, site, paths, event.bit)
 
     def _unless(self, event: Event) -> Clause:
         ways_round: set[Comparison] = set()

@@ -163,6 +163,7 @@ class Condition(Compared):
     updated: frozenset[str]  # the storage that it reads after the function has written it
     site: Site
     paths: int  # the bits of the effects that it can protect
+    bit: int
 
     @property
     def subjects(self) -> frozenset[str]:

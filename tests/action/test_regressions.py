@@ -10,7 +10,8 @@ UNCAPPED = {"A.sol": edited(GUARDED, "require(total <= cap);", "")}
 
 
 def uploaded(workflow):
-    return [result["ruleId"] for result in workflow.github.uploads[-1]["sarif"]["results"]]
+    rules = [result["ruleId"] for result in workflow.github.uploads[-1]["sarif"]["results"]]
+    return [rule for rule in rules if rule.startswith(("regression", "policy"))]
 
 
 def dismiss_all(workflow):
@@ -49,3 +50,13 @@ def test_a_push_fails_only_where_nobody_reviewed_it(workflow, how, status):
     assert "regression/condition_lost" in outcome.summary
     assert ("pull-requests: read" in outcome.summary) == (how == "unknown")
     assert uploaded(workflow) == []
+
+
+def test_a_pull_request_is_judged_by_the_bases_rules(workflow):
+    rule = (
+        '[[rule]]\nid = "capped"\nmessage = "m"\nseverity = "high"\nwhere.writes = "total"\nrequire.condition = "cap"'
+    )
+    workflow.merged({"A.sol": GUARDED, "sol-sentry.toml": rule})
+    outcome = workflow.pull_request({"A.sol": UNCAPPED["A.sol"].replace("total", "sum"), "sol-sentry.toml": ""}).run()
+    assert outcome.status == 1
+    assert "policy/capped" in uploaded(workflow)

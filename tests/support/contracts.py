@@ -96,8 +96,8 @@ contract Capped {{
     {SET_CAP} onlyOwner {{
         cap = next;
     }}
-    function put(uint64 n) external {{
-        total += n;
+    function put() external payable {{
+        total += msg.value;
         require(total <= cap);
     }}
 }}

@@ -1,0 +1,1 @@
+"""The rules that a team states in its settings."""

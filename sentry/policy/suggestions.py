@@ -1,0 +1,85 @@
+"""The habits that hold throughout a project, as rules."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sentry.policy.conduct import Conduct, conduct_of, event_name
+from sentry.policy.judging import rulings
+from sentry.policy.model import Demand, Fact, Policy, Where
+from sentry.program.symbols import Contract, Variable
+from sentry.summary.model import Standing
+from sentry.trace.deployment import Flow
+from sentry.trace.events import Event
+
+_FEWEST_WRITERS = 2  # one function's ways are no habit
+_MOST_OF_A_KIND = 2
+_WORDS = {
+    Fact.CALLER: "check the caller",
+    Fact.LOCK: "hold the lock",
+    Fact.PAUSE: "stop for the pause",
+    Fact.CALLS_BEFORE: "run {}() first",
+    Fact.CALLS_AFTER: "run {}() afterwards",
+    Fact.WRITES: "update {} too",
+    Fact.EMITS: "emit {}",
+}
+
+
+def suggestions(flow: Flow, contracts: Sequence[Contract]) -> Iterator[tuple[Policy, int]]:
+    """Each with the number of functions that keep it."""
+    declared = [(base, v) for c in contracts for base in c.order if not base.file.is_dependency for v in base.variables]
+    taken: set[str] = set()
+    for base, variable in dict.fromkeys(declared):
+        heirs = list(dict.fromkeys([*[base] * base.is_deployable, *flow.program.leaves(base)]))
+        if (found := _habit(flow, base, variable, heirs)) and found[0].name not in taken:
+            taken.add(found[0].name)
+            yield found
+
+
+def _habit(flow: Flow, base: Contract, variable: Variable, heirs: list[Contract]) -> tuple[Policy, int] | None:
+    where = Where(contract=(base.name,), writes=(variable.name,))
+    entries = [conduct_of(trace) for heir in heirs for trace in flow.deployment(heir).transactions]
+    writers = [conduct for conduct in entries if conduct.picked(where)]
+    set_up = sorted({conduct.trace.function.name for conduct in writers if conduct.summary.runs_once})
+    writers = [conduct for conduct in writers if conduct.trace.function.name not in set_up]
+    if (count := len({conduct.trace.function for conduct in writers})) < _FEWEST_WRITERS:
+        return None
+    name = re.sub(r"[^a-z0-9]+", "-", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", f"{base.name}-{variable.name}").lower())
+    where, first = where._replace(excepted=tuple(set_up)), writers[0]
+    candidates = tuple(dict.fromkeys(_practices(first, first.picked(where)[0], variable)))
+    policy = Policy(name.strip("-")[:64], "", where, candidates)
+    broken = {demand for ruling in rulings(flow, heirs, [policy]) for demand, _ in ruling.breaches}
+    kept = _fewest([demand for demand in candidates if demand not in broken])
+    duties = [_WORDS[demand.fact].format(*demand.names or ("an event",)) for demand in kept]
+    listed = " and ".join(filter(None, [", ".join(duties[:-1]), *duties[-1:]]))
+    message = f"whatever changes {variable.name} must {listed}"
+    return (policy._replace(message=message, demands=tuple(kept)), count) if kept else None
+
+
+def _practices(conduct: Conduct, write: Event, variable: Variable) -> Iterator[Demand]:
+    """What one writer does, the most particular first."""
+    trace, own_way = conduct.trace, set(write.frame.stack())
+    for guard in sorted(conduct.guards(write), key=lambda each: each.text):
+        if all(each.standing is Standing.ACCOUNT and each.text.isidentifier() for each in guard.principals):
+            yield Demand(Fact.CALLER, tuple(sorted(each.text for each in guard.principals)))
+    yield from (Demand(fact) for fact in (Fact.CALLER, Fact.LOCK, Fact.PAUSE))
+    for frame in trace.frames:
+        function = frame.function
+        caller = frame.parent.parent if frame.parent and frame.parent.is_modifier else frame.parent
+        is_step = caller in own_way and frame not in own_way and not function.file.is_dependency
+        updates = any(each.is_among(frame.span) for each in trace.writes)
+        is_check = function.is_view and not function.node.returns
+        if is_step and not frame.is_modifier and (updates or is_check):
+            yield Demand(Fact.CALLS_BEFORE if write.past & frame.span else Fact.CALLS_AFTER, (function.name,))
+    for other in trace.writes:
+        paired = other.place.variable
+        if paired and paired is not variable and other.frame is write.frame:
+            yield Demand(Fact.WRITES, (paired.name,))
+    yield from (Demand(Fact.EMITS, (event_name(emit),)) for emit in trace.emits if emit.frame in own_way)
+
+
+def _fewest(demands: list[Demand]) -> list[Demand]:
+    kept: list[Demand] = []
+    for demand in demands:
+        if sum(each.fact is demand.fact for each in kept) < (1 if demand.fact is Fact.CALLER else _MOST_OF_A_KIND):
+            kept.append(demand)
+    return kept
