@@ -27,7 +27,9 @@ inputs:
       The lowest severity of a new alert that fails the step (high, medium, low, proven or never). Default is the
       setting in sol-sentry.toml, else high. A run with no base fails only when this input is given.
   mode:
-    description: auto, static, triage or explore. Default is auto, which is triage when there is an api-key or a model.
+    description: >-
+      auto, static, triage, review or explore. Default is auto, which is triage when there is an api-key or a model.
+      With review, the model also reads the functions that changed.
   api-key:
     description: A model provider's key. It turns triage on, which sends the code around each finding to that provider.
   model:
@@ -38,6 +40,10 @@ inputs:
     description: Set to true to suppress the findings that the model rules out.
   fail-on-model:
     description: Set to true to let alerts that the model promoted or found fail the step.
+  cache-dir:
+    description: >-
+      A folder, relative to the workspace, that the workflow keeps between runs. The model is then asked only about code
+      that has changed since. Answers are sealed with the api-key, so a pull request cannot plant any.
   budget-seconds:
     description: The model is not waited for past this many seconds from the start of the step.
     default: "300"

@@ -27,8 +27,9 @@ class Verdict(NamedTuple):
 class Unreviewed(NamedTuple):
     path: str
     class_name: str
-    candidates: int  # 0 for an exploration that did not finish
+    candidates: int  # 0 for an exploration or a reading that did not finish
     cause: str
+    unread: tuple[str, ...] = ()  # the functions that a reading left, where that is known
 
 
 class Review(Record):
@@ -42,6 +43,8 @@ class Review(Record):
     unreviewed: Sequence[Unreviewed]
     warnings: Sequence[str]
     transcripts: Sequence[Mapping[str, object]]  # saved in a file of their own
+    functions_read: int = 0
+    claims_dropped: int = 0  # they cited nothing in the code that was to be read
 
 
 class Edit(NamedTuple):

@@ -20,7 +20,7 @@ MODEL_SETTINGS = ("MODEL", "SUB_MODEL", "BASE_URL", "API_KEY", "ADAPTER", "MAX_T
 
 Format = Literal["text", "json", "sarif", "markdown", "github"]
 FailOn = Literal["high", "medium", "low", "proven", "never"]
-Mode = Literal["auto", "static", "triage", "explore"]
+Mode = Literal["auto", "static", "triage", "review", "explore"]
 
 
 class Settings(NamedTuple):

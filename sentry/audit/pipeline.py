@@ -71,7 +71,7 @@ def audit(request: Request) -> Report:
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     report = with_missing_packages(report._replace(results=sorted(results, key=_order)), program)
     if request.review:
-        return request.review.apply(report, selection.project, partial(screened_again, request.baseline))
+        return request.review.apply(report, selection.project, partial(screened_again, request.baseline), base)
     return report
 
 

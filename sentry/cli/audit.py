@@ -100,7 +100,9 @@ def _with_review(request: Request, args: Namespace) -> Request:
     from sentry.review.plan import Plan, options_of
 
     skills = project_skills(request.tree, settings.home, warn)
-    return request._replace(review=Plan(model, options_of(settings, args.started, args.max_tokens), skills))
+    plan = Plan(model, options_of(settings, args.started, args.max_tokens), skills)
+    trusted = request.base.tree if request.base else request.tree
+    return request._replace(review=plan.for_request(request.disk, trusted, settings.home, args.cache_dir, warn))
 
 
 def _with_proofs(report: Report, args: Namespace) -> Report:

@@ -1,4 +1,4 @@
-"""Compare static, triage, explore and one plain prompt on labelled contracts and their fixed twins."""
+"""Compare static, triage, review, explore and one plain prompt on labelled contracts and their fixed twins."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -17,7 +17,7 @@ from sentry.settings import split_list
 from sentry.support.errors import UsageError
 from sentry.support.terminal import printable, warn
 
-_MODES = ("static", "triage", "explore", "plain")
+_MODES = ("static", "triage", "review", "explore", "plain")
 
 
 def configure(parser: ArgumentParser) -> None:

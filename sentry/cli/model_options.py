@@ -28,7 +28,7 @@ def add_model_options(parser: ArgumentParser) -> None:
 
 
 def add_review_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("triage and explore").add_argument
+    add = parser.add_argument_group("triage, review and explore").add_argument
     for flag, text in (
         ("--budget-per-file", "apply the budgets to each file, not to the run"),
         ("--budget-parallel", "make up to four calls at once"),
@@ -38,10 +38,11 @@ def add_review_options(parser: ArgumentParser) -> None:
         add(flag, action=BooleanOptionalAction, help=text)
     for flag, text in (
         ("--candidates", "candidates sent for one class in one file (default: 20)"),
-        ("--max-calls", "requests for one class in one file, retries included (default: 4)"),
-        ("--max-iterations", "the planner's turns for one class in one file (default: 6)"),
+        ("--max-calls", "requests for one question, retries included (default: 4)"),
+        ("--max-iterations", "turns with tools for one question (default: 6)"),
     ):
         add(flag, type=positive_number, metavar="N", help=text)
+    add("--cache-dir", metavar="FOLDER", help="keep answers here, and ask again only about code that has changed")
     add("--transcript", metavar="FILE", default="sol-sentry-transcript.json", help="where explore saves its turns")
 
 

@@ -10,10 +10,11 @@ from sentry.proof.prover import Prover
 from sentry.proof.toolchain import Toolchain
 from sentry.results import Report, Result
 from sentry.review.budget import Budget, ExhaustedError
-from sentry.review.messages import CallError
+from sentry.review.messages import CallError, one_line
 from sentry.review.model import Model
 from sentry.review.plan import limits_of
 from sentry.rules.names import chosen_rules
+from sentry.rules.regression import CLASS as REGRESSION
 from sentry.secrets.search import is_secret_rule
 from sentry.settings import Settings
 
@@ -23,6 +24,7 @@ class Alarm:
     class_name: str
     functions: tuple[str, ...]  # the one that holds the fault, and the entry point
     proven: bool | None = None  # None when no proof was tried
+    reasons: tuple[str, ...] = ()  # one for each report that it stands for, so that causes can be compared
 
     def shows(self, label: Label) -> bool:
         return self.class_name in label.classes and label.function in self.functions
@@ -63,8 +65,10 @@ class Runner:
             finding = result.finding
             functions = tuple(dict.fromkeys(each.function for each in (finding.subject, finding.entry) if each))
             key = finding.class_name, finding.subject.function
+            reasons = alarms[key].reasons if key in alarms else ()
             if key not in alarms or not alarms[key].proven:
                 alarms[key] = Alarm(finding.class_name, functions, self._prove(sample.subject, report, result))
+            alarms[key] = replace(alarms[key], reasons=(*reasons, finding.message))
         trial = Trial(sample, list(alarms.values()), seconds)
         if not (review := report.review):
             return trial
@@ -87,12 +91,15 @@ class Runner:
         assert self.model
         rules = chosen_rules(self.settings.classes, self.settings.ignore)
         classes = dict.fromkeys(rule.partition("/")[0] for rule in rules if not is_secret_rule(rule))
+        classes.pop(REGRESSION, None)  # there is no base
         started, budget = time.monotonic(), Budget(limits_of(self.settings))
         alarms, cause = None, ""
         try:
             answers = ask_plainly(Client(self.model), budget, sample.subject, classes, self.settings.cache)
-            said = (Alarm(each.category.strip().lower(), (_bare(each.function),)) for each in answers)
-            alarms = list(dict.fromkeys(said))
+            said: dict[tuple[str, str], list[str]] = {}
+            for each in answers:
+                said.setdefault((each.category.strip().lower(), _bare(each.function)), []).append(one_line(each.why))
+            alarms = [Alarm(name, (function,), None, tuple(why)) for (name, function), why in said.items()]
         except (ExhaustedError, CallError) as error:
             cause = str(error)
         return Trial(sample, alarms, time.monotonic() - started, budget.calls, budget.tokens, budget.estimated, cause)

@@ -29,6 +29,7 @@ class Inputs(NamedTuple):
     settings: dict[str, Any]
     prove: bool
     solc: tuple[str, ...]
+    cache_dir: str | None  # in full
 
     @property
     def code_scanning_file(self) -> str:
@@ -75,6 +76,7 @@ def read_inputs(runner: Runner) -> Inputs:
         settings,
         _switch(runner, "prove", "false"),
         split_list(runner.input("solc")),
+        os.path.join(workspace, runner.input("cache-dir")) if runner.input("cache-dir") else None,
     )
 
 

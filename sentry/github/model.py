@@ -19,7 +19,8 @@ def find_model(runner: Runner, settings: Settings) -> Model | None:
     has_key = bool(env.get("SOL_SENTRY_API_KEY", "").strip())
     try:
         # A provider's key in the job's environment may be there for another step.
-        model = load_model(env, None, has_key or runner.input("mode").lower() in ("triage", "explore"), runner.warn)
+        is_asked_for = has_key or runner.input("mode").lower() in ("triage", "review", "explore")
+        model = load_model(env, None, is_asked_for, runner.warn)
     except UsageError as error:
         cause = str(error)
         for name, variable in _VARIABLES.items():

@@ -93,7 +93,11 @@ def _run(runner: Runner, scratch: str) -> int:
     request = request._replace(find_commit=commits.named)
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
-        request = request._replace(review=Plan(model, options_of(settings, started), skills, event.is_proposal))
+        plan = Plan(model, options_of(settings, started), skills, event.is_proposal)
+        briefing = change.base.tree if change.base else None if event.is_proposal else change.tree
+        request = request._replace(
+            review=plan.for_request(disk, briefing, settings.home, inputs.cache_dir, runner.warn)
+        )
     report = with_choices_folded(add_proofs(with_lead_limit(audit(request), settings), inputs, runner))
     if event.name == "push" and any(result.finding.is_regression for result in report.failing):
         report = _of_a_push(report, event, api, notes)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _MOST_PACKAGES = 8
 _MOST_ENTRIES = 12
+_MOST_NAMES = 8
 
 
 def alert_count(alerts: Sequence[Result], noun: str) -> str:
@@ -76,6 +77,10 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def unreviewed_text(left: Unreviewed) -> str:
+    if left.class_name == "logic" and not left.candidates:
+        more = len(left.unread) - _MOST_NAMES
+        names = ", ".join(left.unread[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+        return f"not read: {names or 'the file'} ({left.cause})"
     what = f"{plural(left.candidates, 'candidate')} unreviewed" if left.candidates else "exploration unfinished"
     return f"{left.class_name}: {what} ({left.cause})"
 

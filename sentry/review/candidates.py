@@ -25,17 +25,19 @@ def cited_steps(finding: Finding) -> list[Step]:
 def describe(findings: Sequence[Finding]) -> str:
     places = {(step.location.path, step.location.line) for finding in findings for step in cited_steps(finding)}
     files_with = Counter(line for _, line in places)
+    several_files = len({finding.location.path for finding in findings}) > 1
     several_kinds = len({finding.rule for finding in findings}) > 1
+    several_classes = len({finding.class_name for finding in findings}) > 1
 
     def place(location: Location) -> str:
-        file = f"{location.path.rpartition('/')[2]} " if files_with[location.line] > 1 else ""
+        file = f"{location.path.rpartition('/')[2]} " if several_files or files_with[location.line] > 1 else ""
         return f"{file}L{location.line}"
 
     rows: list[str] = []
     said: dict[tuple[str, str], int] = {}
     for number, finding in enumerate(findings, 1):
         primary, *others = cited_steps(finding)
-        kind = finding.rule.partition("/")[2] if several_kinds else ""
+        kind = finding.rule if several_classes else finding.rule.partition("/")[2] if several_kinds else ""
         entry = finding.entry
         through = f"via {entry.function}" if entry and entry.location != finding.subject.location else ""
         head = " ".join(filter(None, (kind, place(primary.location), through)))

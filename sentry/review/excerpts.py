@@ -7,6 +7,9 @@ from sentry.program.project import Program
 from sentry.solidity.text import COMMENT_OR_STRING
 
 _LONGEST_LINE = 240
+_LONGEST_WORD = 140  # in a string; an address or a hash fits
+# An EIP-712 type or a function's signature is code, though it holds spaces.
+_TYPE_STRING = re.compile(rb"""["'](?:\w+\()?(?:(?:[\w\[\]]+ \w+)(?:,|\)(?:\w+\()?))+["']""")
 
 # Words and spaces that cost tokens and change no meaning.
 _NEEDLESS = re.compile(r"(?:(?<=\bint)|(?<=\buint))256\b|(?<=[(\[]) | (?=[)\];,]|\.\w)")
@@ -38,7 +41,9 @@ def _shortened(match: re.Match[bytes]) -> bytes:
     found = match[0]
     if found.startswith(b"/"):
         kept = b" "
+    elif _TYPE_STRING.fullmatch(found):
+        kept = found
     else:
-        first, space, _ = found.partition(b" ")
-        kept = first.replace(b"\n", b"") + (b"..." + found[:1] if space else b"")
+        first = found.partition(b" ")[0][:_LONGEST_WORD]
+        kept = first.replace(b"\n", b"") + (b"..." + found[:1] if first != found else b"")
     return kept + b"\n" * found.count(b"\n")

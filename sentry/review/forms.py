@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError, create_model
 from sentry.review.messages import Prompt, Reply, Turn
 
 _THINKING = re.compile(r"\A\s*<(think|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL)
+_EMPTY_LIST = re.compile(r"\s*(?:```\w*\s*)?\[\s*\]\s*(?:```\s*)?")
 _MOST_OBJECTS = 500
 
 
@@ -76,7 +77,7 @@ class Form(Generic[T]):
         if not reply.truncated:
             with suppress(dspy.AdapterParseError, ValueError, TypeError, RecursionError):
                 return list(self._adapter.parse(self._signature, text)[self._output])
-        return list(self._salvage(text)) or None
+        return list(self._salvage(text)) or ([] if _EMPTY_LIST.fullmatch(text) and not reply.truncated else None)
 
     def _salvage(self, text: str) -> Iterator[T]:
         decoder = json.JSONDecoder()

@@ -2,15 +2,21 @@
 
 import json
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sentry.results import Report, Result, Review
 from sentry.review.budget import Limits
 from sentry.review.guidance import Skills
 from sentry.review.model import Model
 from sentry.review.outcome import TRANSCRIPT_VERSION, Options
+from sentry.review.reading.brief import team_notes
 from sentry.review.run import in_order, review
+from sentry.review.store import usable_folder
+from sentry.screen.base import Base
 from sentry.settings import Settings
+from sentry.support.sources import Sources
+from sentry.support.terminal import Warn
+from sentry.workspace.disk import Disk
 
 
 def limits_of(settings: Settings) -> Limits:
@@ -20,6 +26,7 @@ def limits_of(settings: Settings) -> Limits:
 def options_of(settings: Settings, started: float, max_tokens: int | None = None) -> Options:
     return Options(
         explore=settings.mode == "explore",
+        read=settings.mode == "review",
         limits=limits_of(settings),
         started=started,
         per_file=settings.budget_per_file,
@@ -40,10 +47,18 @@ class Plan:
     skills: Skills
     only_affected: bool = False  # the rest of the report will not be shown, so it is not paid for
 
-    def apply(self, report: Report, project: Collection[str], screen: Callable[[Report], Report]) -> Report:
+    def for_request(self, disk: Disk, trusted: Sources | None, home: str, cache_dir: str | None, warn: Warn) -> "Plan":
+        """With the team's notes as `trusted` has them, and the cache if it is safe to use."""
+        notes = team_notes(trusted, home, warn) if self.options.read else ""
+        folder = usable_folder(cache_dir, disk.root, self.model, warn)
+        return replace(self, options=replace(self.options, notes=notes, cache_dir=folder))
+
+    def apply(
+        self, report: Report, project: Collection[str], screen: Callable[[Report], Report], base: Base | None = None
+    ) -> Report:
         """`screen` applies ignore comments and the baseline to what the model adds."""
         shown = report.narrowed() if self.only_affected else report
-        outcome = review(shown, project, self.model, self.options, self.skills)
+        outcome = review(shown, project, self.model, self.options, self.skills, base)
         reviewed = set(map(id, shown.results))
         results = [*outcome.results, *(_with_state(result, report) for result in outcome.discovered)]
         results = [result._replace(verdict=outcome.verdict_of(result.finding)) for result in results]
@@ -57,10 +72,12 @@ class Plan:
             outcome.unreviewed,
             outcome.warnings,
             outcome.transcripts,
+            outcome.functions_read,
+            outcome.claims_dropped,
         )
-        mode = "explore" if self.options.explore else "triage"
+        mode = "explore" if self.options.explore else "review" if self.options.read else "triage"
         report = screen(report._replace(results=results, mode=mode, spent=outcome.spent, review=summary))
-        return report._replace(results=in_order(report.results)) if outcome.verdicts else report
+        return report._replace(results=in_order(report.results)) if outcome.verdicts or outcome.confirmed else report
 
 
 def render_transcript(summary: Review) -> str:
@@ -69,8 +86,8 @@ def render_transcript(summary: Review) -> str:
 
 
 def _with_state(result: Result, report: Report) -> Result:
-    """The base is not explored, so what is found in an affected file counts as new."""
-    if report.base is None:
+    """The base is not explored, so what is found in an affected file counts as new, unless the model says not."""
+    if report.base is None or result.state:
         return result
     if result.path in report.affected:
         return result._replace(state="new", new_sites=result.finding.sites)

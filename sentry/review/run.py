@@ -8,13 +8,15 @@ from importlib.util import find_spec
 from itertools import filterfalse
 
 from sentry.findings import Tier
-from sentry.results import WEIGHT, Report, Result, Suppression, Unreviewed, Verdict
+from sentry.results import WEIGHT, Report, Result, Suppression, Unreviewed
 from sentry.review.budget import Budget, ExhaustedError
 from sentry.review.guidance import Skills
 from sentry.review.messages import one_line
 from sentry.review.model import Model
-from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic
+from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic, key_of
+from sentry.rules.logic import CLASS as LOGIC
 from sentry.rules.skills import skill_of
+from sentry.screen.base import Base
 from sentry.secrets.masking import Masked
 from sentry.secrets.search import is_secret_rule
 from sentry.support.extras import missing_extra
@@ -24,23 +26,30 @@ _BAND = 50 / 7
 
 
 def review(
-    report: Report, project_files: Collection[str], model: Model, options: Options, skills: Skills = skill_of
+    report: Report,
+    project_files: Collection[str],
+    model: Model,
+    options: Options,
+    skills: Skills = skill_of,
+    base: Base | None = None,
 ) -> ReviewOutcome:
     """`report` is screened, and still has all its leads."""
     begun = time.monotonic()
     outcome = ReviewOutcome(str(model), list(report.results))
     topics = _topics(report)
-    if topics or (options.explore and report.files):
+    if topics or ((options.explore or options.read) and report.files):
         try:
             if not (cause := _obstacle(options)):
-                _consult(report, project_files, model, options, cache(skills), topics, outcome)
+                _consult(report, project_files, model, options, cache(skills), topics, outcome, base)
         except Exception as error:  # the static report is written whatever goes wrong here
             cause = one_line(model.redact(f"internal error: {error!r}"))
         if cause:
+            unread = _to_read(report, project_files) if options.read else []
             _stopped(outcome, topics, cause)
-    if outcome.verdicts:
+            outcome.unreviewed += (Unreviewed(path, LOGIC, 0, cause) for path in unread)
+    if outcome.verdicts or outcome.confirmed:
         outcome.results, outcome.discovered = (
-            in_order(_judged(result, outcome.verdict_of(result.finding), options) for result in results)
+            in_order(_judged(result, outcome, options) for result in results)
             for results in (outcome.results, outcome.discovered)
         )
     outcome.seconds = time.monotonic() - begun
@@ -88,31 +97,46 @@ def _consult(
     skills: Skills,
     topics: dict[Topic, list[Result]],
     outcome: ReviewOutcome,
+    base: Base | None,
 ) -> None:
     # Imported here because dspy takes most of a second to load.
     from sentry.program.project import Program
     from sentry.review.client import Client
+    from sentry.review.context.facts import Facts
+    from sentry.review.context.graph import Graph
     from sentry.review.excerpts import Excerpts
     from sentry.review.session import Session
     from sentry.review.triage import Triage
+    from sentry.trace.deployment import Flow
 
     session = Session(Client(model), options, outcome)
     excerpts = Excerpts(Program(Masked(report.sources, fill="0"), project_files))
-    triage = Triage(session, excerpts, skills)
-    jobs = [(topic, triage.job(topic, [result.finding for result in results])) for topic, results in topics.items()]
+    facts = Facts(Graph(Flow(excerpts.program)))
+    candidates = {topic: [result.finding for result in results] for topic, results in topics.items()}
+    jobs = list(Triage(session, excerpts, facts, skills).jobs(candidates))
+    if options.read:
+        from sentry.review.reading.reader import Reader
+        from sentry.review.reading.targets import targets_in
+
+        targets = targets_in(_to_read(report, project_files), facts.graph, base, report.differences)
+        jobs += Reader(session, excerpts, facts, report).jobs(targets)
     if options.explore:
         from sentry.review.explore import Explorer
 
         explorer = Explorer(session, excerpts, skills, [result.finding for result in report.results])
-        jobs += [(topic, explorer.job(topic, rules)) for topic, rules in _explorations(report, project_files, topics)]
+        jobs += [(t.path, explorer.job(t, rules)) for t, rules in _explorations(report, project_files, topics)]
     if options.per_file:
         # A file's clock starts with its first call, so its calls stay together.
-        position = {path: at for at, path in enumerate(dict.fromkeys(topic.path for topic, _ in jobs))}
-        jobs.sort(key=lambda job: position[job[0].path])
+        position = {path: at for at, path in enumerate(dict.fromkeys(path for path, _ in jobs))}
+        jobs.sort(key=lambda job: position[job[0]])
     try:
         session.run(job for _, job in jobs)
     finally:
         session.add_up()
+
+
+def _to_read(report: Report, project_files: Collection[str]) -> list[str]:
+    return [path for path in report.files if path in project_files and (not report.base or path in report.affected)]
 
 
 def _explorations(
@@ -121,17 +145,19 @@ def _explorations(
     rules: dict[str, list[str]] = defaultdict(list)
     for rule in filterfalse(is_secret_rule, report.rules):
         rules[rule.partition("/")[0]].append(rule)
+    rules.pop(LOGIC, None)
     files = [path for path in report.files if path in project_files]
     topics = dict.fromkeys((*with_candidates, *(Topic(path, name) for path in files for name in rules)))
     for topic in sorted(topics, key=lambda each: each.path not in report.affected):
         yield topic, rules[topic.class_name]
 
 
-def _judged(result: Result, verdict: Verdict | None, options: Options) -> Result:
+def _judged(result: Result, outcome: ReviewOutcome, options: Options) -> Result:
     if result.suppression:
         return result
-    finding = result.finding
-    if verdict and verdict.instance and verdict.confidence >= PROMOTING_CONFIDENCE and finding.tier is Tier.LEAD:
+    finding, verdict = result.finding, outcome.verdict_of(result.finding)
+    is_sure = verdict and verdict.instance and verdict.confidence >= PROMOTING_CONFIDENCE
+    if (is_sure or key_of(finding) in outcome.confirmed) and finding.tier is Tier.LEAD:
         finding = finding._replace(tier=Tier.ALERT, origin="model")
     band = 1 if verdict is None else 1 + verdict.confidence if verdict.instance else 0
     rank = 50 * (finding.tier is Tier.ALERT) + _BAND * (band + finding.rank / 101)

@@ -11,6 +11,7 @@ from sentry.review.client import Call, Client
 from sentry.review.forms import Form
 from sentry.review.messages import CallError, Prompt, Sampling
 from sentry.review.outcome import Options, ReviewOutcome, Topic
+from sentry.review.store import Store
 
 T = TypeVar("T")
 # A job yields while its request is in flight. So several can wait side by side with all our own work in one thread,
@@ -30,6 +31,8 @@ class UnansweredError(Exception):
 class Session:
     def __init__(self, client: Client, options: Options, outcome: ReviewOutcome) -> None:
         self.client, self.options, self.outcome = client, options, outcome
+        self.store = Store(options.cache_dir, client.model, outcome.warnings)
+        self._cut_off: dict[Topic, bool] = {}
         self._budgets: dict[str, Budget] = {}
         self._requests: Counter[Topic] = Counter()
         self._failures = 0
@@ -58,6 +61,10 @@ class Session:
     def requests_left(self, topic: Topic) -> int:
         return self.options.max_calls - self._requests[topic]
 
+    def was_cut_off(self, topic: Topic) -> bool:
+        """Whether the latest answer was, so that only its first items came."""
+        return self._cut_off[topic]
+
     def check(self, topic: Topic) -> None:
         """Raises `UnansweredError` when nothing more can be asked, before any work goes into a prompt."""
         if self._failures >= _FAILURES_IN_A_ROW:
@@ -82,7 +89,7 @@ class Session:
             reply = None
             try:
                 reply = call.reply()
-                self._failures = 0
+                self._failures, self._cut_off[topic] = 0, reply.truncated
                 if (items := form.read(reply)) is not None:
                     return items, size
                 cause = "was cut off; raise --max-tokens" if reply.truncated else "was not in the form asked for"
@@ -106,7 +113,7 @@ class Session:
             except ExhaustedError as error:
                 if size == 1 or not isinstance(error, NoRoomError):
                     raise UnansweredError(str(error)) from None
-                size -= 1
+                size -= max(1, size // 8)
             else:
                 self._requests[topic] += 1
                 return call, size

@@ -27,6 +27,7 @@ CLASSES = (
     "consistency",
     "upgrade_safety",
     "regression",
+    "logic",
     "secrets",
     "invariants",
 )

@@ -39,6 +39,7 @@ def with_ignores(report: Report, base: Base | None, contracts: set[str], masked:
         and ignore.path in contracts
         and ignore.path not in troubled
         if all(_ran_in_full(name, report.rules) for name in ignore.names)
+        if "logic" not in (name.partition("/")[0] for name in ignore.names)  # a model need not find it every time
         # Layouts take two versions to compare.
         if base or not any(name.startswith("upgrade_safety") for name in ignore.names)
     ]

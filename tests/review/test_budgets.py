@@ -17,7 +17,7 @@ def spread(letters):
     return [result(letter, path=f"{letter}.sol") for letter in letters]
 
 
-def test_calls_go_first_to_new_then_changed_then_severe_then_many(server, model):
+def test_calls_go_first_to_new_then_changed_then_severe_then_many(server, model, one_by_one):
     results = [
         result("low", path="A.sol", severity=Severity.LOW),
         result("one", path="B.sol"),
@@ -25,22 +25,22 @@ def test_calls_go_first_to_new_then_changed_then_severe_then_many(server, model)
         result("changed", path="D.sol", severity=Severity.LOW),
         result("new", path="E.sol", severity=Severity.LOW, state="new"),
     ]
-    outcome = run(model, results, affected={"D.sol", "E.sol"}, limits=Limits(calls=4))
-    assert [request.text.partition(".sol")[0][-1] for request in server.requests] == list("EDCB")
-    assert outcome.unreviewed == [("A.sol", "reentrancy", 1, "the call budget ran out")]
+    outcome = run(model, results, affected={"D.sol", "E.sol"}, limits=Limits(calls=5))
+    assert [request.text.partition(".sol")[0][-1] for request in server.requests] == list("EDCCB")
+    assert outcome.unreviewed == [("A.sol", "reentrancy", 1, "the call budget ran out", ())]
 
 
-def test_per_file_gives_each_file_the_budget(server, model):
+def test_per_file_gives_each_file_the_budget(server, model, one_by_one):
     results = [*spread("ab"), result("c", path="a.sol", rule="access_control/missing_check")]
     outcome = run(model, results, limits=Limits(calls=1), per_file=True)
     assert (outcome.calls, [each.path for each in outcome.unreviewed]) == (2, ["a.sol"])
 
 
 def test_fewer_candidates_are_sent_to_make_a_call_fit(server, model):
-    outcome = run(model, [result(str(number)) for number in range(20)], limits=Limits(tokens=4500))
+    outcome = run(model, [result(str(number)) for number in range(20)], limits=Limits(tokens=4800))
     (request,) = server.requests
     assert 0 < len(request.numbers) < 20
-    assert ANSWER_TOKENS <= request.cap <= 4500 - len(request.text) // 4
+    assert ANSWER_TOKENS <= request.cap <= 4800 - len(request.text) // 4
     assert outcome.unreviewed[0].candidates == 20 - len(request.numbers)
 
 
@@ -70,7 +70,7 @@ def test_a_provider_that_counts_more_raises_later_estimates():
     assert budget.reserve(1000, 10).prompt_tokens == 2 * first.prompt_tokens
 
 
-def test_parallel_calls_overlap(server, model):
+def test_parallel_calls_overlap(server, model, one_by_one):
     together = threading.Barrier(3, timeout=20)
     server.play(lambda handler, request: (together.wait(), agrees()(handler, request)))
     outcome = run(model, spread("abcd"), limits=Limits(calls=3), parallel=True)
@@ -105,10 +105,11 @@ def random_behaviour(chance):
     )
 
 
-def test_no_budget_is_exceeded_and_no_finding_is_lost(server, model):
+def test_no_budget_is_exceeded_and_no_finding_is_lost(server, model, monkeypatch):
     calls = 0
     for seed in range(80):
         chance = random.Random(seed)
+        monkeypatch.setattr("sentry.review.triage.call_size", lambda *_, room=chance.choice([1, 16_000]): room)
         server.play(*(random_behaviour(chance) for _ in range(12)))
         results = [
             result(str(number), chance.choice(list(Tier)), f"{chance.randrange(6)}.sol", rank=chance.randrange(100))
@@ -118,11 +119,11 @@ def test_no_budget_is_exceeded_and_no_finding_is_lost(server, model):
         withdraw = chance.random() < 0.3
         outcome = run(model, results, limits=limits, parallel=chance.random() < 0.5, withdraw=withdraw, candidates=5)
         calls += outcome.calls
-        assert outcome.calls == len(server.requests) <= (6 if limits.calls is None else limits.calls), seed
+        assert outcome.calls == len(server.requests) <= (len(results) if limits.calls is None else limits.calls), seed
         assert sum(server.tokens) <= outcome.tokens <= (limits.tokens or outcome.tokens), seed
         assert sorted(names(outcome.results)) == sorted(names(results)), seed
         assert len(outcome.verdicts) + sum(each.candidates for each in outcome.unreviewed) == len(results), seed
         alerts = {*names(each for each in results if each.is_alert)}
         kept = {*names(each for each in outcome.results if each.is_alert and each.finding.origin == "static")}
         assert kept <= alerts if withdraw else kept == alerts, seed
-    assert calls > 100
+    assert calls > 70

@@ -24,11 +24,25 @@ def test_the_prompt_holds_what_the_verdict_needs_and_no_more(server, model):
     (request,) = server.requests
     for needed in ("The skill.", "L6: (bool ok,)", "L8 cleared too late", "require(open)", "1. L6: finding a"):
         assert needed in request.text
-    for needless in ("unrelated", "elsewhere", "finding hidden", "rule everything out", "all safe"):
+    for needless in ("function unrelated", "elsewhere", "finding hidden", "rule everything out", "all safe"):
         assert needless not in request.text
     assert (request.body.get("temperature"), request.body["max_tokens"]) == (None, 32768)
     assert request.headers["authorization"] == f"Bearer {KEY}"
     assert (outcome.calls, outcome.tokens, outcome.tokens_estimated) == (1, sum(server.tokens), False)
+
+
+def test_files_and_classes_share_a_call(server, model):
+    results = [result("a"), result("b", rule="access_control/missing_check"), result("c", path="Other.sol")]
+    assert len(run(model, results).verdicts) == 3
+    (request,) = server.requests
+    assert "access_control/missing_check Vault.sol L6" in request.text and "# access_control" in request.text
+
+
+def test_cannot_tell_leaves_the_verdict_empty(server, model):
+    server.play(says(field([verdict(1, None)])))
+    outcome = run(model, THREE[:1], withdraw=True)
+    assert (outcome.results, outcome.verdicts) == (THREE[:1], {})
+    assert outcome.unreviewed[0].cause == "the model could not tell"
 
 
 def test_no_candidate_costs_nothing(server, model):
@@ -41,7 +55,7 @@ def test_the_order_is_picked_then_not_shown_then_ruled_out(server, model):
     assert names(outcome.results) == ["c", "b", "d", "e", "a"]
     assert outcome.results[-1].is_alert
     assert outcome.verdict_of(outcome.results[-1].finding) == (False, 5, "locked [2J really")
-    assert outcome.unreviewed == [("Vault.sol", "reentrancy", 2, "--candidates was reached")]
+    assert outcome.unreviewed == [("Vault.sol", "reentrancy", 2, "--candidates was reached", ())]
     assert outcome.spent.endswith("2 candidates unreviewed")
 
 
@@ -107,7 +121,7 @@ def test_a_retry_can_succeed(server, model):
 def test_a_prompt_too_long_for_the_model_is_halved(server, model):
     server.play(refuses(400, "maximum context length exceeded", "context_length_exceeded"), agrees())
     run(model, [*THREE, result("d")])
-    assert [len(request.numbers) for request in server.requests] == [4, 2]
+    assert [len(request.numbers) for request in server.requests] == [4, 2, 2]
 
 
 def test_a_refused_key_ends_the_review_and_is_not_shown(server, model):
@@ -118,13 +132,13 @@ def test_a_refused_key_ends_the_review_and_is_not_shown(server, model):
     assert KEY not in repr(outcome) + repr(model)
 
 
-def test_a_server_that_keeps_failing_is_left_alone(server, model):
+def test_a_server_that_keeps_failing_is_left_alone(server, model, one_by_one):
     server.play(refuses(500))
     outcome = run(model, [result(name, path=f"{name}.sol") for name in "abcdef"], limits=Limits(calls=9))
     assert (len(server.requests), len(outcome.unreviewed)) == (3, 6)
 
 
-def test_one_refused_prompt_costs_only_itself(server, model):
+def test_one_refused_prompt_costs_only_itself(server, model, one_by_one):
     server.play(refuses(400), agrees())
     outcome = run(model, [result("a"), result("b", path="Other.sol")])
     assert (len(server.requests), len(outcome.verdicts)) == (2, 1)

@@ -19,13 +19,6 @@ FINDS = says(field([CLAIM, CLAIM | {"site": "S99"}], "actions"))
 
 
 @pytest.fixture
-def named(server, monkeypatch):
-    for name, value in {"MODEL": "small", "BASE_URL": server.url, "API_KEY": KEY}.items():
-        monkeypatch.setenv(f"SOL_SENTRY_{name}", value)
-    return server
-
-
-@pytest.fixture
 def vault(project):
     return project.write({"Vault.sol": REENTRANT})
 
@@ -56,7 +49,7 @@ def test_only_withdraw_lets_a_verdict_pass_the_build(vault, named):
     assert vault.report("--withdraw", "--class=reentrancy")["findings"][0]["suppression"]["kind"] == "withdrawn"
 
 
-def test_what_a_budget_leaves_is_named(vault, named):
+def test_what_a_budget_leaves_is_named(vault, named, one_by_one):
     vault.write({"Other.sol": renamed(REENTRANT, "Other"), "sol-sentry.toml": "budget-calls = 1"})
     run = vault.run("audit", "--class=reentrancy")
     assert "reentrancy: 1 candidate unreviewed (the call budget ran out)" in run.out
@@ -130,11 +123,17 @@ def test_the_action_triages_the_change_with_the_bases_skill(workflow, server):
     assert KEY not in str([outcome, outcome.sarif(), workflow.github.uploads])
 
 
-def test_the_action_is_bounded_without_the_defaults_of_action_yml(workflow, server):
+def test_the_action_is_bounded_without_the_defaults_of_action_yml(workflow, server, one_by_one):
     job = workflow.merged({}).pull_request({f"src/V{n}.sol": renamed(REENTRANT, f"V{n}") for n in range(22)})
     server.play(agrees())
     outcome = job.run(model="small", base_url=server.url, class_="reentrancy", budget_calls="")
     assert (len(server.requests), "2 candidates unreviewed" in outcome.summary) == (20, True)
+
+
+def test_the_default_budget_covers_a_change_of_ten_files(workflow, server):
+    job = workflow.merged({}).pull_request({f"src/V{n}.sol": renamed(REENTRANT, f"V{n}") for n in range(10)})
+    review = job.run(model="small", base_url=server.url).sarif()["properties"]["review"]
+    assert (review["calls"], review["unreviewed"], len(server.requests[0].numbers) >= 10) == (1, [], True)
 
 
 def test_the_action_saves_the_transcript(workflow, server):

@@ -1,0 +1,1 @@
+"""The code and the facts that a model is shown."""

@@ -1,0 +1,92 @@
+"""What the analysis knows of a function and its code does not show: who calls it, who writes its storage and within
+what limits, and who picks its tokens."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from sentry.program.symbols import Function
+from sentry.protocols.tokens import Token, name_of, token_of, transfers
+from sentry.review.context.graph import Graph
+from sentry.review.excerpts import compact
+from sentry.review.messages import one_line
+from sentry.summary.build import summarise
+from sentry.summary.expressions import Expressions, Naming
+from sentry.summary.model import Action, Purpose
+from sentry.summary.outline import who
+from sentry.trace.events import Write
+from sentry.trace.trace import Trace
+
+_MOST_LISTED = 6
+_PICKED = {
+    Token.OWN: "is the project's own",
+    Token.PLAIN: "is well known or at a fixed address",
+    Token.FIXED: "is chosen at deployment or by the privileged",
+    Token.LISTED: "is one of many that are stored or passed in",
+    Token.ANY: "is whatever the caller names",
+}
+
+
+class Facts:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._summary, self._of = cache(summarise), cache(self._gather)
+
+    def about(self, functions: Iterable[Function]) -> str:
+        return "\n".join(dict.fromkeys(fact for function in functions for fact in self._of(function))) or "none"
+
+    def _gather(self, function: Function) -> list[str]:
+        facts = (*self._calls(function), *self._writes(function), *self._tokens(function))
+        return [one_line(compact(fact.encode())) for fact in facts]  # a fact quotes code, and so strings
+
+    def _calls(self, function: Function) -> Iterator[str]:
+        if entries := _listed(map(self._entry, self.graph.traces(function))):
+            yield f"{name_in_full(function)} runs in: {entries}"
+        callers = self.graph.callers(function) if function.is_entry else ()
+        if outside := _listed(name_in_full(each) for each in callers if each.contract is not function.contract):
+            yield f"{name_in_full(function)} is called by: {outside}"
+
+    def _writes(self, function: Function) -> Iterator[str]:
+        for deployment, place in dict.fromkeys(self.graph.places(function)):
+            if writers := _listed(self._writer(*each) for each in deployment.writes_to(place)):
+                owner = deployment.contract.name if deployment.contract else ""
+                yield f"{owner}.{Expressions(Naming()).path(place)} is written by: {writers}"
+
+    def _tokens(self, function: Function) -> Iterator[str]:
+        for trace in self.graph.traces(function):
+            for call in (each.call for each in transfers(trace) if each.standard != "ether"):
+                if any(frame.function is function for frame in call.frame.stack()):
+                    token = name_of(call.target) or "that is moved"
+                    yield f"in {trace.function.name}, the token {token} {_PICKED[token_of(trace, call)]}"
+
+    def _entry(self, trace: Trace) -> str:
+        if trace.function.node.kind == "constructor":
+            return "constructor"
+        if trace.failure:
+            return f"{trace.function.name} (not analysed)"
+        summary = self._summary(trace)
+        notes = [who(summary), *["once"] * summary.runs_once, *["locked"] * bool(summary.locks)]
+        return f"{trace.function.name} ({', '.join(notes)})"
+
+    def _writer(self, trace: Trace, write: Write) -> str:
+        """With the limits on the arguments that it stores."""
+        if trace.failure:
+            return self._entry(trace)
+        summary, path = self._summary(trace), Expressions(Naming()).path(write.place)
+        written = (each for each in summary.effects if each.action is Action.WRITE and each.target == path)
+        given = {subject for each in written for operand in each.operands for subject in operand.subjects}
+        limits = sorted(
+            each.text
+            for each in summary.conditions_for(Purpose.OTHER)
+            if each.subjects and each.subjects <= given and all(subject[0] == "$" for subject in each.subjects)
+        )
+        return self._entry(trace) + (f" if {' && '.join(limits[:2])}" if limits else "")
+
+
+def name_in_full(function: Function) -> str:
+    return f"{function.contract.name}.{function.name}" if function.contract else function.name
+
+
+def _listed(items: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(items))
+    more = len(unique) - _MOST_LISTED
+    return "; ".join(unique[:_MOST_LISTED]) + (f"; and {more} more" if more > 0 else "")

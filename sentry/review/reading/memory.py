@@ -1,0 +1,61 @@
+"""What was said of a function or a claim in an earlier run, while it still holds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from sentry.program.project import Program
+from sentry.program.symbols import File, Function
+from sentry.review.context.facts import name_in_full
+from sentry.review.context.listing import code_of
+from sentry.review.context.natspec import natspec_in
+from sentry.review.reading.claims import Cite, Claim, Said
+from sentry.review.store import Store, digest
+
+Question = Callable[[], Sequence[str]]
+Prose = Iterable[tuple[File, str]]
+
+
+class Memory:
+    def __init__(self, store: Store, program: Program) -> None:
+        self.store, self.program = store, program
+
+    def keep(self, question: Question, answer: object, natspec: Prose) -> None:
+        self.store.put(question, {"answer": answer, "natspec": [(file.path, digest(text)) for file, text in natspec]})
+
+    def recall(self, question: Question) -> Any:
+        """An answer lapses with any NatSpec that was in its prompt. Otherwise one push could talk the model into an
+        answer, and the next take the words away."""
+        kept = self.store.get(question)
+        holds = kept and all(self._has_natspec(*each) for each in kept["natspec"])
+        return kept["answer"] if holds else None
+
+    def keep_claims(self, question: Question, claims: Iterable[Claim], natspec: Prose) -> None:
+        rows = [
+            (each.said.model_dump(), [(f.file.path, _identity(f), number) for f, number in each.cites])
+            for each in claims
+        ]
+        self.keep(question, rows, natspec)
+
+    def recall_claims(self, question: Question, owner: Function) -> list[Claim] | None:
+        """None too if a function that one of them cites has changed."""
+        if (rows := self.recall(question)) is None:
+            return None
+        claims = []
+        for said, places in rows:
+            cites = [Cite(f, number) for path, identity, number in places if (f := self._function(path, identity))]
+            if len(cites) < len(places):
+                return None
+            claims.append(Claim(Said(**said), tuple(cites), owner))
+        return claims
+
+    def _has_natspec(self, path: str, wanted: str) -> bool:
+        file = self.program.file(path)
+        return file is not None and wanted in map(digest, natspec_in(file).values())
+
+    def _function(self, path: str, identity: str) -> Function | None:
+        file = self.program.file(path)
+        return next((each for each in file.all_functions if _identity(each) == identity), None) if file else None
+
+
+def _identity(function: Function) -> str:
+    return digest(name_in_full(function), code_of(function))

@@ -1,0 +1,11 @@
+"""The code does not do what it is meant to. Only a model finds these, in review mode, so there is no check."""
+
+from sentry.findings import Severity, Tier
+from sentry.rules.claims import DECLARED, Kind
+
+CLASS = "logic"
+RULE = f"{CLASS}/fault"
+
+DECLARED.append(
+    Kind(RULE, "The code does not do what it is meant to", Severity.MEDIUM, Tier.ALERT, fix="make it match its intent")
+)
