@@ -36,7 +36,7 @@ from sentry.workspace.locate import locate
 def configure(parser: ArgumentParser) -> None:
     add_selection_options(parser)
     add = parser.add_argument
-    add("--from", dest="saved", metavar="REPORT", help="also try the leads and explore's findings in a JSON report")
+    add("--from", dest="saved", metavar="REPORT", help="also try the leads and a model's findings in a JSON report")
     add("--leads", action="store_true", help="also try every lead of a kind that has a generator")
     add("--changed-since", metavar="REF", help="try only what is new since the merge base with REF")
     add("--no-baseline", action="store_true", help="try the alerts in the baseline too")

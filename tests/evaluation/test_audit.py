@@ -42,7 +42,7 @@ def test_every_built_in_bug_has_a_twin_and_no_model_is_needed(project):
     assert [line.split()[1] for line in run.out.splitlines()] == ["mode", "------", "static"]
 
 
-def test_four_modes_see_the_same_contracts_and_are_charged_apart(labelled, server):
+def test_all_modes_see_the_same_contracts_and_are_charged_apart(labelled, server):
     def answer(request):
         if "List the security bugs" in request.text:
             said = [{"category": "Reentrancy", "function": name} for name in ("Bank.withdraw()", "withdraw", "deposit")]
@@ -54,11 +54,12 @@ def test_four_modes_see_the_same_contracts_and_are_charged_apart(labelled, serve
     assert {name: shares(mode) for name, mode in modes.items()} == {
         "static": [(1, 1), (1, 2), (0, 1)],
         "triage": [(0, 0), (0, 2), (0, 1)],
+        "review": [(0, 0), (0, 2), (0, 1)],
         "explore": [(0, 0), (0, 2), (0, 1)],
         "plain": [(1, 4), (1, 2), (1, 1)],
     }
     assert (modes["static"]["calls"], modes["triage"]["calls"], modes["plain"]["calls"]) == (0, 1, 2)
-    assert modes["explore"]["calls"] == len(server.requests) - 3 > 1
+    assert modes["explore"]["calls"] == len(server.requests) - 3 - modes["review"]["calls"] > 1
     assert sum(mode["tokens"] for mode in modes.values()) == sum(server.tokens)
     assert not any("Mended" in request.text or "// fixed" in request.text for request in server.requests)
 
