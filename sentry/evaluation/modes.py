@@ -6,6 +6,7 @@ from typing import Any
 
 from sentry.evaluation.labels import Label, Sample
 from sentry.evaluation.subject import Subject
+from sentry.findings import REGRESSION
 from sentry.proof.prover import Prover
 from sentry.proof.toolchain import Toolchain
 from sentry.results import Report, Result
@@ -14,7 +15,6 @@ from sentry.review.messages import CallError, one_line
 from sentry.review.model import Model
 from sentry.review.plan import limits_of
 from sentry.rules.names import chosen_rules
-from sentry.rules.regression import CLASS as REGRESSION
 from sentry.secrets.search import is_secret_rule
 from sentry.settings import Settings
 

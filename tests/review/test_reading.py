@@ -244,7 +244,8 @@ def test_a_later_run_pays_only_for_what_changed(club, named):
     assert (run()["findings"], named.requests) == (first["findings"], [])
     club.write({"Club.sol": "\n\n" + CLUB.replace("visits += 1", "visits += 2")})
     assert [each["location"]["line"] for each in from_model(run())] == [11]
-    assert (to_read(named), len(named.requests)) == (["Club: visit"], 1)
+    assert to_read(named) == ["Club: visit"]
+    assert not any(is_refuting(each) or "function withdraw" in each.text for each in named.requests)
 
 
 def test_an_answer_lapses_with_the_natspec_that_was_beside_it(club, named):

@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Run review mode and the plain baseline through relay.py. docs/models.md gives the method.
+
+usage: review.py SETS/recent CLONES PROMPTS OUT [--changes N] -- SOL-SENTRY ...
+
+Each job saves its prompts in PROMPTS/<job> and its report as OUT/<job>.json. Answers lead to further prompts, so run
+this again until none is waiting. A job is run again only when its answers have changed.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from hashlib import sha256
+from itertools import islice, zip_longest
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from changes import KEPT, NOT_SHIPPED, git
+
+HERE = Path(__file__).resolve().parent
+CONTESTS, LONGEST_FILE, LINES_PER_CONTEST, LARGEST_CHANGE = 6, 600, 800, 100
+# Under a budget nothing is retried, so a prompt that has no answer yet is sent once.
+OPTIONS = ["--budget-seconds=3600", "--format=json"]
+
+
+class Job(NamedTuple):
+    name: str
+    folder: Path
+    words: list[str]
+
+
+def contests(root: Path, out: Path) -> Iterator[Job]:
+    listed = (line.split()[0].split("/") for line in (HERE / "recent.txt").read_text().splitlines())
+    wanted = {name for owner, name in listed if owner == "code-423n4"}
+    lengths: dict[str, dict[str, int]] = defaultdict(dict)
+    for row in map(json.loads, (root / "labels.jsonl").read_text().splitlines()):
+        for site in row["sites"] if row["project"] in wanted else ():
+            lengths[row["project"]][site["file"]] = (root / row["project"] / site["file"]).read_bytes().count(b"\n")
+    for name in sorted(lengths, key=lambda name: (median(lengths[name].values()), name))[:CONTESTS]:
+        files, room = [], LINES_PER_CONTEST
+        for file in sorted(lengths[name], key=lambda file: sha256(file.encode()).digest()):
+            if lengths[name][file] <= min(room, LONGEST_FILE):
+                files.append(file)
+                room -= lengths[name][file]
+        entries = (f"[[contract]]\npath = {json.dumps(str(root / name / file))}\nbugs = []\n" for file in files)
+        (labels := out / f"{name}.toml").write_text("version = 1\n" + "".join(entries))
+        yield Job(f"review-{name}", root / name, ["audit", *files, "--mode=review"])
+        yield Job(f"plain-{name}", root / name, ["eval", "audit", f"--labels={labels}", "--mode=plain", "--no-prove"])
+
+
+def small_changes(clone: Path, commit: str, source: str) -> Iterator[str]:
+    """Newest first: the merged changes that edit a shipped contract, and few lines of such contracts."""
+    options = "--first-parent", "-m", "--max-count=60", "--format=%x00%H", "--numstat", "--no-renames"
+    for entry in git(clone, "log", *options, commit, "--", f"{source}/*.sol").split("\0")[1:]:
+        sha, *rows = filter(None, entry.splitlines())
+        counts = (row.split("\t") for row in rows)
+        shipped = [(int(added), int(gone)) for added, gone, path in counts if not NOT_SHIPPED.search(path)]
+        if any(gone for _, gone in shipped) and sum(map(sum, shipped)) <= LARGEST_CHANGE:
+            yield sha
+
+
+def changes(clones: Path, out: Path, count: int) -> Iterator[Job]:
+    """One of each protocol before a second of any."""
+    columns = []
+    for name, commit, source in map(str.split, (HERE / "protocols.txt").read_text().splitlines()):
+        clone = clones / name.replace("/", "+")
+        clone = clone / "repo" if (clone / "repo").exists() else clone
+        columns.append([(name, clone, sha) for sha in small_changes(clone, commit, source)])
+    for name, clone, sha in islice((each for row in zip_longest(*columns) for each in row if each), count):
+        job = f"change-{name.split('/')[0]}-{sha[:10]}"
+        if not (root := out / "checkouts" / job).exists():
+            git(out, "clone", "-q", "--shared", "--no-checkout", str(clone), str(root))
+            git(root, "sparse-checkout", "set", "--no-cone", *KEPT)
+            git(root, "checkout", "-q", sha)
+        yield Job(job, root, ["audit", f"--changed-since={sha}^", "--mode=review"])
+
+
+def run(job: Job, command: list[str], prompts: Path, out: Path) -> None:
+    answers = sha256(b"".join(file.read_bytes() for file in sorted(prompts.glob("*.answer")))).hexdigest()
+    stamp = out / f"{job.name}.answers"
+    if stamp.exists() and stamp.read_text() == answers:
+        return
+    relayed = [sys.executable, str(HERE / "relay.py"), str(prompts), "--", *command, *job.words, *OPTIONS]
+    done = subprocess.run(relayed, cwd=job.folder, capture_output=True, text=True, check=False)
+    if not done.stdout.startswith("{"):
+        sys.exit(f"{job.name}: exit {done.returncode}\n{done.stderr[-2000:]}")
+    (out / f"{job.name}.json").write_text(done.stdout)
+    stamp.write_text(answers)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("recent", "clones", "prompts", "out"):
+        parser.add_argument(name, type=lambda given: Path(given).resolve())
+    parser.add_argument("--changes", type=int, default=20)
+    split = sys.argv.index("--") if "--" in sys.argv else parser.error("give the command after --")
+    args, command = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
+    args.out.mkdir(parents=True, exist_ok=True)
+    for job in (*contests(args.recent, args.out), *changes(args.clones, args.out, args.changes)):
+        run(job, command, args.prompts / job.name, args.out)
+    waiting = [file for file in args.prompts.glob("*/*.prompt") if not file.with_suffix(".answer").exists()]
+    print(len(waiting), "prompts are waiting for an answer")
+
+
+if __name__ == "__main__":
+    main()
