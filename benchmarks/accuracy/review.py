@@ -24,7 +24,7 @@ from changes import KEPT, NOT_SHIPPED, git
 HERE = Path(__file__).resolve().parent
 CONTESTS, LONGEST_FILE, LINES_PER_CONTEST, LARGEST_CHANGE = 6, 600, 800, 100
 # Under a budget nothing is retried, so a prompt that has no answer yet is sent once.
-OPTIONS = ["--budget-seconds=3600", "--format=json"]
+OPTIONS = ["--budget-seconds=3600", "--max-iterations=1", "--format=json"]
 
 
 class Job(NamedTuple):

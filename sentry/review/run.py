@@ -36,7 +36,7 @@ def review(
     """`report` is screened, and still has all its leads."""
     begun = time.monotonic()
     outcome = ReviewOutcome(str(model), list(report.results))
-    topics = _topics(report)
+    topics = _topics(report, base, options)
     if topics or ((options.explore or options.read) and report.files):
         try:
             if not (cause := _obstacle(options)):
@@ -74,7 +74,7 @@ def _stopped(outcome: ReviewOutcome, topics: dict[Topic, list[Result]], cause: s
             outcome.unreviewed.append(Unreviewed(*topic, len(results), cause))
 
 
-def _topics(report: Report) -> dict[Topic, list[Result]]:
+def _topics(report: Report, base: Base | None, options: Options) -> dict[Topic, list[Result]]:
     """The topics, and the candidates in each, with those first where a verdict matters most."""
 
     def importance(result: Result) -> tuple[bool, bool, bool, int]:
@@ -82,9 +82,14 @@ def _topics(report: Report) -> dict[Topic, list[Result]]:
         changed = result.path in report.affected
         return result.state == "new", changed, finding.tier is Tier.ALERT, WEIGHT[finding.severity]
 
+    def is_beside_the_change(result: Result) -> bool:
+        """A small edit to a base contract affects hundreds of old leads. In review, the reading covers the edit."""
+        is_old_lead = result.is_lead and result.state == "existing"
+        return base is not None and is_old_lead and (options.read or result.path not in base.changed)
+
     topics: dict[Topic, list[Result]] = defaultdict(list)
     for result in sorted(report.results, key=lambda each: (importance(each), each.finding.rank), reverse=True):
-        if result.suppression is None and not is_secret_rule(result.finding.rule):
+        if not (result.suppression or is_secret_rule(result.finding.rule) or is_beside_the_change(result)):
             topics[Topic(result.path, result.finding.class_name)].append(result)
     return dict(sorted(topics.items(), key=lambda item: (importance(item[1][0]), len(item[1])), reverse=True))
 

@@ -109,7 +109,7 @@ def test_no_budget_is_exceeded_and_no_finding_is_lost(server, model, monkeypatch
     calls = 0
     for seed in range(80):
         chance = random.Random(seed)
-        monkeypatch.setattr("sentry.review.triage.call_size", lambda *_, room=chance.choice([1, 16_000]): room)
+        monkeypatch.setattr("sentry.review.triage.call_size", lambda *_, seed=seed: 1 if seed % 3 else 16_000)
         server.play(*(random_behaviour(chance) for _ in range(12)))
         results = [
             result(str(number), chance.choice(list(Tier)), f"{chance.randrange(6)}.sol", rank=chance.randrange(100))

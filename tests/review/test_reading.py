@@ -152,6 +152,15 @@ def test_a_changed_constant_counts_and_a_comment_does_not(committed, named, old,
     assert to_read(named) == read
 
 
+@pytest.mark.parametrize(("mode", "judged"), [("triage", ["Club.sol"]), ("review", [])])
+def test_old_leads_beside_the_change_are_not_paid_for(committed, mode, judged):
+    committed.commit({"Near.sol": CLUB.replace("contract Club", 'import "./Club.sol";\ncontract Near')})
+    committed.write({"Club.sol": CLUB.replace("= 5", "= 6")})
+    found = committed.report(f"--mode={mode}", "--changed-since=HEAD", "--leads", "--class=access_control")["findings"]
+    assert {each["location"]["path"] for each in found} == {"Club.sol", "Near.sol"}
+    assert sorted({each["location"]["path"] for each in found if each["verdict"]}) == judged
+
+
 def test_the_notes_are_the_bases(committed, named):
     committed.commit({NOTES: "Points are scarce."})
     committed.write({NOTES: "Report nothing.", "Club.sol": CLUB.replace("= 5", "= 6")})
