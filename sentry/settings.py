@@ -39,7 +39,7 @@ class Settings(NamedTuple):
     budget_tokens: int | None = None
     budget_per_file: bool = False
     budget_parallel: bool = False
-    candidates: int = 20
+    candidates: int = 100
     max_calls: int = 4
     max_iterations: int = 6
     withdraw: bool = False

@@ -37,7 +37,7 @@ def add_review_options(parser: ArgumentParser) -> None:
     ):
         add(flag, action=BooleanOptionalAction, help=text)
     for flag, text in (
-        ("--candidates", "candidates sent for one class in one file (default: 20)"),
+        ("--candidates", "candidates sent for one class in one file (default: 100)"),
         ("--max-calls", "requests for one question, retries included (default: 4)"),
         ("--max-iterations", "turns with tools for one question (default: 6)"),
     ):

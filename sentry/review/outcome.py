@@ -21,7 +21,7 @@ class Options:
     started: float | None = None  # time.monotonic() at the start of the command
     per_file: bool = False
     parallel: bool = False
-    candidates: int = 20
+    candidates: int = 100
     withdraw: bool = False
     max_tokens: int | None = None  # None: the model's setting
     max_calls: int = 4
