@@ -54,12 +54,12 @@ def contests(root: Path, out: Path) -> Iterator[Job]:
 
 def small_changes(clone: Path, commit: str, source: str) -> Iterator[str]:
     """Newest first: the merged changes that edit a shipped contract, and few lines of such contracts."""
-    options = "--first-parent", "-m", "-30", "--diff-filter=M", "--format=%x00%H", "--numstat", "--no-renames"
+    options = "--first-parent", "-m", "-60", "--format=%x00%H", "--numstat", "--no-renames"
     for entry in git(clone, "log", *options, commit, "--", f"{source}/*.sol").split("\0")[1:]:
         sha, *rows = filter(None, entry.splitlines())
         counts = (row.split("\t") for row in rows)
         shipped = [(int(added), int(gone)) for added, gone, path in counts if not NOT_SHIPPED.search(path)]
-        if shipped and sum(map(sum, shipped)) <= LARGEST_CHANGE:
+        if any(map(all, shipped)) and sum(map(sum, shipped)) <= LARGEST_CHANGE:
             yield sha
 
 
