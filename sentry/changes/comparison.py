@@ -47,6 +47,16 @@ def compare_versions(versions: Versions) -> Comparison:
     )
 
 
+def regressions_by_file(versions: Versions) -> dict[str, list[Regression]]:
+    """By the file of the deployed contract, or of a function that none of them runs."""
+    allow_deep_trees()
+    parts = {path: _in_file(versions, path) for path in versions.affected}
+    for each in _apart(versions, {key for part in parts.values() for key in part.ran}).regressions:
+        if part := parts.get(each.edit.location.path):
+            part.regressions.append(each)
+    return {path: part.regressions for path, part in parts.items() if part.regressions}
+
+
 def _in_file(versions: Versions, path: str) -> _Part:
     part, file = _Part([], [], [], set()), versions.head.program.file(path)
     for contract in file.contracts if file else ():

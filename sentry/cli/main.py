@@ -17,6 +17,7 @@ from sentry.support.terminal import printable
 
 # Each is a module in this package with `configure(parser)` and `run(args) -> int`, imported only when it is used.
 COMMANDS = {
+    "init": "write the settings, the hook's entry and the workflow for this project",
     "audit": "audit files or folders",
     "baseline": "accept today's alerts, so that only later ones fail",
     "surface": "show who can call each entry point, and what it does",
@@ -25,6 +26,7 @@ COMMANDS = {
     "classes": "list the classes and kinds of finding",
     "explain": "show what a class or kind means, and how to fix it",
     "mcp": "serve these tools to a coding agent, over the Model Context Protocol",
+    "lsp": "serve an editor, over the Language Server Protocol",
     "watch": "audit again on every save",
     "eval": "measure a model, a mode or a budget on contracts whose bugs are known",
 }

@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
 
     batches = saves(root)
     next(batches)  # a save during the first audit is not missed
-    session = Session(fresh)
+    session = Session(fresh, workspace.git)
     _show(session.first, session.request, args)
     session.load()
     # The collector would walk every kept syntax tree during a save. It runs between saves instead, on new objects only.

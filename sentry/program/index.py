@@ -170,6 +170,10 @@ class ProjectIndex:
         """The project's files whose findings a change to these files can alter, the changed ones included."""
         return closure(self.dependents(changed), self._runs_inside) & self._outlines.keys()
 
+    def imported_from(self, paths: Collection[str]) -> set[str]:
+        """These files, and the project's files that their imports lead to."""
+        return closure(set(paths), lambda path: self._imported(path) & self._outlines.keys())
+
     def _runs_inside(self, path: str) -> Iterable[str]:
         """Bases and libraries are judged as part of the contracts that use them."""
         for other in self._imported(path) & self._outlines.keys():

@@ -24,7 +24,7 @@ def render_outlines(outlines: Sequence[Outline], format: str) -> str:
         if format == "markdown":
             blocks.append(f"#### {prose(contract)}\n\n{_OUTLINE_HEADING}" + "\n".join(map(_outline_row, own)))
         else:
-            blocks += [_block(outline, [f"{name}: {text}" for name, text in _facts(outline)]) for outline in own]
+            blocks += [_block(outline, [f"{name}: {text}" for name, text in facts(outline)]) for outline in own]
     total = f"{plural(len(outlines), 'entry point')} can change state."
     return "\n\n".join([*blocks, total]) + "\n"
 
@@ -66,7 +66,7 @@ def _notes(difference: Difference) -> list[str]:
     if difference.after is None:
         return ["removed"]
     if difference.before is None:
-        return ["new", *(f"{name}: {text}" for name, text in _facts(difference.after))]
+        return ["new", *(f"{name}: {text}" for name, text in facts(difference.after))]
     return list(difference.notes)
 
 
@@ -75,10 +75,10 @@ def _limits(outline: Outline) -> str:
     return ", ".join(["locked"] * outline.locked + ["runs once"] * outline.once + pauses)
 
 
-def _facts(outline: Outline) -> Iterator[tuple[str, str]]:
+def facts(outline: Outline) -> Iterator[tuple[str, str]]:
     lists = {"writes": outline.writes, "calls": outline.calls, "pays": outline.pays}
-    facts = {"who": outline.who, "limits": _limits(outline)} | {name: ", ".join(each) for name, each in lists.items()}
-    return ((name, text) for name, text in facts.items() if text)
+    said = {"who": outline.who, "limits": _limits(outline)} | {name: ", ".join(each) for name, each in lists.items()}
+    return ((name, text) for name, text in said.items() if text)
 
 
 def _block(outline: Outline, lines: list[str]) -> str:

@@ -7,12 +7,14 @@ from sentry import settings
 from sentry.audit import Request, audit, choose
 from sentry.engine.kept.parts import Memo
 from sentry.engine.kept.reach import dependents_in, forget_stale, pin
-from sentry.findings import Problem
+from sentry.findings import REGRESSION, Problem
 from sentry.program.index import OUTLINES
 from sentry.program.project import PARSED, Program
-from sentry.results import Report
+from sentry.results import Report, Result
 from sentry.screen import baseline
 from sentry.screen.compare import compare, fixed_alerts
+from sentry.support.git import Git
+from sentry.watch.uncommitted import Uncommitted
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import DEPENDENCY, Layout, marks_project
 from sentry.workspace.tree import is_contract, is_within
@@ -26,10 +28,13 @@ class Update(NamedTuple):
 
 
 class Session:
-    """`fresh` gives a request for the project as it is now."""
+    """`fresh` gives a request for the project as it is now. With `git`, regressions against HEAD are found too."""
 
-    def __init__(self, fresh: Callable[[], Request]) -> None:
-        PARSED.versions = OUTLINES.versions = 1  # there is no base to compare with, and memory stays flat
+    def __init__(self, fresh: Callable[[], Request], git: Git | None = None) -> None:
+        PARSED.versions = OUTLINES.versions = 2 if git else 1  # HEAD's and the latest, so that memory stays flat
+        self._uncommitted = git and Uncommitted(git)
+        self._regressions: list[Result] = []
+        self._unjudged: set[str] = set()  # files that wait to be compared with HEAD
         self._fresh = fresh
         self.request = request = self._survey()
         self._files = _present(request)
@@ -37,8 +42,13 @@ class Session:
         self.first = audit(request._replace(memo=self._memo))
         self._results = self.first.results
         self._sound = _sound(self.first)
+        self.first = self._with_regressions(self.first, set())
         self._pending: set[str] = set()
         self._withheld: set[str] = set()  # files that keep their findings because of a half-typed one
+
+    @property
+    def program(self) -> Program:
+        return self._memo.program
 
     def load(self) -> None:
         """A large audit runs in other processes. With every body read now, saves are quick and add no memory."""
@@ -59,7 +69,7 @@ class Session:
         request = self.request
         if not (changed := self._changed(request, files)):
             self._pending.clear()
-            return None
+            return self._after_a_commit()
         whole = any(_bears_on_all(path, request) for path in changed)
         earlier, project = self._memo, choose(request).project
         if whole or files != self._files or project != earlier.program.own_files:
@@ -80,7 +90,32 @@ class Session:
         stale -= self._withheld
         self._memo, self._files, self._pending = memo, files, half_typed
         self._sound = (self._sound - stale) | (_sound(report) & stale)
-        return Update(self._merged(report, stale), waiting)
+        merged = self._merged(report, stale)
+        return Update(self._with_regressions(merged, changed | stale, hold=bool(half_typed)), waiting)
+
+    def _after_a_commit(self) -> Update | None:
+        """What was committed is no longer a change."""
+        if not (self._regressions and self._uncommitted and self._uncommitted.has_moved()):
+            return None
+        unchanged = self.first._replace(files=[], results=[], problems=[], unused_ignores=[])
+        return Update(self._with_regressions(self._merged(unchanged, set()), set()), [])
+
+    def _with_regressions(self, report: Report, stale: set[str], *, hold: bool = False) -> Report:
+        """With `hold` they stay as they were, since half-typed code has lost nothing yet."""
+        before = [result.finding for result in self._regressions if not result.suppression]
+        self._unjudged |= stale
+        if self._uncommitted and not hold and any(rule.startswith(f"{REGRESSION}/") for rule in report.rules):
+            found = self._uncommitted.results(self.request, self.program, self._unjudged)
+            self._regressions, self._unjudged = [each for each in found if each.finding.rule in report.rules], set()
+        now = [result.finding for result in self._regressions]
+        paths = {finding.location.path for finding in (*before, *now)}
+        differing = {finding.location.path for finding in (*before, *now) if (finding in before) != (finding in now)}
+        results = compare(self._regressions, before, paths) if report.base else self._regressions
+        return report._replace(
+            results=[*results, *report.results],
+            files=sorted({*report.files, *differing}),
+            fixed=[*report.fixed, *fixed_alerts(before, now)],
+        )
 
     def _survey(self) -> Request:
         request = self._fresh()
@@ -107,7 +142,7 @@ class Session:
         before = [result.finding for result in self._results if result.path in stale and not result.suppression]
         after = [result for result in report.results if result.path in stale]
         kept = [result for result in self._results if result.path not in stale]
-        self._results = compare([*after, *kept], before, stale)
+        self._results = compare([*after, *kept], before, stale, self.request.tree)
         return report._replace(
             base="the last save",
             affected=stale,

@@ -29,9 +29,9 @@ def locate(paths: Sequence[str]) -> Workspace:
     real = cache(os.path.realpath)  # many files share a folder
     full = [_absolute(path, real) for path in paths] or [start]
     common = os.path.commonpath(list({path if os.path.isdir(path) else os.path.dirname(path) for path in full}))
-    root = _root_of(start)
+    root = root_of(start)
     if os.path.commonpath([root, common]) != root or find_root(common) not in (None, root):
-        start, root = common, _root_of(common)
+        start, root = common, root_of(common)
     git = Git(root) if os.path.exists(os.path.join(root, ".git")) else None
     return Workspace(Disk(root, git), git, relative(start, root), [relative(path, root) for path in full])
 
@@ -50,7 +50,7 @@ def _absolute(path: str, real: Callable[[str], str]) -> str:
     return os.path.join(real(folder or "."), name)
 
 
-def _root_of(start: str) -> str:
+def root_of(start: str) -> str:
     if root := find_root(start):
         return root
     folder = start

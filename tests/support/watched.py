@@ -7,13 +7,13 @@ from sentry.workspace.disk import Disk
 
 
 class Watched:
-    def __init__(self, project, files):
-        self.project = project.write(files)
-        self.session = Session(self.request)
+    def __init__(self, project, files, git=None):
+        self.project, self.git = project.write(files), git
+        self.session = Session(self.request, git)
         self.session.load()
 
     def request(self):
-        disk = Disk(str(self.project.folder))
+        disk = Disk(str(self.project.folder), self.git)
         return Request(disk, disk, [""], load_settings(disk, "", {}, {}), print)
 
     def save(self, files):

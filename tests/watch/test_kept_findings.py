@@ -104,3 +104,15 @@ def test_any_run_of_edits_gives_what_a_fresh_audit_gives(project, seed):
         files[name] = edit(files[name], pick)
         changes += save(watched, {name: files[name]})[1]
     assert changes > 3
+
+
+@pytest.mark.parametrize("kind", ["abstract contract", "interface"])
+def test_a_new_heir_bears_on_the_users_of_its_base(project, kind):
+    base = f"{kind} Coin {{ function transfer(address, uint) external virtual returns (bool); }}"
+    heir = """import "./Coin.sol";
+    contract %s %s { function transfer(address, uint) external returns (bool) { return %s; } }"""
+    payer = 'import "./Coin.sol"; contract Payer { Coin c; function pay() external { c.transfer(msg.sender, 1); } }'
+    files = {"Coin.sol": base, "Payer.sol": payer, "Good.sol": heir % ("Good", "is Coin", "true")}
+    watched = Watched(project, files | {"Bad.sol": heir % ("Bad", "", "false")})
+    assert save(watched, {"Bad.sol": heir % ("Bad", "is Coin", "false")})[1]
+    assert save(watched, {"Bad.sol": heir % ("Bad", "", "false")})[1]

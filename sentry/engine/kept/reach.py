@@ -44,10 +44,27 @@ def forget_stale(memo: Memo, before: Program, contracts: set[str]) -> set[str]:
         stale |= (affected := old.affected_by(contracts) | new.affected_by(contracts))
         if (old.heirs, old.definers) != (new.heirs, new.definers):
             memo.forget(lambda path, _: path in affected)
+    if redeclared and (kin := _kin_if_reparented(redeclared, before, memo.program)):
+        redeclared = redeclared | kin
     if redeclared:
         dependents = dependents_in(redeclared, before, memo.program)
         stale |= dependents | memo.forget(lambda path, part: path in dependents or part.rests_on_any(dependents))
     return stale
+
+
+def _kin_if_reparented(paths: set[str], before: Program, after: Program) -> set[str]:
+    """The files of the bases that a contract gained or lost. Their other heirs and their users may be affected."""
+    old, new = (
+        {
+            (path, contract.name, contract.is_deployable, base.file.path, base.name)
+            for path in paths & version.own_files
+            if (file := version.file(path))
+            for contract in file.contracts
+            for base in contract.order[1:]
+        }
+        for version in (before, after)
+    )
+    return {path for _, _, _, path, _ in old ^ new} & after.own_files
 
 
 def dependents_in(paths: set[str], *versions: Program) -> set[str]:

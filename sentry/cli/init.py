@@ -1,0 +1,115 @@
+"""Set a project up: its settings, the pre-commit hook and the GitHub workflow. Nothing is overwritten."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from sentry import settings
+from sentry.onboarding import templates
+from sentry.onboarding.origin import REPOSITORY, own_repository
+from sentry.support.errors import UsageError
+from sentry.support.git import GitError
+from sentry.support.output import write_file
+from sentry.support.terminal import printable, warn
+from sentry.workspace.layout import marks_project
+from sentry.workspace.locate import Workspace, locate
+from sentry.workspace.tree import find_upwards, is_contract, join, read_text, upwards
+
+_HOOKS, _WORKFLOWS = ".pre-commit-config.yaml", ".github/workflows"
+_QUESTION = "Which tag, branch or commit is deployed? (`none` before a launch; Enter to skip) "
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--deployed", metavar="REF", help="the git ref that is live, or `none`; without it you are asked")
+    add("--repository", metavar="OWNER/NAME", help="where sol-sentry is on GitHub (default: where it came from)")
+
+
+def run(args: Namespace) -> int:
+    workspace = locate([])
+    disk, folder = workspace.disk, _project_folder(workspace)
+    if not any(map(is_contract, disk.files)):
+        raise UsageError("there is no Solidity here; run this in your project")
+    if args.repository and not REPOSITORY.fullmatch(args.repository):
+        raise UsageError(f"--repository should read OWNER/NAME, not {args.repository!r}")
+    repository = args.repository or own_repository()
+    if existing := find_upwards(disk, folder, settings.FILE_NAME):
+        print(f"kept   {printable(existing)}")
+    else:
+        _create(workspace, join(folder, settings.FILE_NAME), templates.settings(_deployed(workspace, args.deployed)))
+    _add_hook(workspace, repository)
+    _add_workflow(workspace, folder, repository)
+    print("\nNext: `sol-sentry audit`, `pre-commit install`, and `sol-sentry rules suggest` for rules of your own.")
+    return 0
+
+
+def _project_folder(workspace: Workspace) -> str:
+    folders = upwards(workspace.folder)
+    return next((each for each in folders if any(map(marks_project, workspace.disk.list_folder(each)))), "")
+
+
+def _deployed(workspace: Workspace, given: str | None) -> str | bool | None:
+    if given is None:
+        try:
+            given = input(_QUESTION)
+        except EOFError:
+            given = ""
+        print(end="" if sys.stdin.isatty() else "\n")
+    if (ref := given.strip()).lower() in ("", "none", "false"):
+        return False if ref else None
+    settings.validate("deployed", ref, "what is deployed")
+    if not (workspace.git and workspace.git.commit(ref)):
+        raise UsageError(f"'{ref}' is not a commit in this repository, so nothing was written")
+    return ref
+
+
+def _create(workspace: Workspace, path: str, text: str) -> None:
+    if workspace.disk.exists(path):
+        print(f"kept   {printable(path)}")
+    else:
+        write_file(os.path.join(workspace.disk.root, path), text)
+        print(f"wrote  {printable(path)}")
+
+
+def _add_hook(workspace: Workspace, repository: str | None) -> None:
+    disk, entry = workspace.disk, templates.hook(repository)
+    if not disk.exists(_HOOKS):
+        _create(workspace, _HOOKS, templates.with_hook("repos:\n", entry) or "")
+    elif "sol-sentry" in read_text(disk, _HOOKS):
+        print(f"kept   {_HOOKS}")
+    elif not disk.link_target(_HOOKS) and (text := templates.with_hook(_as_saved(workspace), entry)):
+        write_file(os.path.join(disk.root, _HOOKS), text)
+        print(f"added  the hook to {_HOOKS}")
+    else:
+        print(f"kept   {_HOOKS}; add this to its `repos`:\n\n{entry}")
+
+
+def _as_saved(workspace: Workspace) -> str:
+    """Empty unless it can be written back byte for byte."""
+    try:
+        return workspace.disk.read(_HOOKS).decode()
+    except UnicodeDecodeError:
+        return ""
+
+
+def _add_workflow(workspace: Workspace, folder: str, repository: str | None) -> None:
+    disk = workspace.disk
+    for path in (join(_WORKFLOWS, name) for name in disk.list_folder(_WORKFLOWS) if name.endswith((".yml", ".yaml"))):
+        if disk.is_file(path) and "/sol-sentry@" in read_text(disk, path):
+            print(f"kept   {printable(path)}")
+            return
+    text = templates.workflow(
+        repository or "OWNER/sol-sentry", _main_branch(workspace), folder, disk.is_file(".gitmodules")
+    )
+    _create(workspace, join(_WORKFLOWS, "sol-sentry.yml"), text)
+    if repository is None:
+        warn("replace OWNER in the workflow with the account that hosts sol-sentry; this copy does not say which")
+
+
+def _main_branch(workspace: Workspace) -> str:
+    if workspace.git:
+        for ref in ("refs/remotes/origin/HEAD", "HEAD"):
+            with suppress(GitError):
+                return workspace.git.run("symbolic-ref", "--short", ref).strip().removeprefix("origin/")
+    return "main"

@@ -1,0 +1,78 @@
+"""The text of the settings, the hook's entry and the workflow. JSON's strings are valid in TOML and YAML."""
+
+import json
+import re
+from textwrap import indent
+
+from sentry import __version__
+
+
+def settings(deployed: str | bool | None) -> str:
+    live = '# deployed = "v1.0.0"' if deployed is None else f"deployed = {json.dumps(deployed, ensure_ascii=False)}"
+    return f"""\
+version = 1
+fail-on = "high"  # "medium" also stops a lost pause, condition or step
+
+# The git ref whose storage layouts are live, or false before a launch.
+{live}
+
+# tokens = "any"  # if it must work with tokens that take a fee or rebase
+# chains = ["ethereum", "arbitrum"]
+"""
+
+
+def hook(repository: str | None) -> str:
+    """With no repository to install from, it runs the command that is on the PATH."""
+    if repository:
+        return f"""\
+- repo: https://github.com/{repository}
+  rev: v{__version__}
+  hooks:
+    - id: sol-sentry
+    - id: sol-sentry-secrets
+"""
+    return """\
+- repo: local
+  hooks:
+    - id: sol-sentry
+      name: sol-sentry
+      language: system
+      entry: sol-sentry audit --staged --mode static --force-exclude
+      files: (?i)\\.sol$
+      require_serial: true
+      verbose: true
+"""
+
+
+def with_hook(config: str, entry: str) -> str | None:
+    """As the first of `repos`. None unless that is written as a block."""
+    found = re.search(r"(?m)^\ufeff?repos:[ \t]*(?:#.*?)?(\r?\n)", config)
+    if found is None:
+        return None
+    first = re.match(r"(?:[ \t]*(?:#.*)?\r?\n)*( *)-\s", config[found.end() :])
+    entry = indent(entry, first[1] if first else "  ").replace("\n", found[1])
+    return config[: found.end()] + entry + config[found.end() :]
+
+
+def workflow(repository: str, branch: str, folder: str, has_submodules: bool) -> str:
+    checkout = "\n          submodules: recursive" * has_submodules
+    options = f"\n        with:\n          working-directory: {json.dumps(folder)}" if folder else ""
+    return f"""\
+name: sol-sentry
+on:
+  pull_request:
+  push:
+    branches: [{json.dumps(branch)}]
+permissions:
+  contents: read
+  pull-requests: write
+  security-events: write
+jobs:
+  audit:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false{checkout}
+      - uses: {repository}@v{__version__}{options}
+"""

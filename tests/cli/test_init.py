@@ -1,0 +1,60 @@
+import io
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from sentry import __version__
+from tests.support.contracts import SAFE
+
+FILES = ("sol-sentry.toml", ".pre-commit-config.yaml", ".github/workflows/sol-sentry.yml")
+INIT = ("init", "--repository=octo/sol-sentry")
+
+
+def written(repo):
+    return {name: (repo.folder / name).read_bytes().decode() for name in FILES}
+
+
+def test_it_asks_writes_valid_files_and_never_overwrites(repo, monkeypatch):
+    repo.commit({"src/A.sol": SAFE, "foundry.toml": "", ".gitmodules": ""})
+    repo.git("tag", "v1")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("v1\n"))
+    assert "deployed?" in repo.run(*INIT).out
+    settings, hooks, workflow = written(repo).values()
+    assert '\ndeployed = "v1"\n' in settings
+    assert repo.run("audit").status == 0
+    assert yaml.safe_load(hooks)["repos"][0]["rev"] == f"v{__version__}"
+    checkout, action = yaml.safe_load(workflow)["jobs"]["audit"]["steps"]
+    assert (checkout["with"]["submodules"], action["uses"]) == ("recursive", f"octo/sol-sentry@v{__version__}")
+    schema = [sys.executable, "-m", "check_jsonschema", "--builtin-schema=vendor.github-workflows", FILES[2]]
+    subprocess.run(schema, check=True, capture_output=True)
+    before = written(repo.write({name: f"# ours\n{text}" for name, text in written(repo).items()}))
+    assert repo.run(*INIT).out.count("kept") == 3
+    assert written(repo) == before
+
+
+@pytest.mark.parametrize("margin", ["", "  ", "    "])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_hook_joins_those_that_are_there(repo, margin, ending):
+    theirs = f"repos: # hooks\n\n{margin}- repo: meta\n{margin}  hooks: [{{id: identity}}]\nfail_fast: true\n"
+    repo.write({"A.sol": SAFE, FILES[1]: theirs.replace("\n", ending)})
+    repo.run("init", "--deployed=none")
+    settings, hooks, _ = written(repo).values()
+    assert "deployed = false" in settings
+    assert hooks.endswith(theirs.partition("\n")[2].replace("\n", ending))
+    assert [each["hooks"][0]["id"] for each in yaml.safe_load(hooks)["repos"]] == ["sol-sentry", "identity"]
+
+
+def test_a_project_in_a_folder_gets_its_settings_there(repo, monkeypatch):
+    repo.write({"chain/src/A.sol": SAFE, "chain/hardhat.config.ts": ""})
+    monkeypatch.chdir(repo.folder / "chain/src")
+    repo.run(*INIT, "--deployed=none")
+    assert (repo.folder / "chain/sol-sentry.toml").is_file()
+    assert 'working-directory: "chain"' in (repo.folder / FILES[2]).read_text()
+
+
+def test_an_unknown_ref_writes_nothing(repo):
+    run = repo.write({"A.sol": SAFE}).run(*INIT, "--deployed=v9")
+    assert (run.status, "'v9' is not a commit" in run.err) == (2, True)
+    assert not any((repo.folder / name).exists() for name in FILES)
