@@ -34,7 +34,11 @@ def giveaways(trace: Trace) -> Iterator[Transfer]:
 
 def allowances(trace: Trace) -> list[Transfer]:
     """An approval is a payment that the spender collects when it likes."""
-    calls = (call for call in trace.actions if call.name in names.GRANTING_CALLS and len(call.arguments) == 2)
+    calls = (
+        call
+        for call in trace.actions
+        if call.name in names.GRANTING_CALLS and len(call.arguments) == 2 and call.how != "delegatecall"
+    )
     return [Transfer(c, "approval", THIS_CONTRACT, *c.arguments) for c in calls if c.arguments[1].number != 0]
 
 

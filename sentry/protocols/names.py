@@ -162,6 +162,7 @@ CALLBACKS: dict[str, int | None] = {
     "tokensReceived": None,
 }
 RECEIVER_HOOKS = {"onERC721Received", "onERC1155Received", "onERC1155BatchReceived", "tokensReceived", "tokensToSend"}
+TOKEN_TYPE = pattern(r"^I[A-Z]|(?i:token|coin|pair)")
 NFT_TYPE = pattern(r"(?i)721|1155|nft|nonfungible|punk")
 # Tokens whose behaviour is known: they revert on failure, take no fee and call no hook.
 PLAIN_TOKEN_NAME = pattern(r"(?i)^_*i?(?:w(?:rapped)?_?(?:eth|avax|matic|bnb|ftm|native)\w*|dai|usdc|crv|cvx)_?$")

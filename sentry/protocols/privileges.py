@@ -82,10 +82,12 @@ def _idle_guard(trace: Trace) -> Sign | None:
 
 
 def _guarded_siblings(trace: Trace) -> Sign | None:
-    """Of the functions that would do as they are told, most are guarded. For a bare setter one is enough."""
+    """Of the functions that would do as they are told, most are guarded. For a bare setter one is enough,
+    but not for a tally, which many contracts let anyone add to."""
     guarded = sorted(_guarded(trace.deployment), key=lambda other: other.function.scope is not trace.function.scope)
     others = sum(other is not trace for other in _obliging(trace.deployment))
-    needed = _FEWEST_GUARDED * max(others, 1) if trace.calls or others else 1
+    tallies = all(write.added and write.place.is_read_by(write.value.args[0]) for write in trace.writes)
+    needed = _FEWEST_GUARDED * max(others, 1) if trace.calls or others or tallies else 1
     guard = privileged_guard(guarded[0]) if len(guarded) >= needed else None
     return Sign("siblings", guard, guarded[0]) if guard else None
 
@@ -307,8 +309,14 @@ def _fixed_calls(trace: Trace) -> Iterator[Call]:
 
 def _carries_terms(trace: Trace, call: Call) -> bool:
     """The caller dictates more of it than for whom it is made."""
-    terms = (a for a in (*call.arguments, call.sent) if not (a.op == "input" and a.event.type.is_account))
-    return any(is_dictated(trace, term) for term in terms)
+    parts = (part for argument in (*call.arguments, call.sent) for part in given_in(trace, argument).values())
+    return any(is_dictated(trace, part) and not _is_account(part) for part in parts)
+
+
+def _is_account(given: Value) -> bool:
+    """An address among the arguments, or one of a list of them."""
+    whole = given.args[0] if given.op == "index" else given
+    return whole.op == "input" and bool((whole.event.type.element or whole.event.type).is_account)
 
 
 def _stores(callee: Trace, positions: list[int]) -> bool:

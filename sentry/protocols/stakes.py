@@ -100,7 +100,11 @@ def is_kept(trace: Trace, transfer: Transfer) -> bool:
             return False
         only_way_out = not any(other.actions for other in deployment.entries if other is not trace)
         relays = transfer.call.payload is not None and transfer.call.payload.comes_from(ARGUMENT)
-        return "ether" in kept or only_way_out or (_is_owners_store(deployment) and not relays)
+        return (
+            "ether" in kept
+            or (only_way_out and not _obtains(trace, transfer))
+            or (_is_owners_store(deployment) and not relays)
+        )
     return may_hold(trace, transfer.call.target)
 
 
@@ -175,3 +179,7 @@ def spends_only_callers_funds(trace: Trace) -> bool:
         is_kept(trace, t) and t.amount.key not in pulled if t.is_outgoing else t.source.op != "sender"
         for t in transfers(trace)
     )
+
+
+def takes_ether(deployment: Deployment) -> bool:
+    return any(trace.function.node.mutability == "payable" for trace in (*deployment.entries, *deployment.construction))

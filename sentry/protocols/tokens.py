@@ -47,7 +47,9 @@ def transfers(trace: Trace) -> list[Transfer]:
     found = []
     for call in trace.actions:
         given = call.arguments
-        if call.sends_ether and call.how != "delegatecall":
+        if call.how == "delegatecall":
+            continue  # whatever the function's name, it runs here
+        if call.sends_ether:
             found.append(Transfer(call, "ether", THIS_CONTRACT, call.target, call.sent))
         elif call.name == "transfer" and len(given) == 2:
             found.append(Transfer(call, "nft" if is_nft(call) else "erc20", THIS_CONTRACT, given[0], given[1]))

@@ -13,13 +13,13 @@ from sentry.protocols import names
 from sentry.protocols.stakes import is_funded
 from sentry.protocols.tokens import Transfer, is_measured, only_balance_in, own_balances, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
+from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Loop
 from sentry.trace.places import Place, loaded_from
 from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME
+from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, ZERO
 
 _UNSTORED = {"time": "the time that has passed", "call": "another contract's list"}
 _PULL = "record what each account is owed, and let it withdraw for itself"
@@ -84,6 +84,7 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
                 key.op == "carried" or (key.depends_on(CARRIED) and not key.comes_from(ARGUMENT)) for key in place.keys
             )
             and transfer.is_outgoing
+            and not loaded_from(call.payload or ZERO)  # stored data makes it a batch that is meant to be whole
             and _must_succeed(trace, call)
         ):
             by_users = users_fill(trace.deployment, place)
@@ -184,7 +185,9 @@ def locked_ether(trace: Trace) -> Iterator[Claim]:
     node = trace.function.node
     if not trace.is_entry or node.mutability != "payable" or not trace.exits or _ether_can_leave(trace.deployment):
         return
-    refuses = any(fact.left.op == "callvalue" and fact.right.number == 0 and fact.op == "==" for fact in facts(trace))
+    refuses = any(
+        fact.left.op == "callvalue" and fact.right.number == 0 and fact.op in ("==", "<=") for fact in facts(trace)
+    )
     invited = node.kind in ("receive", "fallback") or trace.flows_to(CALLVALUE, "anything")
     first = _first_payable(trace.deployment) or trace
     if not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
@@ -283,6 +286,6 @@ def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
         ),
         rejected=f"the length of {over} is capped" if bound.capped else None,
         severity=Severity.MEDIUM if anyone else Severity.LOW,
-        choice=in_contract(trace, over.strip("_")),
+        choice=in_project(over.strip("_")),
         signals=[bound.source, *present, *signals(calls=calls, transaction=trace.changes_state)],
     )

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from sentry.analysis.origins import from_caller
 from sentry.findings import Severity
+from sentry.protocols.stakes import takes_ether
 from sentry.rules.claims import Claim, doubt, kind
 from sentry.rules.exposures import unless_protected
 from sentry.trace.trace import Trace
+from sentry.trace.values import NUMBER, TIME
 
 
 @kind(
@@ -21,7 +23,9 @@ def unprotected(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:
         if call.how == "selfdestruct" and not call.frame.foreign:
             # A contract that ends itself at a set time or state, and pays a fixed account, is meant to.
-            planned = any(map(call.always_follows, trace.checks)) and not from_caller(trace, call.target)
+            expires = trace.flows_to(TIME, "requirement") or trace.flows_to(NUMBER, "requirement")
+            pays_caller = from_caller(trace, call.target) and not (expires and not takes_ether(trace.deployment))
+            planned = any(map(call.always_follows, trace.checks)) and not pays_caller
             says = "lets anyone destroy the contract and send its Ether away"
             yield from unless_protected(
                 trace,

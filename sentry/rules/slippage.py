@@ -22,9 +22,9 @@ from sentry.protocols.markets import (
 )
 from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_contract, in_project, kind, signals
 from sentry.trace.contents import holds
-from sentry.trace.events import Compute
+from sentry.trace.events import Call, Compute
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, RESULT, STORAGE, TIME
 
@@ -45,10 +45,11 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
                 frame=call.frame.supplier(trade.minimums[0]),
+                choice=in_contract(trace),
                 lead=None
                 if checked
                 else doubt(
-                    unknown_caller=not trace.is_entry and trace.flows_to(call, "result"),
+                    unknown_caller=_leaves_check_to_caller(trace, call),
                     depends_on_other_contract=not is_with_market(trace, call),
                 ),
             )
@@ -114,6 +115,7 @@ def no_deadline(trace: Trace) -> Iterator[Claim]:
                 "never expires",
                 lead=doubt(not_caller_controlled=not priced_by_caller),
                 frame=call.frame.supplier(deadline),
+                choice=in_project("deadline"),
             )
     limits = [g for g in trace.inputs if g.type.is_integer and is_minimum_name(g.name) and trace.flows_to(g, "check")]
     if limits and trace.is_entry and transfers(trace) and ratios(trace) and not trades(trace):
@@ -149,6 +151,14 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
             yield Claim(call, says, "any output is accepted", lead="depends_on_other_contract", signals=["outside"])
     if transfers(trace) and (payments_in(trace) or any(transfer.is_incoming for transfer in transfers(trace))):
         yield from islice(_own_prices(trace), 1)
+
+
+def _leaves_check_to_caller(trace: Trace, call: Call) -> bool:
+    """An adapter trades what its one caller hands it, and answers with what that brought."""
+    if not trace.is_entry:
+        return trace.flows_to(call, "result")
+    answers = trace.flows_to(call, "result") or trace.flows_to(own_balances(trace), "result")
+    return answers and not is_open(trace, call) and bool(payments_in(trace))
 
 
 def _is_swap(trace: Trace, ratio: Compute) -> bool:

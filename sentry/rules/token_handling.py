@@ -267,7 +267,9 @@ def _short_delivery(trace: Trace, pull: Transfer, token: Token, credit: Event | 
     call, booked, generic = pull.call, isinstance(credit, Write), is_generic(pull.call)
     measured = is_measured(trace, call) or (looks_again and not booked) or is_measured_on_other_arm(trace, pull)
     many_tokens = token >= Token.LISTED or (booked and token is Token.FIXED and generic)
-    expected = takes_any_token(trace) or expects_fee(trace, call) or (booked and token is Token.ANY)
+    expected = (
+        takes_any_token(trace) or expects_fee(trace, call) or (booked and token is Token.ANY and is_open(trace, call))
+    )
     present = signals(generic=generic, booked=booked, passed_on=credit and not booked, incoming=pull.is_incoming)
     name = wording.quoted(trace, call.target)
     return Claim(

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from sentry.analysis.call_results import first_results_used, is_shown_to_have_code
 from sentry.findings import Severity, Tier
+from sentry.program.types import UNKNOWN
 from sentry.protocols import names
 from sentry.protocols.assumptions import expects_no_result, takes_any_token
 from sentry.protocols.tokens import Token, is_generic, measured_around, token_of, token_transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
-from sentry.trace.events import Call, Frame
+from sentry.trace.events import Call, Frame, Opaque
 from sentry.trace.trace import Trace
 from sentry.trace.uses import raw_results
 
@@ -37,7 +38,8 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
     for call in trace.calls:
         if call.is_low_level and call.how != "staticcall" and _ignored(trace, call):
             loss = "the Ether is not sent" if call.sends_ether else "the call fails"
-            deliberate = call.frame.body.uses_assembly or (call.message.gas_limited and call.how != "send")
+            catches = call.how == "call" and call.target.op == "this" and call.loop  # `try`, before there was one
+            deliberate = catches or call.frame.body.uses_assembly or (call.message.gas_limited and call.how != "send")
             yield Claim(
                 call,
                 f"goes on when {loss}: it ignores the result of {wording.called(call)}",
@@ -74,6 +76,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             lead=doubt(
                 depends_on_token=call.name == "approve" or token is Token.PLAIN or _is_one_known(trace, call, token),
                 no_loss_shown=call.arguments[-1].number == 0,
+                depends_on_other_contract=_may_be_library(call),
             ),
             frame=_dropped_in(call),
             signals=[token.name.lower(), call.name],
@@ -88,6 +91,14 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
         elif measured_around(trace, call, trace.used):
             claim = claim._replace(lead="outcome_checked")
         yield claim
+
+
+def _may_be_library(call: Call) -> bool:
+    """A type that is not on disk, and not named as a token is, may have a `transfer` of its own attached to it."""
+    receiver = call.message.receiver
+    named = names.STANDARD_INTERFACE.search(receiver.name) or names.TOKEN_TYPE.search(receiver.name)
+    wrapped = isinstance(call.target.event, Opaque)
+    return not call.message.declaration and not named and (wrapped or receiver is not UNKNOWN)
 
 
 def _is_one_known(trace: Trace, call: Call, token: Token) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.analysis.guards import is_open
 from sentry.findings import Severity, Tier
 from sentry.protocols import upgrades
-from sentry.rules.claims import DECLARED, Claim, Kind, doubt, kind
+from sentry.rules.claims import DECLARED, Claim, Kind, doubt, in_project, kind
 from sentry.trace.trace import Trace
 
 _HIGH, _MEDIUM = Severity.HIGH, Severity.MEDIUM
@@ -109,4 +109,5 @@ def open_implementation(trace: Trace) -> Iterator[Claim]:
             "no constructor closes this",
             frame=trace.root,
             lead=doubt(no_loss_shown=not upgrades.can_be_abused(trace.deployment)),
+            choice=in_project("implementations"),
         )

@@ -139,3 +139,38 @@ contract PlainAccountsOnly {
         chief = address(0);
     }
 }
+
+contract TokenFront {
+    address private code = msg.sender;
+    mapping(address => uint256) private balances;
+
+    function transfer(address to, uint256 amount) external { // quiet: access_control
+        (bool ok,) = code.delegatecall(abi.encodeWithSignature("transfer(address,uint256)", to, amount));
+        require(ok);
+    }
+
+    function setCode(address next) external {
+        require(msg.sender == code);
+        code = next;
+    }
+}
+
+contract Ballot {
+    uint256 private immutable end = block.number + 100;
+
+    function close() external { // quiet: access_control
+        require(block.number > end);
+        selfdestruct(payable(msg.sender));
+    }
+}
+
+contract Pot {
+    uint256 private immutable end = block.number + 100;
+
+    constructor() payable {}
+
+    function close() external { // alert: access_control
+        require(block.number > end);
+        selfdestruct(payable(msg.sender));
+    }
+}

@@ -1,0 +1,134 @@
+pragma solidity ^0.8.20;
+
+import {Money} from "absent/Money.sol";
+
+interface IToken {
+    function balanceOf(address who) external view returns (uint256);
+    function transfer(address to, uint256 amount) external returns (bool);
+    function transferFrom(address from, address to, uint256 amount) external returns (bool);
+}
+
+interface IWrapped {
+    function withdraw(uint256 amount) external;
+}
+
+interface IRouter {
+    function swapExactTokensForTokens(uint256 amountIn, uint256 amountOutMin, address[] calldata path, address to, uint256 deadline)
+        external returns (uint256[] memory);
+}
+
+contract Tally {
+    address private owner = msg.sender;
+    uint256 public limit;
+    uint256 public total;
+
+    function setLimit(uint256 next) external {
+        require(msg.sender == owner);
+        limit = next;
+    }
+
+    function put(uint256 n) external { // quiet: access_control
+        total += n;
+    }
+}
+
+contract Overwritten {
+    address private owner = msg.sender;
+    uint256 public limit;
+    uint256 public total;
+
+    function setLimit(uint256 next) external {
+        require(msg.sender == owner);
+        limit = next;
+    }
+
+    function put(uint256 n) external { // alert: access_control
+        total = n;
+    }
+}
+
+contract Unwrapper {
+    IWrapped private immutable wrapped = IWrapped(msg.sender);
+
+    function send(address payable to, uint256 amount) external { // quiet: access_control
+        wrapped.withdraw(amount);
+        (bool ok,) = to.call{value: amount}("");
+        require(ok);
+    }
+
+    receive() external payable {}
+}
+
+contract Motions {
+    address[] private targets;
+    bytes[] private payloads;
+    uint256[] private values;
+
+    function add(address target, bytes calldata payload, uint256 value) external {
+        targets.push(target);
+        payloads.push(payload);
+        values.push(value);
+    }
+
+    function carryOut() external payable { // quiet: denial_of_service
+        for (uint256 i; i < 10; ++i) {
+            (bool ok,) = targets[i].call{value: values[i]}(payloads[i]);
+            require(ok);
+        }
+    }
+
+    function payAll() external payable { // alert: denial_of_service
+        for (uint256 i; i < 10; ++i) {
+            (bool ok,) = targets[i].call{value: values[i]}("");
+            require(ok);
+        }
+    }
+}
+
+contract RefusesEther {
+    uint256 public count;
+
+    function note() external payable { // quiet: denial_of_service
+        if (msg.value > 0) revert();
+        count += msg.value + 1;
+    }
+}
+
+contract Batches {
+    mapping(IToken => mapping(address => uint256)) private held;
+
+    function take(IToken token, uint256 amount) external { // alert: unchecked_external_call
+        held[token][msg.sender] -= amount;
+        token.transfer(msg.sender, amount);
+    }
+
+    function each(bytes[] calldata calls) external { // quiet: unchecked_external_call
+        for (uint256 i; i < calls.length; ++i) address(this).call(calls[i]);
+    }
+}
+
+contract Adapter {
+    address private immutable vault = msg.sender;
+    IToken private immutable token = IToken(msg.sender);
+    IRouter private immutable router = IRouter(msg.sender);
+
+    function convert(uint256 amount, address[] calldata path) external returns (uint256) { // quiet: slippage
+        require(msg.sender == vault);
+        require(token.transferFrom(msg.sender, address(this), amount));
+        return router.swapExactTokensForTokens(amount, 0, path, msg.sender, block.timestamp)[1];
+    }
+
+    function dump(uint256 amount, address[] calldata path) external { // alert: slippage
+        require(msg.sender == vault);
+        router.swapExactTokensForTokens(amount, 0, path, msg.sender, block.timestamp);
+    }
+}
+
+contract UnreadType {
+    mapping(address => uint256) private held;
+
+    function take(Money money, uint256 amount) external { // quiet: unchecked_external_call
+        held[msg.sender] -= amount;
+        money.transfer(msg.sender, amount);
+    }
+}
