@@ -12,7 +12,7 @@ from sentry.program.types import ADDRESS, BOOL, BYTES, UINT, UNKNOWN, Type
 from sentry.protocols import names
 from sentry.solidity import nodes
 
-_WAD = Operand(constant(10**18), UINT)
+_PERCENT, _WAD, _RAY = (Operand(constant(10**digits), UINT) for digits in (4, 18, 27))
 
 
 def may_be(name: str, count: int, receiver: Type) -> bool:
@@ -125,7 +125,8 @@ def _message(
 
 def _ratio(expressions: Operands, name: str, values: list[Operand], node: nodes.Call) -> Operand:
     if len(values) == 2:
-        values = [*values, _WAD] if names.SCALED_PRODUCT.match(name) else [values[0], _WAD, values[1]]
+        one = _RAY if name.startswith("r") else _PERCENT if name.startswith("percent") else _WAD
+        values = [*values, one] if names.SCALED_PRODUCT.match(name) else [values[0], one, values[1]]
     first, second, divisor = (value.term for value in values[:3])
     out = expressions.out
     if not out.frontier:

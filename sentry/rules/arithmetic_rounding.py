@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from sentry.analysis.bounds import facts_about, is_nonzero
 from sentry.analysis.guards import is_open
+from sentry.analysis.origins import Writer, who_writes
 from sentry.findings import Severity, Tier
-from sentry.protocols import names
+from sentry.protocols import names, scales, units
 from sentry.protocols.markets import factors, rate_reads, ratios
+from sentry.protocols.roundings import drained_by_rounding, is_streamed, rounded_up_gains
 from sentry.protocols.shares import can_be_empty, seeding, share_issues
 from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
@@ -14,6 +16,7 @@ from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds, parts_of
 from sentry.trace.events import Call, Compute
+from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import calls_named, stored_keys
 from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
@@ -49,7 +52,9 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 [(division, "rounds down here")],
                 within=[division],
                 lead=doubt(
-                    may_be_intended=_is_deliberate(dividend, divisor) or _is_kept_as_rate(division),
+                    may_be_intended=_is_deliberate(dividend, divisor)
+                    or _is_kept_as_rate(division)
+                    or _is_rate(trace, quotient, factor),
                     no_loss_shown=product.value
                     in _dividends(trace),  # the top of a fraction can as well shrink the loss
                     unknown_caller=not (trace.is_entry or trace.is_constructor),
@@ -68,6 +73,13 @@ def _is_kept_as_rate(division: Compute) -> bool:
     """The quotient is a field of the result itself, and the product has to agree with it."""
     parts = parts_of(division.frame.results)
     return any(part.op == "with" and part.args[1].key == division.value.key for part in parts)
+
+
+def _is_rate(trace: Trace, quotient: Value, factor: Value) -> bool:
+    """A rate for each second of a fixed period, or a quotient of two settings that are fixed at deployment."""
+    places = [loaded_from(side) for side in quotient.args]
+    fixed = all(place and who_writes(trace.deployment, place) <= Writer.CONSTRUCTOR for place in places)
+    return fixed or (quotient.args[1].is_constant and factor.comes_from(TIME, NUMBER))
 
 
 def _is_scaled(dividend: Value) -> bool:
@@ -129,6 +141,45 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
 
 
 @kind(
+    "arithmetic_rounding/mixed_scales",
+    "Two numbers of different scales meet",
+    Severity.MEDIUM,
+    "bring both to one scale first",
+)
+def mixed_scales(trace: Trace) -> Iterator[Claim]:
+    """A sum, a comparison or a transfer across token decimals, a feed's decimals, wad, ray or a binary scale."""
+    for clash in scales.clashes(trace):
+        one, other = (scales.described(trace, scale) for scale in clash.scales)
+        sides = ((clash.left, one), (clash.right, other))
+        target = "of a token with" if clash.verb == "transfers" else "and one with"
+        yield Claim(
+            clash.event,
+            f"{clash.verb} a number with {one} {target} {other}",
+            "the scales differ",
+            [(value.event, f"this has {scale}") for value, scale in sides if value.event],
+            doubt(depends_on_token=not clash.is_certain),
+        )
+
+
+@kind(
+    "arithmetic_rounding/mixed_units",
+    "Shares are taken for assets, or assets for shares",
+    Severity.MEDIUM,
+    "convert at the current rate first",
+)
+def mixed_units(trace: Trace) -> Iterator[Claim]:
+    """A sum, a comparison, an argument or a transfer with shares on one side and assets on the other."""
+    for mix in units.mixes(trace):
+        name = wording.named(trace, mix.value)
+        rest = (
+            f"and {wording.named(trace, mix.other)}, in {mix.wanted}" if mix.other else f"where {mix.wanted} are meant"
+        )
+        sides = ((mix.value, mix.unit), (mix.other, mix.wanted))
+        steps = [(value.event, f"this is in {unit}") for value, unit in sides if value and value.event]
+        yield Claim(mix.event, f"{mix.verb} {name}, in {mix.unit}, {rest}", "equal only at a rate of one", steps)
+
+
+@kind(
     "arithmetic_rounding/rounding_direction",
     "Rounding favours the user",
     Severity.MEDIUM,
@@ -137,7 +188,7 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
     needs="computations",
 )
 def rounding_direction(trace: Trace) -> Iterator[Claim]:
-    """A division that rounds down what the user has to pay or give up."""
+    """A division that rounds down what the user has to pay or give up, or rounds up what the user gets."""
     charged = [transfer.amount for transfer in transfers(trace) if transfer.is_incoming]
     if any(transfer.is_outgoing and transfer.amount.op == "input" for transfer in transfers(trace)):
         charged += [write.taken for write in trace.writes if write.place.is_callers and write.taken]
@@ -150,7 +201,17 @@ def rounding_direction(trace: Trace) -> Iterator[Claim]:
             claim = Claim(
                 ratio, "rounds down what the user has to give", "rounds in the user's favour", lead="no_loss_shown"
             )
-            yield claim._replace(lead=None, frame=trace.root, signals=["standard"]) if standard else claim
+            if standard:
+                yield claim._replace(lead=None, frame=trace.root, signals=["standard"])
+            elif payout := drained_by_rounding(trace, ratio):
+                says = "pays out the amount that was asked for, and rounds down the shares that this costs"
+                yield claim._replace(says=says, lead=None, steps=[(payout, "the exact amount leaves")], within=[payout])
+            else:
+                yield claim
+    for ratio, gain in rounded_up_gains(trace):
+        steps = [(gain, "the caller gets it")] if gain else []
+        says = "rounds up what the user gets"
+        yield Claim(ratio, says, "rounds in the user's favour", steps, frame=None if gain else trace.root)
 
 
 @kind(
@@ -173,7 +234,7 @@ def rounds_to_zero(trace: Trace) -> Iterator[Claim]:
                 ratio,
                 f"stores {wording.text(ratio)} with no scale",
                 "is zero when the divisor is larger",
-                lead="extreme_values",
+                lead=doubt(extreme_values=not is_streamed(trace, ratio)),
             )
         elif (
             trace.flows_to(ratio, "effect")
@@ -207,6 +268,8 @@ def decimals_mismatch(trace: Trace) -> Iterator[Claim]:
             ):
                 says = "scales by decimals() itself, not by ten to that power"
                 yield Claim(compute, says, "this is 18, not 1e18", signals=["no_power"])
+            elif compute.frame.function.in_library and compute.frame.function.node.mutability == "pure":
+                continue  # a fixed-point product, whose other operand has the scale
             elif one.number == 10**18 and other.comes_from(RESULT) and not calls_named(trace, "decimals"):
                 priced = other.depends_on(rate_reads(trace))
                 if priced or other.depends_on(own_balances(trace)):

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from sentry.analysis.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified, largest
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.origins import is_input
+from sentry.analysis.ranges import stays_in_range
+from sentry.analysis.upkeep.totals import trails
 from sentry.findings import Severity, Tier
-from sentry.protocols import names
+from sentry.protocols import names, scales
 from sentry.protocols.assumptions import takes_any_token
 from sentry.protocols.tokens import Token, paid_out, token_of, transfers
 from sentry.rules import wording
@@ -14,7 +16,7 @@ from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.solidity import nodes
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.contents import holds, parts_of
-from sentry.trace.events import Call, Compute
+from sentry.trace.events import Call, Compute, Event
 from sentry.trace.lookup import grouped
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
@@ -22,6 +24,7 @@ from sentry.trace.uses import arguments_behind
 from sentry.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 
 _ETHER_BITS = 96  # all the Ether there is takes 87
+_ROOM = 20  # bits above one whole unit: a type with fewer cannot hold a million
 
 
 @kind(
@@ -40,6 +43,8 @@ def wraps(trace: Trace) -> Iterator[Claim]:
             continue  # a library's own `unchecked` is not the project's doing
         if not trace.flows_to(compute, "effect", "check", "result") or _cannot_wrap(trace, compute):
             continue
+        if isinstance(compute.node, nodes.YulCall) and compute.frame.function.node.mutability == "pure":
+            continue  # a helper that saturates or masks what has wrapped
         free = [value for value in (compute.left, compute.right) if _is_free(trace, compute, value)]
         unconditional = (
             compute.operator == "-"
@@ -93,7 +98,7 @@ def _was_weighed(trace: Trace, compute: Compute, amount: Value) -> bool:
 
 def _cannot_wrap(trace: Trace, compute: Compute) -> bool:
     left, right = compute.left, compute.right
-    if is_verified(trace, compute):
+    if is_verified(trace, compute) or stays_in_range(trace, compute):
         return True
     if compute.operator == "-":
         elapsed = left.op in ("timestamp", "number") and not right.comes_from(ARGUMENT)
@@ -163,6 +168,7 @@ def unsafe_cast(trace: Trace) -> Iterator[Claim]:
             cast.operator != "cast"
             or cast.frame.function.file.is_dependency
             or not trace.flows_to(cast, "effect", "result")
+            or stays_in_range(trace, cast)
             or _fits(trace, cast)
         ):
             continue
@@ -178,13 +184,15 @@ def unsafe_cast(trace: Trace) -> Iterator[Claim]:
             and not any(value.event.feeds(t.amount) for t in transfers(trace) if value.event and not t.is_outgoing)
         )
         recorded = trace.flows_to(cast, "storage")
+        scale = scales.scale_of(trace, value) if narrows and value.op != "**" else None  # a power is just one unit
+        cramped = scale and wanted.bits - scales.fewest_bits(scale) < _ROOM
         yield Claim(
             cast,
             f"casts {wording.quoted(trace, value)} to {wanted.name} with no check that it fits",
             "the sign can flip" if not narrows else "the high bits are dropped",
             lead=doubt(
-                extreme_values=not ((paid_in_full and recorded and wanted.bits <= 128) or flips),
-                privileged_caller=not is_open(trace, cast),
+                extreme_values=not ((paid_in_full and recorded and wanted.bits <= 128) or flips or cramped),
+                privileged_caller=not (cramped or is_open(trace, cast)),
             ),
             signals=signals(
                 narrows=narrows,
@@ -244,15 +252,28 @@ def _negated(trace: Trace) -> set[Value]:
     needs="computations",
 )
 def needs_unchecked(trace: Trace) -> Iterator[Claim]:
-    """A checked subtraction of accumulators that are meant to wrap."""
+    """Checked arithmetic on accumulators that are meant to wrap, or in a trick that works modulo 2 ** 256."""
     for compute in trace.computations:
-        if compute.operator != "-" or not compute.detail.checked or compute.frame.function.file.version < (0, 8):
+        if not compute.detail.checked or compute.frame.function.file.version < (0, 8):
             continue
-        if any(_accumulates(choice) for side in (compute.left, compute.right) for choice in side.choices()):
+        if _is_modular(compute):
+            yield Claim(
+                compute, f"checks {wording.text(compute)}, which is meant to wrap", "reverts where it should wrap"
+            )
+        elif compute.operator == "-" and any(
+            _accumulates(choice) for side in (compute.left, compute.right) for choice in side.choices()
+        ):
             says = "subtracts accumulators that are meant to wrap, with checked arithmetic"
             yield Claim(
                 compute, says, "reverts once the accumulator has wrapped", lead=doubt(set_up_only=trace.is_constructor)
             )
+
+
+def _is_modular(compute: Compute) -> bool:
+    """A step of Newton's method for an inverse, `2 - d * x`, as in a 512-bit `mulDiv` from before 0.8."""
+    left, right = compute.left, compute.right
+    is_step = compute.operator == "-" and left.number == 2 and right.op == "*"
+    return is_step and compute.detail.type.kind == "uint" and any(factor.op == "^" for factor in right.args)
 
 
 def _accumulates(value: Value) -> bool:
@@ -278,12 +299,18 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
         left, right = compute.left, compute.right
         if compute.operator == "-":
             decimals = left.is_constant and isinstance(right.event, Call) and right.event.name == "decimals"
+            if compute.detail.type.kind == "int":
+                continue
+            if compute.detail.checked and (expected := _expected_below_zero(trace, compute)):
+                says = f"reverts when {wording.text(compute)} is negative, though it expects that case"
+                yield Claim(compute, says, "unsigned and checked", [expected])
+                continue
             drifts = compute.detail.checked and trace.is_entry and _drift_apart(trace, compute)
             if not (decimals or drifts) or is_ordered(trace, compute, right, left):
                 continue
             if decimals:
                 says = f"cannot handle a token with more than {left.number} decimals"
-                many = token_of(trace, right.event) >= (Token.LISTED if takes_any_token(trace) else Token.ANY)
+                many = takes_any_token(trace) and token_of(trace, right.event) >= Token.LISTED
                 yield Claim(
                     compute,
                     says,
@@ -303,6 +330,8 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                     signals=signals(outside=compute.value.comes_from(RESULT)),
                 )
         elif compute.operator == "*" and compute.detail.checked and 0 < compute.detail.type.bits < 256:
+            if stays_in_range(trace, compute):
+                continue
             says = f"multiplies in {compute.detail.type.name}, where the product may not fit"
             # A constant factor can leave room for only a part of the other operand's range.
             tight = compute.detail.type.bits <= 32 and any(
@@ -356,9 +385,36 @@ def _drift_apart(trace: Trace, compute: Compute) -> bool:
     )
     if not kept or (compute.value in _updates(trace) and not right.comes_from(RESULT)):
         return False
-    return not holds(trace, right, left)
+    return not (holds(trace, right, left) or trails(trace.deployment, right, left))
 
 
 @remembered
 def _updates(trace: Trace) -> set[Value]:
     return {w.value for w in trace.writes if w.value.args and w.place.is_read_by(w.value.args[0])}
+
+
+def _expected_below_zero(trace: Trace, compute: Compute) -> tuple[Event, str] | None:
+    """The difference is made signed, or the check before it also lets other cases through."""
+    left, right = compute.left, compute.right
+    if left.is_constant or right.is_constant or is_ordered(trace, compute, right, left):
+        return _loose_check(trace, compute)
+    cast = _made_signed(trace).get(compute.value)
+    is_free_to_fall = cast and not compute.value.comes_from(TIME, NUMBER) and not holds(trace, right, left)
+    if cast and is_free_to_fall and not facts_about(trace, left) and cast.frame is compute.frame:
+        return cast, "made signed only afterwards"
+    return None
+
+
+def _loose_check(trace: Trace, compute: Compute) -> tuple[Event, str] | None:
+    about = [fact for fact in facts_about(trace, compute.left) if fact.left.key == compute.right.key]
+    loose = len(about) == 1 and about[0].op == "<=" and about[0].check.condition.op == "||" and about[0].check.enforced
+    alternatives = about[0].check.condition.args if loose else ()
+    covers_it = all(each.op == "<=" and each.args[0].key == compute.right.key for each in alternatives)
+    return (about[0].check, "passes if either is enough") if loose and covers_it else None
+
+
+@remembered
+def _made_signed(trace: Trace) -> dict[Value, Compute]:
+    negated = {part.args[0] for part in parts_of(c.value for c in trace.computations) if part.op == "negate"}
+    casts = (c for c in trace.computations if c.operator == "cast" and c.detail.type.kind == "int")
+    return {cast.left: cast for cast in casts if cast.value not in negated and cast.value not in _negated(trace)}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sentry.analysis.source.function import Source, children, code_of, statements_of
+from sentry.analysis.source.function import Source, children, code_of, covers, statements_of
 from sentry.program.symbols import Function, Scope
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
@@ -117,8 +117,11 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
     if len(left) != 1:
         return
     name = old[left[0]]
-    if wanted := _counterpart(copy, name, words):
-        here, there = _use(copy, second, left[0]), _use(original, first, left[0])
+    if old[left[0] - 1] == name:
+        return  # the original pairs a value with itself, and the copy has two to pair
+    here, there = _use(copy, second, left[0]), _use(original, first, left[0])
+    only_reports = any(covers(revert, here) for revert in copy.all(nodes.Revert))
+    if not only_reports and (wanted := _counterpart(copy, name, words)):
         yield Leftover(here, name.decode(), wanted.decode(), original, there)
 
 

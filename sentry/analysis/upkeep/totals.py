@@ -3,15 +3,26 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from sentry.analysis.upkeep.changes import LOWERS, RAISES, SETS, Change, changes, changes_by_slot, only_moves, operands
+from sentry.analysis.upkeep.changes import (
+    LOWERS,
+    RAISES,
+    SETS,
+    Change,
+    changes,
+    changes_by_slot,
+    only_moves,
+    operands,
+    uncast,
+)
 from sentry.support.records import Record
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Event, Read, Write
 from sentry.trace.lookup import grouped
-from sentry.trace.places import Place, Slot, per_slot
+from sentry.trace.places import Place, Slot, loaded_from, per_slot
 from sentry.trace.trace import Trace, depended_on
 from sentry.trace.uses import writes_over
+from sentry.trace.values import Value
 
 _MOST_TOGETHER = 8
 Pair = tuple[Change, Change]
@@ -86,6 +97,7 @@ def _goes_to_another_part(trace: Trace, change: Change, total: Place) -> bool:
     return False
 
 
+@per_slot
 def never_falls(deployment: Deployment, place: Place) -> bool:
     writes = [write for trace, write in deployment.writes_to(place) if changes(trace)]
     found = changes_by_slot(deployment).get(place.slot, ())
@@ -130,3 +142,18 @@ def is_setting(write: Write) -> bool:
     """One number, stored as it is given."""
     variable = write.place.variable
     return bool(variable and variable.type.is_integer and write.value.op == "input")
+
+
+def trails(deployment: Deployment, small: Value, large: Value) -> bool:
+    """One is a part of the other, or an earlier reading of a figure that only grows."""
+    part, whole = loaded_from(uncast(small)), loaded_from(uncast(large))
+    if not (part and whole):
+        return False
+    is_part = len(whole.keys) < len(part.keys) and whole.slot in _pairs(deployment).get(part.slot, ())
+    return is_part or (whole.slot in _copied_from(deployment, part) and never_falls(deployment, whole))
+
+
+@per_slot
+def _copied_from(deployment: Deployment, place: Place) -> set[Slot]:
+    sources = (loaded_from(uncast(write.value)) for _, write in deployment.writes_to(place))
+    return {source.slot for source in sources if source}
