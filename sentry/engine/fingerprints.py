@@ -49,5 +49,13 @@ def about(rule: str, event: Event) -> str:
     return digest(rule, how, arity, *(name for name, origin in _ORIGINS.items() if event.depends_on(origin)))[:12]
 
 
+def shape(rule: str, event: Event) -> str:
+    """The code's operators and punctuation, without its names."""
+    tokens = _TOKEN.findall(event.frame.function.file.text.slice(event.node.start, event.node.end))
+    return digest(
+        rule, *(token for token in tokens if len(token) == 1 and not token.isalnum() and token not in "();_$")
+    )[:12]
+
+
 def digest(*parts: str) -> str:
     return sha256("\0".join((str(VERSION), *parts)).encode()).hexdigest()[:32]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from sentry.analysis.source.function import Source
-from sentry.engine import locate
+from sentry.engine import fingerprints, locate
 from sentry.engine.kept.parts import Part, basis_of, cited_by
-from sentry.findings import Finding, Problem
+from sentry.findings import Finding, Problem, Way
 from sentry.program.symbols import File
 from sentry.rules.claims import Kind
 from sentry.support.sources import UnreadableError
@@ -37,7 +37,9 @@ def _findings(source: Source, kinds: Sequence[Kind], problems: list[Problem]) ->
     for kind in kinds:
         try:
             for claim in kind.inspect(source) if kind.inspect else ():
-                yield locate.finding(kind, source.deployment.trace(function), claim, source.frame, claim.at)
+                finding = locate.finding(kind, source.deployment.trace(function), claim, source.frame, claim.at)
+                # The fault is in the text, whichever function holds it and whatever leads there.
+                yield finding._replace(ways=(Way(finding.fingerprint, "", fingerprints.shape(kind.id, claim.at)),))
         except UnreadableError:
             raise
         except Exception as error:

@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 def entry_for(finding: Finding, reason: str) -> Entry:
     sites = tuple(sorted(site.fingerprint for site in finding.sites))
-    ways = tuple(sorted(f"{way.site} {way.about} {way.entry}" for way in ways_of(finding) if way.entry))
+    ways = tuple(sorted(f"{way.site} {way.about} {way.entry}" for way in ways_of(finding) if way.about))
     return Entry(finding.location.path, finding.rule, finding.subject.name, finding.severity, sites, reason, ways)
 
 
