@@ -61,7 +61,15 @@ class ContractChange:
         """The contract's own declaration, for a finding that has no function of the project to sit in."""
         contract = self.after.contract or self.before.contract
         assert contract
-        return Routine(contract.name, "", "", span(contract.file, contract.node.start, contract.node.end), True, False)
+        return Routine(
+            contract.name,
+            "",
+            "",
+            span(contract.file, contract.node.start, contract.node.end),
+            is_own=True,
+            is_view=False,
+            is_modifier=False,
+        )
 
     @cached_property
     def reached(self) -> set[str] | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from sentry.policy.model import Demand, Fact, Names, Where
 from sentry.summary.build import summarise
@@ -28,8 +29,10 @@ def _mentions(names: Names, texts: Iterable[str]) -> bool:
 
 
 def _on_the_way(site: Site) -> list[str]:
-    """The functions and modifiers that lead to a check, and the check as it is written."""
-    return [*(link.routine.name for link in site[1:]), *(link.code for link in site[-1:] if link.routine.is_own)]
+    """The functions and modifiers that lead to a check, what those that only check are given, and the check's text."""
+    given = [link for link, inner in pairwise(site) if inner.routine.is_modifier or inner.routine.is_view]
+    written = [link.code for link in (*given, *site[-1:]) if link.routine.is_own]
+    return [*(link.routine.name for link in site[1:]), *written]
 
 
 class Conduct:

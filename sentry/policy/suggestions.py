@@ -1,12 +1,14 @@
 """The habits that hold throughout a project, as rules."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sentry.policy.conduct import Conduct, conduct_of, event_name
 from sentry.policy.judging import rulings
 from sentry.policy.model import Demand, Fact, Policy, Where
-from sentry.program.symbols import Contract, Variable
+from sentry.program.symbols import Contract, Function, Variable
 from sentry.summary.model import Standing
 from sentry.trace.deployment import Flow
 from sentry.trace.events import Event
@@ -17,42 +19,67 @@ _WORDS = {
     Fact.CALLER: "check the caller",
     Fact.LOCK: "hold the lock",
     Fact.PAUSE: "stop for the pause",
-    Fact.CALLS_BEFORE: "run {}() first",
-    Fact.CALLS_AFTER: "run {}() afterwards",
-    Fact.WRITES: "update {} too",
+    Fact.CALLS_BEFORE: "run {} first",
+    Fact.CALLS_AFTER: "run {} afterwards",
+    Fact.WRITES: "update {}",
     Fact.EMITS: "emit {}",
 }
 
 
+class _Habit(NamedTuple):
+    where: Where
+    demands: list[Demand]
+    writers: set[Function]
+
+
 def suggestions(flow: Flow, contracts: Sequence[Contract]) -> Iterator[tuple[Policy, int]]:
-    """Each with the number of functions that keep it."""
+    """Each with the number of functions that keep it. Variables that are kept alike share a rule."""
     declared = [(base, v) for c in contracts for base in c.order if not base.file.is_dependency for v in base.variables]
-    taken: set[str] = set()
+    alike: dict[tuple[Where, frozenset[Demand]], list[_Habit]] = defaultdict(list)
     for base, variable in dict.fromkeys(declared):
         heirs = list(dict.fromkeys([*[base] * base.is_deployable, *flow.program.leaves(base)]))
-        if (found := _habit(flow, base, variable, heirs)) and found[0].name not in taken:
-            taken.add(found[0].name)
-            yield found
+        if habit := _habit(flow, base, variable, heirs):
+            alike[habit.where._replace(writes=()), frozenset(habit.demands)].append(habit)
+    named: dict[str, tuple[Policy, int]] = {}
+    for habits in alike.values():
+        policy = _as_rule(habits)
+        named.setdefault(policy.name, (policy, len({writer for habit in habits for writer in habit.writers})))
+    yield from named.values()
 
 
-def _habit(flow: Flow, base: Contract, variable: Variable, heirs: list[Contract]) -> tuple[Policy, int] | None:
+def _habit(flow: Flow, base: Contract, variable: Variable, heirs: list[Contract]) -> _Habit | None:
     where = Where(contract=(base.name,), writes=(variable.name,))
     entries = [conduct_of(trace) for heir in heirs for trace in flow.deployment(heir).transactions]
     writers = [conduct for conduct in entries if conduct.picked(where)]
     set_up = sorted({conduct.trace.function.name for conduct in writers if conduct.summary.runs_once})
     writers = [conduct for conduct in writers if conduct.trace.function.name not in set_up]
-    if (count := len({conduct.trace.function for conduct in writers})) < _FEWEST_WRITERS:
+    if len({conduct.trace.function.name for conduct in writers}) < _FEWEST_WRITERS:
         return None
-    name = re.sub(r"[^a-z0-9]+", "-", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", f"{base.name}-{variable.name}").lower())
     where, first = where._replace(excepted=tuple(set_up)), writers[0]
     candidates = tuple(dict.fromkeys(_practices(first, first.picked(where)[0], variable)))
-    policy = Policy(name.strip("-")[:64], "", where, candidates)
-    broken = {demand for ruling in rulings(flow, heirs, [policy]) for demand, _ in ruling.breaches}
+    tried = rulings(flow, heirs, [Policy(variable.name, "", where, candidates)])
+    broken = {demand for ruling in tried for demand, _ in ruling.breaches}
     kept = _fewest([demand for demand in candidates if demand not in broken])
-    duties = [_WORDS[demand.fact].format(*demand.names or ("an event",)) for demand in kept]
-    listed = " and ".join(filter(None, [", ".join(duties[:-1]), *duties[-1:]]))
-    message = f"whatever changes {variable.name} must {listed}"
-    return (policy._replace(message=message, demands=tuple(kept)), count) if kept else None
+    if any(demand.fact is Fact.WRITES for demand in kept):
+        kept.append(Demand(Fact.WRITES, where.writes))  # so variables that move together have equal habits
+    return _Habit(where, kept, {conduct.trace.function for conduct in writers}) if kept else None
+
+
+def _as_rule(habits: list[_Habit]) -> Policy:
+    where = habits[0].where._replace(writes=tuple(name for habit in habits for name in habit.where.writes))
+    demands = [d for d in habits[0].demands if not (d.fact is Fact.WRITES and d.names == where.writes)]
+    duties = [
+        words.format(_listed([name for demand in demands if demand.fact is fact for name in demand.names], "and"))
+        for fact, words in _WORDS.items()
+        if any(demand.fact is fact for demand in demands)
+    ]
+    title = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", f"{where.contract[0]}-{where.writes[0]}").lower()
+    message = f"whatever changes {_listed(where.writes, 'or')} must {_listed(duties, 'and')}"
+    return Policy(re.sub(r"[^a-z0-9]+", "-", title).strip("-")[:64], message, where, tuple(demands))
+
+
+def _listed(items: Sequence[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _practices(conduct: Conduct, write: Event, variable: Variable) -> Iterator[Demand]:

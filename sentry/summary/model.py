@@ -91,6 +91,7 @@ class Routine(NamedTuple):
     extent: Location
     is_own: bool  # not a dependency's
     is_view: bool
+    is_modifier: bool
 
     @property
     def key(self) -> tuple[str, str]:

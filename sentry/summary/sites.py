@@ -21,6 +21,7 @@ def routine_of(function: Function) -> Routine:
         span(file, node.start, node.end),
         not file.is_dependency,
         function.is_view,
+        function.node.kind == "modifier",
     )
 
 

@@ -172,3 +172,31 @@ def test_a_rule_reads_back_as_it_is_written():
     body = SETTLE_FIRST + '\nwhere.pays = true\nforbid.caller = ["a", "b"]\nrequire.lock = true\nseverity = "low"'
     (policy,) = read_policies(tomllib.loads(rule(body))["rule"], "")
     assert read_policies(tomllib.loads(as_toml(policy))["rule"], "") == (policy,)
+
+
+def test_variables_that_move_together_share_a_suggestion(project):
+    source = """contract Book {
+        uint256 bids;
+        uint256 volume;
+        function add(uint64 n) external { bids += 1; volume += n; }
+        function drop(uint64 n) external { bids -= 1; volume -= n; }
+    }"""
+    (only,) = tomllib.loads(project.write({"Book.sol": source}).run("rules", "suggest").out)["rule"]
+    assert only["where"]["writes"] == ["bids", "volume"]
+    assert sorted(only["require"]["writes"]) == ["bids", "volume"]
+
+
+def test_a_pause_is_named_by_what_its_modifier_is_given(project):
+    source = """contract Gates {
+        uint8 constant DEPOSITS = 0;
+        uint8 constant EXITS = 1;
+        uint256 paused;
+        uint256 total;
+        address owner = msg.sender;
+        modifier open(uint8 index) { require(paused & (1 << index) == 0); _; }
+        function pause(uint256 bits) external { require(msg.sender == owner); paused = bits; }
+        function deposit() external open(DEPOSITS) { total += 1; }
+        function donate() external open(EXITS) { total += 2; }
+    }"""
+    law = rule('where.writes = "total"\nrequire.pause = "DEPOSITS"')
+    assert breaches(project.write({"Gates.sol": source, "sol-sentry.toml": law})) == ["donate"]
