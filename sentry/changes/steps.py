@@ -37,10 +37,22 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
         if near and (witness := _still_needed(step, change, head)):
             did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
             spends = _spends_signature(change, step)
-            why = "so that a signature counts once" if spends else "along with its other effects"
-            says = f"{did} {why}, and no longer does"
+            if spends:
+                did += " so that a signature counts once"
+            elif helper := _dropped_helper(change, step):
+                did = f"ran {helper}(), which {did}"
+            else:
+                did += " along with its other effects"
+            says = f"{did}, and no longer does"
             kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
             yield Loss(kind, says, step.site, weightiest(near), severity, witness=witness)
+
+
+def _dropped_helper(change: EntryChange, step: Effect) -> str:
+    """The outermost function or modifier on the way to the step that no longer does anything here."""
+    parts: list[Condition | Effect] = [*change.after.conditions, *change.after.effects]
+    running = {link.routine.name for part in parts for link in part.site}
+    return next((link.routine.name for link in step.site[1:] if link.routine.name not in running), "")
 
 
 def _spends_signature(change: EntryChange, step: Effect) -> bool:

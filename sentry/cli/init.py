@@ -59,9 +59,10 @@ def _deployed(workspace: Workspace, given: str | None) -> str | bool | None:
     if (ref := given.strip()).lower() in ("", "none", "false"):
         return False if ref else None
     settings.validate("deployed", ref, "what is deployed")
-    if not (workspace.git and workspace.git.commit(ref)):
+    if not (commit := workspace.git and workspace.git.commit(ref)):
         raise UsageError(f"'{ref}' is not a commit in this repository, so nothing was written")
-    return ref
+    # HEAD would move with every commit, and a shallow checkout can fetch neither it nor a short id.
+    return commit if ref.startswith(("HEAD", "@")) or commit.startswith(ref) or {*ref} & {*"~^"} else ref
 
 
 def _create(workspace: Workspace, path: str, text: str) -> None:

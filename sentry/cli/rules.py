@@ -51,7 +51,7 @@ def run(args: Namespace) -> int:
 def _suggest(flow: Flow, contracts: list[Contract], taken: set[str]) -> None:
     found = [(policy, count) for policy, count in suggestions(flow, contracts) if policy.name not in taken]
     found.sort(key=lambda pair: -pair[1])
-    blocks = [f"# Holds for all {count} functions that write it.\n{as_toml(policy)}" for policy, count in found]
+    blocks = [f"# Kept by {count} functions, and broken by none.\n{as_toml(policy)}" for policy, count in found]
     print("\n\n".join(blocks) or "# No further habit holds for every writer of a variable.")
 
 

@@ -21,6 +21,7 @@ from sentry.reports.wording import (
     undecided_text,
     unreviewed_text,
     verdict_text,
+    with_twins,
 )
 from sentry.results import Ignore, Proof, Report, Result
 from sentry.support.terminal import plural
@@ -113,8 +114,8 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         names = ", ".join(map(code, ignore.names))
         return f"- {place(ignore.path, ignore.line)} ignores {names} for this {ignore.scope}: {prose(ignore.reason)}"
 
-    excerpts, new = Excerpts(report), report.new_alerts
-    full = [_alert(r, place(*r.shown_at[:2]), excerpts) for r in new[:_IN_FULL]]
+    excerpts, new = Excerpts(report), with_twins(report.new_alerts)
+    full = [_alert(r, place(*r.shown_at[:2]), excerpts, twins) for r, twins in new[:_IN_FULL]]
     suppressed = [result for result in report.results if result.suppression]
     problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
     unreviewed = report.review.unreviewed if report.review else ()
@@ -127,7 +128,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     ]
     return [
         _Section("", full, folded=False, separator="\n\n"),
-        _Section("More alerts", rows(new[_IN_FULL:]), folded=False),
+        _Section("More alerts", rows(r for first, twins in new[_IN_FULL:] for r in (first, *twins)), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
         _Section("What this change does", changes, folded=not widened, heading=DIFFERENCE_HEADING),
         _Section("Not fully audited", problems, folded=not report.unreadable),
@@ -164,7 +165,7 @@ def _why(result: Result) -> str:
     return f"<br>**{'Ignored' if kind == 'ignore' else kind.capitalize()}:** {prose(reason)}"
 
 
-def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
+def _alert(result: Result, link: str, excerpts: Excerpts, twins: list[Result]) -> str:
     finding = result.finding
     origin = "" if finding.origin == "static" else f" · origin: {prose(finding.origin)}"
     reach, (where, comment) = reach_text(result), acceptance(finding)
@@ -174,6 +175,7 @@ def _alert(result: Result, link: str, excerpts: Excerpts) -> str:
         fenced(excerpts.render(result)[1:]),
         table(finding.table),
         prose(reach[:1].upper() + reach[1:]),
+        *(f"**Also** {code(twin.finding.rule)}: {prose(twin.finding.message)}" for twin in twins),
         finding.fix and f"**Fix:** {prose(finding.fix)}",
         f"**Meant?** {prose(where[0].upper() + where[1:])}: {code(comment)}" if finding.is_regression else "",
         f"**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else "",

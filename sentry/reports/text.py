@@ -13,6 +13,7 @@ from sentry.reports.wording import (
     undecided_text,
     unreviewed_text,
     verdict_text,
+    with_twins,
 )
 from sentry.results import Report, Result, Unreviewed
 from sentry.secrets.search import is_secret_rule
@@ -39,7 +40,7 @@ def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) 
     excerpts = Excerpts(report, paint, lambda path: _from_here(os.path.join(root, path)))
     totals = Counter(map(_likeness, results))
     seen: Counter[object] = Counter()
-    for result in results:
+    for result, twins in with_twins(results):
         seen[likeness := _likeness(result)] += 1
         if likeness and seen[likeness] > _MOST_ALIKE:
             continue
@@ -49,6 +50,7 @@ def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) 
             *excerpts.render(result),
             *table,
             *(f"  {printable(text)}" for text in [reach_text(result)] if text),
+            *(f"  also {_title(twin, paint)}" for twin in twins),
             *_fix(result, paint),
             *_opinions(result, paint),
         ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sentry.findings import Finding, Problem, Severity
-from sentry.results import Ignore, Report, Result, Unreviewed, Verdict
+from sentry.results import WEIGHT, Ignore, Report, Result, Unreviewed, Verdict
 from sentry.support.terminal import plural, printable
 
 if TYPE_CHECKING:
@@ -61,6 +61,20 @@ def acceptance(finding: Finding) -> tuple[str, str]:
         f"put this above {place}, with your reason",
         f"// sol-sentry: ignore[{finding.facts.get('to_ignore', finding.rule)}] REASON",
     )
+
+
+def with_twins(results: Sequence[Result]) -> list[tuple[Result, list[Result]]]:
+    """A regression comes with the other new alerts in the function that it edits, since one edit brought them all."""
+    told: dict[int, tuple[Result, list[Result]]] = {}
+    regressions = {r.finding.subject.location: i for i, r in reversed([*enumerate(results)]) if r.finding.is_regression}
+    for index, result in enumerate(results):
+        finding, host = result.finding, regressions.get(result.finding.subject.location, index)
+        is_brief = result.is_alert and not (finding.is_regression or finding.table or result.proof or result.verdict)
+        if is_brief and host != index and WEIGHT[finding.severity] <= WEIGHT[results[host].finding.severity]:
+            told.setdefault(host, (results[host], []))[1].append(result)
+        else:
+            told.setdefault(index, (result, []))
+    return list(told.values())
 
 
 def removed_lines(finding: Finding) -> list[str]:

@@ -19,7 +19,7 @@ def outline(summary: Summary) -> Outline:
         identity.routine.signature,
         identity.home,
         who(summary),
-        bool(summary.locks),
+        bool(summary.locks) and not summary.runs_once,  # an initializer's own flag is no news
         _unique(condition.text for condition in summary.conditions_for(Purpose.PAUSE)),
         summary.runs_once,
         targets(Action.WRITE),
@@ -41,8 +41,10 @@ def who(summary: Summary) -> str:
 
 def _payment(effect: Effect) -> str:
     if effect.target == "ether" or effect.operands[0].number != 0:
-        return f"Ether to {effect.keys[0].text}"
-    return f"{effect.keys[0].text} to {effect.operands[1 if effect.target == 'transfer' else 2].text}"
+        asset, recipient = "Ether", effect.keys[0].text
+    else:
+        asset, recipient = effect.keys[0].text, effect.operands[1 if effect.target == "transfer" else 2].text
+    return f"{asset} to {'`to`' if recipient == 'to' else recipient}"
 
 
 def _unique(texts: Iterable[str]) -> tuple[str, ...]:

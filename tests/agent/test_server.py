@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
 from tests.secrets.fakes import KEY
-from tests.support.contracts import CALL_LINE, REENTRANT, renamed
+from tests.support.contracts import CALL_LINE, GUARDED, REENTRANT, UNGUARDED, renamed
 from tests.support.project import CHECKOUT
 
 YES, NO = (
@@ -157,3 +157,16 @@ def test_without_the_extra_it_says_how_to_install_it(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     run = project.run("mcp")
     assert (run.status, "pip install '.[mcp]'" in run.err) == (2, True)
+
+
+def test_an_audit_since_a_ref_finds_regressions(repo):
+    repo.commit({"A.sol": GUARDED, "Old.sol": REENTRANT})
+    repo.write({"A.sol": UNGUARDED})
+
+    async def conversation(agent):
+        found = (await agent.call("audit", changed_since="HEAD"))["items"]
+        assert "regression/access_opened" in [each["rule"] for each in found]
+        assert {each["path"] for each in found} == {"A.sol"}
+        assert "nowhere" in await agent.error("audit", changed_since="nowhere")
+
+    talk(repo, conversation)

@@ -88,3 +88,20 @@ def test_a_removed_line_shows_no_key(repo):
         out = repo.run(*SINCE, f"--format={shape}").out
         assert "condition_lost" in out
         assert key[4:20] not in out
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_fault_that_the_same_edit_brings_is_told_with_the_regression(repo, format):
+    guarded = """contract Safe {
+        address owner = msg.sender;
+        function close() external {
+            require(msg.sender == owner);
+            selfdestruct(payable(msg.sender));
+        }
+    }"""
+    repo.commit({"A.sol": guarded})
+    repo.write({"A.sol": edited(guarded, "require(msg.sender == owner);", "")})
+    assert [name for _, name, _ in repo.alerts(SINCE[1])] == ["regression", "selfdestruct"]
+    shown = repo.run(*SINCE, f"--format={format}").out
+    assert shown.count("-->") + shown.count("#### 🔴") == 1
+    assert re.search(r"(?i)also.*selfdestruct/unprotected", shown)

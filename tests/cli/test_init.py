@@ -58,3 +58,11 @@ def test_an_unknown_ref_writes_nothing(repo):
     run = repo.write({"A.sol": SAFE}).run(*INIT, "--deployed=v9")
     assert (run.status, "'v9' is not a commit" in run.err) == (2, True)
     assert not any((repo.folder / name).exists() for name in FILES)
+
+
+def test_a_ref_that_would_move_or_cannot_be_fetched_is_written_as_its_commit(repo):
+    commit = repo.commit({"A.sol": SAFE})
+    for ref in ("HEAD", commit[:8]):
+        repo.run(*INIT, f"--deployed={ref}")
+        assert f'deployed = "{commit}"' in written(repo)[FILES[0]]
+        repo.write({FILES[0]: None})
