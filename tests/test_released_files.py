@@ -54,6 +54,8 @@ def test_a_report_keeps_its_fields_and_fingerprints(old):
 
 def test_a_report_can_still_be_proven_from(old, monkeypatch):
     monkeypatch.setenv("PATH", str(MODULES / ".bin"), prepend=os.pathsep)
+    token = "interface IERC20 { function transfer(address, uint256) external returns (bool); }"
+    old.write({"node_modules/@openzeppelin/contracts/token/ERC20/IERC20.sol": token})
     run = old.run("prove", "--from=report.json", "--no-baseline", "--class=access_control", "--format=json")
     proofs = [f["proof"]["status"] for f in json.loads(run.out)["findings"] if f["location"]["path"] == "src/Vault.sol"]
     assert proofs == ["proven"]

@@ -32,6 +32,11 @@ def expects_no_result(trace: Trace, call: Call) -> bool:
     return _family(call) in _wrapped_tokens(trace.deployment)
 
 
+def expects_false(trace: Trace, call: Call) -> bool:
+    """The result of moving the same token is checked elsewhere."""
+    return _family(call) in _checked_tokens(trace.deployment)
+
+
 def _family(call: Call) -> object:
     """The variable that holds the token. Those that arrive as arguments count as one."""
     place = loaded_from(call.target)
@@ -42,6 +47,12 @@ def _family(call: Call) -> object:
 def _measured_tokens(deployment: Deployment) -> set[object]:
     pulls = ((trace, t.call) for trace in deployment.transactions for t in token_transfers(trace) if t.is_incoming)
     return {_family(call) for trace, call in pulls if is_measured(trace, call)}
+
+
+@remembered
+def _checked_tokens(deployment: Deployment) -> set[object]:
+    moves = ((trace, t.call) for trace in deployment.transactions for t in token_transfers(trace))
+    return {_family(call) for trace, call in moves if call.message.wrapper or trace.flows_to(call, "check")}
 
 
 @remembered

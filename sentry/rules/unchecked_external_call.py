@@ -6,7 +6,7 @@ from sentry.analysis.call_results import first_results_used, is_shown_to_have_co
 from sentry.findings import Severity, Tier
 from sentry.program.types import UNKNOWN
 from sentry.protocols import names
-from sentry.protocols.assumptions import expects_no_result, takes_any_token
+from sentry.protocols.assumptions import expects_false, takes_any_token
 from sentry.protocols.tokens import Token, is_generic, measured_around, token_of, token_transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
@@ -102,8 +102,8 @@ def _may_be_library(call: Call) -> bool:
 
 
 def _is_one_known(trace: Trace, call: Call, token: Token) -> bool:
-    """The code is written for one token, which it calls by name and never wraps, so the team knows how it fails."""
-    doubted = takes_any_token(trace) or is_generic(call) or expects_no_result(trace, call)
+    """The code is written for one token, which it calls by name and never checks, so the team knows how it fails."""
+    doubted = takes_any_token(trace) or is_generic(call) or expects_false(trace, call)
     return token is Token.FIXED and not doubted and call.frame.function.file.version >= (0, 5)
 
 
