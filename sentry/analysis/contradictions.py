@@ -9,10 +9,10 @@ from sentry.analysis.origins import written_value
 from sentry.analysis.switches import is_whole
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Check, Write
+from sentry.trace.events import Check, Opaque, Write
 from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace
-from sentry.trace.values import Value, make, negation
+from sentry.trace.values import UNKNOWN, Value, make, negation
 
 _COMPOUND = ("&&", "||", "!")
 
@@ -48,6 +48,8 @@ def _differ(subject: Value, one: Value, other: Value) -> bool:
     """Two constants, or two accounts that are kept apart and that the one caller is to be."""
     if one.number is not None and other.number is not None:
         return True
+    if one.op == other.op == "load" and one.data == other.data:
+        return False  # one variable, before and after a change
     return subject.op == "sender" and not any(each.op in ("input", "origin") for each in (one, other))
 
 
@@ -81,6 +83,39 @@ def _passed_before(trace: Trace, check: Check, write: Write) -> bool:
 @remembered
 def _first_runs(trace: Trace) -> dict[object, Check]:
     return {check.node: check for check in reversed(trace.requirements)}
+
+
+def opposed_requirements(trace: Trace) -> Iterator[tuple[Check, Check]]:
+    """Two requirements on every path, of which one denies the other, with nothing changed in between."""
+    if not trace.is_entry or len(trace.requirements) < 2:
+        return
+    answers = {frame.results[0]: frame for frame in trace.frames if frame.function.is_view and len(frame.results) == 1}
+    seen: dict[tuple[object, bool], Check] = {}
+    for check in (each for each in trace.requirements if not each.loop):
+        for atom in _conjuncts(check.condition):
+            holds = atom.op not in ("!", "!=", "<=")
+            claim = atom if holds else negation(atom)
+            # A view with a loop has a new value at each call, so it goes by its name and its arguments.
+            frame = answers.get(claim)
+            subject = (frame.function, *[each.key for each in frame.arguments]) if frame else claim.key
+            first = seen.get((subject, not holds))
+            if first and _is_undisturbed(trace, first, check) and not claim.comes_from(UNKNOWN):
+                yield first, check
+            elif not claim.is_constant or frame:
+                seen[subject, holds] = check
+
+
+def _conjuncts(condition: Value) -> list[Value]:
+    if condition.op == "&&":
+        return [atom for part in condition.args for atom in _conjuncts(part)]
+    if condition.op == "!" and condition.args[0].op == "||":
+        return [atom for part in condition.args[0].args for atom in _conjuncts(negation(part))]
+    return [condition]
+
+
+def _is_undisturbed(trace: Trace, first: Check, second: Check) -> bool:
+    between = second.past & ~first.past & (trace.action_bits | trace.of_kind(Write) | trace.of_kind(Opaque))
+    return not between and second.always_follows(first) and trace.always_before(trace.events[0], second.bit)
 
 
 def unmet_states(trace: Trace) -> Iterator[tuple[Check, Place, Value, Write]]:

@@ -354,6 +354,8 @@ def _type_property(call: nodes.Call, name: str) -> Operand:
     argument = call.arguments[0] if call.arguments else None
     named = argument.type if isinstance(argument, nodes.TypeExpression) else None
     number = types.elementary(named.name) if isinstance(named, nodes.ElementaryType) else UNKNOWN
+    if name == "interfaceId" and isinstance(argument, nodes.Identifier | nodes.Member):
+        return Operand(Term("symbol", (), f"type({argument.name}).interfaceId"), UNKNOWN)
     if not number.is_integer or name not in ("min", "max"):
         return Operand(Term("symbol", (), name), UNKNOWN)
     size = 1 << (number.bits - (number.kind == "int"))

@@ -85,7 +85,7 @@ def _is_approval(call: Call) -> bool:
 
 def misdirected_permits(trace: Trace) -> Iterator[tuple[Call, Transfer]]:
     """A permit names the recipient as spender, and this contract then spends it."""
-    permits = [call for call in trace.actions if call.name in conventions.PERMIT_CALLS and len(call.arguments) == 7]
+    permits = [call for call in trace.actions if call.name == "permit" and len(call.arguments) == 7]
     pulls = {(each.source.key, each.recipient.key): each for each in token_transfers(trace)} if permits else {}
     for permit in permits:
         owner, spender = permit.arguments[:2]

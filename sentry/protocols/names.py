@@ -12,6 +12,7 @@ TOKEN_WRAPPERS = {
     ("safeTransfer", 3): "transfer",
     ("safeTransferFrom", 4): "transferFrom",
     ("safeTransferFrom2", 4): "transferFrom",
+    ("safePermit", 8): "permit",
     ("safeApprove", 3): "approve",
     ("forceApprove", 3): "forceApprove",
     ("safeApproveWithRetry", 3): "forceApprove",

@@ -12,7 +12,7 @@ from sentry.rules.claims import Claim, doubt, in_contract, kind
 from sentry.rules.exposures import unless_protected
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Event
+from sentry.trace.events import Call, Event
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED
@@ -61,6 +61,9 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
                     says = f"repeats one msg.value for every call in the batch, and {wording.function(user)} counts it"
                     yield Claim(call, says, "each round sees the whole msg.value", [(credit, "counted here")])
                     break
+        elif call.loop and call.sent.op == "callvalue" and _is_in_every_round(trace, call):
+            says = "sends the whole msg.value on in every round of a loop"
+            yield Claim(call, says, "the second round has none left", within=[call.loop], severity=Severity.MEDIUM)
     for write in trace.writes:
         value = write.value
         if write.loop and value.op == "+" and value.args[1].op == "callvalue" and is_open(trace, write):
@@ -88,6 +91,12 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
                     may_be_intended=check.loop is None or check.loop.frame is not check.frame,
                 ),
             )
+
+
+def _is_in_every_round(trace: Trace, call: Call) -> bool:
+    """No branch inside the loop picks the round in which it happens."""
+    branches = (check for check in trace.checks if check.loop is call.loop and call.always_follows(check))
+    return sum(not check.enforced for check in branches) <= 1  # the loop's own test
 
 
 @remembered

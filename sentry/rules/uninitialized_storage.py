@@ -13,7 +13,7 @@ from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Read
+from sentry.trace.events import Note, Read
 from sentry.trace.places import Place, loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.uses import first_write_through, is_passed_around, writes_over
@@ -138,17 +138,20 @@ def memory_copy(trace: Trace) -> Iterator[Claim]:
     """A change to a copy of storage that nothing stores or reads."""
     for note in trace.noted("memory_write") if not trace.function.is_view else ():
         place = loaded_from(note.operands[0])
-        if (
-            not place
-            or trace.flows_to(note, "anything")
-            or note.frame.function.is_view
-            or is_passed_around(trace, note)
-        ):
+        if not place or note.frame.function.is_view:
+            continue
+        if (trace.flows_to(note, "anything") or is_passed_around(trace, note)) and not _is_only_announced(trace, note):
             continue
         is_parameter = any(argument.event is note.operands[0].event for argument in note.frame.arguments)
         if not is_parameter and not writes_over(trace, place):
             says = f"changes a memory copy of {place.name} and never stores it"
             yield Claim(note, says, "lost when the function ends", [(note.operands[0].event, "copied here")])
+
+
+def _is_only_announced(trace: Trace, change: Note) -> bool:
+    """An event tells of the change, and it goes into no condition, write or call."""
+    acts = trace.flows_to(change, "check", "effect") or any(change.feeds(call) for call in trace.calls)
+    return trace.is_entry and not acts and any(change.feeds(emit) for emit in trace.emits)
 
 
 def _is_upgradeable(deployment: Deployment) -> bool:

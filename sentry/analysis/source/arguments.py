@@ -90,7 +90,13 @@ def deviations(source: Source) -> Iterator[Deviation]:
                 if sibling.spelling(other.callee) == source.spelling(call.callee)
                 and len(other.arguments) == len(call.arguments)
             ]
-            if theirs and all(_is_given(sibling, other) for sibling, other in theirs):
+            is_one_case = any(
+                source.spelling(other.callee) == source.spelling(call.callee)
+                and _is_given(source, other.arguments[position])
+                for other in source.all(nodes.Call)
+                if theirs and len(other.arguments) == len(call.arguments)
+            )
+            if theirs and not is_one_case and all(_is_given(sibling, other) for sibling, other in theirs):
                 yield Deviation(argument, call, theirs)
 
 

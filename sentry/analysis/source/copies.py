@@ -113,12 +113,16 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
         return  # a constant that selects a case is no renaming
     if any(words[1] in _pieces(name) for name in old):
         return  # the original speaks of both sides
+    if any(a != b and words[0] in _pieces(b) for a, b in pairs):
+        return  # the word has a second meaning, which the copy keeps
     left = [at for at, (a, b) in enumerate(pairs) if a == b and words[0] in _pieces(a)]
     if len(left) != 1:
         return
     name = old[left[0]]
     if old[left[0] - 1] == name:
         return  # the original pairs a value with itself, and the copy has two to pair
+    if words[0] in (b"to", b"from") and words[0] in _pieces(name)[1:-1]:
+        return  # it names a conversion, as in daysToDate
     here, there = _use(copy, second, left[0]), _use(original, first, left[0])
     only_reports = any(covers(revert, here) for revert in copy.all(nodes.Revert))
     if not only_reports and (wanted := _counterpart(copy, name, words)):

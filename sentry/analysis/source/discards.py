@@ -91,7 +91,7 @@ def idle_statements(source: Source) -> Iterator[tuple[nodes.Expression, Function
 
 
 def _assigns_itself(source: Source, assignment: nodes.Assignment) -> bool:
-    """On a plain local, or under `if (false)`, `x = x` only quiets the compiler."""
+    """On a plain local, or under `if (false)`, or with no parameter left over, `x = x` only quiets the compiler."""
     target, value = assignment.target, assignment.value
     if assignment.operator != "=" or type(target) is not type(value) or name_of(target) != name_of(value):
         return False
@@ -100,7 +100,9 @@ def _assigns_itself(source: Source, assignment: nodes.Assignment) -> bool:
     if any(isinstance(each.condition, nodes.Boolean) for each in source.around(assignment, nodes.If)):
         return False
     contract = source.function.contract
-    return target not in source.local_of or bool(contract and contract.member(name_of(target)))
+    if target in source.local_of:
+        return bool(contract and contract.member(name_of(target)))
+    return any(each.variable.name and not each.reads for each in source.parameters)  # which was meant instead
 
 
 def _is_on_number(source: Source, call: nodes.Call) -> bool:
@@ -156,6 +158,8 @@ def is_correction(source: Source, local: Local, store: Store) -> bool:
     """A number is worked out for a variable that was there before, and the function then acts without it."""
     if not (isinstance(store, nodes.Assignment) and store.operator == "="):
         return False
+    if local.role == "local" and not local.reads and isinstance(store.value, nodes.Call):
+        return False  # a result that is only given a name
     later = (call for call in source.all(nodes.Call) if call.start >= store.end and call.arguments)
     acts = any(
         not any(source.around(call, nodes.Emit)) and not _are_alternatives(source, store, call) for call in later
@@ -178,3 +182,35 @@ def is_callback(source: Source) -> bool:
 def is_account_or_amount(source: Source, local: Local) -> bool:
     kind = source.function.scope.type_of(local.variable.type).kind
     return kind in ("address", "uint") and source.function.is_entry and not source.function.is_view
+
+
+def unset_locals(source: Source) -> Iterator[tuple[Local, nodes.Node]]:
+    """A local that nothing sets, with the read that decides a branch, is a factor, is called or picks an element."""
+    for local in source.locals.values():
+        if local.role != "local" or local.stores or local.in_assembly or not local.reads:
+            continue
+        declaration = next((each for each in source.all(nodes.Declaration) if local.variable in each.variables), None)
+        parents = [(read, source.parents.get(read)) for read in local.reads]
+        if not declaration or any(isinstance(p, nodes.Unary) and p.operator in ("++", "--") for _, p in parents):
+            continue
+        if use := next((read for read in local.reads if _needs_a_value(source, local, read)), None):
+            yield local, use
+
+
+def _needs_a_value(source: Source, local: Local, read: nodes.Node) -> bool:
+    declared, parent = source.type_of(read), source.parents.get(read)
+    if declared.kind == "bool":
+        is_chosen = isinstance(parent, nodes.Conditional) and parent.condition is read
+        return is_chosen or isinstance(parent, nodes.If | nodes.Unary | nodes.Binary)
+    if declared.is_integer:
+        return isinstance(parent, nodes.Binary) and parent.operator in ("*", "/", "+", "-")
+    if declared.is_account:
+        call = source.parents.get(parent) if isinstance(parent, nodes.Member) else None
+        return (
+            isinstance(call, nodes.Call)
+            and call.callee is parent
+            and (declared.kind == "address" or bool(declared.contract))
+        )
+    written = local.variable.type
+    is_empty = written and local.variable.location == "memory" and source.spelling(written).endswith(b"[]")
+    return bool(is_empty and isinstance(parent, nodes.Index) and parent.base is read)

@@ -229,3 +229,70 @@ def seeks_one(source: Source, counted: Counted, pop: nodes.Call) -> bool:
 
 def can_leave(source: Source, counted: Counted) -> bool:
     return any(covers(counted.loop, each) for each in (*source.all(nodes.Break), *source.all(nodes.Return)))
+
+
+def fixed_element(source: Source, counted: Counted) -> nodes.Index | None:
+    """The loop counts through an array, never uses its counter, and picks one fixed element in each round."""
+    array = length_of(source, counted.bound)
+    if not array or counted.uses or any(covers(counted.loop.body, read) for read in counted.counter.reads):
+        return None
+    if any(covers(counted.loop, call) for call, popped in pops(source) if popped == array):
+        return None
+    picks = (each for each in inside(counted.loop.body, nodes.Index) if isinstance(each.index, nodes.Number))
+    return next((each for each in picks if source.spelling(each.base) == array), None)
+
+
+def replaced_sums(source: Source) -> Iterator[tuple[Local, nodes.Assignment, nodes.Loop]]:
+    """A number that starts at zero, that each round sets to a product of its own, and that is used after the loop."""
+    for local in source.locals.values() if source.has(nodes.Loop) else ():
+        stores = [each for each in local.stores if not isinstance(each.value, nodes.Number)]
+        store = stores[0] if len(stores) == 1 and local.role != "parameter" and not local.in_assembly else None
+        if not (isinstance(store, nodes.Assignment) and store.operator == "=" and store.target in source.local_of):
+            continue
+        loop = next(source.around(store, nodes.Loop), None)
+        if not loop or covers(loop, local.variable) or source.type_of(store.target).kind != "uint":
+            continue
+        is_used = local.role == "result" or any(read.start >= loop.end for read in local.reads)
+        steers = any(covers(loop, read) and not _is_logged(source, read) for read in local.reads)
+        leaves = any(covers(loop, each) for each in (*source.all(nodes.Break), *source.all(nodes.Return)))
+        if is_used and not steers and not leaves and _is_product(store.value) and not _picks_one(source, store, loop):
+            yield local, store, loop
+
+
+def _is_logged(source: Source, read: nodes.Node) -> bool:
+    return any(source.around(read, nodes.Emit)) or any(
+        name_of(c.callee) == "log" for c in source.around(read, nodes.Call)
+    )
+
+
+def _is_product(value: nodes.Expression) -> bool:
+    return any(each.operator in ("*", "/") for each in inside(value, nodes.Binary)) or any(
+        name_of(each.callee).lower().startswith(("mul", "div")) for each in inside(value, nodes.Call)
+    )
+
+
+def _picks_one(source: Source, store: nodes.Assignment, loop: nodes.Loop) -> bool:
+    """The branch is a search: for an equal element, or for the best so far by a figure that it then replaces."""
+    for branch in (each for each in source.around(store, nodes.If) if covers(loop, each)):
+        if any(each.operator == "==" for each in inside(branch.condition, nodes.Binary)):
+            return True
+        tested = filter(None, map(source.local_of.get, inside(branch.condition, nodes.Identifier)))
+        if any(covers(branch, each) for local in tested for each in local.stores):
+            return True
+    return False
+
+
+def shrinks_its_set(source: Source, counted: Counted) -> nodes.Call | None:
+    """A rising loop over `set.at(i)` removes from that set, which moves its last member to the place just seen."""
+    if counted.test.operator != "<" or not counted.loop.step or len(counted.moves) != 1 or b"remove" not in source.raw:
+        return None
+    calls = [
+        (call, call.callee) for call in inside(counted.loop.body, nodes.Call) if isinstance(call.callee, nodes.Member)
+    ]
+    walked = {
+        source.spelling(callee.base)
+        for call, callee in calls
+        if callee.name == "at" and call.arguments and source.local_of.get(call.arguments[0]) is counted.counter
+    }
+    removals = (call for call, callee in calls if callee.name == "remove" and source.spelling(callee.base) in walked)
+    return None if can_leave(source, counted) else next(removals, None)

@@ -10,6 +10,7 @@ from sentry.analysis.initializers import demanded_unset
 from sentry.analysis.locks import mutexes
 from sentry.analysis.switches import is_switch
 from sentry.analysis.upkeep.changes import (
+    LOWERS,
     RAISES,
     SETS,
     Change,
@@ -266,7 +267,8 @@ def settled_for_caller(trace: Trace) -> Iterator[tuple[Change, Write]]:
         for change in found:
             if change.amount and len(change.write.place.keys) == len(change.write.named_accounts) == 1:
                 for write in filter(None, (settlement(change, other) for other in callers if other != slot)):
-                    if not _is_tied_to_caller(trace, change.write):
+                    is_shared = change.write.place.keys[0].key in [key.key for key in write.place.keys]  # as a pool is
+                    if not (is_shared or _is_tied_to_caller(trace, change.write)):
                         yield change, write
 
 
@@ -322,7 +324,18 @@ def is_cap(omission: Omission) -> bool:
     """Each keeper holds the raised variable below one setting."""
     conditions = [keeper.event.condition for keeper in omission.keepers if isinstance(keeper.event, Check)]
     limits = [loaded_from(uncast(each.args[1])) if each.op in ("<", "<=") else None for each in conditions]
-    return omission.change.way == RAISES and all(limit and limit.name == omission.subject for limit in limits)
+    change = omission.change
+    is_brought_in = change.amount and (change.amount.is_constant or change.amount.origins & (ARGUMENT | CALLVALUE))
+    is_moved = change.amount and any(
+        each.way == LOWERS and each.amount and each.amount.key == change.amount.key
+        for found in changes(change.trace).values()
+        for each in found
+    )
+    return (
+        change.way == RAISES
+        and bool(is_brought_in and not is_moved)
+        and all(limit and limit.name == omission.subject for limit in limits)
+    )
 
 
 def is_same_business(omission: Omission) -> bool:

@@ -31,6 +31,9 @@ def fixed_condition(trace: Trace) -> Iterator[Claim]:
     for check, write in contradictions.refuted_requirements(trace):
         says = f"requires {write.place.name} to be as it was, after it has changed that itself"
         yield Claim(check, says, "always reverts here", [(write, "changed here")], frame=trace.root)
+    for first, second in contradictions.opposed_requirements(trace):
+        says = "requires one thing and then its opposite, so it always reverts"
+        yield Claim(second, says, "the opposite", [(first, "required first")], within=[first], frame=trace.root)
     for check, place, wanted, write in contradictions.unmet_states(trace):
         says = f"requires {place.name} to be {wanted.label}, which nothing ever stores there"
         yield Claim(check, says, "always reverts", [(write, "only other constants are stored")])
@@ -77,6 +80,10 @@ def swap_and_pop(trace: Trace) -> Iterator[Claim]:
 @also_written("consistency/swap_and_pop")
 def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
     """A `pop` that drops another element than the one meant, or a loop that skips the one that it has moved."""
+    for counted in loops.counted_loops(source).values():
+        if removal := loops.shrinks_its_set(source, counted):
+            says = "removes from the set that it counts through, and steps past the member that fills the gap"
+            yield Claim(source.at(removal), says, "moves the last member", [(source.at(counted.loop), "goes on")])
     for pop, array in loops.pops(source):
         if meant := loops.pops_another(source, pop, array):
             says = "pops the last element without moving it to the place of the one that is to go"

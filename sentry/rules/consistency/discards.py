@@ -10,6 +10,7 @@ from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
 from sentry.solidity import nodes
+from sentry.trace.events import Write
 from sentry.trace.trace import Trace
 
 
@@ -58,7 +59,8 @@ def ignored_cap(trace: Trace) -> Iterator[Claim]:
     """An argument that is capped in one place, and moved or booked in full in another."""
     for raw, capped, amount in ignored_clamps(trace):
         says = f"caps {wording.named(trace, amount)} in one place and uses all of it in another"
-        yield Claim(raw, says, "the full amount", [(capped, "the capped amount")], within=[capped])
+        lead = doubt(may_be_intended=isinstance(raw, Write))  # the books may hold what was asked for
+        yield Claim(raw, says, "the full amount", [(capped, "the capped amount")], lead, within=[capped])
 
 
 @written_kind(
@@ -109,4 +111,14 @@ def unset_result(source: Source) -> Iterator[Claim]:
         steps = [(source.at(unset.setter), "only this path sets it")]
         yield Claim(
             source.at(result), f"leaves {what} unset on one path", "can be the default", steps, "may_be_intended"
+        )
+
+
+@written_kind("consistency/unset_local", "A local is used and never set", Severity.MEDIUM, "set it before it is used")
+def unset_local(source: Source) -> Iterator[Claim]:
+    """A flag, a factor, a contract or an array that keeps its default, though the function relies on it."""
+    for local, read in discards.unset_locals(source):
+        says = f"relies on {local.variable.name}, which it never sets"
+        yield Claim(
+            source.at(read), says, "always the default", [(source.at(local.variable), "declared with no value")]
         )

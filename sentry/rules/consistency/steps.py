@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.analysis.guards import is_open
-from sentry.analysis.upkeep import steps
+from sentry.analysis.upkeep import steps, twins
 from sentry.analysis.upkeep.changes import RAISES
 from sentry.analysis.upkeep.steps import Omission
 from sentry.findings import Severity, Tier
@@ -12,6 +12,7 @@ from sentry.protocols.amounts import tokens_that_may_be_ether
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.consistency.sides import listed
+from sentry.trace.events import Write
 from sentry.trace.trace import Trace
 
 
@@ -140,4 +141,28 @@ def skipped_ether_case(trace: Trace) -> Iterator[Claim]:
             "reverts for Ether",
             [(test, "elsewhere it is tested"), (payment.call, "and Ether is paid")],
             doubt(may_be_intended=transfer.call.target.event.place.keys),
+        )
+
+
+@kind(
+    "consistency/lax_twin",
+    "One of two ways to do the same thing skips a check or a record",
+    Severity.MEDIUM,
+    "move the step into the code that both share",
+    needs="writes",
+)
+def lax_twin(trace: Trace) -> Iterator[Claim]:
+    """`transferFrom` beside `transfer`, `mint` beside `deposit` or `redeem` beside `withdraw`, with less to it."""
+    for found in twins.bypasses(trace):
+        strict, lax, name = wording.function(found.strict), wording.function(found.lax), found.place.name
+        verb = "updates" if isinstance(found.event, Write) else "tests"
+        is_lax = trace is found.lax
+        yield Claim(
+            trace.events[0] if is_lax else found.event,
+            f"does what {strict} does, but never {verb} {name}"
+            if is_lax
+            else f"{verb} {name}, but the inherited {lax} does the same job without that",
+            "a way round",
+            [(found.event, f"{strict} {verb} it")],
+            frame=trace.root,
         )

@@ -6,7 +6,7 @@ from sentry.analysis.source import arguments, copies, loops
 from sentry.analysis.source.function import Source
 from sentry.analysis.upkeep.steps import settled_for_caller
 from sentry.findings import Severity
-from sentry.protocols import amounts
+from sentry.protocols import amounts, records
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
@@ -21,7 +21,7 @@ from sentry.trace.trace import Trace
     needs="writes",
 )
 def wrong_account(trace: Trace) -> Iterator[Claim]:
-    """A named account's balance changes, and only the caller's rewards are settled."""
+    """A named account's balance changes, and only the caller's rewards are settled, or another's entry is read."""
     for change, settled in settled_for_caller(trace):
         yield Claim(
             change.write,
@@ -30,6 +30,9 @@ def wrong_account(trace: Trace) -> Iterator[Claim]:
             [(settled, "the caller is")],
             within=[settled],
         )
+    for write, read in records.crossed_entries(trace):
+        says = f"changes {wording.written(write)} on the strength of {wording.text(read)}, another account's entry"
+        yield Claim(write, says, "this entry is changed", [(read, "and this one is read")], within=[read])
 
 
 @also_written("consistency/wrong_account")
@@ -85,7 +88,7 @@ def wrong_spender(trace: Trace) -> Iterator[Claim]:
     "consistency/wrong_index", "A loop uses another loop's counter or array", Severity.MEDIUM, "use this loop's own"
 )
 def wrong_index(source: Source) -> Iterator[Claim]:
-    """A nested loop with the outer counter in place of its own, or one stray use of another loop's array."""
+    """A nested loop with the outer counter in place of its own, a fixed index, or another loop's array."""
     for counted in loops.counted_loops(source).values():
         if found := loops.outer_counter(source, counted):
             node, outer = found
@@ -96,6 +99,11 @@ def wrong_index(source: Source) -> Iterator[Claim]:
                 says,
                 "the outer loop's counter",
                 [(source.at(counted.loop), f"this loop counts {own}")],
+            )
+        if fixed := loops.fixed_element(source, counted):
+            says = f"uses {code(source, fixed)} in every round, and never {counted.counter.variable.name}"
+            yield Claim(
+                source.at(fixed), says, "always the same element", [(source.at(counted.loop), "counts them all")]
             )
         if strayed := loops.stray_array(source, counted):
             stray, usual, home = strayed

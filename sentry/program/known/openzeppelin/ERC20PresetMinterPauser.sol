@@ -9,7 +9,11 @@ contract ERC20PresetMinterPauser is Context, AccessControlEnumerable, ERC20Burna
 
     constructor(string memory name, string memory symbol) {
         _grantRole(DEFAULT_ADMIN_ROLE, _msgSender());
+        _grantRole(MINTER_ROLE, _msgSender());
+        _grantRole(PAUSER_ROLE, _msgSender());
     }
+
+    // upgradeable: function initialize(string memory name, string memory symbol) public virtual initializer { __ERC20PresetMinterPauser_init(name, symbol); }
 
     function mint(address to, uint256 amount) public virtual onlyRole(MINTER_ROLE) {
         _mint(to, amount);

@@ -1,0 +1,93 @@
+"""The right steps, in an order or a form that loses what one of them did."""
+
+from collections.abc import Iterator
+
+from sentry.analysis.source import loops
+from sentry.analysis.source.function import Source
+from sentry.findings import Severity
+from sentry.protocols import records
+from sentry.protocols.accruals import outdated_uses
+from sentry.rules import wording
+from sentry.rules.claims import Claim, also_written, doubt, kind
+from sentry.rules.consistency.sides import listed
+from sentry.trace.trace import Trace
+
+
+@kind(
+    "consistency/wrong_order",
+    "One step spoils what another needs",
+    Severity.MEDIUM,
+    "read the entry before clearing it, and clear the old entry before setting the new one",
+    needs="writes",
+)
+def wrong_order(trace: Trace) -> Iterator[Claim]:
+    """An entry that is read after it was cleared, or a right that is granted before the old one is revoked."""
+    for read, write, use in records.cleared_reads(trace):
+        says = f"reads {read.place.name} after clearing it, and goes on with zero"
+        yield Claim(read, says, "zero by now", [(write, "cleared here"), (use, "used here")], within=[write])
+    for grant, revocation in records.undone_grants(trace):
+        yield Claim(
+            revocation,
+            f"clears {grant.place.name} for the old account after setting it for the new, which can be the same",
+            "then nobody has it",
+            [(grant, "set here")],
+            severity=Severity.LOW,
+            within=[grant],
+        )
+
+
+@kind(
+    "consistency/stale_accrual",
+    "A figure that grows with time is used before it is brought up to date",
+    Severity.MEDIUM,
+    "accrue first",
+    needs="changes_state",
+)
+def stale_accrual(trace: Trace) -> Iterator[Claim]:
+    """An index or a debt that prices an effect before the accrual, or with none where the other users have one."""
+    for use in outdated_uses(trace):
+        name = use.read.place.name
+        if use.later:
+            says = f"works with {name} as it was before the same call accrues it"
+            yield Claim(
+                use.read,
+                says,
+                "not yet up to date",
+                [(use.later, "accrued only here")],
+                "may_be_intended",
+                within=[use.later],
+            )
+        else:
+            yield Claim(
+                use.read,
+                f"works with {name} without accruing it first, unlike {listed(each.trace for each in use.keepers)}",
+                "as of the last accrual",
+                [(each.write, f"{wording.function(each.trace)} accrues it") for each in use.keepers[:3]],
+                doubt(
+                    may_be_intended=use.others,
+                    depends_on_other_contract=any(call.precedes(use.read) for call in trace.actions),
+                ),
+                frame=trace.root,
+            )
+
+
+@kind(
+    "consistency/lost_sum",
+    "An amount replaces the earlier ones that it should join",
+    Severity.MEDIUM,
+    "add to it with +=",
+    needs="writes",
+)
+def lost_sum(trace: Trace) -> Iterator[Claim]:
+    """A deposit that is stored over the account's last one."""
+    for change, payment in records.replaced_deposits(trace):
+        says = f"stores a deposit over {wording.written(change.write)}, so an earlier one is lost"
+        yield Claim(change.write, says, "the old amount is never read", [(payment.call, "paid in")] if payment else [])
+
+
+@also_written("consistency/lost_sum")
+def lost_sum_in_text(source: Source) -> Iterator[Claim]:
+    """A loop that works an amount out in each round, and keeps only the last."""
+    for local, store, loop in loops.replaced_sums(source):
+        says = f"replaces {local.variable.name} in each round of a loop, so only the last round counts"
+        yield Claim(source.at(store), says, "earlier rounds are lost", [(source.at(loop), "no round reads it")])
