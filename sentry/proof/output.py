@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator
 
 from sentry.reports.json_report import render_json
-from sentry.reports.markup import code, fenced, prose
+from sentry.reports.markup import code, fenced, prose, sentence
 from sentry.results import Proof, Report, Result
 from sentry.support.output import write_file
 from sentry.support.terminal import plural
@@ -31,7 +31,7 @@ def _blocks(report: Report, sandbox: str) -> Iterator[str]:
 
 def _section(result: Result, proof: Proof) -> Iterator[str]:
     finding = result.finding
-    yield f"## {proof.status.capitalize()}: {prose(finding.message)}"
+    yield f"## {proof.status.capitalize()}: {sentence(finding.message)}"
     place = code(f"{result.path}:{finding.location.line}")
     yield f"{finding.severity.capitalize()} · {code(finding.rule)} · {place} · {proof.seconds:g} s"
     yield f"**{'Harm' if proof.proven else 'Reason'}:** {prose(proof.reason)}"

@@ -10,7 +10,7 @@ from sentry import __version__
 from sentry.findings import Finding, Severity
 from sentry.outlines import Difference
 from sentry.reports.excerpt import Excerpts
-from sentry.reports.markup import code, fenced, prose, table
+from sentry.reports.markup import code, fenced, prose, sentence, table
 from sentry.reports.surface import DIFFERENCE_HEADING, difference_row
 from sentry.reports.wording import (
     acceptance,
@@ -105,7 +105,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
 
     def row(finding: Finding, url: str | None = page.head_url, mark: str = "") -> str:
         link = place(*finding.location[:2], url)
-        return f"- {mark}{link} {prose(finding.message)} ({finding.severity}, {code(finding.rule)})"
+        return f"- {mark}{link} {sentence(finding.message)} ({finding.severity}, {code(finding.rule)})"
 
     def rows(results: Iterable[Result]) -> list[str]:
         return [row(r.finding, mark=f"{_DOTS[r.finding.severity]} " * r.is_alert) + _why(r) for r in results]
@@ -170,13 +170,13 @@ def _alert(result: Result, link: str, excerpts: Excerpts, twins: list[Result]) -
     origin = "" if finding.origin == "static" else f" · origin: {prose(finding.origin)}"
     reach, (where, comment) = reach_text(result), acceptance(finding)
     parts = [
-        f"#### {_DOTS[finding.severity]} {prose(finding.message)}",
+        f"#### {_DOTS[finding.severity]} {sentence(finding.message)}",
         f"**{finding.severity.capitalize()}** · {code(finding.rule)} · {link}{origin}",
         fenced(excerpts.render(result)[1:]),
         table(finding.table),
         prose(reach[:1].upper() + reach[1:]),
-        *(f"**Also** {code(twin.finding.rule)}: {prose(twin.finding.message)}" for twin in twins),
-        finding.fix and f"**Fix:** {prose(finding.fix)}",
+        *(f"**Also** {code(twin.finding.rule)}: {sentence(twin.finding.message)}" for twin in twins),
+        finding.fix and f"**Fix:** {sentence(finding.fix)}",
         f"**Meant?** {prose(where[0].upper() + where[1:])}: {code(comment)}" if finding.is_regression else "",
         f"**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else "",
         *(_proof(result.proof) if result.proof else ()),

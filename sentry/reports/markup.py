@@ -9,11 +9,18 @@ _MAX_LENGTH = 600
 _PUNCTUATION = re.compile(r"([\\`*_\[\]|~$!#])")
 # GitHub finds mentions, issue numbers, emoji and addresses after it has parsed the Markdown, so escapes do not stop it.
 _LINKED_LATER = re.compile(r"[@#:](?=\S)|\bwww(?=\.)|\bGH(?=-\d)", re.I)
+_QUOTED = re.compile(r"(?<!\S)`((?:(?!www)[^`@#:/\\])+)`(?=[\s,.;:)']|$)")
 
 
 def prose(text: str) -> str:
     text = _LINKED_LATER.sub("\\g<0>\u2060", _shortened(text))
     return _PUNCTUATION.sub(r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def sentence(text: str) -> str:
+    """Prose in which the names between backticks are shown as code."""
+    parts = _QUOTED.split(_shortened(text))
+    return "".join(code(part) if index % 2 else prose(part) for index, part in enumerate(parts))
 
 
 def code(text: str) -> str:

@@ -49,7 +49,7 @@ def difference_row(difference: Difference, link: Callable[[str], str] = str) -> 
         who = f"{prose(difference.before.who)} → {who}"
     shown = notes[:_MOST_NOTES] + [f"and {len(notes) - _MOST_NOTES:,} more"] * (len(notes) > _MOST_NOTES)
     name = link(prose(f"{outline.contract}.{outline.signature}"))
-    cells = "<br>".join(prose(note).replace("-&gt;", "→") for note in shown)
+    cells = "<br>".join(prose(note).replace("-&gt;", "→") for note in shown) or "only who may call it"
     return f"| {name} | {f'**{who}**' if difference.widens_access else who} | {cells} |"
 
 

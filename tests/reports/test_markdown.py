@@ -7,6 +7,7 @@ from cmarkgfm.cmark import Options
 
 from sentry.findings import Problem, Tier
 from sentry.reports.markdown import Page, render_markdown
+from sentry.reports.markup import prose, sentence
 from sentry.results import Ignore, Result, Suppression
 from tests.support.findings import finding, report
 
@@ -79,3 +80,9 @@ def test_a_huge_report_fits_and_says_what_it_left_out():
     assert "must stay visible" in summary
     left_out = [int(number) for number in re.findall(r"_(\d+) more left out", summary)]
     assert sum(left_out) + summary.count("#L12)") == 1800
+
+
+def test_quoted_names_are_code_and_nothing_else_escapes():
+    assert sentence("sends `_token` to `to`, twice") == "sends `_token` to `to`, twice"
+    for hostile in ("see `https://x.example`", "ask `@someone`", "a `b``c` <img>", "\\`x` [a](b)"):
+        assert sentence(hostile) == prose(hostile)
