@@ -13,6 +13,7 @@ from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Check, Event, Input, Write
+from sentry.trace.lookup import masks_by
 from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import ARGUMENT, CALLVALUE, SENDER, Value
@@ -91,10 +92,18 @@ def is_vetted(trace: Trace, value: Value) -> bool:
     return value.key in _vetted(trace)
 
 
+def is_free_at(trace: Trace, value: Value, event: Event) -> bool:
+    """Like `from_caller`, but a list that is asked only on another branch does not count."""
+    vetting = _vetted(trace).get(value.key, 0)
+    elsewhere = is_input(value) and not trace.shares_path(event, vetting)
+    return from_caller(trace, value) or (bool(vetting) and elsewhere)
+
+
 @remembered
-def _vetted(trace: Trace) -> set[int]:
-    """Arguments that must be on a list that users cannot extend, or equal to something that they do not pick."""
-    found: set[int] = set()
+def _vetted(trace: Trace) -> dict[int, int]:
+    """Arguments that must be on a list that users cannot extend, or equal to something that they do not pick.
+    Each has the bits of the events that see to it."""
+    found: list[tuple[int, int]] = []
     required = 0
     for check in trace.checks:
         if not check.deps & ARGUMENT or not (check.enforced or (trace.actions and _gates_everything(trace, check))):
@@ -104,17 +113,17 @@ def _vetted(trace: Trace) -> set[int]:
         for part in (part for atom in demanded for part in atom.parts(ARGUMENT, conditions=True)):
             if part.op == "==":
                 pairs = (part.args, part.args[::-1])
-                found |= {a.key for a, b in pairs if b.number != 0 and not b.origins & (ARGUMENT | CALLER)}
+                found += [(a.key, check.bit) for a, b in pairs if b.number != 0 and not b.origins & (ARGUMENT | CALLER)]
             elif part.op == "load" and who_writes(trace.deployment, part.event.place) is not Writer.ANYONE:
-                found |= {key.key for key in part.event.place.keys}
+                found += [(key.key, check.bit) for key in part.event.place.keys]
     for call in trace.calls:
         asks = call.message.is_query and (call.bit & required or not (call.bit & trace.used or _may_fail(trace, call)))
         if asks and not call.target.origins & ARGUMENT and call.name not in names.TOKEN_AMOUNT_CALLS:
-            found |= {argument.key for argument in call.arguments}
+            found += [(argument.key, call.bit) for argument in call.arguments]
     for opaque in trace.opaque:
         if opaque in guards(trace):
-            found |= {argument.key for argument in opaque.arguments}
-    return found
+            found += [(argument.key, opaque.bit) for argument in opaque.arguments]
+    return masks_by(found)
 
 
 def _demands(condition: Value) -> list[Value]:

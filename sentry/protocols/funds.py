@@ -17,7 +17,7 @@ from sentry.trace.contents import loads
 from sentry.trace.events import Call, Check, Compute, Input, Read, Write
 from sentry.trace.lookup import Lookup
 from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace, depended_on
+from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.uses import calls_to, writes_over
 from sentry.trace.values import STORAGE, Value
 
@@ -115,6 +115,19 @@ def _payouts(trace: Trace) -> Lookup[Call]:
 
 def payout_behind(trace: Trace, check: Check) -> Call | None:
     return _payouts(trace).first(check.bit)
+
+
+def unowned_claims(trace: Trace) -> Iterator[Transfer]:
+    """The caller is paid what a record that they name is owed, and nothing on the way asks who they are."""
+    paid = [transfer for transfer in transfers(trace) if transfer.is_outgoing and transfer.recipient.op == "sender"]
+    for transfer in paid[:1] if not trace.opaque else ():
+        call = transfer.call
+        asks = bits(e for e in (*trace.checks, *trace.reads, *trace.writes) if e.deps & CALLER and not call.feeds(e))
+        if trace.shares_path(call, asks | payments_in(trace) | trace.action_bits & ~call.bit):
+            continue
+        owed = [read.place for read in trace.among(transfer.amount.deps, Read) if writes_over(trace, read.place)]
+        if any(is_input(key) for place in owed for key in place.keys) and not may_prove(trace):
+            yield transfer
 
 
 def diversions(trace: Trace) -> Iterator[Transfer]:

@@ -88,7 +88,7 @@ def _mints(trace: Trace, write: Write) -> bool:
         check.deps & named and check.deps & RESULT for check in trace.checks
     )
     taken = trace.shares_path(write, writes_computed_by(trace, "-")) or any(not t.is_outgoing for t in transfers(trace))
-    return not (related or taken) and (not place.is_callers or _is_spendable(trace.deployment, place))
+    return not (related or taken) and (not place.is_callers or is_spendable(trace.deployment, place))
 
 
 def _by_id(place: Place) -> bool:
@@ -97,7 +97,7 @@ def _by_id(place: Place) -> bool:
 
 
 @per_slot
-def _is_spendable(deployment: Deployment, place: Place) -> bool:
+def is_spendable(deployment: Deployment, place: Place) -> bool:
     """A holder can take from it, to pay another account or to be paid."""
     return any(
         write.place.is_callers and write.taken and (paid_out(trace) or len(reads_over(trace, place)) > 1)

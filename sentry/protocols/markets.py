@@ -2,17 +2,18 @@
 
 from sentry.analysis.bounds import facts
 from sentry.protocols import names
-from sentry.protocols.tokens import own_balances
+from sentry.protocols.tokens import holdings, own_balances
 from sentry.support.records import Record
 from sentry.trace import values
 from sentry.trace.answers import remembered
 from sentry.trace.contents import item_mark, items
 from sentry.trace.events import Call, Compute
-from sentry.trace.lookup import Lookup
+from sentry.trace.lookup import Lookup, grouped
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.values import Value
 
 _FOLLOWED_DEPTH = 3
+_DUST = 1000  # of a token's smallest unit
 
 
 class Trade(Record):
@@ -55,7 +56,7 @@ def _trade(call: Call) -> Trade | None:
         if is_minimum_name(name) and (value.op != "field" or value.origins & values.ARGUMENT)
     ]
     deadline = next((value for name, value in named if names.DEADLINE_NAME.match(name)), None)
-    if known and not minimums and (not any(declared) or "_" in call.name or call.name == "exchange"):
+    if known and not minimums and (not any(declared) or "_" in call.name or call.name in ("exchange", "trade")):
         minimums = [given[position] for position in known.minimums]
     if known and known.deadline is not None and not any(declared):
         deadline = given[known.deadline]
@@ -78,7 +79,7 @@ def is_with_market(trace: Trace, call: Call) -> bool:
 def _accepts_anything(minimum: Value) -> bool:
     if minimum.op == "tuple":
         return all(map(_accepts_anything, minimum.args))
-    return minimum.op == "blank" or minimum.number in (0, 1)
+    return minimum.op == "blank" or (minimum.number is not None and minimum.number <= _DUST)
 
 
 @remembered
@@ -95,8 +96,24 @@ def spot_bits(trace: Trace) -> int:
 def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
     if call.name in names.SPOT_PRICES:
         return _gives_amounts(trace, call)
+    if call.name == "balanceOf":
+        return bool(call.bit & _reserve_readings(trace))
     targets = trace.deployment.targets(call) if depth and call.message.is_query else []
-    return bool(targets) and all(_returns_spot(callee, depth) for callee in targets)
+    return any(_returns_spot(callee, depth) for callee in targets)
+
+
+@remembered
+def _reserve_readings(trace: Trace) -> int:
+    """The balances of two tokens that one other account holds, where one is divided by the other: a pool's price."""
+    held = [h for h in holdings(trace) if h.token and h.holder.op not in ("this", "sender", "input")]
+    found = 0
+    for readings in grouped((h.holder.key, h) for h in held).values() if len(held) > 1 else ():
+        if len({h.token.key for h in readings if h.token}) > 1:
+            own = bits(h.event for h in readings)
+            for ratio in ratios(trace):
+                above, below = ratio.left.deps & own, ratio.right.deps & own
+                found |= below if above & ~below else 0
+    return found
 
 
 def _gives_amounts(trace: Trace, call: Call) -> bool:

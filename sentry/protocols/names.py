@@ -95,6 +95,8 @@ TRADES = {
     ("addLiquidityETH", 6): Trade((2, 3), 5),
     ("removeLiquidity", 7): Trade((3, 4), 6),
     ("removeLiquidityETH", 6): Trade((2, 3), 5),
+    # Kyber
+    ("trade", 7): Trade((5,)),
     # Curve
     ("exchange", 4): Trade((3,)),
     ("exchange", 5): Trade((3,)),
@@ -111,7 +113,7 @@ TRADES = {
     ("exitswapPoolAmountIn", 3): Trade((2,)),
 }
 MINIMUM_NAME = pattern(
-    r"^_?(?:min(?:imum)?(?:[A-Z_]\w*)?|\w*[a-z\d]Min(?:imum|Out)?_?|\w*_min\w*|\w*[sS]lippage\w*|_?limit|(?:expected|estimated)\w*(?:Out|Output|Return))$"
+    r"^_?(?:min(?:imum)?(?:[A-Z_]\w*)?|\w*[A-Za-z\d]Min(?:imum|Out)?_?|\w*_min\w*|\w*[sS]lippage\w*|_?limit|(?:expected|estimated)\w*(?:Out|Output|Return))$"
 )
 NOT_AN_AMOUNT_NAME = pattern(r"(?i)time|delay|duration|period|tick|block|lock|rate|stake|deposit|bid|fee|epoch")
 DEADLINE_NAME = pattern(r"(?i)^_?(?:deadline|expiry|expiration|validUntil)_?$")
@@ -124,6 +126,11 @@ SPOT_PRICES = {
     "last_prices", "quoteExactInput", "quoteExactInputSingle", "quoteExactOutput", "quoteExactOutputSingle",
     "getUnderlyingBalances", "getExpectedRate",
 }  # fmt: skip
+LIQUIDITY_REMOVALS = {"removeLiquidity", "removeLiquidityETH", "removeLiquidityETHSupportingFeeOnTransferTokens"}
+PAIR_SYNC = "sync"
+PAIR_CALLS = {PAIR_SYNC, "skim", "getReserves", "token0", "token1"}
+PAIR_LOOKUPS = {"createPair", "getPair"}
+DEBITING_CALLS = {"burn", "burnFrom", "transferFrom"}
 PRICE_NAME = pattern(r"(?i)price|exchangeRate|quote|valueIn|getRate|amountOut|^peek|^getLatest")
 FEED_ROUNDS = {"latestRoundData"}
 DEPRECATED_FEED_CALLS = {"latestAnswer", "getAnswer"}

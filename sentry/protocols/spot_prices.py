@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.analysis.origins import from_caller
 from sentry.protocols import names
 from sentry.protocols.markets import (
     feeds_limited_trade,
@@ -38,9 +39,16 @@ def _decisions(trace: Trace) -> Lookup[tuple[Event, int | None]]:
         *((write, None, write.value.deps) for write in trace.writes if not accumulates(write.value)),
         *((t.call, t.recipient.key, t.amount.deps) for t in transfers(trace)),
         *((c, None, c.deps) for c in trace.actions if c.name in names.SUPPLY_CHANGES and len(c.arguments) == 2),
+        *((call, None, call.deps) for call in _withdrawals(trace)),
         *((check, None, check.deps) for check in trace.requirements if check.deps & entries),
     ]
     return Lookup(((event, payee), deps, event.bit) for event, payee, deps in decisions)
+
+
+def _withdrawals(trace: Trace) -> list[Call]:
+    """The contract's own liquidity is taken out for the caller, who has handed in none."""
+    removals = [c for c in trace.actions if c.name in names.LIQUIDITY_REMOVALS and len(c.arguments) > 4]
+    return [call for call in removals if from_caller(trace, call.arguments[-2])]
 
 
 @remembered
@@ -50,6 +58,8 @@ def _actions_by_items(trace: Trace) -> Lookup[Call]:
 
 def only_sizes_trades(trace: Trace, quote: Call) -> bool:
     """Sizing a swap with the same market is that market's own arithmetic, and slippage covers a trade's minimum."""
+    if any(quote.feeds(call.arguments[-5]) for call in _withdrawals(trace)):
+        return False
     with_pool = calls_to(trace, quote.target) & trace.action_bits
     swapped, traded = _sizes(trace)
     if with_pool & calls_named(trace, "swap") or quote.bit & swapped:

@@ -47,6 +47,12 @@ def stale_state(trace: Trace, call: Call) -> list[Stale]:
     return in_loop + sorted(_outdated(trace, call), key=_position)
 
 
+def is_written_back(trace: Trace, call: Call, state: Stale) -> bool:
+    """The old reading sizes a later payment and is stored again, which undoes what a nested call did."""
+    later = (t for t in transfers(trace) if t.is_outgoing and call.precedes(t.call))
+    return state.read.feeds(state.write.value) and any(state.read.feeds(transfer.amount) for transfer in later)
+
+
 def _position(state: Stale) -> int:
     return state.write.index
 
@@ -85,7 +91,7 @@ def _outdated(trace: Trace, call: Call) -> Iterator[Stale]:
         decides = outdated & (gating | paid)
         writes = trace.among(to_entry, Write) if decides else writes_fed(trace).meeting(outdated, to_entry)
         for write in islice(writes, _MOST_LATE_WRITES):
-            read = next(trace.among(decides | outdated & write.value.deps, Read))
+            read = next(trace.among(outdated & paid or decides | outdated & write.value.deps, Read))
             pays, gated = bool(read.bit & paid), bool(read.bit & gating) and _closes(write)
             yield Stale(read, write, pays, gated, _is_checked_again(trace, call, read, write))
 

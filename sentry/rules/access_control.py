@@ -6,12 +6,14 @@ from sentry.analysis.bounds import facts
 from sentry.analysis.guards import CALLER, Access, access, consents, guards, is_caller, partly_guarded
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.locks import mutexes
-from sentry.analysis.origins import from_caller, is_input, payments_in
+from sentry.analysis.origins import from_caller, is_free_at, is_input, payments_in
 from sentry.findings import Severity
 from sentry.protocols import names
 from sentry.protocols.callbacks import was_started_here
 from sentry.protocols.funds import overdrafts, repeatable_payouts
 from sentry.protocols.impacts import controls_destruction, open_upgrade
+from sentry.protocols.named_contracts import dangling_approvals, misplaced_trust
+from sentry.protocols.repeats import inexhaustible_payouts
 from sentry.protocols.stakes import holds_approvals, is_funded, is_kept, right_elsewhere
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
@@ -147,7 +149,7 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
             continue
         if call.target.op in ("this", "sender") or access(trace, call) > Access.HOLDER:
             continue
-        anywhere = from_caller(trace, call.target)
+        anywhere = is_free_at(trace, call.target, call)
         valuable = holds_approvals(trace.deployment) or is_funded(trace.deployment) or right_elsewhere(trace.deployment)
         says = f"sends data that the caller writes to {wording.quoted(trace, call.target)}"
         yield Claim(
@@ -180,6 +182,8 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
         return
     action = next((transfer.call for transfer in transfers(trace)), trace.actions[0])
     level = access(trace, action)
+    if level is Access.HOLDER and not guards(trace):
+        level = Access.ANYONE  # it compares the caller with what the caller sends
     if level in (Access.ANYONE, Access.UNSURE) and not was_started_here(trace):
         says = "is a callback that anyone can call, and it acts on what it is told"
         at_stake = any(is_kept(trace, t) if t.is_outgoing else t.source.op != "sender" for t in transfers(trace))
@@ -206,11 +210,54 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def repeated_payout(trace: Trace) -> Iterator[Claim]:
-    """A payout of the caller's stored balance that leaves that balance as it was."""
+    """A payout that changes nothing which its amount or its conditions rest on."""
     for transfer in repeatable_payouts(trace):
         if access(trace, transfer.call) <= Access.HOLDER:
             says = f"pays out the caller's {wording.quoted(trace, transfer.amount)} and leaves it as it was"
             yield Claim(transfer.call, says, "can be called until the funds are gone", frame=trace.root)
+            return
+    for payout, amount in inexhaustible_payouts(trace) if trace.is_entry else ():
+        if access(trace, payout) <= Access.HOLDER and not runs_once(trace):
+            what = "a fixed amount" if amount.is_constant else f"an amount from {wording.quoted(trace, amount)}"
+            says = f"pays out {what}, and changes nothing that would stop the same call from paying it again"
+            lead = doubt(partly_guarded=partly_guarded(trace, payout))
+            yield Claim(payout, says, "uses nothing up", frame=trace.root, lead=lead, signals=["inexhaustible"])
+            return
+
+
+@kind(
+    "access_control/untrusted_contract",
+    "A contract that the caller names is trusted",
+    Severity.HIGH,
+    "accept only contracts that are on a list which users cannot extend",
+    needs="actions",
+)
+def untrusted_contract(trace: Trace) -> Iterator[Claim]:
+    """A payout, a mint or a credit that rests on a contract which the caller can have written."""
+    for call, gain, how in misplaced_trust(trace) if trace.is_entry else ():
+        if access(trace, gain) <= Access.HOLDER and not runs_once(trace):
+            deed = "pays out by the answer of {}" if how == "answer" else "takes {} for a payment"
+            says = f"{deed.format(wording.called(call))}, though the caller picks that contract and no list vets it"
+            steps = [(call, "the caller's own code can answer this"), (gain, "real value is given here")]
+            lead = doubt(partly_guarded=partly_guarded(trace, gain))
+            yield Claim(call, says, steps[0][1], steps, lead=lead, within=[gain], signals=[how])
+            return
+
+
+@kind(
+    "access_control/dangling_approval",
+    "An address that the caller names keeps an allowance",
+    Severity.HIGH,
+    "transfer instead of approving, or set the allowance back to zero in the same call",
+    needs="actions",
+)
+def dangling_approval(trace: Trace) -> Iterator[Claim]:
+    """An allowance over pooled funds that outlives the call, for an amount that is also paid or booked."""
+    for approval, again in dangling_approvals(trace) if trace.is_entry else ():
+        if access(trace, approval.call) <= Access.HOLDER:
+            spender = wording.quoted(trace, approval.recipient)
+            says = f"leaves {spender}, whom the caller picks, an allowance for an amount that it also pays or books"
+            yield Claim(approval.call, says, "can be spent later", [(again, "the same amount again")], within=[again])
 
 
 def _any_effect(trace: Trace) -> list[Claim]:

@@ -24,6 +24,7 @@ CLASSES = (
     "uninitialized_storage",
     "signature_replay",
     "token_handling",
+    "token_accounting",
     "consistency",
     "upgrade_safety",
     "regression",

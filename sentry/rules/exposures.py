@@ -16,8 +16,9 @@ from sentry.analysis.guards import (
 from sentry.analysis.initializers import in_setup, runs_once
 from sentry.analysis.origins import inputs_of, is_input, payments_in
 from sentry.findings import UNREAD, Severity
-from sentry.protocols.funds import diversions, giveaways
+from sentry.protocols.funds import diversions, giveaways, unowned_claims
 from sentry.protocols.impacts import Impact, impact_of
+from sentry.protocols.ledgers import granted_allowances, handouts
 from sentry.protocols.privileges import (
     borrowed_privileges,
     dictated_calls,
@@ -214,6 +215,15 @@ def _given_away(trace: Trace) -> Iterator[Claim]:
         says = f"lets anyone have what another is owed sent to {wording.quoted(trace, transfer.recipient)}"
         claim = Claim(transfer.call, says, "the record's holder has no say", signals=["diverted"])
         yield claim._replace(lead=doubt(no_loss_shown=not is_kept(trace, transfer)))
+    for transfer in unowned_claims(trace):
+        says = "pays whoever calls what the record that they name is owed"
+        yield Claim(transfer.call, says, "nothing ties the caller to that record", signals=["diverted"])
+    for write in handouts(trace):
+        says = f"lets anyone raise {wording.written(write)} by any amount, at a fixed account's cost"
+        yield Claim(write, says, "the caller gives nothing for it", signals=["giveaway"])
+    for write in granted_allowances(trace):
+        says = f"lets anyone give an allowance over the tokens of {wording.quoted(trace, write.place.keys[0])}"
+        yield Claim(write, says, "that account has no say", signals=["allowance"])
     for call in filter(partial(_mints_freely, trace), trace.actions):
         says = f"lets anyone mint any amount of {wording.callee(call)}"
         yield Claim(call, says, "nothing is paid for it", signals=["mint"], facts={"impact": "mint"})

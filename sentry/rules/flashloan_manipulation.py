@@ -21,7 +21,7 @@ from sentry.protocols.spot_prices import (
 )
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.events import Call, Event, Write
 from sentry.trace.trace import Trace
@@ -161,7 +161,6 @@ def _valuation(trace: Trace, quote: Call, use: Event | None) -> Claim:
         if not (by_anyone or sandwiched or oracle)
         else None,
         rejected=protection_of(trace, quote),
-        choice=None if use else in_contract(trace),
         severity=Severity.HIGH if by_anyone else Severity.MEDIUM,
         frame=quote.frame.outside_libraries(),
         signals=signals(decides=use, oracle=oracle, followed=trace.deployment.behind(quote)),

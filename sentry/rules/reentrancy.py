@@ -5,10 +5,12 @@ from collections.abc import Hashable, Iterator
 from sentry.analysis.guards import is_open
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.locks import locks_held, mutexes
+from sentry.analysis.origins import users_choose
 from sentry.findings import Severity
 from sentry.protocols import names
+from sentry.protocols.out_of_step import lent_during, mispriced_meanwhile, outdated_flag, priced_after, stale_elsewhere
 from sentry.protocols.stakes import is_funded
-from sentry.protocols.stale import Stale, bookings, other_ways_in, stale_state
+from sentry.protocols.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
 from sentry.protocols.tokens import measured_around, transfer_by_call, transfers
 from sentry.protocols.unfinished import feed_one_effect, work_after
 from sentry.protocols.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls
@@ -100,7 +102,7 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
             if not credited or locks_held(trace, call) or not is_open(trace, call):
                 continue
             # A token that the caller invents can report any balance anyway; the risk is a real one with hooks.
-            direct = untrusted.way in ("direct", "hook") and before.holder.op == "this"
+            direct = untrusted.way in ("direct", "hook") and not users_choose(trace, before.holder)
             yield Claim(
                 call,
                 f"credits the change in a balance across {wording.called(call)} and holds no lock",
@@ -131,11 +133,44 @@ def _verdicts(trace: Trace) -> list[tuple[str, Claim]]:
         stale = sorted(
             stale_state(trace, untrusted.call), key=lambda state: (state.checked_again, not state.pays, not state.gates)
         )
-        if verdict := _stale_verdict(trace, untrusted, stale) if stale else _unfinished(trace, untrusted):
+        verdict = _stale_verdict(trace, untrusted, stale) if stale else _unfinished(trace, untrusted)
+        if not verdict or verdict[1].lead:
+            verdict = _out_of_step(trace, untrusted) or verdict
+        if verdict:
             found.append(verdict)
             if verdict[1].rejected:  # no lock covers a view
                 found.append(("read_only", verdict[1]._replace(rejected=None, lead="locked", severity=Severity.MEDIUM)))
     return found
+
+
+def _out_of_step(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | None:
+    """What is out of date is a balance, a flag that others set, or another contract's state."""
+    call, who = untrusted.call, wording.quoted(trace, untrusted.account)
+    if untrusted.way == "erc777" or not is_open(trace, call):
+        return None
+    leaves = f"{who} takes control here"
+    if untrusted.way == "direct" and (loan := lent_during(trace, call)) and (way := mispriced_meanwhile(trace, call)):
+        other = wording.function(way[0])
+        says = f"calls {who} while funds are lent out, and {other} can issue shares by the lowered balance meanwhile"
+        steps = [(loan, "lent here"), (way[1], f"{other} divides by the balance")]
+        return "cross_function", Claim(call, says, leaves, steps, within=[loan], signals=["loan"])
+    if untrusted.way == "direct" and (flag := outdated_flag(trace, call)):
+        other = wording.function(flag[1])
+        says = f"tests {flag[0].place.name} only before it calls {who}, and {other} can pay that record out meanwhile"
+        return "cross_function", Claim(call, says, leaves, [(flag[0], "tested here")], within=[flag[0]])
+    if locks_held(trace, call):
+        return None
+    if credit := priced_after(trace, call):
+        says = f"lets {who} take control after the Ether has come in, and before it is priced by the contract's balance"
+        return "state_after_call", Claim(call, says, leaves, [(credit, "credited here")], within=[credit])
+    if untrusted.way != "token" and (elsewhere := stale_elsewhere(trace, call)):
+        question, update = elsewhere
+        says = (
+            f"lets {who} take control before {wording.called(update)} changes what {wording.called(question)} answers"
+        )
+        steps = [(question, "read here"), (call, leaves), (update, "updated too late")]
+        return "state_after_call", Claim(call, says, leaves, steps, within=[update], signals=["elsewhere"])
+    return None
 
 
 def _stale_verdict(trace: Trace, untrusted: UntrustedCall, stale: list[Stale]) -> tuple[str, Claim]:
@@ -201,7 +236,7 @@ def _describe(trace: Trace, untrusted: UntrustedCall, state: Stale) -> Claim:
         else f"lets {who} take control"
     )
     update = "clears" if write.value.number == 0 else "updates"
-    decides = state.pays or state.gates
+    decides = state.pays or state.gates or (untrusted.way == "direct" and is_written_back(trace, call, state))
     if untrusted.way == "erc777":
         decides = bool(write.place.keys) and (state.pays or (state.gates and write.value.op not in ("+", "-")))
     takes_control = "the caller" if untrusted.account.op == "sender" else who

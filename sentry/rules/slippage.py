@@ -45,7 +45,7 @@ def zero_min_out(trace: Trace) -> Iterator[Claim]:
                 rejected="the output is checked afterwards" if checked else None,
                 severity=Severity.HIGH if is_open(trace, call) and not payments_in(trace) else Severity.MEDIUM,
                 frame=call.frame.supplier(trade.minimums[0]),
-                choice=in_contract(trace),
+                choice=None if is_open(trace, call) else in_contract(trace),
                 lead=None
                 if checked
                 else doubt(

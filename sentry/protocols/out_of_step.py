@@ -1,0 +1,108 @@
+"""What is out of step during an untrusted call, where no late write to it shows that."""
+
+from __future__ import annotations
+
+from sentry.analysis.guards import is_chosen, is_open
+from sentry.analysis.initializers import runs_once
+from sentry.analysis.locks import locks_held, locks_tested, required_reads
+from sentry.protocols.markets import ratios
+from sentry.protocols.stale import late_writes, other_ways_in
+from sentry.protocols.tokens import holdings, own_balances, transfer_bits, transfers
+from sentry.trace.answers import remembered
+from sentry.trace.deployment import Deployment
+from sentry.trace.events import Call, Compute, Event, Read, Write
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.uses import calls_to, writes_computed_by, writes_fed, writes_over
+from sentry.trace.values import CALLVALUE, Value
+
+
+def lent_during(trace: Trace, call: Call) -> Call | None:
+    """A payment before the call that has to come back after it."""
+    for out in transfers(trace):
+        if out.is_outgoing and (out.call.precedes(call) or out.call is call):
+            back = bits(t.call for t in transfers(trace) if t.is_incoming and t.call.target.key == out.call.target.key)
+            if trace.following(call, back | own_balances(trace) & trace.required):
+                return out.call
+    return None
+
+
+def mispriced_meanwhile(trace: Trace, call: Call) -> tuple[Trace, Compute] | None:
+    """A function that these locks do not stop, and that issues shares by the contract's balance."""
+    held = locks_held(trace, call)
+    issuers = (pair for pair in _issuers(trace.deployment) if pair[0] is not trace)
+    return next(((other, ratio) for other, ratio in issuers if not locks_tested(other) & held), None)
+
+
+@remembered
+def _issuers(deployment: Deployment) -> list[tuple[Trace, Compute]]:
+    return [
+        (trace, ratio)
+        for trace in deployment.transactions
+        if own_balances(trace) and not runs_once(trace)
+        for ratio in ratios(trace)
+        if ratio.right.deps & own_balances(trace) and _credits(trace, ratio) and is_open(trace, ratio)
+    ]
+
+
+def _credits(trace: Trace, ratio: Compute) -> Event | None:
+    credited = (w for w in writes_fed(trace).meeting(ratio.bit, writes_computed_by(trace, "+")) if w.place.keys)
+    return next(credited, None)
+
+
+def priced_after(trace: Trace, call: Call) -> Event | None:
+    """A credit for the Ether that came with this call, priced by a balance that is read only after the other call."""
+    later = bits(
+        h.event for h in holdings(trace) if h.token is None and h.holder.op == "this" and call.precedes(h.event)
+    )
+    priced = (
+        (ratio for ratio in ratios(trace) if ratio.right.deps & later and ratio.left.deps & CALLVALUE) if later else ()
+    )
+    return next(filter(None, (_credits(trace, ratio) for ratio in priced)), None)
+
+
+def outdated_flag(trace: Trace, call: Call) -> tuple[Read, Trace] | None:
+    """A record's flag is required only before the call, and a function that pays that record out can flip it."""
+    late = {write.place.slot[0] for write in late_writes(trace, call) if write.place.keys}
+    for read in trace.among(trace.required & call.dominators, Read) if late else ():
+        again = required_reads(trace).get(read.place.key, 0) & trace.following(call)
+        if read.type.kind != "bool" or read.place.slot[0] not in late or again or writes_over(trace, read.place):
+            continue
+        for other, _ in other_ways_in(trace, locks_held(trace, call), read.place):
+            if writes_over(other, read.place) and any(transfer.is_outgoing for transfer in transfers(other)):
+                return read, other
+    return None
+
+
+def stale_elsewhere(trace: Trace, call: Call) -> tuple[Call, Call] | None:
+    """A question to another contract that decides the call, and the later call that changes its answer."""
+    later = trace.following(call, trace.action_bits & ~transfer_bits(trace))
+    if not later:
+        return None
+    deciding = call.deps | depended_on(check for check in trace.requirements if call.always_follows(check))
+    for question in trace.among(deciding & call.past & ~trace.action_bits, Call):
+        if is_chosen(trace, question.target):
+            continue  # what the caller's own contract keeps is the caller's to spoil
+        for update in trace.among(later & calls_to(trace, question.target), Call):
+            if _about_same(question.arguments, update.arguments) and _changes_answer(trace, question, update):
+                return question, update
+    return None
+
+
+def _about_same(asked: tuple[Value, ...], told: tuple[Value, ...]) -> bool:
+    return not {value.key for value in asked}.isdisjoint(value.key for value in told)
+
+
+def _changes_answer(trace: Trace, question: Call, update: Call) -> bool:
+    """It sets what the answer is read from. A debit that reverts when too little is left checks it again."""
+    deployment = trace.deployment
+    views = deployment.targets(question)
+    variables = {read.place.name for view in views for read in view.among(view.returned, Read)} or {question.name}
+    updates = deployment.targets(update)
+    return bool(updates) and all(
+        any(w.place.name in variables and not w.taken and not _is_required(callee, w) for w in callee.writes)
+        for callee in updates
+    )
+
+
+def _is_required(trace: Trace, write: Write) -> bool:
+    return any(read.place.key == write.place.key for read in trace.among(trace.required, Read))
