@@ -18,7 +18,7 @@ from sentry.trace.events import Call, Check, Compute, Input, Read, Write
 from sentry.trace.lookup import Lookup
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace, bits, depended_on
-from sentry.trace.uses import calls_to, writes_over
+from sentry.trace.uses import calls_given, calls_to, writes_over
 from sentry.trace.values import STORAGE, Value
 
 
@@ -115,6 +115,22 @@ def _payouts(trace: Trace) -> Lookup[Call]:
 
 def payout_behind(trace: Trace, check: Check) -> Call | None:
     return _payouts(trace).first(check.bit)
+
+
+def redirections(trace: Trace) -> Iterator[Transfer]:
+    """A stranger names who is paid an amount that the contract works out, and that account has no record."""
+    for transfer in transfers(trace) if serves_stranger(trace) else ():
+        recipient = transfer.recipient
+        if transfer.is_outgoing and is_input(recipient) and from_caller(trace, recipient):
+            known = any(key.key == recipient.key for read in trace.reads for key in read.place.keys)
+            measured = transfer.amount.deps & own_balances(trace) and not bookings(trace)
+            if not (
+                known
+                or measured
+                or transfer.amount.is_constant
+                or calls_given(trace, recipient) & ~transfer_bits(trace)
+            ):
+                yield transfer
 
 
 def unowned_claims(trace: Trace) -> Iterator[Transfer]:

@@ -2,6 +2,7 @@
 
 from sentry.analysis.bounds import facts
 from sentry.protocols import names
+from sentry.protocols.pools import is_pool
 from sentry.protocols.tokens import holdings, own_balances
 from sentry.support.records import Record
 from sentry.trace import values
@@ -104,7 +105,7 @@ def _is_spot(trace: Trace, call: Call, depth: int) -> bool:
 
 @remembered
 def _reserve_readings(trace: Trace) -> int:
-    """The balances of two tokens that one other account holds, where one is divided by the other: a pool's price."""
+    """The divisors that are a known pool's balance, or one of two tokens' balances that another account holds."""
     held = [h for h in holdings(trace) if h.token and h.holder.op not in ("this", "sender", "input")]
     found = 0
     for readings in grouped((h.holder.key, h) for h in held).values() if len(held) > 1 else ():
@@ -113,7 +114,8 @@ def _reserve_readings(trace: Trace) -> int:
             for ratio in ratios(trace):
                 above, below = ratio.left.deps & own, ratio.right.deps & own
                 found |= below if above & ~below else 0
-    return found
+    divisors = depended_on(ratio.right for ratio in ratios(trace))
+    return found | bits(h.event for h in held if h.event.bit & divisors and is_pool(trace, h.holder))
 
 
 def _gives_amounts(trace: Trace, call: Call) -> bool:

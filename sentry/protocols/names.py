@@ -127,6 +127,7 @@ SPOT_PRICES = {
     "getUnderlyingBalances", "getExpectedRate",
 }  # fmt: skip
 LIQUIDITY_REMOVALS = {"removeLiquidity", "removeLiquidityETH", "removeLiquidityETHSupportingFeeOnTransferTokens"}
+ROUTER_QUOTES = {"getAmountsOut", "getAmountsIn"}
 PAIR_SYNC = "sync"
 PAIR_CALLS = {PAIR_SYNC, "skim", "getReserves", "token0", "token1"}
 PAIR_LOOKUPS = {"createPair", "getPair"}

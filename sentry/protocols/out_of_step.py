@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sentry.analysis.guards import is_chosen, is_open
 from sentry.analysis.initializers import runs_once
-from sentry.analysis.locks import locks_held, locks_tested, required_reads
+from sentry.analysis.locks import locks_held, locks_tested, required_reads, writes_by_place
 from sentry.protocols.markets import ratios
 from sentry.protocols.stale import late_writes, other_ways_in
 from sentry.protocols.tokens import holdings, own_balances, transfer_bits, transfers
@@ -65,7 +65,12 @@ def outdated_flag(trace: Trace, call: Call) -> tuple[Read, Trace] | None:
     late = {write.place.slot[0] for write in late_writes(trace, call) if write.place.keys}
     for read in trace.among(trace.required & call.dominators, Read) if late else ():
         again = required_reads(trace).get(read.place.key, 0) & trace.following(call)
-        if read.type.kind != "bool" or read.place.slot[0] not in late or again or writes_over(trace, read.place):
+        if (
+            read.type.kind != "bool"
+            or read.place.slot[0] not in late
+            or again
+            or read.place.key in writes_by_place(trace)
+        ):
             continue
         for other, _ in other_ways_in(trace, locks_held(trace, call), read.place):
             if writes_over(other, read.place) and any(transfer.is_outgoing for transfer in transfers(other)):

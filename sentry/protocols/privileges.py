@@ -29,7 +29,7 @@ _MOST_NEIGHBOURS = 8
 class Sign(Record):
     """Something that the project does elsewhere."""
 
-    what: str  # siblings, idle_guard, idle_owner, idle_account, own_record or one_caller
+    what: str  # siblings, idle_guard, idle_owner, idle_account, own_record, guarded_record or one_caller
     witness: Event
     where: Trace
 
@@ -123,6 +123,22 @@ def sign_of_own_record(trace: Trace, write: Write) -> Sign | None:
     others = [(t, w) for t, w in trace.deployment.writes_to(write.place) if t is not trace and w.place.is_callers]
     own = (Sign("own_record", w, t) for t, w in others if w.place.slot == write.place.slot and is_input(w.value))
     return next(own, None) if write.named_accounts and is_input(write.value) else None
+
+
+def sign_of_guarded_record(trace: Trace, write: Write) -> Sign | None:
+    """Every other function that changes entries of this variable first ties the caller to them."""
+    if (
+        not any(is_input(key) for key in write.place.keys)
+        or trace.actions
+        or trace.flows_to(TIME | NUMBER, "requirement")
+    ):
+        return None
+    others = [(t, w) for t, w in trace.deployment.writes_to(write.place) if t.is_entry and not runs_once(t)]
+    others = [(t, w) for t, w in others if t is not trace and not _shares_code(trace, w)]
+    if not others or any(access(other, each) in (Access.ANYONE, Access.SIGNED) for other, each in others):
+        return None
+    other = others[0][0]
+    return next((Sign("guarded_record", guard, other) for guard in guards(other)), None)
 
 
 @remembered

@@ -67,6 +67,8 @@ def only_sizes_trades(trace: Trace, quote: Call) -> bool:
     if quote.name in names.TICK_PRICES:
         checked = any(outcome_is_checked(trace, call) for call in actions_fed(trace).meeting(quote.bit))
         return checked or bool(quote.bit & feeds_limited_trade(trace))
+    if quote.name in names.ROUTER_QUOTES:  # a router serves every pool, so a call to it shows nothing
+        with_pool = bits(actions_fed(trace).meeting(quote.bit, with_pool))
     return bool(with_pool or quote.bit & traded)
 
 

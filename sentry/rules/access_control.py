@@ -207,7 +207,7 @@ def unverified_callback(trace: Trace) -> Iterator[Claim]:
     "The same payout can be collected again and again",
     Severity.HIGH,
     "clear the account before paying it",
-    needs="actions",
+    needs="changes_state",
 )
 def repeated_payout(trace: Trace) -> Iterator[Claim]:
     """A payout that changes nothing which its amount or its conditions rest on."""

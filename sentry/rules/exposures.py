@@ -16,7 +16,7 @@ from sentry.analysis.guards import (
 from sentry.analysis.initializers import in_setup, runs_once
 from sentry.analysis.origins import inputs_of, is_input, payments_in
 from sentry.findings import UNREAD, Severity
-from sentry.protocols.funds import diversions, giveaways, unowned_claims
+from sentry.protocols.funds import diversions, giveaways, redirections, unowned_claims
 from sentry.protocols.impacts import Impact, impact_of
 from sentry.protocols.ledgers import granted_allowances, handouts
 from sentry.protocols.privileges import (
@@ -24,6 +24,7 @@ from sentry.protocols.privileges import (
     dictated_calls,
     dictated_writes,
     is_toolbox,
+    sign_of_guarded_record,
     sign_of_own_record,
     sign_of_privilege,
 )
@@ -43,6 +44,7 @@ _SIGNS = {
     "idle_owner": ("the contract has an owner or roles, and nothing of its own uses them", "only used here"),
     "idle_account": ("`{variable}` is set and nothing compares the caller with it", "never used"),
     "own_record": ("{function} lets each account set only its own", "kept to the caller here"),
+    "guarded_record": ("{function} changes it only after checking its caller", "guarded here"),
     "one_caller": ("{contract}.{function} calls it only after its own checks", "called here"),
 }
 _DEEDS = {"mint": "raise any account's", "debit": "lower any account's", "ownership": "clear any holder in"}
@@ -108,6 +110,10 @@ def _against_habit(trace: Trace) -> Iterator[Claim]:
             else _with_sign(trace, claim, Severity.HIGH if stored else Severity.MEDIUM)
         )
         return
+    for transfer in islice((each for each in redirections(trace) if is_kept(trace, each)), 1):
+        says = f"lets anyone have the contract's funds sent to {wording.quoted(trace, transfer.recipient)}"
+        claim = Claim(transfer.call, says, _UNCHECKED, signals=["diverted"], frame=trace.root)
+        yield _with_sign(trace, claim, Severity.HIGH)
     for write in sorted(dictated_writes(trace), key=lambda write: (not is_input(write.value), bool(write.place.keys)))[
         :1
     ]:
@@ -135,6 +141,7 @@ def _only_forwards(trace: Trace) -> bool:
 
 def _with_sign(trace: Trace, claim: Claim, severity: Severity) -> Claim:
     sign = (sign_of_own_record(trace, claim.at) if isinstance(claim.at, Write) else None) or sign_of_privilege(trace)
+    sign = sign or (sign_of_guarded_record(trace, claim.at) if isinstance(claim.at, Write) else None)
     if not sign or in_setup(trace) or trace.flows_to(CHAIN, "requirement"):
         return claim._replace(lead="may_be_intended", severity=Severity.MEDIUM)
     contract = sign.where.deployment.contract

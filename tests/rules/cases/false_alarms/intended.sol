@@ -132,3 +132,57 @@ contract UnreadType {
         money.transfer(msg.sender, amount);
     }
 }
+
+contract Deputies {
+    mapping(address => address) private chief;
+    mapping(address => mapping(address => bool)) private deputy;
+    mapping(address => uint256) private seen;
+
+    function appoint(address team, address who) external {
+        require(msg.sender == chief[team]);
+        deputy[team][who] = true;
+    }
+
+    function dismiss(address team, address who) external { // alert: access_control
+        require(deputy[team][who]);
+        deputy[team][who] = false;
+    }
+
+    function note(address team, uint256 count) external { // quiet: access_control
+        seen[team] = count;
+    }
+}
+
+contract Orders {
+    address private immutable owner = msg.sender;
+    IToken private immutable token = IToken(msg.sender);
+    uint256 private open;
+    mapping(address => uint256) private owed;
+
+    function place(uint256 amount) external {
+        require(msg.sender == owner);
+        open = amount;
+    }
+
+    function grant(address to, uint256 amount) external {
+        require(msg.sender == owner);
+        owed[to] = amount;
+    }
+
+    function raise(uint256 amount) external {
+        require(msg.sender == owner);
+        open += amount;
+    }
+
+    function cancel(address to) external { // alert: access_control
+        uint256 amount = open;
+        open = 0;
+        require(token.transfer(to, amount));
+    }
+
+    function deliver(address to) external { // quiet: access_control
+        uint256 amount = owed[to];
+        owed[to] = 0;
+        require(token.transfer(to, amount));
+    }
+}
