@@ -137,8 +137,8 @@ def sign_of_guarded_record(trace: Trace, write: Write) -> Sign | None:
     others = [(t, w) for t, w in others if t is not trace and not _shares_code(trace, w)]
     if not others or any(access(other, each) in (Access.ANYONE, Access.SIGNED) for other, each in others):
         return None
-    other = others[0][0]
-    return next((Sign("guarded_record", guard, other) for guard in guards(other)), None)
+    other, guarded = others[0]
+    return Sign("guarded_record", guarded, other)
 
 
 @remembered
