@@ -74,7 +74,7 @@ def _judged(
     if elsewhere := _checked_elsewhere(change):
         says = f"was open only to {lost.text}, and now leaves it to {elsewhere.text} to check the caller"
         return Loss("access_widened", says, lost.site, effect)
-    rest = " and ".join(sorted(guard.text for guard in now if not guard.is_doubtful))
+    rest = " and ".join(sorted({guard.text for guard in now if not guard.is_doubtful}))
     anyone = f"anyone who passes the check on {rest}" if rest else "anyone"
     only_reads = not change.after.changes and effect is not None and effect.action is Action.RETURN
     severity = Severity.MEDIUM if only_reads or (change.after.runs_once and not change.before.runs_once) else None

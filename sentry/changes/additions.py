@@ -125,8 +125,8 @@ def _way_round(new: Summary, contract: ContractChange) -> Loss | None:
 
 def _is_same_deed(old: Effect, new: Effect) -> bool:
     """A call counts as the same if it goes to the same account, or to one that the caller names in both."""
-    if not new.is_external:
-        return True
+    if not new.is_external:  # granting is another deed than renouncing
+        return not (new.action is Action.WRITE and old.operands[0].number == 0 and new.operands[0].number)
     return old.keys == new.keys or all(each.keys[0].is_from_arguments for each in (old, new))
 
 

@@ -1,13 +1,26 @@
 """Something that had to hold need not any more."""
 
+import re
 from collections.abc import Iterator
+from itertools import product
 
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange, Matched
 from sentry.changes.words import names_in
 from sentry.findings import Severity
 from sentry.summary.clauses import implies, reverses
-from sentry.summary.model import CALLER, Action, Clause, Comparison, Condition, Effect, Purpose, Summary
+from sentry.summary.model import (
+    CALLER,
+    REVERT,
+    Action,
+    Clause,
+    Comparison,
+    Condition,
+    Effect,
+    Purpose,
+    Standing,
+    Summary,
+)
 
 _KINDS = {
     Purpose.PAUSE: "pause_lost",
@@ -23,6 +36,7 @@ _KEYWORDS = {"require", "assert", "address", "msg", "sender", "this", "block", "
 def condition_losses(change: EntryChange) -> Iterator[Loss]:
     gone = [old for old in change.conditions.gone if old.purpose not in _JUDGED_APART and old.clause]
     gone, added = [old for old in gone if _is_a_protection(old)], change.conditions.added
+    added = [new for new in added if not any(_only_asks(new, old) for old in gone)]
     for old in list(gone):
         if new := next((new for new in added if _is_reversed(old, new)), None):
             gone.remove(old)
@@ -42,6 +56,10 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
                 says = f"required {old.text}, and now anyone can {deed(effect)}"
                 yield Loss("access_opened", says, old.site, effect, None if effect.changes_state else Severity.MEDIUM)
                 continue
+            if not joined and (relay := _relay(old, effect)):
+                says = f"required {old.text}, and now anyone can {deed(effect)} through {relay}"
+                yield Loss("access_opened", says, old.site, effect)
+                continue
             now = f"now only {joined.text}" if joined else "no longer does"
             yield Loss(_KINDS.get(old.purpose, "condition_lost"), f"required {old.text}, and {now}", old.site, effect)
 
@@ -51,6 +69,23 @@ def _is_a_protection(condition: Condition) -> bool:
     return bool(condition.subjects - {"this"}) and not (
         condition.site[-1].code.startswith("assert") and condition.purpose is Purpose.OTHER
     )
+
+
+def _only_asks(new: Condition, old: Condition) -> bool:
+    """The call whose answer was tested is still made, and its answer is dropped."""
+    sides = {side for test in old.clause for side in test[1:] if test.right.text != REVERT}
+    return all(test.right.text == REVERT and test.left in sides for test in new.clause) and bool(new.clause)
+
+
+def _relay(condition: Condition, effect: Effect) -> str | None:
+    """The one permitted caller is a contract that passes messages on, and this asked it who had sent one."""
+    callers = [each for guard in effect.who for each in guard.principals if each.standing is Standing.ACCOUNT]
+    for test, caller in product(condition.clause if len(condition.clause) == 1 else (), callers):
+        for asked, wanted in ((test.left, test.right), (test.right, test.left)):
+            is_answer = any(re.fullmatch(rf"{re.escape(side.form)}\.\w+\(\)", asked.form) for side in caller.test[1:])
+            if test.relation == "==" and is_answer and wanted.subjects and not wanted.is_from_arguments:
+                return caller.text
+    return None
 
 
 def _names_the_caller(condition: Condition) -> bool:

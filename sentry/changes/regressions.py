@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator
 from sentry.changes.access import access_losses
 from sentry.changes.additions import addition_losses, internal_self
 from sentry.changes.conditions import condition_losses
+from sentry.changes.consent import consent_losses
 from sentry.changes.edits import Edit, addition, edit_behind, first_difference
 from sentry.changes.entries import ContractChange
+from sentry.changes.gravity import weighed
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
 from sentry.changes.protections import implementation_left_open, never_succeeds, protection_losses
 from sentry.changes.steps import rounding_losses, step_losses
 from sentry.changes.versions import Versions
+from sentry.changes.weakenings import weakening_losses
 from sentry.program.symbols import Function
 from sentry.summary.build import summarise
 from sentry.summary.model import Identity, Summary
@@ -62,13 +65,16 @@ def in_function(versions: Versions, old: Function, new: Function) -> Iterator[Re
 def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
     if change.after.always_reverts or change.before.always_reverts:
         return []
-    return [
+    losses = [
         *access_losses(change),
+        *consent_losses(change, contract.before),
         *protection_losses(change),
         *condition_losses(change),
+        *weakening_losses(change),
         *step_losses(change, contract.after),
         *rounding_losses(change),
     ]
+    return [weighed(loss, change) for loss in losses]
 
 
 def _placed(losses: Iterable[Loss], change: EntryChange) -> Iterator[Regression]:

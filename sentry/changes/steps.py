@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from sentry.changes.consent import spends_unneeded_grant
 from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, weightiest
 from sentry.changes.matching import EntryChange, Matched
@@ -18,23 +19,50 @@ def step_losses(change: EntryChange, head: Version) -> Iterator[Loss]:
     if (kept or answers) and not change.before.runs_once:
         yield from _dropped(change, head, kept or answers)
     yield from _reordered(change, kept)
+    yield from _miscounted(kept)
+    tests = [each for each in change.conditions.gone if each.purpose is Purpose.RESULT]
     for old, new in kept:
-        if old.checked and not new.checked and not any(e.checked and e.is_like(new) for e in change.effects.added):
-            tests = [each for each in change.conditions.gone if each.purpose is Purpose.RESULT]
+        is_dropped = not new.checked or _is_only_reported(change, tests, new)
+        if old.checked and is_dropped and not any(e.checked and e.is_like(new) for e in change.effects.added):
             says = f"checked the result of {old.text}, and now goes on when it fails"
             yield Loss("result_unchecked", says, tests[0].site if tests else old.site, new)
 
 
+def _is_only_reported(change: EntryChange, tests: list[Condition], call: Effect) -> bool:
+    """Its failure made the function revert. Now the result is at most logged, and nothing new makes up for it."""
+    result, after = f"call:{call.target}", change.after
+    parts: list[Condition | Effect] = [*after.conditions, *(e for e in after.effects if e.action is not Action.EMIT)]
+    is_handled = any(result in part.subjects for part in parts) or change.conditions.added or _does_more(change)
+    return any(result in test.subjects for test in tests) and not is_handled
+
+
+def _does_more(change: EntryChange) -> bool:
+    return any(effect.changes_state for effect in change.effects.added)
+
+
+def _miscounted(kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
+    """The same amount goes into the same entry with the other sign, or replaces it."""
+    for old, new in kept:
+        (was, amount), (now, same) = old.change, new.change
+        if old.entry == new.entry and amount == same and was != now and was in "+-" and now != "?":
+            did = f"{'added to' if was == '+' else 'subtracted from'} {old.text}"
+            says = f"{did}, and now {({'+': 'adds to', '-': 'subtracts from', '=': 'overwrites'})[now]} it"
+            yield Loss("step_lost", says, old.site, new)
+
+
 def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
     """Where nothing took its place, and the contract still relies on it."""
-    if any(effect.changes_state for effect in change.effects.added):
+    if _does_more(change):
         return
     for step in change.effects.gone:
         if not step.changes_state or step.action is Action.PAY or _is_repeated(change, step):
             continue
+        if spends_unneeded_grant(step, change, head):
+            continue
         near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
         near = [new for new in near if new.changes_state or f"storage:{step.target}" in new.subjects]
-        if near and (witness := _still_needed(step, change, head)):
+        is_payment = step.is_external and change.before.is_paid and not change.after.is_paid
+        if near and ((witness := _still_needed(step, change, head)) or is_payment):
             did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
             spends = _spends_signature(change, step)
             if spends:

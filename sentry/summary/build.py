@@ -125,11 +125,14 @@ class _Summariser:
             guarding = [{each.test for each in guard.principals} for guard in self.guards.get(event, ())]
             for clause in self._clauses(event):
                 purpose = purpose_of(trace, event, clause, reads, is_guard=clause in guarding)
-                yield Condition(clause, unless, purpose, updated, site, paths, event.bit)
+                yield Condition(clause, unless, purpose, updated, site, paths, event.bit, self._branches_to(event))
+
+    def _branches_to(self, event: Event) -> int:
+        return event.dominators & self.branches
 
     def _unless(self, event: Event) -> Clause:
         ways_round: set[Comparison] = set()
-        branches = event.dominators & self.branches
+        branches = self._branches_to(event)
         for _ in range(_NEAREST_BRANCHES):
             if branches and isinstance(branch := self.trace.last(branches), Check):
                 branches &= ~branch.bit
@@ -162,7 +165,8 @@ class _Summariser:
         if trace.root.results and trace.exits:
             end, results = trace.exits[-1], tuple(map(self.expression, trace.root.results))
             site = self.site(trace.root, trace.function.node)
-            yield Effect(Action.RETURN, "", (), results, self._who(end), True, "its result", site, end.bit, end.past)
+            order = end.bit, end.past, self._branches_to(end)
+            yield Effect(Action.RETURN, "", (), results, self._who(end), True, "its result", site, *order)
 
     def _effect(self, event: Event) -> Effect:
         of = self.expression
@@ -185,7 +189,8 @@ class _Summariser:
             action, target, text = Action.UNREAD, self.naming.of(event.name), f"{event.name}()"
             operands = tuple(map(of, event.arguments))
         site = self.site(event.frame, event.node)
-        return Effect(action, target, keys, operands, self._who(event), checked, text, site, event.bit, event.past)
+        order = event.bit, event.past, self._branches_to(event)
+        return Effect(action, target, keys, operands, self._who(event), checked, text, site, *order)
 
     def _is_checked(self, call: Call) -> bool:
         returns = call.message.returns

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from hashlib import blake2b
 
+from sentry.program.types import Type
 from sentry.summary.model import CALLER, CALLVALUE, REVERT, SIGNER, TIME, Expression
 from sentry.support.records import Record
 from sentry.trace.events import Call, Opaque
@@ -103,7 +104,9 @@ class Expressions:
     def _load(self, place: Place) -> Expression:
         path, keys = self.path(place), [self(key) for key in place.keys]
         form = path + "".join(f"[{key.form}]" for key in keys)
-        text = place.name + "".join(f"[{key.text}]" for key in keys)
+        root, dot, fields = place.name.partition(".")
+        indexes, outer = [f"[{key.text}]" for key in keys], _dimensions(place.variable.type) if place.variable else 0
+        text = "".join([root, *indexes[:outer], dot, fields, *indexes[outer:]])
         return Expression(_short(form), _subjects(keys, f"storage:{path}"), _cut(text))
 
     def answer(self, call: Call) -> Expression:
@@ -134,10 +137,16 @@ class Expressions:
         return Expression(_short(form), subjects, _cut(value.label or _text(op, value.data, parts)))
 
 
+def _dimensions(type: Type) -> int:
+    return 1 + _dimensions(type.element) if type.element else 0
+
+
 def _text(op: str, data: object, parts: list[Expression]) -> str:
     texts = [part.text for part in parts]
     if op == "field":
         return str(data) if texts[0].startswith("blank") else f"{texts[0]}.{data}"  # of a struct built in memory
+    if op == "index" and texts[1].startswith("tuple("):  # a slice
+        return f"{texts[0]}[{texts[1][6:-1].replace(', ', ':', 1)}]"
     if op == "index":
         return f"{texts[0]}[{texts[1]}]"
     if op in ("item", "with", "decode", "select", "either"):

@@ -22,7 +22,7 @@ REVERT = "a revert"  # the text of what a checking call is compared with
 class Compared(Record):
     """A record that is compared without its `_incidental` fields."""
 
-    _incidental: ClassVar[frozenset[str]] = frozenset({"text", "site", "bit", "past", "paths", "identity"})
+    _incidental: ClassVar[frozenset[str]] = frozenset({"text", "site", "bit", "past", "paths", "branches", "identity"})
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
@@ -71,6 +71,11 @@ class Comparison(NamedTuple):
     @property
     def is_order(self) -> bool:
         return self.relation[0] == "<"
+
+    @property
+    def is_up_to_caller(self) -> bool:
+        """Its arguments decide it."""
+        return any(s[0] == "$" for s in self.subjects) and all(s[0] == "$" or s == CALLER for s in self.subjects)
 
     @property
     def text(self) -> str:
@@ -165,6 +170,7 @@ class Condition(Compared):
     site: Site
     paths: int  # the bits of the effects that it can protect
     bit: int
+    branches: int  # the bits of those that lead to it
 
     @property
     def subjects(self) -> frozenset[str]:
@@ -195,6 +201,7 @@ class Effect(Compared):
     site: Site
     bit: int
     past: int
+    branches: int
 
     @property
     def changes_state(self) -> bool:
@@ -212,6 +219,25 @@ class Effect(Compared):
     def subjects(self) -> frozenset[str]:
         own = [f"storage:{self.target}"] if self.action is Action.WRITE else []
         return frozenset(own).union(*(each.subjects for each in (*self.keys, *self.operands)))
+
+    @property
+    def entry(self) -> str:
+        """The form of what a write replaces."""
+        return self.target + "".join(f"[{key.form}]" for key in self.keys)
+
+    @property
+    def change(self) -> tuple[str, str]:
+        """Whether a write adds, subtracts or sets, and the form of the amount. Of a long form it is not known."""
+        form = self.operands[0].form if self.action is Action.WRITE else ""
+        if form[:2] in ("+(", "-(") and form.startswith(f"{self.entry},", 2):
+            return form[0], form[len(self.entry) + 3 : -1]
+        if form[:2] == "+(" and form.endswith(f",{self.entry})"):
+            return "+", form[2 : -len(self.entry) - 2]
+        return "?" if form[:1] == "#" else "=", form
+
+    def is_behind(self, condition: Condition) -> bool:
+        """It is on a path with the check, and no branch leads round that."""
+        return bool(self.bit & condition.paths) and not condition.branches & ~self.branches
 
     def precedes(self, other: Effect) -> bool:
         return bool(self.bit & other.past)

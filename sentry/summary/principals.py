@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from sentry.analysis.guards import Access
 from sentry.summary.model import CALLER, CALLVALUE, SIGNER, Clause, Comparison, Expression, Principal, Standing
+from sentry.support.lazy import pattern
 
 _CALLERS = ("msg.sender", "tx.origin")
+_ROLE = pattern(r"[\w$.]+\[([A-Z_][A-Z\d_]*)(?: \(0\))?\][\w$.]*\[msg\.sender\]")  # a table by constant and caller
 
 
 def guard_clauses(clauses: list[Clause]) -> Iterator[Clause]:
@@ -35,12 +37,13 @@ def principal(test: Comparison, level: Access) -> Principal:
     if level is Access.HOLDER and subject.is_from_arguments:
         return Principal(Standing.HOLDER, test, subject.text)
     standing = Standing.HOLDER if level is Access.HOLDER else Standing.ACCOUNT if named else Standing.ROLE
-    return Principal(standing, test, subject.text)
+    role = _ROLE.fullmatch(subject.text) if standing is Standing.ROLE else None
+    return Principal(standing, test, f"the role {role[1]}" if role else subject.text)
 
 
 def _compared_with_caller(test: Comparison) -> Expression | None:
     for one, other in ((test.left, test.right), (test.right, test.left)):
         is_caller = one.form in _CALLERS or (CALLER in one.subjects and CALLER not in other.subjects)
-        if test.relation == "==" and other.number is None and is_caller:
+        if test.relation == "==" and is_caller and (other.number is None or (other.number and one.form in _CALLERS)):
             return other
     return None

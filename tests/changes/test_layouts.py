@@ -154,6 +154,7 @@ DIAMOND = "contract D { mapping(bytes4 => address) f; fallback() external { f[ms
 LIBRARY = (
     f"library L {{ {namespace('«→uint x;» uint y;')} }} contract A {{ function f() external {{ L.data().y = 1; }} }}"
 )
+CLOSED = "bool ready; uint a; function initialize() external { if (ready) revert(); ready = true; a = 2; }"
 CLONES = "contract F { address t; function f() external { address c = Clones.clone(t); A(c).initialize(); } }"
 
 
@@ -171,6 +172,8 @@ CLONES = "contract F { address t; function f() external { address c = Clones.clo
         (f"contract A {INSERTED} {PROXY}", "", True),
         (f"contract A {{ «→uint x;» uint a; }} {PROXY}", "", False),
         (f"contract S {{ «→uint x;» uint a; }} contract A is S {{}} {PROXY.replace('P {', 'P is S {')}", "", True),
+        (f"contract A {{ «→uint x;» {CLOSED} constructor() {{ ready = true; }} }}", "", True),
+        (f"contract A {{ «→uint x;» {CLOSED} constructor() {{ a = 1; }} }}", "", False),
         (LIBRARY, "", False),
         (f"{LIBRARY} {DIAMOND}", "", True),
         (f"struct App {{ «→uint x;» uint y; }} contract A {{ App s; }} {DIAMOND}", "", True),

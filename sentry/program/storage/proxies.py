@@ -55,6 +55,8 @@ class Proxies:
             return None
         if is_initializable(contract):
             return "is written to be initialised behind a proxy"
+        if _closed_flags(contract) & _assigned_in(_construction(contract)) and not _constructs_state(contract):
+            return "closes its own initializer, as an implementation does"
         fields = storage_of(contract)
         if any(field.is_gap for field in fields):
             return "reserves a storage gap"
@@ -195,5 +197,17 @@ def _construction(contract: Contract) -> str:
 
 def _constructs_state(contract: Contract) -> bool:
     """Its constructor sets ordinary variables, which a proxy would never see."""
-    assigned = set(re.findall(r"([\w$]+)\s*(?:\[[^;=]*\])?\s*=(?!=)", _construction(contract)))
+    assigned = _assigned_in(_construction(contract)) - _closed_flags(contract)
     return any(field.name in assigned for field in storage_of(contract))
+
+
+def _closed_flags(contract: Contract) -> set[str]:
+    """What a set-up function tests and then sets. A constructor that sets it too closes the bare implementation."""
+    set_ups = [f for base in contract.order for f in base.functions if names.SET_UP_FUNCTION.match(f.name)]
+    code = " ".join(code_of(function.file, function.node) for function in set_ups if function.has_body)
+    tested = re.findall(r"\b(?:if|require)\s*\(\s*!?\s*([\w$]+)", code)
+    return _assigned_in(code).intersection(tested)
+
+
+def _assigned_in(code: str) -> set[str]:
+    return set(re.findall(r"([\w$]+)\s*(?:\[[^;=]*\])?\s*=(?!=)", code))

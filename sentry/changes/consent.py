@@ -1,0 +1,102 @@
+"""An entry point acts on an account that no longer has to have agreed."""
+
+import re
+from collections.abc import Iterator
+
+from sentry.changes.entries import Version
+from sentry.changes.losses import Loss, deed, weightiest
+from sentry.changes.matching import EntryChange
+from sentry.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
+
+# What an account has granted to the caller, as in `allowance[owner][msg.sender]`.
+_GRANT = re.compile(r"(?P<path>[\w$.]+)\[(?P<account>.+)\]\[msg\.sender\]")
+
+
+def consent_losses(change: EntryChange, base: Version) -> Iterator[Loss]:
+    yield from _grants_ignored(change, base)
+    yield from _entries_opened(change)
+
+
+def spends_unneeded_grant(step: Effect, change: EntryChange, head: Version) -> bool:
+    """Whether it is safe to do without the grant is judged here, and not as a lost step."""
+    is_needed = any(grant.form == step.entry for grant in _grants_needed(change.after))
+    return bool(_GRANT.fullmatch(step.entry)) and not is_needed and _is_granted_by_its_account(step.target, head)
+
+
+def _grants_ignored(change: EntryChange, base: Version) -> Iterator[Loss]:
+    for grant, site in _grants_needed(change.before).items():
+        found = _GRANT.fullmatch(grant.form)
+        assert found
+        account = found["account"]
+        effects = [each for each in change.after.changes if _acts_on(each, account) and each.target != found["path"]]
+        if (
+            any(all(guard.is_doubtful for guard in each.who) for each in effects)
+            and _can_be_avoided(change, grant, account)
+            and not _is_asked_otherwise(change, grant)
+            and _is_granted_by_its_account(found["path"], base)
+        ):
+            effect = weightiest(effects)
+            says = f"needed {grant.text} to act for another account, and now anyone can {deed(effect)} without it"
+            yield Loss("access_opened", says, site, effect)
+
+
+def _grants_needed(summary: Summary) -> dict[Expression, Site]:
+    """By a check, or by a subtraction that reverts."""
+    tests = [(test, each.site) for each in summary.conditions for test in each.clause | each.unless]
+    tests += [(test, e.site) for test in summary.implied for e in summary.changes if e.entry == test.right.form]
+    return {side: site for test, site in reversed(tests) for side in test[1:] if _GRANT.fullmatch(side.form)}
+
+
+def _acts_on(effect: Effect, account: str) -> bool:
+    named = effect.keys if effect.action is Action.WRITE else effect.operands[1:2] * (effect.target == "transferFrom")
+    return any(each.form == account for each in named)
+
+
+def _can_be_avoided(change: EntryChange, grant: Expression, account: str) -> bool:
+    def ways_round(summary: Summary) -> list[set[Comparison]]:
+        clauses = (each.clause | each.unless for each in summary.conditions)
+        return [{t for t in clause if grant not in t} for clause in clauses if any(grant in t for t in clause)]
+
+    def is_harmless(test: Comparison) -> bool:
+        is_own = {test.left.form, test.right.form} == {account, "msg.sender"}
+        return not test.is_up_to_caller or (test.relation == "==" and (is_own or test.right.number == 0))
+
+    if not (now := ways_round(change.after)):
+        return not any(grant == test.right for test in change.after.implied)
+    known = set[Comparison]().union(*ways_round(change.before))
+    return not any(all(map(is_harmless, tests - known)) for tests in now)
+
+
+def _is_asked_otherwise(change: EntryChange, grant: Expression) -> bool:
+    """Something new looks at the caller or at a signature, and is not the same grant read the wrong way round."""
+    stored = {subject for subject in grant.subjects if subject.startswith("storage:")}
+    tests = [test for each in change.conditions.added for test in each.clause]
+    fresh = [test for test in (*tests, *change.after.implied - change.before.implied) if not stored <= test.subjects]
+    old = {test for each in change.before.conditions for test in each.clause | each.unless}
+    return any(test.subjects & {CALLER, SIGNER} for test in fresh if test not in old) or any(
+        CALLER in each.subjects for each in change.effects.added if each.action in (Action.CALL, Action.UNREAD)
+    )
+
+
+def _is_granted_by_its_account(path: str, version: Version) -> bool:
+    """Unlike a table by pool and user, whose second key is also the caller."""
+    writes = (write for each in version.summaries for write in each.changes if write.target == path)
+    return any(len(w.keys) == 2 and w.keys[0].form == "msg.sender" and w.keys[1].is_from_arguments for w in writes)
+
+
+def _entries_opened(change: EntryChange) -> Iterator[Loss]:
+    """Callers set their own entry, and now they pick whose it is."""
+    after = change.after
+    for old, new in change.effects.pairs if not after.is_paid else ():
+        if not (new.action is Action.WRITE and new.is_open and old.keys and new.keys):
+            continue
+        account = new.keys[0]
+        if old.keys[0].form != "msg.sender" or account.subjects != {account.form} or not account.is_from_arguments:
+            continue
+        tests = [*after.implied, *(test for each in after.conditions for test in each.clause | each.unless)]
+        is_vetted = any(account.form in test.subjects and test.subjects & {CALLER, SIGNER} for test in tests)
+        is_served = any(account in each.operands for each in after.changes if each.is_external)
+        chosen = {subject for part in (*new.keys, *new.operands) for subject in part.subjects if subject[0] == "$"}
+        if not (is_vetted or is_served) and chosen - {account.form}:
+            says = f"changed only the caller's own {old.text}, and now anyone can change that of any `{account.text}`"
+            yield Loss("access_opened", says, old.site, new)

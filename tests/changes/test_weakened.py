@@ -1,0 +1,99 @@
+"""Slips that leave a protection in the text, or take away one that is no guard by name."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.changed import comparison, edited, regressions
+
+BANK = " ".join((Path(__file__).parent / "contracts" / "Bank.sol").read_text().split()).replace("} f", "}\nf")
+ALLOWANCE = "if (msg.sender != from) _spendAllowance(from, msg.sender, s);"
+CREDIT = "credit[who][msg.sender] -= n;"
+HEALTH = 'require(healthy(who), "hf");'
+
+SLIPS = {
+    ("access_opened", "high"): [
+        (ALLOWANCE, ""),
+        ("msg.sender != from", "msg.sender == from"),
+        ("msg.sender != from", "msg.sender != to"),
+        ("_spendAllowance(from, msg.sender", "_spendAllowance(msg.sender, from"),
+        (CREDIT, ""),
+        (CREDIT, f"unchecked {{ {CREDIT} }}"),
+        ("operator[who][msg.sender]", "operator[msg.sender][who]"),
+        ("operator[msg.sender][o]", "operator[o][msg.sender]"),
+        ("function lend(", "function lend(address from, ", "credit[msg.sender]", "credit[from]"),
+        (" && messenger.xDomainMessageSender() == peer", ""),
+    ],
+    ("new_open_entry", "high"): [
+        ("function setBlocked", "function join() external { _grantRole(BOT, msg.sender); }\nfunction setBlocked")
+    ],
+    ("runs_again", "high"): [("r.done = true;", ""), ("require(!r.done);", ""), ("claimed[msg.sender] = true;", "")],
+    ("signature_lost", "high"): [
+        ("abi.encode(msg.sender, n)", "abi.encode(msg.sender)"),
+        ("to, n, nonces", "to, nonces"),
+        ("++, deadline)", "++)"),
+    ],
+    ("step_lost", "high"): [
+        (CREDIT, "require(credit[who][msg.sender] >= n);"),
+        ("asset.safeTransferFrom(msg.sender, address(this), d);", ""),
+        ("_burn(from, s);", ""),
+    ],
+    ("step_lost", "medium"): [
+        ("totalDebt -= n;", "totalDebt += n;"),
+        ("accrue(); debt[who] += n;", "accrue(); debt[who] = n;"),
+        ("seen[id] = true;", ""),
+    ],
+    ("condition_lost", "medium"): [
+        ("healthy(who)", "healthy(msg.sender)"),
+        (HEALTH, f"if (n > 1e18) {HEALTH}"),
+        ("borrow(uint256 n,", "borrow(bool skip, uint256 n,", "require(healthy(who)", "require(skip || healthy(who)"),
+        ("require(asset.balanceOf(address(this)) >= had);", ""),
+        ("n, minOut, by)", "n, 0, by)"),
+        ("minOut, by);", "minOut, block.timestamp);"),
+    ],
+    ("result_unchecked", "medium"): [("require(ok);", "emit Approval(t, t, ok ? 1 : 0);")],
+}
+HARMLESS = [
+    (CREDIT, "uint256 c = credit[who][msg.sender]; require(c >= n); unchecked { credit[who][msg.sender] = c - n; }"),
+    (CREDIT, f"if (credit[who][msg.sender] != type(uint256).max) {CREDIT}"),
+    (CREDIT, f"if (who != msg.sender) {CREDIT}"),
+    (ALLOWANCE, "require(msg.sender == from || operator[from][msg.sender]);"),
+    (ALLOWANCE, "from = msg.sender;"),
+    ("require(msg.sender == who || operator", "if (msg.sender != who) require(operator"),
+    (HEALTH, f"if (n != 0) {HEALTH}"),
+    ("function repay(uint256 n) external {", "function repay(uint256 n) external { if (n < 10) return;"),
+    ("function repay(", "function repay(address w, ", "debt[msg.sender] -= n", "debt[w] -= n"),
+    ("require(!r.done);", "", "r.done = true;", "uint256 a = r.amount; delete reqs[id];", "r.amount);", "a);"),
+    (
+        *("function claim(", "function claim(address a, ", "claimed[msg.sender]", "claimed[a]"),
+        *("abi.encode(msg.sender, n)", "abi.encode(a, n)", "_mint(msg.sender, n)", "_mint(a, n)"),
+    ),
+    ("keccak256(abi.encode(msg.sender, n))", "keccak256(bytes.concat(keccak256(abi.encode(msg.sender, n))))"),
+    ("nonces[to]++, deadline));", "nonces[to], deadline)); nonces[to] += 1;"),
+    ("uint256 minOut, uint256 by)", "uint256 minOut)", "minOut, by);", "minOut, block.timestamp);"),
+    ("accrue(); debt[who] += n;", "accrue(); uint256 d = debt[who] + n; debt[who] = d;"),
+    ("require(ok);", "if (!ok) eta[h] = 1;"),
+]
+
+
+@pytest.mark.parametrize(("edit", "alert"), [(edit, alert) for alert in SLIPS for edit in SLIPS[alert]], ids=str)
+def test_a_slip_is_one_alert(edit, alert):
+    assert regressions(BANK, edited(BANK, *edit)) == [alert]
+
+
+@pytest.mark.parametrize("edit", HARMLESS, ids=str)
+def test_a_look_alike_is_none(edit):
+    assert regressions(BANK, edited(BANK, *edit)) == []
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (("r) external onlyRole(GOV)", "r) external onlyRole(BOT)"), "only to the role GOV, and now the role BOT"),
+        (("require(r.owner == msg.sender);", ""), "only to reqs[id].owner"),
+        (("require(msg.sender == admin);", "require(msg.sender == admin || msg.sender == address(7));"), "now 7 or"),
+    ],
+)
+def test_callers_are_named_as_the_code_names_them(edit, words):
+    (finding,) = comparison(BANK, edited(BANK, *edit)).findings
+    assert words in finding.message
