@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from sentry.analysis.guards import is_open
+from sentry.analysis.origins import Writer, who_writes
 from sentry.analysis.storage_sharing import facets_sharing
 from sentry.analysis.upkeep.changes import SETS, Change, changes, changes_by_slot, operands, reads_of_slot, uncast
 from sentry.support.records import Record
@@ -28,7 +29,7 @@ class Accrual(Record):
 @remembered
 def accruals(deployment: Deployment) -> list[Accrual]:
     found: dict[object, Accrual] = {}
-    for trace in deployment.transactions:
+    for trace in sorted(deployment.transactions, key=lambda each: len(each.writes)):  # the plainest shows it best
         for clock, spans in _clocks(trace):
             for each in changes(trace).values():
                 write = each[0].write
@@ -75,16 +76,30 @@ def retroactive_settings(trace: Trace) -> Iterator[tuple[Change, Accrual, Read]]
         return
     for found in changes(trace).values():
         change = found[0]
-        if change.way != SETS or not change.write.value.origins & ARGUMENT or is_open(trace, change.write):
+        given = change.amount or uncast(change.write.value)
+        if given.op != "input" or given.event.type.is_reference or is_open(trace, change.write):
             continue
-        if uncast(change.write.value).op != "input" or uncast(change.write.value).event.type.is_reference:
-            continue
-        for deployment, place in _homes(trace, change.write.place):
+        place = change.write.place
+        if change.amount and (place.keys or who_writes(trace.deployment, place) is Writer.ANYONE):
+            continue  # a balance, and no setting
+        for deployment, home in _homes(trace, place):
             for accrual in accruals(deployment):
-                read = _factor(accrual, place)
-                if read and not any(writes_over(trace, each.place) for each in (accrual.clock, accrual.write)):
+                read = _factor(accrual, home)
+                if read and not any(_updates(trace, each.place) for each in (accrual.clock, accrual.write)):
                     yield change, accrual, read
                     return
+
+
+def _updates(trace: Trace, place: Place) -> bool:
+    """A new entry brings none of the old ones up to date."""
+    return any(write.how != "push" for write in trace.among(writes_over(trace, place), Write))
+
+
+def can_accrue_all(accrual: Accrual) -> bool:
+    """Some transaction runs it in a loop over the contract's own list, as for all the pools of a farm."""
+    writes = accrual.trace.deployment.writes_to(accrual.write.place)
+    looped = (write for _, write in writes if write.node is accrual.write.node and write.loop)
+    return any(not any(key.origins & ARGUMENT for key in write.place.keys) for write in looped)
 
 
 def _homes(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Place]]:
@@ -94,12 +109,12 @@ def _homes(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Place]]:
 
 
 def _factor(accrual: Accrual, place: Place) -> Read | None:
-    """The read of a number that multiplies what accrues, or of the contract that is asked for the rate."""
+    """The read of a number that multiplies or divides what accrues, or of the contract that is asked for the rate."""
     trace, value = accrual.trace, accrual.write.value
     if writes_over(trace, place) or not reads_of_slot(trace, place.slot) & value.deps:
         return None
     for product in trace.among(value.deps, Compute):
-        for factor in (product.left, product.right) if product.operator == "*" else ():
+        for factor in {"*": (product.left, product.right), "/": (product.right,)}.get(product.operator, ()):
             factor = uncast(factor.args[1] if factor.op == "-" and factor.args[0].is_constant else factor)
             if (read := loaded_from(factor)) and read.slot == place.slot:
                 return cast(Read, factor.event)

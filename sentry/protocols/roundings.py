@@ -65,7 +65,10 @@ def _gain(trace: Trace, ratio: Compute) -> Event | None:
 def is_streamed(trace: Trace, ratio: Compute) -> bool:
     """An amount of one of several tokens becomes a rate for each second, which few decimals cannot carry."""
     paid = {each.amount.key: each.call for each in token_transfers(trace) if each.is_incoming}
-    call = next((paid[choice.key] for choice in uncast(ratio.left).choices() if choice.key in paid), None)
+    terms = (
+        term for choice in uncast(ratio.left).choices() for term in (choice.args if choice.op == "+" else (choice,))
+    )
+    call = next((paid[term.key] for term in terms if term.key in paid), None)
     if not call or token_of(trace, call) < Token.LISTED:
         return False
     ends = (uncast(each[0].write.value) for each in changes(trace).values())

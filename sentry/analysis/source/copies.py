@@ -124,7 +124,7 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
     if words[0] in (b"to", b"from") and words[0] in _pieces(name)[1:-1]:
         return  # it names a conversion, as in daysToDate
     here, there = _use(copy, second, left[0]), _use(original, first, left[0])
-    only_reports = any(covers(revert, here) for revert in copy.all(nodes.Revert))
+    only_reports = any(covers(each, here) for each in (*copy.all(nodes.Revert), *copy.all(nodes.Emit)))
     if not only_reports and (wanted := _counterpart(copy, name, words)):
         yield Leftover(here, name.decode(), wanted.decode(), original, there)
 
@@ -151,7 +151,7 @@ def repeated_arms(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]:
     for branch in source.all(nodes.If):
         if isinstance(branch.otherwise, nodes.If):
             pairs.append((branch.condition, branch.otherwise.condition))
-        elif children(branch.then):
+        elif children(branch.then) and not isinstance(source.parents[branch], nodes.If):  # a chain may spell cases out
             pairs.append((branch.then, branch.otherwise))
     for binary in source.all(nodes.Binary):
         if binary.operator in ("&&", "||"):

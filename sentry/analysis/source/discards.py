@@ -158,8 +158,8 @@ def is_correction(source: Source, local: Local, store: Store) -> bool:
     """A number is worked out for a variable that was there before, and the function then acts without it."""
     if not (isinstance(store, nodes.Assignment) and store.operator == "="):
         return False
-    if local.role == "local" and not local.reads and isinstance(store.value, nodes.Call):
-        return False  # a result that is only given a name
+    if local.role == "local" and not local.reads and isinstance(getattr(store.value, "callee", None), nodes.Member):
+        return False  # another contract's result that is only given a name
     later = (call for call in source.all(nodes.Call) if call.start >= store.end and call.arguments)
     acts = any(
         not any(source.around(call, nodes.Emit)) and not _are_alternatives(source, store, call) for call in later

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.analysis.source.function import Local, Source, inside
+from sentry.analysis.source.function import Local, Source, inside, name_of
 from sentry.program.symbols import Contract, Function, Scope, Struct, Variable
 from sentry.program.types import Type
 from sentry.solidity import nodes
@@ -13,6 +13,7 @@ from sentry.trace.answers import remembered
 # Unicode's embeddings, overrides and isolates, in UTF-8.
 _DIRECTION_MARK = pattern(rb"\xe2(?:\x80[\xaa\xab\xad\xae]|\x81[\xa6-\xa8])")
 _SHIFT_BY_VALUE = pattern(rb"(?:shl|shr|sar)\s*\(\s*[A-Za-z_]")
+_SHORT_TYPE = pattern(r"(?<=[(,])u?int\b")
 _YUL_RETURN = pattern(rb"\breturn\s*\(")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -218,3 +219,15 @@ def owner_name(variable: Variable) -> str:
 
 def is_operation(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Binary)
+
+
+def malformed_signatures(source: Source) -> Iterator[tuple[nodes.String, str]]:
+    """The text in `abi.encodeWithSignature` that gives a selector which no function has, with what is wrong."""
+    for call in source.all(nodes.Call) if b"encodeWithSignature" in source.raw else ():
+        text = call.arguments[0] if call.arguments and name_of(call.callee) == "encodeWithSignature" else None
+        if not isinstance(text, nodes.String) or text.value.startswith("log("):  # consoles know such selectors
+            continue
+        if " " in text.value:
+            yield text, "a space"
+        elif found := _SHORT_TYPE.search(text.value):
+            yield text, f"{found[0]} for {found[0]}256"

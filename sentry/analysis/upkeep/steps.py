@@ -169,6 +169,8 @@ def skipped_pauses(trace: Trace) -> Iterator[Omission]:
     """The other ways in which anyone can make this change stop while a switch is on."""
     for change, keepers, others in _lacking(trace, _tests, by_way=True, open_only=True):
         place = _tested(keepers[0], trace)
+        if only_moves(keepers[0].change.trace, change.slot) != only_moves(trace, change.slot):
+            continue  # a stop of transfers need not be one of mints
         if place and is_switch(trace.deployment, place) and not any(o.is_modifier for o in trace.opaque):
             yield Omission(change, keepers, others, place.name)
 
@@ -267,9 +269,14 @@ def settled_for_caller(trace: Trace) -> Iterator[tuple[Change, Write]]:
         for change in found:
             if change.amount and len(change.write.place.keys) == len(change.write.named_accounts) == 1:
                 for write in filter(None, (settlement(change, other) for other in callers if other != slot)):
-                    is_shared = change.write.place.keys[0].key in [key.key for key in write.place.keys]  # as a pool is
-                    if not (is_shared or _is_tied_to_caller(trace, change.write)):
+                    if _is_from_callers_entry(trace, write, slot) and not _is_tied_to_caller(trace, change.write):
                         yield change, write
+
+
+def _is_from_callers_entry(trace: Trace, write: Write, slot: Slot) -> bool:
+    """So the variable is kept by account, and not by token or pool."""
+    reads = trace.among(operands(trace)(write.value) & reads_of_slot(trace, slot), Read)
+    return any(read.place.is_callers for read in reads)
 
 
 def _is_tied_to_caller(trace: Trace, write: Write) -> bool:

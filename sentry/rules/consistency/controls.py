@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from sentry.analysis import switches
-from sentry.analysis.source.function import declared_at
+from sentry.analysis.source.function import Source, declared_at
+from sentry.analysis.source.slips import malformed_signatures
 from sentry.findings import Severity
 from sentry.protocols import counterparts
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind
+from sentry.rules.claims import Claim, also_written, doubt, kind
 from sentry.rules.consistency.sides import listed
 from sentry.trace.trace import Trace
 
@@ -107,6 +108,15 @@ def missing_function(trace: Trace) -> Iterator[Claim]:
             says = f"calls {call.name}(), which {contract.name} does not have"
             other = declared_at(call.frame, contract, counterparts.header(contract)), "no such function"
         yield Claim(call, says, "reverts", [other], doubt(depends_on_deployment=not namesake))
+
+
+@also_written("consistency/missing_function")
+def missing_function_in_text(source: Source) -> Iterator[Claim]:
+    """A signature that is not in the form from which selectors are made."""
+    for text, fault in malformed_signatures(source):
+        yield Claim(
+            source.at(text), f"encodes a signature with {fault}, so no function has its selector", "not canonical"
+        )
 
 
 @kind(

@@ -7,6 +7,7 @@ from sentry.analysis.upkeep import steps, totals
 from sentry.analysis.upkeep.changes import LOWERS
 from sentry.findings import Severity, Tier
 from sentry.protocols.amounts import unapproved_replacements
+from sentry.protocols.records import is_paid_out, unmoved_checkpoints
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.consistency.sides import listed
@@ -34,7 +35,8 @@ def half_update(trace: Trace) -> Iterator[Claim]:
         change, partner = half.change, half.partner
         if change.way == LOWERS and totals.never_falls(trace.deployment, partner):
             continue
-        sure = half.is_kept_both_ways and half.is_alone and change.amount and half.is_part_of_total
+        moves_amount = change.amount or is_paid_out(change)
+        sure = half.is_kept_both_ways and half.is_alone and moves_amount and half.is_part_of_total
         if sure or len(half.pairs) > 1 or half.is_part_of_total:
             others = listed(own.trace for own, _ in half.pairs)
             yield Claim(
@@ -45,6 +47,9 @@ def half_update(trace: Trace) -> Iterator[Claim]:
                 doubt(may_be_intended=not sure),
                 signals=signals(both_ways=half.is_kept_both_ways, total=half.is_part_of_total, alone=half.is_alone),
             )
+    for read, other, write in unmoved_checkpoints(trace):
+        says = f"pays what was earned beyond {read.place.name}, and unlike {wording.function(other)} leaves that"
+        yield Claim(read, says, "so it is paid again next time", [(write, "recorded here")], frame=trace.root)
     for omission in steps.skipped_writes(trace):
         write, others = omission.change.write, listed(keeper.change.trace for keeper in omission.keepers)
         yield Claim(

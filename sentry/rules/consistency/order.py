@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.analysis.source import loops
 from sentry.analysis.source.function import Source
 from sentry.findings import Severity
-from sentry.protocols import records
+from sentry.protocols import records, share_prices
 from sentry.protocols.accruals import outdated_uses
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind
@@ -17,14 +17,20 @@ from sentry.trace.trace import Trace
     "consistency/wrong_order",
     "One step spoils what another needs",
     Severity.MEDIUM,
-    "read the entry before clearing it, and clear the old entry before setting the new one",
+    "read before changing, and revoke before granting",
     needs="writes",
 )
 def wrong_order(trace: Trace) -> Iterator[Claim]:
-    """An entry that is read after it was cleared, or a right that is granted before the old one is revoked."""
+    """A read after a clearing, a price after the change that it prices, or a grant before a revocation."""
     for read, write, use in records.cleared_reads(trace):
         says = f"reads {read.place.name} after clearing it, and goes on with zero"
         yield Claim(read, says, "zero by now", [(write, "cleared here"), (use, "used here")], within=[write])
+    for ratio, reading in share_prices.priced_after_deposit(trace):
+        says = "prices a deposit by a balance that already holds it, so the depositor gets too little"
+        yield Claim(ratio, says, "divides by too much", [(reading, "includes the deposit")], within=[reading])
+    for ratio, burn in share_prices.priced_after_burn(trace):
+        says = f"divides by {burn.place.name} after it has taken these shares out of it, and so pays too much"
+        yield Claim(ratio, says, "divides by too little", [(burn, "lowered first")], within=[burn])
     for grant, revocation in records.undone_grants(trace):
         yield Claim(
             revocation,
@@ -91,3 +97,17 @@ def lost_sum_in_text(source: Source) -> Iterator[Claim]:
     for local, store, loop in loops.replaced_sums(source):
         says = f"replaces {local.variable.name} in each round of a loop, so only the last round counts"
         yield Claim(source.at(store), says, "earlier rounds are lost", [(source.at(loop), "no round reads it")])
+
+
+@kind(
+    "consistency/double_count",
+    "An item that a list names twice counts twice",
+    Severity.MEDIUM,
+    "mark each item in the loop that counts it, or require the list to ascend",
+    needs="loops",
+)
+def double_count(trace: Trace) -> Iterator[Claim]:
+    """A loop adds up the entries that the caller's list names, and they are used up only in a later loop."""
+    for read, write in records.repeatable_items(trace):
+        says = f"adds up {read.place.name} over the caller's list, and marks the items only afterwards"
+        yield Claim(read, says, "counts a repeated item again", [(write, "marked in another loop")], within=[write])

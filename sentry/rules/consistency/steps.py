@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sentry.analysis.guards import is_open
-from sentry.analysis.upkeep import steps, twins
+from sentry.analysis.upkeep import setters, steps, twins
 from sentry.analysis.upkeep.changes import RAISES
 from sentry.analysis.upkeep.steps import Omission
 from sentry.findings import Severity, Tier
-from sentry.protocols.accruals import retroactive_settings
+from sentry.protocols.accruals import can_accrue_all, retroactive_settings
 from sentry.protocols.amounts import tokens_that_may_be_ether
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
@@ -72,7 +72,7 @@ def retroactive_rate(trace: Trace) -> Iterator[Claim]:
                 (accrual.write, "and books the time that has passed"),
             ],
             doubt(
-                may_be_intended=len(accrual.clock.place.keys) > len(read.place.keys),
+                may_be_intended=len(accrual.clock.place.keys) > len(read.place.keys) and not can_accrue_all(accrual),
                 depends_on_other_contract=trace.actions,
             ),
         )
@@ -121,6 +121,12 @@ def skipped_check(trace: Trace) -> Iterator[Claim]:
         says = f"raises {change.write.place.name} with no check against {limit.name}"
         shown = [(check, f"{wording.function(setter)} takes it for a limit")]
         yield Claim(change.write, says, "can pass the limit", shown)
+    for fact, write in setters.checks_of_old_values(trace):
+        says = f"holds the old {write.place.name} to its limit, and not the new one"
+        yield Claim(fact.check, says, "tests the stored value", [(write, "any value is stored")], within=[write])
+    for write, other, fact in setters.unbounded_settings(trace):
+        says = f"stores any {write.place.name}, though {wording.function(other)} holds it to a limit"
+        yield Claim(write, says, "no limit here", [(fact.check, "the limit")], severity=Severity.LOW)
 
 
 @kind(
