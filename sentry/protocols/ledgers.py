@@ -150,6 +150,28 @@ def double_credits(trace: Trace) -> Iterator[tuple[Write, Write]]:
                 break
 
 
+def surplus_credits(trace: Trace) -> Iterator[tuple[Write, Write]]:
+    """A third account is given the whole amount as well as the recipient, and the payer loses it once."""
+    credits, debits, _ = _sides(trace)
+    if not credits or not (parties := _parties(trace)):
+        return
+    for extra in balance_writes(trace)[:_MOST_WRITES]:
+        if extra in credits or extra.place.keys[0].origins & (ARGUMENT | CALLER):
+            continue
+        for credit in credits if extra.added and extra.added.key == parties[2].key else ():
+            both = trace.on_paths_of(extra) & trace.on_paths_of(credit)
+            near = [debit for debit in debits if debit.bit & both]
+            once = not any(first.precedes(second) for first in near for second in near)
+            if (
+                credit.bit & both
+                and credit.place.slot == extra.place.slot
+                and once
+                and can_both_run(trace, extra, credit)
+            ):
+                yield extra, credit
+                break
+
+
 def overwritten_balances(trace: Trace) -> Iterator[Write]:
     """A transfer sets the balance of an address that its arguments steer, whatever that balance was."""
     for write in balance_writes(trace) if trace.is_entry and _parties(trace) else ():

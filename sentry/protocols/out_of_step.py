@@ -5,6 +5,8 @@ from __future__ import annotations
 from sentry.analysis.guards import is_chosen, is_open
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.locks import locks_held, locks_tested, required_reads, writes_by_place
+from sentry.analysis.origins import from_caller, payments_in
+from sentry.protocols.ledgers import credits_to_caller
 from sentry.protocols.markets import ratios
 from sentry.protocols.stale import late_writes, other_ways_in
 from sentry.protocols.tokens import holdings, own_balances, transfer_bits, transfers
@@ -31,6 +33,29 @@ def mispriced_meanwhile(trace: Trace, call: Call) -> tuple[Trace, Compute] | Non
     held = locks_held(trace, call)
     issuers = (pair for pair in _issuers(trace.deployment) if pair[0] is not trace)
     return next(((other, ratio) for other, ratio in issuers if not locks_tested(other) & held), None)
+
+
+def repaid_by_deposit(trace: Trace, call: Call) -> tuple[Trace, Write] | None:
+    """Only a balance shows that the loan is back, and a function that these locks do not stop takes deposits."""
+    checked = [h for h in holdings(trace) if h.event.bit & trace.following(call, own_balances(trace) & trace.required)]
+    held = locks_held(trace, call)
+    for other, credit in _depositors(trace.deployment) if checked else ():
+        pulled = [t.call.target for t in transfers(other) if t.is_incoming]
+        same = (
+            any(token.key == h.token.key or from_caller(trace, h.token) for token in pulled)
+            if h.token
+            else credit.value.deps & CALLVALUE
+            for h in checked
+        )
+        if other is not trace and not locks_tested(other) & held and any(same):
+            return other, credit
+    return None
+
+
+@remembered
+def _depositors(deployment: Deployment) -> list[tuple[Trace, Write]]:
+    paid = (trace for trace in deployment.transactions if payments_in(trace))
+    return [(trace, credit) for trace in paid for credit in credits_to_caller(trace)[:1] if is_open(trace, credit)]
 
 
 @remembered

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 from sentry.analysis.origins import from_caller
 from sentry.protocols import names
+from sentry.protocols.ledgers import balance_slots
 from sentry.protocols.markets import (
     feeds_limited_trade,
     independent_prices,
     outcome_is_checked,
+    ratios,
     trades,
 )
+from sentry.protocols.pools import is_pool
 from sentry.protocols.tokens import own_balances, transfers
 from sentry.trace.answers import remembered
 from sentry.trace.contents import Fold, item_mark, items
-from sentry.trace.events import Call, Compute, Event, Frame
+from sentry.trace.events import Call, Compute, Event, Frame, Read
 from sentry.trace.lookup import Lookup
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.uses import actions_fed, calls_named, calls_to
@@ -46,9 +49,22 @@ def _decisions(trace: Trace) -> Lookup[tuple[Event, int | None]]:
 
 
 def _withdrawals(trace: Trace) -> list[Call]:
-    """The contract's own liquidity is taken out for the caller, who has handed in none."""
+    """The contract's own liquidity is taken out for the caller."""
     removals = [c for c in trace.actions if c.name in names.LIQUIDITY_REMOVALS and len(c.arguments) > 4]
-    return [call for call in removals if from_caller(trace, call.arguments[-2])]
+    paid = bits(t.call for t in transfers(trace) if t.is_outgoing and t.recipient.op == "sender") if removals else 0
+    return [call for call in removals if from_caller(trace, call.arguments[-2]) or trace.following(call, paid)]
+
+
+def priced_by_own_ledger(trace: Trace) -> Iterator[tuple[Read, Event]]:
+    """A token divides by what a pool holds of it, and that decides what is paid or withdrawn."""
+    slots = balance_slots(trace.deployment) if ratios(trace) and trace.actions else set()
+    divisors = depended_on(ratio.right for ratio in ratios(trace)) if slots else 0
+    for read in trace.among(divisors, Read):
+        if read.place.slot in slots and read.place.keys and is_pool(trace, read.place.keys[0]):
+            payouts = (t.call for t in transfers(trace) if t.is_outgoing and from_caller(trace, t.recipient))
+            if use := next(filter(read.feeds, (*_withdrawals(trace), *payouts)), None):
+                yield read, use
+                return
 
 
 @remembered

@@ -17,6 +17,7 @@ from sentry.protocols.spot_prices import (
     mints_priced_by,
     only_sizes_trades,
     pool_balances,
+    priced_by_own_ledger,
     protection_of,
 )
 from sentry.protocols.tokens import transfers
@@ -41,6 +42,12 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
     """A pool's present price that decides a payment, a write or a published valuation."""
     yield from _own_reserves(trace)
     yield from _unknown_prices(trace)
+    for read, paid in priced_by_own_ledger(trace):
+        says = (
+            f"divides by what the pool {wording.quoted(trace, read.place.keys[0])} holds, which a flash loan can move"
+        )
+        lead = doubt(privileged_caller=not is_open(trace, paid))
+        yield Claim(read, says, _NOW, [(read, _NOW), (paid, "decided by it")], lead=lead, within=[paid])
     for quote in spot_reads(trace):
         use = decided_by(trace, quote) if trace.changes_state else None
         published = not trace.changes_state and trace.flows_to(quote, "result")

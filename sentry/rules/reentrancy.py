@@ -8,7 +8,14 @@ from sentry.analysis.locks import locks_held, mutexes
 from sentry.analysis.origins import users_choose
 from sentry.findings import Severity
 from sentry.protocols import names
-from sentry.protocols.out_of_step import lent_during, mispriced_meanwhile, outdated_flag, priced_after, stale_elsewhere
+from sentry.protocols.out_of_step import (
+    lent_during,
+    mispriced_meanwhile,
+    outdated_flag,
+    priced_after,
+    repaid_by_deposit,
+    stale_elsewhere,
+)
 from sentry.protocols.stakes import is_funded
 from sentry.protocols.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
 from sentry.protocols.tokens import measured_around, transfer_by_call, transfers
@@ -18,7 +25,7 @@ from sentry.protocols.views import exposed_view
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.trace.answers import remembered, remembered_by
-from sentry.trace.events import Read, Write
+from sentry.trace.events import Call, Event, Read, Write
 from sentry.trace.places import Place
 from sentry.trace.trace import Trace
 from sentry.trace.uses import writes_over
@@ -149,11 +156,8 @@ def _out_of_step(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | 
     if untrusted.way == "erc777" or not is_open(trace, call):
         return None
     leaves = f"{who} takes control here"
-    if untrusted.way == "direct" and (loan := lent_during(trace, call)) and (way := mispriced_meanwhile(trace, call)):
-        other = wording.function(way[0])
-        says = f"calls {who} while funds are lent out, and {other} can issue shares by the lowered balance meanwhile"
-        steps = [(loan, "lent here"), (way[1], f"{other} divides by the balance")]
-        return "cross_function", Claim(call, says, leaves, steps, within=[loan], signals=["loan"])
+    if untrusted.way == "direct" and (claim := _during_loan(trace, call, who)):
+        return "cross_function", claim
     if untrusted.way == "direct" and (flag := outdated_flag(trace, call)):
         other = wording.function(flag[1])
         says = f"tests {flag[0].place.name} only before it calls {who}, and {other} can pay that record out meanwhile"
@@ -171,6 +175,21 @@ def _out_of_step(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | 
         steps = [(question, "read here"), (call, leaves), (update, "updated too late")]
         return "state_after_call", Claim(call, says, leaves, steps, within=[update], signals=["elsewhere"])
     return None
+
+
+def _during_loan(trace: Trace, call: Call, who: str) -> Claim | None:
+    if not (loan := lent_during(trace, call)):
+        return None
+    if mispriced := mispriced_meanwhile(trace, call):
+        harm = f"{wording.function(mispriced[0])} can issue shares by the lowered balance meanwhile"
+        step: tuple[Event, str] = (mispriced[1], "divides by the balance")
+    elif deposit := repaid_by_deposit(trace, call):
+        harm = f"a deposit through {wording.function(deposit[0])} counts as the repayment"
+        step = (deposit[1], "credits the borrower")
+    else:
+        return None
+    says = f"calls {who} while funds are lent out, and {harm}"
+    return Claim(call, says, f"{who} takes control here", [(loan, "lent here"), step], within=[loan], signals=["loan"])
 
 
 def _stale_verdict(trace: Trace, untrusted: UntrustedCall, stale: list[Stale]) -> tuple[str, Claim]:

@@ -6,7 +6,13 @@ from itertools import islice
 from sentry.analysis.guards import is_open
 from sentry.analysis.initializers import runs_once
 from sentry.findings import Severity
-from sentry.protocols.ledgers import double_credits, lost_updates, overwritten_balances, unfunded_credits
+from sentry.protocols.ledgers import (
+    double_credits,
+    lost_updates,
+    overwritten_balances,
+    surplus_credits,
+    unfunded_credits,
+)
 from sentry.protocols.pools import pool_debits
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
@@ -28,6 +34,9 @@ def not_conserved(trace: Trace) -> Iterator[Claim]:
     for first, second in double_credits(trace):
         says = f"raises {wording.written(second)} in two branches that can both run, for one debit"
         yield Claim(second, says, "credited again", [(first, "credited here")], within=[first])
+    for extra, credit in surplus_credits(trace):
+        says = f"gives the amount to {wording.written(extra)} as well as to the recipient, for one debit"
+        yield Claim(extra, says, "nobody pays for this", [(credit, "credited here too")], within=[credit])
     for write in overwritten_balances(trace):
         says = f"overwrites {wording.written(write)}, whose address the caller can steer"
         yield Claim(write, says, "what it held is lost")
