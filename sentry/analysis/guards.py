@@ -452,7 +452,16 @@ def _anyone_buys(deployment: Deployment, place: Place) -> bool:
 
 def partly_guarded(trace: Trace, event: Event) -> bool:
     """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
-    return any(trace.shares_path(event, mask & ~_switched_off(trace)) for _, mask in _masks(trace))
+    return any(
+        trace.shares_path(event, mask & ~_switched_off(trace) & ~_self_checks(trace)) for _, mask in _masks(trace)
+    )
+
+
+@remembered
+def _self_checks(trace: Trace) -> int:
+    """The bits of the tests that the caller is this contract. On one branch they allow nesting, and guard no other."""
+    tests = (check for check in trace.requirements if check.condition.op == "==")
+    return bits(check for check in tests if {arg.op for arg in check.condition.args} == {"sender", "this"})
 
 
 @remembered

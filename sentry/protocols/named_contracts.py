@@ -145,14 +145,16 @@ def dangling_approvals(trace: Trace) -> Iterator[tuple[Transfer, Event]]:
     """An allowance for the caller's choice of address that outlives the call, and what gives that amount again."""
     for approval in allowances(trace):
         call, spender = approval.call, approval.recipient
-        if not from_caller(trace, spender) or trace.following(call, calls_to(trace, spender) & trace.action_bits):
+        unlimited = (approval.amount.number or 0) > 2**95
+        used_up = not unlimited and trace.following(call, calls_to(trace, spender) & trace.action_bits)
+        if used_up or not from_caller(trace, spender):
             continue
         later = trace.among(trace.following(call, calls_to(trace, call.target)), Call)
         if any(other.name in names.GRANTING_CALLS and other.arguments[-1].number == 0 for other in later):
             continue
         if is_router(trace.deployment) or not may_hold(trace, call.target):
             continue
-        if again := _given_again(trace, approval):
+        if again := call if unlimited and payments_in(trace) else _given_again(trace, approval):
             yield approval, again
 
 

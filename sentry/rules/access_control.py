@@ -239,8 +239,7 @@ def untrusted_contract(trace: Trace) -> Iterator[Claim]:
             deed = "pays out by the answer of {}" if how == "answer" else "takes {} for a payment"
             says = f"{deed.format(wording.called(call))}, though the caller picks that contract and no list vets it"
             steps = [(call, "the caller's own code can answer this"), (gain, "real value is given here")]
-            lead = doubt(partly_guarded=partly_guarded(trace, gain))
-            yield Claim(call, says, steps[0][1], steps, lead=lead, within=[gain], signals=[how])
+            yield Claim(call, says, steps[0][1], steps, within=[gain], signals=[how])
             return
 
 
@@ -252,12 +251,15 @@ def untrusted_contract(trace: Trace) -> Iterator[Claim]:
     needs="actions",
 )
 def dangling_approval(trace: Trace) -> Iterator[Claim]:
-    """An allowance over pooled funds that outlives the call, for an amount that is also paid or booked."""
+    """An allowance over pooled funds that outlives the call, with no limit or for an amount that is also paid."""
     for approval, again in dangling_approvals(trace) if trace.is_entry else ():
         if access(trace, approval.call) <= Access.HOLDER:
             spender = wording.quoted(trace, approval.recipient)
-            says = f"leaves {spender}, whom the caller picks, an allowance for an amount that it also pays or books"
-            yield Claim(approval.call, says, "can be spent later", [(again, "the same amount again")], within=[again])
+            what = "with no limit" if again is approval.call else "for an amount that it also pays or books"
+            says = f"leaves {spender}, whom the caller picks, an allowance {what}"
+            yield Claim(
+                approval.call, says, "can be spent later", [(again, "more than the caller is owed")], within=[again]
+            )
 
 
 def _any_effect(trace: Trace) -> list[Claim]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.analysis.bounds import facts
+from sentry.analysis.bounds import facts, facts_about
 from sentry.analysis.guards import is_open
-from sentry.analysis.origins import payments_in
+from sentry.analysis.origins import is_input, payments_in
 from sentry.findings import Severity, Tier
 from sentry.protocols import names
 from sentry.protocols.markets import (
+    Trade,
     feeds_limited_trade,
     independent_prices,
     is_minimum_name,
@@ -20,6 +21,8 @@ from sentry.protocols.markets import (
     spot_read_behind,
     trades,
 )
+from sentry.protocols.privileges import serves_stranger
+from sentry.protocols.stakes import is_funded, is_router
 from sentry.protocols.tokens import own_balances, transfers
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_contract, in_project, kind, signals
@@ -33,8 +36,13 @@ _FIX = "take the minimum from the caller, or from an independent oracle"
 
 @kind("slippage/zero_min_out", "A trade has no minimum output", Severity.MEDIUM, _FIX, needs="actions")
 def zero_min_out(trace: Trace) -> Iterator[Claim]:
-    """A trade whose minimum output is zero."""
+    """A trade whose minimum output is zero, or is left to a stranger who risks nothing."""
     for trade in trades(trace):
+        if _is_left_to_stranger(trace, trade):
+            says = (
+                f"lets anyone set the minimum for a trade of the contract's funds through {wording.called(trade.call)}"
+            )
+            yield Claim(trade.call, says, "the caller can pass zero, and sandwich it", frame=trace.root)
         if trade.is_unlimited:
             call = trade.call
             checked = outcome_is_checked(trace, call) or call.is_among(feeds_limited_trade(trace))
@@ -151,6 +159,16 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
             yield Claim(call, says, "any output is accepted", lead="depends_on_other_contract", signals=["outside"])
     if transfers(trace) and (payments_in(trace) or any(transfer.is_incoming for transfer in transfers(trace))):
         yield from islice(_own_prices(trace), 1)
+
+
+def _is_left_to_stranger(trace: Trace, trade: Trade) -> bool:
+    if not (trade.minimums and all(map(is_input, trade.minimums)) and trace.is_entry and serves_stranger(trace)):
+        return False
+    floored = any(facts_about(trace, minimum) for minimum in trade.minimums)
+    payable = trace.function.node.mutability == "payable"
+    if floored or payable or outcome_is_checked(trace, trade.call) or not is_with_market(trace, trade.call):
+        return False
+    return is_open(trace, trade.call) and not is_router(trace.deployment) and is_funded(trace.deployment)
 
 
 def _leaves_check_to_caller(trace: Trace, call: Call) -> bool:

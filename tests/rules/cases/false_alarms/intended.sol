@@ -6,6 +6,7 @@ interface IToken {
     function balanceOf(address who) external view returns (uint256);
     function transfer(address to, uint256 amount) external returns (bool);
     function transferFrom(address from, address to, uint256 amount) external returns (bool);
+    function approve(address spender, uint256 amount) external returns (bool);
 }
 
 interface IWrapped {
@@ -184,5 +185,45 @@ contract Orders {
         uint256 amount = owed[to];
         owed[to] = 0;
         require(token.transfer(to, amount));
+    }
+}
+
+contract Treasury {
+    IRouter private immutable router = IRouter(msg.sender);
+    IToken private immutable token = IToken(msg.sender);
+    mapping(address => uint256) private held;
+    address[] private path;
+
+    function put(uint256 amount) external {
+        require(token.transferFrom(msg.sender, address(this), amount));
+        held[msg.sender] += amount;
+    }
+
+    function sell(uint256 least, uint256 by) external { // alert: slippage
+        router.swapExactTokensForTokens(1e18, least, path, address(this), by);
+    }
+
+    function sellOwn(uint256 amount, uint256 least, uint256 by) external { // quiet: slippage
+        held[msg.sender] -= amount;
+        router.swapExactTokensForTokens(amount, least, path, msg.sender, by);
+    }
+
+    function putThrough(address farm, uint256 amount) external { // alert: access_control
+        require(token.transferFrom(msg.sender, address(this), amount));
+        require(token.approve(farm, type(uint256).max));
+        held[farm] += 1;
+    }
+}
+
+contract Nesting {
+    address private starter;
+
+    function run(IToken token, address target, bytes calldata data) external { // alert: access_control
+        if (starter == address(0)) starter = msg.sender;
+        else require(msg.sender == address(this));
+        require(token.transferFrom(starter, address(this), 1));
+        (bool ok,) = target.call(data);
+        require(ok);
+        starter = address(0);
     }
 }
