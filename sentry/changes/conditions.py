@@ -48,7 +48,7 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
     in_place = Matched(gone, added, lambda condition: (change.way(condition.site), len(condition.clause)))
     yield from _checked_too_early(change, [*change.conditions.pairs, *in_place.pairs])
     for old in in_place.gone:
-        if _is_implied(change, old) or _is_judged_as_access(change, old) or old.purpose is Purpose.RESULT:
+        if _is_implied(change, old) or _is_judged_as_access(change, old) or _is_success_flag(old):
             continue
         joined = next((new for new in in_place.added if _joins(new, old, gone)), None)
         if (joined or not _is_rewritten(old, in_place.added)) and (effect := _protected(change, old)):
@@ -69,6 +69,11 @@ def _is_a_protection(condition: Condition) -> bool:
     return bool(condition.subjects - {"this"}) and not (
         condition.site[-1].code.startswith("assert") and condition.purpose is Purpose.OTHER
     )
+
+
+def _is_success_flag(condition: Condition) -> bool:
+    """Unlike a bound on an amount that comes back beside the flag."""
+    return condition.purpose is Purpose.RESULT and not any(test.is_order for test in condition.clause)
 
 
 def _only_asks(new: Condition, old: Condition) -> bool:

@@ -45,7 +45,7 @@ def summarise(trace: Trace, naming: Naming | None = None) -> Summary:
 class _Summariser:
     def __init__(self, trace: Trace, naming: Naming) -> None:
         self.trace, self.naming = trace, naming
-        self.expression, self.site = Expressions(naming), Sites()
+        self.expression, self.site = Expressions(naming, {each.condition.key for each in trace.requirements}), Sites()
         self.locks = mutexes(trace)
         self.branches = bits(check for check in trace.checks if not check.enforced)
         self.guards = {event: list(self._guards(event, level)) for event, level in guards(trace).items()}

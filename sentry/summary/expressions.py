@@ -1,6 +1,6 @@
 """Values in a canonical form that names no local, parameter or helper."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from hashlib import blake2b
 
 from sentry.program.types import Type
@@ -54,8 +54,9 @@ NO_REVERT = number(0, REVERT)  # what a call that is made only to check somethin
 class Expressions:
     """Of one trace."""
 
-    def __init__(self, naming: Naming) -> None:
-        self.naming = naming
+    def __init__(self, naming: Naming, required: Collection[object] = ()) -> None:
+        """`required` holds the keys of the conditions that the call reverts without."""
+        self.naming, self._required = naming, required
         self._known: dict[Value, Expression] = {}
 
     def __call__(self, value: Value) -> Expression:
@@ -121,11 +122,21 @@ class Expressions:
         text = f"{name}({', '.join(each.text for each in given)})"
         return Expression(_short(form), _subjects(given, *subjects), _cut(text, f"{name}(...)"))
 
+    def _deciding(self, condition: Value) -> Value:
+        """The way to an early return leads past each `if ... revert`, and those decide nothing about the result."""
+        if condition.op != "&&":
+            return condition
+        left, right = self._deciding(condition.args[0]), condition.args[1]
+        if left.key in self._required or right.key in self._required:
+            return right if left.key in self._required else left
+        return condition if left is condition.args[0] else Value("&&", (left, right))
+
     def _operation(self, value: Value) -> Expression:
         op, data = str(value.op), value.data
         if op == "pure":
             return self.applied(str(data), value.args)
-        parts = [self(arg) for arg in value.args]
+        args = (*value.args[:2], self._deciding(value.args[2])) if op == "select" else value.args
+        parts = [self(arg) for arg in args]
         forms = [part.form for part in parts]
         if op in ("field", "with") and isinstance(data, str):
             data = self.naming.of(data)

@@ -1,5 +1,6 @@
 """Slips that leave a protection in the text, or take away one that is no guard by name."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -97,3 +98,19 @@ def test_a_look_alike_is_none(edit):
 def test_callers_are_named_as_the_code_names_them(edit, words):
     (finding,) = comparison(BANK, edited(BANK, *edit)).findings
     assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (n > cap) revert(); if (off) return false; total = n; return true;",
+        "(bool ok, uint256 due) = hook.quote(n); require(ok); if (due > cap) revert(); total = due; return true;",
+    ],
+)
+def test_a_bound_is_missed_neither_before_an_early_return_nor_beside_a_flag_of_success(body):
+    code = f"""interface IHook {{ function quote(uint256) external returns (bool, uint256); }}
+    contract A {{
+        IHook hook; uint256 cap; uint256 total; bool off;
+        function set(uint256 n) external returns (bool) {{ {body} }}
+    }}"""
+    assert regressions(code, re.sub(r"if \(\w+ > cap\) revert\(\);", "", code)) == [("condition_lost", "medium")]
