@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.analysis.bounds import facts
 from sentry.analysis.guards import Access, access, is_open
-from sentry.analysis.initializers import demanded_unset, runs_once
+from sentry.analysis.initializers import demanded_unset, has_initializer_modifier, runs_once
 from sentry.analysis.origins import guarding_places, is_input
 from sentry.findings import Severity, Tier
 from sentry.protocols.tokens import transfers
@@ -69,15 +69,6 @@ def claim_race(trace: Trace) -> Iterator[Claim]:
                 frame=trace.root,
             )
             return
-    if not trace.writes or not any(write.place.is_callers for write in trace.writes):
-        for check in [check for check in trace.requirements if check.depends_on(ARGUMENT)][:1]:
-            yield Claim(
-                check,
-                "pays the first caller who passes its check",
-                "a copy of the transaction passes too",
-                lead="needs_front_running",
-                frame=trace.root,
-            )
 
 
 @kind(
@@ -99,6 +90,8 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
     for write in (guarding or chosen)[:1]:
         proxied = any(frame.is_modifier for frame in trace.frames) or bool(trace.opaque)
         contract = trace.deployment.contract
+        if has_initializer_modifier(trace):
+            continue  # a proxy's constructor or a factory makes this call as it deploys
         yield Claim(
             write,
             f"lets the first caller set {write.place.name}",

@@ -6,6 +6,7 @@ import io
 import json
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from itertools import accumulate
 
 from sentry.solidity.limits import MAX_BYTES
@@ -70,6 +71,8 @@ class Text:
 
 
 def _as_utf8(raw: bytes) -> bytes:
+    with suppress(UnicodeError):  # the translation below is slow, and valid text needs none
+        return raw.decode(json.detect_encoding(raw)).encode()
     try:
         # Bytes that are not UTF-8 are read as Latin-1, one by one, because flattened files mix the two.
         return raw.decode(json.detect_encoding(raw), "surrogateescape").translate(_LATIN_1).encode()

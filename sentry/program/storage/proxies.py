@@ -145,7 +145,8 @@ def _implementations(code: str) -> Iterator[str]:
         if first[1]:
             yield first[2]
         else:  # the nearest assignment above
-            yield from re.findall(rf"\b{first[2]}\s*=\s*(?:address\s*\(\s*)?new\s+(\w+)", code[: call.start()])[-1:]
+            name = rf"{first[2]}(?<!\w{first[2]})"  # a pattern that starts with a literal is searched for far faster
+            yield from re.findall(rf"{name}\s*=\s*(?:address\s*\(\s*)?new\s+(\w+)", code[: call.start()])[-1:]
 
 
 def _clone_types(code: str) -> Iterator[str]:
