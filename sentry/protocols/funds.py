@@ -11,7 +11,7 @@ from sentry.analysis.origins import from_caller, is_input, payments_in
 from sentry.protocols import names
 from sentry.protocols.privileges import may_prove, serves_stranger
 from sentry.protocols.stale import bookings
-from sentry.protocols.tokens import THIS_CONTRACT, Transfer, own_balances, transfer_bits, transfers
+from sentry.protocols.tokens import THIS_CONTRACT, Transfer, own_balances, own_holdings, transfer_bits, transfers
 from sentry.trace.answers import remembered
 from sentry.trace.contents import loads
 from sentry.trace.events import Call, Check, Compute, Input, Read, Write
@@ -117,18 +117,14 @@ def payout_behind(trace: Trace, check: Check) -> Call | None:
     return _payouts(trace).first(check.bit)
 
 
-def _own_holdings(trace: Trace) -> int:
-    """The readings of what the contract holds, also of its own token: a caller may have sent that just before."""
-    return own_balances(trace) | bits(r for r in trace.reads if any(key.op == "this" for key in r.place.keys))
-
-
 def redirections(trace: Trace) -> Iterator[Transfer]:
     """A stranger names who is paid an amount that the contract works out, and that account has no record."""
     for transfer in transfers(trace) if serves_stranger(trace) else ():
         recipient = transfer.recipient
         if transfer.is_outgoing and is_input(recipient) and from_caller(trace, recipient):
-            known = any(key.key == recipient.key for read in trace.reads for key in read.place.keys)
-            measured = transfer.amount.deps & _own_holdings(trace)
+            keys = depended_on(key for read in trace.reads for key in read.place.keys)
+            known = keys & recipient.deps & trace.of_kind(Input)
+            measured = transfer.amount.deps & own_holdings(trace)
             if not (
                 known
                 or measured

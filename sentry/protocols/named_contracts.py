@@ -16,9 +16,9 @@ from sentry.protocols.tokens import Transfer, own_balances, transfer_bits, trans
 from sentry.trace.answers import per_expression, remembered
 from sentry.trace.contents import holds
 from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Event, Read, Write
-from sentry.trace.trace import Trace, bits
-from sentry.trace.uses import calls_to, first_write_holding
+from sentry.trace.events import Call, Event, Input, Read, Write
+from sentry.trace.trace import Trace, bits, depended_on
+from sentry.trace.uses import calls_given, calls_to, first_write_holding
 from sentry.trace.values import CALLVALUE, Value
 
 _MOST_CALLS = 16
@@ -137,8 +137,7 @@ def _passes_for_payment(trace: Trace, call: Call, gain: Event, amount: Value) ->
         return False
     if isinstance(gain, Call) and is_chosen(trace, gain.target):
         return False
-    shared = given_in(trace, amount).keys() & {key for given in call.arguments for key in given_in(trace, given)}
-    return bool(shared) or call.name in names.PULLING_CALLS
+    return bool(amount.deps & depended_on(call.arguments) & trace.of_kind(Input))
 
 
 def dangling_approvals(trace: Trace) -> Iterator[tuple[Transfer, Event]]:
@@ -146,7 +145,8 @@ def dangling_approvals(trace: Trace) -> Iterator[tuple[Transfer, Event]]:
     for approval in allowances(trace):
         call, spender = approval.call, approval.recipient
         unlimited = (approval.amount.number or 0) > 2**95
-        used_up = not unlimited and trace.following(call, calls_to(trace, spender) & trace.action_bits)
+        involved = (calls_to(trace, spender) | calls_given(trace, spender) & ~transfer_bits(trace)) & trace.action_bits
+        used_up = not unlimited and trace.following(call, involved)
         if used_up or not from_caller(trace, spender):
             continue
         later = trace.among(trace.following(call, calls_to(trace, call.target)), Call)

@@ -217,6 +217,7 @@ FACET_NAME = pattern(r"Facet(?:V\d+)?$")
 # Functions and calls whose names a standard or a convention fixes.
 SET_UP_NAME = pattern(r"(?i)_*(?:init|setup|construct)")
 CALLBACK_SUFFIXES = ("Callback", "CallBack")
+VAULT_DEPOSITS = ("deposit", "mint")  # ERC-4626
 MUST_ROUND_UP = {"previewMint", "previewWithdraw"}  # ERC-4626
 TICK_PRICES = ("slot0", "getSlot0", "globalState")
 VALUATION_NAME = pattern(

@@ -9,7 +9,7 @@ from sentry.analysis.origins import from_caller, given_in, is_input, payments_in
 from sentry.protocols.ledgers import balance_writes, credits_to_caller
 from sentry.protocols.privileges import may_prove
 from sentry.protocols.stakes import is_mint, may_hold
-from sentry.protocols.tokens import own_balances, transfers
+from sentry.protocols.tokens import own_holdings, transfers
 from sentry.trace.events import Call, Event, Read, Write
 from sentry.trace.trace import Trace, bits
 from sentry.trace.uses import writes_over
@@ -29,7 +29,7 @@ def inexhaustible_payouts(trace: Trace) -> Iterator[tuple[Event, Value]]:
             continue
         fixed = (part for part in _summands(amount) if part.number != 0 and not _is_asked_for(trace, part))
         for part in fixed:
-            if not part.deps & own_balances(trace) and not _is_used_up(trace, payout, part, whole=part is amount):
+            if not part.deps & own_holdings(trace) and not _is_used_up(trace, payout, part, whole=part is amount):
                 yield payout, part
                 break
 

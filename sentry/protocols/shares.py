@@ -12,7 +12,7 @@ from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Compute, Event, Read
 from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace, bits
-from sentry.trace.uses import actions_fed, writes_computed_by, writes_fed, writes_over
+from sentry.trace.uses import actions_fed, calls_to, writes_computed_by, writes_fed, writes_over
 from sentry.trace.values import RESULT, Value
 
 
@@ -74,8 +74,24 @@ def seeding(trace: Trace, issue: Issue) -> str | None:
         return "the first deposit locks dead shares"
     if issue.first_deposit.check.bit & has_minimum:
         return "the first deposit has a minimum size"
+    if _is_seeded_by_creator(trace):
+        return "the contract that creates it makes the first deposit"
     place = loaded_from(issue.supply)
     return "shares are minted at deployment" if place and _starts_filled(trace.deployment, place) else None
+
+
+def _is_seeded_by_creator(trace: Trace) -> bool:
+    """Wherever the project creates the vault, it deposits in the same call."""
+    deployment, contract = trace.deployment, trace.deployment.contract
+    creators = deployment.flow.program.creators(contract) if contract else []
+    seeded = [
+        any(call.name in names.VAULT_DEPOSITS for call in entry.among(calls_to(entry, creation.value), Call))
+        for creator in creators
+        for entry in deployment.other(creator).transactions
+        for creation in entry.calls
+        if creation.how == "create" and creation.message.receiver.contract is contract
+    ]
+    return bool(seeded) and all(seeded)
 
 
 @remembered

@@ -173,6 +173,12 @@ def own_balances(trace: Trace) -> int:
     return bits(holding.event for holding in holdings(trace) if holding.holder.op == "this")
 
 
+@remembered
+def own_holdings(trace: Trace) -> int:
+    """The readings of what the contract holds, also of its own token: a caller may have sent that just before."""
+    return own_balances(trace) | bits(r for r in trace.reads if any(key.op == "this" for key in r.place.keys))
+
+
 def measured_around(trace: Trace, event: Event, within: int = -1) -> tuple[Holding, Holding] | None:
     """The closest readings of one balance, before the event and `within` those after it, that are set side by side."""
     if len(holdings(trace)) < 2:

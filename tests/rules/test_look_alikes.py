@@ -10,6 +10,29 @@ COMMON = (Path(__file__).parent / "fixtures" / "common.sol").read_text()
 
 # The rule, the code, and the text whose replacement turns the look-alike into an instance.
 SHAPES = {
+    "a vault that its factory seeds": (
+        "arithmetic_rounding/share_inflation",
+        "contract V { IERC20 t; uint total; mapping(address => uint) held; function deposit(uint a) public {"
+        " uint s = total == 0 ? a : a * total / t.balanceOf(address(this)); total += s; held[msg.sender] += s;"
+        " require(t.transferFrom(msg.sender, address(this), a)); } }"
+        " contract F { function make() public { V v = new V(); v.deposit(1e9); } }",
+        ("v.deposit(1e9);", ""),
+    ),
+    "a redemption of what was sent in before": (
+        "access_control/repeated_payout",
+        "contract A { IERC20 t; uint rate; mapping(address => uint) public balanceOf;"
+        " function transfer(address to, uint a) public { balanceOf[msg.sender] -= a; balanceOf[to] += a; }"
+        " function out() public { uint a = balanceOf[address(this)]; balanceOf[address(this)] -= a;"
+        " require(t.transfer(msg.sender, a)); } }",
+        ("uint a = balanceOf[address(this)];", "uint a = rate;"),
+    ),
+    "an allowance for a strategy that the next call uses": (
+        "access_control/dangling_approval",
+        "contract A { IERC20 t; Bank b; mapping(address => uint) held; function f(address s, uint a) public {"
+        " require(t.transferFrom(msg.sender, address(this), a)); held[msg.sender] += a;"
+        " require(t.approve(s, a)); b.put(s, a); } }",
+        ("b.put(s, a);", ""),
+    ),
     "a setter for test networks": (
         "access_control/missing_check",
         "contract A is Owned { uint x; function f() public onlyOwner { x = 1; }"
