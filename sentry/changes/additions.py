@@ -16,7 +16,7 @@ def addition_losses(new: Summary, contract: ContractChange) -> Iterator[Loss]:
         return
     if internal_self(new, contract) and _open_effects(new):
         yield from filter(None, [_made_public(new, contract)])
-    elif loss := _way_round(new, contract):
+    elif loss := _way_round(new, contract) or _speaks_as_contract(new, contract):
         yield loss
     else:
         yield from _skipped_habits(new, contract)
@@ -120,6 +120,18 @@ def _way_round(new: Summary, contract: ContractChange) -> Loss | None:
         if _is_steered(effect) and not _barriers(new) and all(_barriers(old) or old.is_paid for old, _ in ways):
             says = f"is new, and lets anyone {deed(effect)} with none of the checks or payments that {name}() demands"
             return Loss("new_open_entry", says, (), effect, witness=_in_head(contract, ways[0][0], effect))
+    return None
+
+
+def _speaks_as_contract(new: Summary, contract: ContractChange) -> Loss | None:
+    """It calls its own contract with the caller's data, and so passes each check that the caller is the contract."""
+    for effect in _open_effects(new):
+        if effect.target == "call" and effect.keys[0].form == "this" and effect.operands[-1].is_from_arguments:
+            for other in contract.after.summaries:
+                if any(each.text == "this" for guard in other.who for each in guard.principals):
+                    name = other.identity.routine.name
+                    says = f"is new, and lets anyone call {name}() in the contract's own name"
+                    return Loss("new_open_entry", says, (), effect)
     return None
 
 

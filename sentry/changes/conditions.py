@@ -41,17 +41,24 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
         if new := next((new for new in added if _is_reversed(old, new)), None):
             gone.remove(old)
             is_grave = _KINDS.get(old.purpose) == "signature_lost" or _names_the_caller(old)
-            says = f"required {old.text}, and now requires the reverse, {new.text}"
+            is_opposite = reverses(*old.clause - new.clause, *new.clause - old.clause)
+            says = f"required {old.text}, and now requires {'the reverse,' if is_opposite else 'only'} {new.text}"
             yield Loss(
                 "condition_reversed", says, old.site, _protected(change, old), Severity.HIGH if is_grave else None
             )
+    yield from _caller_left_out(change, gone, added)
     in_place = Matched(gone, added, lambda condition: (change.way(condition.site), len(condition.clause)))
     yield from _checked_too_early(change, [*change.conditions.pairs, *in_place.pairs])
     for old in in_place.gone:
         if _is_implied(change, old) or _is_judged_as_access(change, old) or _is_success_flag(old):
             continue
+        if _became_a_branch(change, old):
+            continue
         joined = next((new for new in in_place.added if _joins(new, old, gone)), None)
-        if (joined or not _is_rewritten(old, in_place.added)) and (effect := _protected(change, old)):
+        is_lost = joined or not _is_rewritten(old, in_place.added)
+        if is_lost and not change.before.effects and not change.after.effects:  # it is there only to revert
+            yield Loss("condition_lost", f"reverted unless {old.text}, and no longer does", old.site, None)
+        elif is_lost and (effect := _protected(change, old)):
             if _names_the_caller(old) and not joined and all(guard.is_doubtful for guard in effect.who):
                 says = f"required {old.text}, and now anyone can {deed(effect)}"
                 yield Loss("access_opened", says, old.site, effect, None if effect.changes_state else Severity.MEDIUM)
@@ -68,6 +75,25 @@ def _is_a_protection(condition: Condition) -> bool:
     """An assertion states what cannot fail, and so does a test of constants."""
     return bool(condition.subjects - {"this"}) and not (
         condition.site[-1].code.startswith("assert") and condition.purpose is Purpose.OTHER
+    )
+
+
+def _caller_left_out(change: EntryChange, gone: list[Condition], added: list[Condition]) -> Iterator[Loss]:
+    """The same contract is asked the same question, and no longer about the caller."""
+    for old in gone if not any(CALLER in each.subjects for each in added) else ():
+        asked = {subject for subject in old.subjects if subject.startswith("call:")}
+        if old.purpose is Purpose.GUARD and CALLER in old.subjects and asked and not _is_judged_as_access(change, old):
+            new = next((each for each in added if asked <= each.subjects), None)
+            if new and (effect := _protected(change, old)) and all(guard.is_doubtful for guard in effect.who):
+                says = f"required {old.text}, and now {new.text}, so anyone can {deed(effect)}"
+                yield Loss("access_opened", says, old.site, effect)
+
+
+def _became_a_branch(change: EntryChange, old: Condition) -> bool:
+    """The call no longer reverts, and skips all that the check protected."""
+    protected = [new for was, new in change.effects.pairs if new.changes_state and was.is_behind(old)]
+    return bool(protected) and all(
+        any(_follows(known, old.clause) for known in change.after.tests_of(effect.branches)) for effect in protected
     )
 
 
@@ -103,7 +129,13 @@ def _names_the_caller(condition: Condition) -> bool:
 
 def _is_reversed(old: Condition, new: Condition) -> bool:
     was, now = old.clause - new.clause, new.clause - old.clause
-    return len(was) == len(now) == 1 and reverses(*was, *now) and len(old.unless) == len(new.unless)
+    is_one_test = len(was) == len(now) == 1 and len(old.unless) == len(new.unless)
+    return is_one_test and (reverses(*was, *now) or _caps_the_payment(*was, *now))
+
+
+def _caps_the_payment(was: Comparison, now: Comparison) -> bool:
+    """An exact price has become the most that may be sent."""
+    return was.relation == "==" and now.is_order and {*was[1:]} == {*now[1:]} and now.left.form == "msg.value"
 
 
 def _follows(known: Clause, wanted: Clause) -> bool:
@@ -197,7 +229,8 @@ def _checked_too_early(change: EntryChange, pairs: list[tuple[Condition, Conditi
         for write in change.after.changes if old.updated - new.updated and old.purpose is Purpose.OTHER else ():
             if write.target in old.updated - new.updated and f"storage:{write.target}" in new.subjects:
                 earlier = next((was for was, now in change.effects.pairs if now is write), None)
-                if earlier and write.bit & new.paths:
+                is_foreseen = any(write.operands[0].form in side.form for test in new.clause for side in test[1:])
+                if earlier and write.bit & new.paths and not (is_foreseen and old.clause == new.clause):
                     says = f"required {old.text} after it changed {write.text}, and now only before"
                     yield Loss("condition_lost", says, old.site, write, beside=earlier.site)
                     break

@@ -1,4 +1,4 @@
-"""An entry point acts on an account that no longer has to have agreed."""
+"""An entry point acts on an account, or pays one, without the say of whoever used to have it."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _GRANT = re.compile(r"(?P<path>[\w$.]+)\[(?P<account>.+)\]\[msg\.sender\]")
 def consent_losses(change: EntryChange, base: Version) -> Iterator[Loss]:
     yield from _grants_ignored(change, base)
     yield from _entries_opened(change)
+    yield from _payouts_redirected(change)
 
 
 def spends_unneeded_grant(step: Effect, change: EntryChange, head: Version) -> bool:
@@ -100,3 +101,21 @@ def _entries_opened(change: EntryChange) -> Iterator[Loss]:
         if not (is_vetted or is_served) and chosen - {account.form}:
             says = f"changed only the caller's own {old.text}, and now anyone can change that of any `{account.text}`"
             yield Loss("access_opened", says, old.site, new)
+
+
+def _payouts_redirected(change: EntryChange) -> Iterator[Loss]:
+    """Anyone could trigger a payment to a set account, and now picks who gets it."""
+    for old, new in change.effects.pairs:
+        if old.action is new.action is Action.PAY and new.is_open and old.operands[-1:] == new.operands[-1:]:
+            was, now = old.recipient, new.recipient
+            is_set = CALLER not in was.subjects and any(each.startswith(("storage:", "call:")) for each in was.subjects)
+            is_picked = now.form == "msg.sender" or (now.is_from_arguments and now.subjects == {now.form})
+            is_vetted = any(now.subjects & each.subjects for each in change.conditions.added)
+            is_still_paid = any(each.recipient == was for each in change.after.changes if each.action is Action.PAY)
+            if is_set and is_picked and not (is_vetted or is_still_paid or _are_equal(change.after, was, now)):
+                says = f"paid only {was.text}, and now anyone can have it pay {now.text}"
+                yield Loss("access_opened", says, old.site, new)
+
+
+def _are_equal(summary: Summary, one: Expression, other: Expression) -> bool:
+    return any(test.relation == "==" and one in test and other in test for c in summary.conditions for test in c.clause)

@@ -27,6 +27,7 @@ def edit_behind(loss: Loss, change: EntryChange) -> Edit | None:
     kept = [(link, now) for link in site if link.routine.is_own and (now := _in_head(link.routine, change))]
     if loss.beside:
         shared = [pair for pair in kept if any(other.routine == pair[0].routine for other in loss.beside)]
+        shared = [pair for pair in kept if pair[0].routine.is_modifier] + shared  # its `_` may have moved
         return next(
             (_edit(versions, *pair) for pair in reversed(shared) if _differs(versions, pair[0].routine, pair[1])), None
         )

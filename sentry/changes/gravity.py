@@ -3,7 +3,7 @@
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
 from sentry.findings import Severity
-from sentry.summary.model import Action, Condition, Effect, Purpose, Site, Summary
+from sentry.summary.model import CALLVALUE, Action, Condition, Effect, Purpose, Site, Summary
 
 
 def weighed(loss: Loss, change: EntryChange) -> Loss:
@@ -13,7 +13,9 @@ def weighed(loss: Loss, change: EntryChange) -> Loss:
         if loss.site in sites and path not in _marks(change.after) and _can_be_repeated(change.after, path):
             return loss._replace(kind="runs_again", says=f"{loss.says}, so the same call can be repeated")
     payment = next((each for each in change.effects.gone if each.site == loss.site and _takes(each)), None)
-    if payment and change.before.is_paid and _is_free(change.after, payment):
+    is_price = any(each.site == loss.site and CALLVALUE in each.subjects for each in change.conditions.gone)
+    is_free = _is_free(change.after, payment) if payment else is_price and not change.after.is_paid
+    if change.before.is_paid and is_free:
         return loss._replace(says=f"{loss.says}, so the caller gives nothing in return", severity=Severity.HIGH)
     return loss
 

@@ -18,8 +18,11 @@ def step_losses(change: EntryChange, head: Version) -> Iterator[Loss]:
     answers = [(old, new) for old, new in change.effects.pairs if new.action is Action.RETURN]
     if (kept or answers) and not change.before.runs_once:
         yield from _dropped(change, head, kept or answers)
+    elif kept and not (change.conditions.added or _does_more(change)):
+        yield from _guardian_left_unset(change, head)
     yield from _reordered(change, kept)
     yield from _miscounted(kept)
+    yield from _for_another_account(change, kept)
     tests = [each for each in change.conditions.gone if each.purpose is Purpose.RESULT]
     for old, new in kept:
         is_dropped = not new.checked or _is_only_reported(change, tests, new)
@@ -50,6 +53,20 @@ def _miscounted(kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
             yield Loss("step_lost", says, old.site, new)
 
 
+def _for_another_account(change: EntryChange, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
+    """A checkpoint is taken for another account than the one whose entry, which it is worked out from, changes."""
+    writes = [(old, new) for old, new in kept if new.action is Action.WRITE and old.keys and new.keys]
+    for old, new in writes:
+        account = old.keys[-1]
+        if account == new.keys[-1] or any(each.keys[-1:] == (account,) for each in change.after.like(old)):
+            continue
+        for was, now in writes:
+            if was.keys[-1] == now.keys[-1] == account and f"storage:{now.target}" in _read_by(old):
+                says = f"updated {old.text} for {account.text}, whose {now.text} it changes, and now for "
+                yield Loss("step_lost", says + new.keys[-1].text, old.site, now)
+                break
+
+
 def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
     """Where nothing took its place, and the contract still relies on it."""
     if _does_more(change):
@@ -74,6 +91,19 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
             says = f"{did}, and no longer does"
             kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
             yield Loss(kind, says, step.site, weightiest(near), severity, witness=witness)
+
+
+def _guardian_left_unset(change: EntryChange, head: Version) -> Iterator[Loss]:
+    """An initializer no longer names the account that guards compare with, and nothing else does."""
+    for step in change.effects.gone:
+        set_ups = (each for each in (*head.summaries, *head.construction) if each.runs_once or not each.who)
+        if step.action is not Action.WRITE or any(step.target in each.written for each in set_ups):
+            continue
+        for other in head.summaries:
+            if any(f"storage:{step.target}" in each.test.subjects for guard in other.who for each in guard.principals):
+                says = f"set {step.text}, and no longer does, so nobody can call {other.identity.routine.name}()"
+                yield Loss("step_lost", says, step.site, None)
+                break
 
 
 def _dropped_helper(change: EntryChange, step: Effect) -> str:
@@ -142,15 +172,19 @@ def _reordered(change: EntryChange, kept: list[tuple[Effect, Effect]]) -> Iterat
             if not (first.precedes(second) and now_first.precedes(now_last)) or first.is_like(second):
                 continue
             if second.is_external and not any(e.is_like(first) and e.precedes(now_first) for _, e in kept):
-                says = f"changed {first.text} before it called {second.text}, and now only afterwards"
+                verb = "sent" if second.target == "ether" else "called"
+                says = f"changed {first.text} before it {verb} {second.text}, and now only afterwards"
                 yield Loss("write_after_call", says, first.site, now_first, beside=second.site)
-            elif _reads_too_late(change, (first, now_last), (second, now_first)):
+            elif _reads_another_value(change, (first, now_last), (second, now_first)):
                 says = f"worked out {first.text} before it changed {second.text}, and now afterwards"
                 yield Loss("step_lost", says, first.site, now_last, beside=second.site)
+            elif second.action is Action.WRITE and _reads_another_value(change, (second, now_first), (first, now_last)):
+                says = f"worked out {second.text} after it changed {first.text}, and now before"
+                yield Loss("step_lost", says, second.site, now_first, beside=first.site)
 
 
-def _reads_too_late(change: EntryChange, step: tuple[Effect, Effect], write: tuple[Effect, Effect]) -> bool:
-    """The same two pieces of code have changed places, and the step now sees the written value."""
+def _reads_another_value(change: EntryChange, step: tuple[Effect, Effect], write: tuple[Effect, Effect]) -> bool:
+    """The same two pieces of code have changed places, so the step sees the other side of the write."""
     if any(change.way(old.site) != change.way(new.site) for old, new in (step, write)):
         return False
     reads_it = write[0].action is Action.WRITE and f"storage:{write[0].target}" in _read_by(step[0])

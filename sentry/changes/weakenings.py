@@ -15,6 +15,7 @@ def weakening_losses(change: EntryChange) -> Iterator[Loss]:
     yield from _about_another_account(change)
     yield from _avoidable(change)
     yield from _limits_not_passed_on(change)
+    yield from _always_agrees(change)
 
 
 def _arguments(subjects: frozenset[str]) -> set[str]:
@@ -106,3 +107,12 @@ def _limits_not_passed_on(change: EntryChange) -> Iterator[Loss]:
             if is_still_taken and not is_used and len(old.operands) == len(new.operands):
                 says = f"passed `{was.text}` to {old.text}, and now ignores it and passes {now.text}"
                 yield Loss("condition_lost", says, old.site, new)
+
+
+def _always_agrees(change: EntryChange) -> Iterator[Loss]:
+    """A view that other contracts ask about an account now gives the same yes for all."""
+    for old, new in change.effects.pairs if change.after.identity.routine.is_view else ():
+        if new.action is Action.RETURN and [each.number for each in new.operands] == [1] and len(old.operands) == 1:
+            (answer,) = old.operands
+            if answer.is_from_arguments and any(subject.startswith("storage:") for subject in answer.subjects):
+                yield Loss("condition_lost", f"answered by {answer.text}, and now always says yes", old.site, None)

@@ -75,6 +75,7 @@ class _Summariser:
             bool(payments_in(trace)),
             any(call.way != "erc777" for call in untrusted_calls(trace)),
             not trace.failure and len(trace.events) + len(trace.frames) < MAX_SIZE_FOR_VIEWS,
+            lambda branches: [clause for each in trace.among(branches, Check) for clause in self._clauses(each)],
         )
 
     def _clauses(self, event: Event) -> list[Clause]:
@@ -108,9 +109,8 @@ class _Summariser:
     def _demands(self) -> Iterator[Event]:
         trace = self.trace
         yield from (check for check in trace.requirements if not check.frame.foreign)
-        yield from (
-            call for call in trace.calls if call.how == "function" and call.message.is_view and self._unused(call)
-        )
+        views = (call for call in trace.calls if call.how == "function" and call.message.is_view)
+        yield from (call for call in views if self._unused(call) and not call.message.caught)
         yield from (each for each in trace.opaque if _is_demand(each))
 
     def _unused(self, event: Event) -> bool:
@@ -194,7 +194,8 @@ class _Summariser:
 
     def _is_checked(self, call: Call) -> bool:
         returns = call.message.returns
-        if call.message.wrapper or not (call.is_low_level or call.message.caught or returns != ()):
+        has_answer = call.is_low_level or call.message.caught or returns != ()
+        if call.how == "transfer" or call.message.wrapper or not has_answer:
             return True
         is_token_call = call in transfer_by_call(self.trace) or call.name == "approve"
         flags_failure = call.is_low_level or (returns[0].kind == "bool" if returns else is_token_call)

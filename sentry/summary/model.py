@@ -6,7 +6,7 @@ quote the source or say where it is take no part in comparisons.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,7 +22,9 @@ REVERT = "a revert"  # the text of what a checking call is compared with
 class Compared(Record):
     """A record that is compared without its `_incidental` fields."""
 
-    _incidental: ClassVar[frozenset[str]] = frozenset({"text", "site", "bit", "past", "paths", "branches", "identity"})
+    _incidental: ClassVar[frozenset[str]] = frozenset(
+        {"text", "site", "bit", "past", "paths", "branches", "tests_of", "identity"}
+    )
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
@@ -235,6 +237,13 @@ class Effect(Compared):
             return "+", form[2 : -len(self.entry) - 2]
         return "?" if form[:1] == "#" else "=", form
 
+    @property
+    def recipient(self) -> Expression:
+        """Of a payment."""
+        if self.target == "ether" or self.operands[0].number != 0:
+            return self.keys[0]
+        return self.operands[1 if self.target == "transfer" else 2]
+
     def is_behind(self, condition: Condition) -> bool:
         """It is on a path with the check, and no branch leads round that."""
         return bool(self.bit & condition.paths) and not condition.branches & ~self.branches
@@ -279,6 +288,7 @@ class Summary(Compared):
     is_paid: bool  # the caller gives something up
     hands_over: bool  # a stranger's code can run
     is_whole: bool  # no limit cut its expansion short
+    tests_of: Callable[[int], list[Clause]]  # what holds on these branches; worked out only when asked for
 
     def conditions_for(self, *purposes: Purpose) -> list[Condition]:
         return [condition for condition in self.conditions if condition.purpose in purposes]

@@ -40,10 +40,8 @@ def who(summary: Summary) -> str:
 
 
 def _payment(effect: Effect) -> str:
-    if effect.target == "ether" or effect.operands[0].number != 0:
-        asset, recipient = "Ether", effect.keys[0].text
-    else:
-        asset, recipient = effect.keys[0].text, effect.operands[1 if effect.target == "transfer" else 2].text
+    asset = "Ether" if effect.recipient is effect.keys[0] else effect.keys[0].text
+    recipient = effect.recipient.text
     return f"{asset} to {'`to`' if recipient == 'to' else recipient}"
 
 

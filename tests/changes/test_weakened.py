@@ -7,7 +7,13 @@ import pytest
 
 from tests.support.changed import comparison, edited, regressions
 
-BANK = " ".join((Path(__file__).parent / "contracts" / "Bank.sol").read_text().split()).replace("} f", "}\nf")
+
+def one_line_each(name):
+    """So that an edit can span statements."""
+    return " ".join((Path(__file__).parent / "contracts" / name).read_text().split()).replace("} f", "}\nf")
+
+
+BANK, FARM = one_line_each("Bank.sol"), one_line_each("Farm.sol")
 ALLOWANCE = "if (msg.sender != from) _spendAllowance(from, msg.sender, s);"
 CREDIT = "credit[who][msg.sender] -= n;"
 HEALTH = 'require(healthy(who), "hf");'
@@ -114,3 +120,38 @@ def test_a_bound_is_missed_neither_before_an_early_return_nor_beside_a_flag_of_s
         function set(uint256 n) external returns (bool) {{ {body} }}
     }}"""
     assert regressions(code, re.sub(r"if \(\w+ > cap\) revert\(\);", "", code)) == [("condition_lost", "medium")]
+
+
+CHECK = "registry.check(msg.sender, msg.sig);"
+CALLS_ITSELF = "function run(bytes calldata d) external { (bool ok, ) = address(this).call(d); require(ok); }"
+PAID = "paid[a] = book.held[a] * acc;"
+
+
+@pytest.mark.parametrize(
+    ("edit", "alerts"),
+    [
+        (("return keepers[a];", "return true;"), [("condition_lost", "medium")]),
+        (("require(can[a][s]);", ""), [("condition_lost", "medium")]),
+        (("check(msg.sender,", "check(address(this),"), [("access_opened", "high")]),
+        ((CHECK, f"try {CHECK[:-1]} {{}} catch {{}}"), [("condition_lost", "medium")]),
+        ((CHECK, f"try {CHECK[:-1]} {{}} catch {{ revert(); }}"), []),
+        (("__Ownable_init(msg.sender);", ""), [("step_lost", "medium")]),
+        (("__Ownable_init(msg.sender);", "_transferOwnership(msg.sender);"), []),
+        (("nonReentrant settled(msg.sender)", "nonReentrant settled(treasury)"), [("step_lost", "medium")]),
+        ((f"_; {PAID}", f"{PAID} _;"), [("step_lost", "medium")]),
+        (("require(msg.value == n * price);", ""), [("condition_lost", "high")]),
+        (("msg.value == n", "msg.value <= n"), [("condition_reversed", "medium")]),
+        (("msg.value == n", "msg.value >= n"), []),
+        (("transfer(treasury, fee)", "transfer(msg.sender, fee)"), [("access_opened", "high")]),
+        (("token.transfer(treasury, fee)", "require(msg.sender == treasury); token.transfer(msg.sender, fee)"), []),
+        (("function collect", f"{CALLS_ITSELF}\nfunction collect"), [("new_open_entry", "high")]),
+        (("function collect", f"{CALLS_ITSELF.replace('.call', '.delegatecall')}\nfunction collect"), []),
+        (("require(a[i] != address(0));", "if (a[i] == address(0)) continue;"), []),
+        (("require(f <= 1000);", "if (f > 1000) return;"), []),
+        (("require(d.total <= d.cap);", "", "d.total += Safe", "require(d.total + n <= d.cap); d.total += Safe"), []),
+        (('(bool ok, ) = msg.sender.call{value: n}(""); require(ok);', "payable(msg.sender).transfer(n);"), []),
+    ],
+    ids=str,
+)
+def test_edits_across_contracts_modifiers_and_libraries(edit, alerts):
+    assert regressions(FARM, edited(FARM, *edit)) == alerts

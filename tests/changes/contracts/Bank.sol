@@ -5,27 +5,66 @@ import "@openzeppelin/contracts/access/AccessControl.sol";
 import "@openzeppelin/contracts/utils/ReentrancyGuard.sol";
 import "@openzeppelin/contracts/utils/cryptography/ECDSA.sol";
 import "@openzeppelin/contracts/utils/cryptography/MerkleProof.sol";
-interface IFeed { function latestRoundData() external view returns (uint80,int256,uint256,uint256,uint80); }
-interface IBorrower { function onFlashLoan(address,uint256,bytes calldata) external returns (bytes32); }
-interface IMessenger { function xDomainMessageSender() external view returns (address); }
-interface IRouter { function swap(address,uint256,uint256,uint256) external returns (uint256); }
+interface IFeed {
+    function latestRoundData() external view returns (uint80, int256, uint256, uint256, uint80);
+}
+interface IBorrower {
+    function onFlashLoan(address, uint256, bytes calldata) external returns (bytes32);
+}
+interface IMessenger {
+    function xDomainMessageSender() external view returns (address);
+}
+interface IRouter {
+    function swap(address, uint256, uint256, uint256) external returns (uint256);
+}
 contract Bank is ERC20, AccessControl, ReentrancyGuard {
     using SafeERC20 for IERC20;
-    bytes32 constant GOV = keccak256("gov"); bytes32 constant BOT = keccak256("bot");
-    IERC20 asset; IFeed feed; IMessenger messenger; IRouter router; address peer; address pending; address admin; address signer; bytes32 root; address pool;
-    uint256 totalDebt; uint256 index; uint256 last; uint256 rate; uint256 delay;
-    struct Req { address owner; uint128 amount; uint64 at; bool done; }
-    mapping(uint256=>Req) reqs; uint256 next;
-    mapping(address=>uint256) debt; mapping(address=>uint256) nonces; mapping(address=>bool) claimed; mapping(bytes32=>bool) seen; mapping(bytes32=>uint256) eta;
-    mapping(address=>mapping(address=>bool)) operator; mapping(address=>bool) blocked; mapping(address=>mapping(address=>uint256)) credit;
-    constructor() ERC20("a","b") { _grantRole(GOV,msg.sender); }
+    bytes32 constant GOV = keccak256("gov");
+    bytes32 constant BOT = keccak256("bot");
+    IERC20 asset;
+    IFeed feed;
+    IMessenger messenger;
+    IRouter router;
+    address peer;
+    address pending;
+    address admin;
+    address signer;
+    bytes32 root;
+    address pool;
+    uint256 totalDebt;
+    uint256 index;
+    uint256 last;
+    uint256 rate;
+    uint256 delay;
+    struct Req {
+        address owner;
+        uint128 amount;
+        uint64 at;
+        bool done;
+    }
+    mapping(uint256 => Req) reqs;
+    uint256 next;
+    mapping(address => uint256) debt;
+    mapping(address => uint256) nonces;
+    mapping(address => bool) claimed;
+    mapping(bytes32 => bool) seen;
+    mapping(bytes32 => uint256) eta;
+    mapping(address => mapping(address => bool)) operator;
+    mapping(address => bool) blocked;
+    mapping(address => mapping(address => uint256)) credit;
+    constructor() ERC20("a", "b") {
+        _grantRole(GOV, msg.sender);
+    }
     modifier onlyPeer() {
         require(msg.sender == address(messenger) && messenger.xDomainMessageSender() == peer);
         _;
     }
-    function accrue() public { index += rate * (block.timestamp - last); last = block.timestamp; }
+    function accrue() public {
+        index += rate * (block.timestamp - last);
+        last = block.timestamp;
+    }
     function price() public view returns (uint256) {
-        (,int256 p,,uint256 t,) = feed.latestRoundData();
+        (, int256 p, , uint256 t, ) = feed.latestRoundData();
         require(p > 0);
         require(block.timestamp - t < 1 hours);
         return uint256(p);
@@ -35,7 +74,7 @@ contract Bank is ERC20, AccessControl, ReentrancyGuard {
     }
     function deposit(uint256 n, address to, uint256 minOut) external nonReentrant {
         accrue();
-        uint256 s = n * totalSupply() / asset.balanceOf(address(this));
+        uint256 s = (n * totalSupply()) / asset.balanceOf(address(this));
         require(s >= minOut);
         asset.safeTransferFrom(msg.sender, address(this), n);
         _mint(to, s);
@@ -43,7 +82,7 @@ contract Bank is ERC20, AccessControl, ReentrancyGuard {
     function redeem(uint256 s, address to, address from) external nonReentrant {
         accrue();
         if (msg.sender != from) _spendAllowance(from, msg.sender, s);
-        uint256 n = s * asset.balanceOf(address(this)) / totalSupply();
+        uint256 n = (s * asset.balanceOf(address(this))) / totalSupply();
         _burn(from, s);
         require(healthy(from));
         asset.safeTransfer(to, n);
@@ -62,7 +101,9 @@ contract Bank is ERC20, AccessControl, ReentrancyGuard {
         totalDebt += n;
         asset.safeTransfer(msg.sender, n);
     }
-    function lend(address to, uint256 n) external { credit[msg.sender][to] = n; }
+    function lend(address to, uint256 n) external {
+        credit[msg.sender][to] = n;
+    }
     function repay(uint256 n) external {
         accrue();
         debt[msg.sender] -= n;
@@ -120,23 +161,39 @@ contract Bank is ERC20, AccessControl, ReentrancyGuard {
     function sell(uint256 n, uint256 minOut, uint256 by) external onlyRole(BOT) {
         router.swap(address(asset), n, minOut, by);
     }
-    function setRate(uint256 r) external onlyRole(GOV) { require(r <= 1e18); accrue(); rate = r; }
-    function setOperator(address o, bool ok) external { operator[msg.sender][o] = ok; }
-    function propose(address a) external { require(msg.sender == admin); pending = a; }
-    function accept() external { require(msg.sender == pending); admin = pending; }
-    function queue(bytes32 h) external onlyRole(GOV) { eta[h] = block.timestamp + delay; }
+    function setRate(uint256 r) external onlyRole(GOV) {
+        require(r <= 1e18);
+        accrue();
+        rate = r;
+    }
+    function setOperator(address o, bool ok) external {
+        operator[msg.sender][o] = ok;
+    }
+    function propose(address a) external {
+        require(msg.sender == admin);
+        pending = a;
+    }
+    function accept() external {
+        require(msg.sender == pending);
+        admin = pending;
+    }
+    function queue(bytes32 h) external onlyRole(GOV) {
+        eta[h] = block.timestamp + delay;
+    }
     function execute(address t, bytes calldata d) external onlyRole(GOV) {
         bytes32 h = keccak256(abi.encode(t, d));
         require(eta[h] != 0 && block.timestamp >= eta[h]);
         delete eta[h];
-        (bool ok,) = t.call(d);
+        (bool ok, ) = t.call(d);
         require(ok);
     }
     function sweep(IERC20 t) external onlyRole(GOV) {
         require(t != asset);
         t.safeTransfer(msg.sender, t.balanceOf(address(this)));
     }
-    function setBlocked(address a) external onlyRole(GOV) { blocked[a] = true; }
+    function setBlocked(address a) external onlyRole(GOV) {
+        blocked[a] = true;
+    }
     function _update(address f, address t, uint256 n) internal override {
         require(!blocked[f]);
         super._update(f, t, n);
