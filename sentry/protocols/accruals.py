@@ -142,7 +142,7 @@ class OutdatedUse(Record):
 
 def outdated_uses(trace: Trace) -> Iterator[OutdatedUse]:
     """An open transaction multiplies or divides by a figure that has not been accrued, on the way to an effect."""
-    for slot, users in _users(trace.deployment).items() if trace.is_entry else ():
+    for slot, users in _users(trace.deployment).items() if trace.is_entry and trace.computations else ():
         if (read := users.get(trace)) is None:
             continue
         done = _accrued(trace).get(slot)

@@ -7,6 +7,7 @@ from sentry.analysis.bounds import facts
 from sentry.analysis.upkeep.changes import changes_by_slot, uncast
 from sentry.protocols import conventions, names
 from sentry.protocols.tokens import is_nft, name_of, token_transfers
+from sentry.solidity import nodes
 from sentry.support.records import Record
 from sentry.trace.answers import remembered, remembered_by
 from sentry.trace.deployment import Deployment
@@ -99,7 +100,7 @@ def meetings(trace: Trace) -> list[tuple[Event, str, Value, Value]]:
     sums = [
         (c, "adds" if c.operator == "+" else "subtracts", c.left, c.right)
         for c in trace.computations
-        if c.operator in ("+", "-")
+        if c.operator in ("+", "-") and not isinstance(c.node, nodes.YulCall)  # assembly adds up addresses and bits
     ]
     return [
         *sums,

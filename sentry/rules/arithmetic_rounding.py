@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sentry.analysis.bounds import facts_about, is_nonzero
 from sentry.analysis.guards import is_open
+from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import Writer, who_writes
 from sentry.findings import Severity, Tier
 from sentry.protocols import names, scales, units
@@ -55,6 +56,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                     may_be_intended=_is_deliberate(dividend, divisor)
                     or _is_kept_as_rate(division)
                     or _is_rate(trace, quotient, factor),
+                    bounded=divisor.is_constant and (factor.number or _SCALE) < _SCALE,  # it loses a few wei
                     no_loss_shown=product.value
                     in _dividends(trace),  # the top of a fraction can as well shrink the loss
                     unknown_caller=not (trace.is_entry or trace.is_constructor),
@@ -65,7 +67,7 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
             )
             if divisor.key in [part.key for part in factors(factor)]:
                 yield claim._replace(rejected="it rounds to a multiple of the divisor")
-            elif not _is_scaled(dividend):
+            elif not (_is_scaled(dividend) or _starts_huge(trace, dividend)):
                 yield claim
 
 
@@ -80,6 +82,15 @@ def _is_rate(trace: Trace, quotient: Value, factor: Value) -> bool:
     places = [loaded_from(side) for side in quotient.args]
     fixed = all(place and who_writes(trace.deployment, place) <= Writer.CONSTRUCTOR for place in places)
     return fixed or (quotient.args[1].is_constant and factor.comes_from(TIME, NUMBER))
+
+
+def _starts_huge(trace: Trace, dividend: Value) -> bool:
+    """A variable that is set up near the largest number, so as to serve as a scale."""
+    places = filter(None, map(loaded_from, dividend.choices()))
+    starts = (
+        w.value for place in places for t, w in trace.deployment.writes_to(place) if t.is_constructor or runs_once(t)
+    )
+    return any(part.op == "~" or (part.number or 0) >= 2**128 for part in parts_of(starts))
 
 
 def _is_scaled(dividend: Value) -> bool:

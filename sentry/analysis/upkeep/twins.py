@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from sentry.analysis.guards import is_open
 from sentry.analysis.locks import mutexes
 from sentry.analysis.upkeep.changes import changes, operands, reads_of_slot
 from sentry.support.records import Record
@@ -49,6 +50,7 @@ def bypasses(trace: Trace) -> Iterator[Bypass]:
 def _bypasses(deployment: Deployment) -> list[Bypass]:
     usable = (each for each in deployment.transactions if each.function.signature in _SIGNATURES)
     known = {each.function.signature: each for each in usable if changes(each) and not (each.opaque or each.failure)}
+    known = {signature: each for signature, each in known.items() if is_open(each, each.writes[-1])}
     found: dict[Trace, Bypass] = {}
     for group in _STANDARD_TWINS:
         for strict, lax in permutations([known[each] for each in group if each in known], 2):

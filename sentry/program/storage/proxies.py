@@ -158,9 +158,10 @@ def _clone_types(code: str) -> Iterator[str]:
         receiver = re.findall(r"(\w+)\s*\)?\s*\.\s*$", statement)
         argument = re.findall(r"^\s*(?:address\s*\(\s*)?(\w+)", code[call.end() : call.end() + 200])
         for held in {*re.findall(r"(\w+)\s*=", statement), *receiver, *argument}:
-            yield from re.findall(rf"\b([A-Z]\w*)\s*\(\s*(?:payable\s*\(\s*)?{held}\s*\)", code)
-            yield from re.findall(rf"\b{held}\s*=\s*(?:address\s*\(\s*)?new\s+(\w+)", code)
-            yield from re.findall(rf"\b([A-Z]\w*)\s+(?:(?:public|private|internal|immutable)\s+)*{held}\s*[;=]", code)
+            near = ";".join(each for each in code.split(";") if held in each) + ";"  # the patterns are slow
+            yield from re.findall(rf"\b([A-Z]\w*)\s*\(\s*(?:payable\s*\(\s*)?{held}\s*\)", near)
+            yield from re.findall(rf"\b{held}\s*=\s*(?:address\s*\(\s*)?new\s+(\w+)", near)
+            yield from re.findall(rf"\b([A-Z]\w*)\s+(?:(?:public|private|internal|immutable)\s+)*{held}\s*[;=]", near)
 
 
 def _declares_set_up(contract: Contract) -> bool:
