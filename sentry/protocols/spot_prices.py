@@ -13,7 +13,7 @@ from sentry.protocols.markets import (
     trades,
 )
 from sentry.protocols.pools import is_pool
-from sentry.protocols.tokens import own_balances, transfers
+from sentry.protocols.tokens import holdings, own_balances, transfers
 from sentry.trace.answers import remembered
 from sentry.trace.contents import Fold, item_mark, items
 from sentry.trace.events import Call, Compute, Event, Frame, Read
@@ -93,6 +93,13 @@ def _sizes(trace: Trace) -> tuple[int, int]:
     """What the swaps with a pair depend on, and what all trades do."""
     swaps = [call for call in trace.actions if call.name == "swap" and len(call.arguments) == 4]
     return depended_on(swaps), depended_on(trade.call for trade in trades(trace))
+
+
+def only_detects_deposit(trace: Trace, quote: Call) -> bool:
+    """A yes or no from the reserves and the same pool's balance: has something been sent to it since it last looked?"""
+    balances = bits(h.event for h in holdings(trace) if h.holder.key == quote.target.key)
+    answers = (frame.function.return_types for frame in quote.frame.stack() if frame.span & balances)
+    return any(types and all(each.kind == "bool" for each in types) for types in answers)
 
 
 def protection_of(trace: Trace, quote: Call) -> str | None:

@@ -15,6 +15,7 @@ from sentry.protocols.spot_prices import (
     decided_by,
     divides_two_balances,
     mints_priced_by,
+    only_detects_deposit,
     only_sizes_trades,
     pool_balances,
     priced_by_own_ledger,
@@ -51,7 +52,7 @@ def spot_price(trace: Trace) -> Iterator[Claim]:
     for quote in spot_reads(trace):
         use = decided_by(trace, quote) if trace.changes_state else None
         published = not trace.changes_state and trace.flows_to(quote, "result")
-        if (use or published) and not only_sizes_trades(trace, quote):
+        if (use or published) and not only_sizes_trades(trace, quote) and not only_detects_deposit(trace, quote):
             yield _valuation(trace, quote, use)
         elif trace.flows_to(quote, "effect", "check") and trace.changes_state:
             claim = Claim(

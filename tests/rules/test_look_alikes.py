@@ -10,6 +10,13 @@ COMMON = (Path(__file__).parent / "fixtures" / "common.sol").read_text()
 
 # The rule, the code, and the text whose replacement turns the look-alike into an instance.
 SHAPES = {
+    "reserves that only show whether liquidity is being added": (
+        "flashloan_manipulation/spot_price",
+        "contract A { IPair p; IERC20 t; uint fees; function adding() internal view returns (bool) {"
+        " (uint r,,) = p.getReserves(); return t.balanceOf(address(p)) > r; }"
+        " function f(uint a) public { fees += adding() ? 0 : a; } }",
+        ("t.balanceOf(address(p)) > r", "1e18 > r"),
+    ),
     "a vault that its factory seeds": (
         "arithmetic_rounding/share_inflation",
         "contract V { IERC20 t; uint total; mapping(address => uint) held; function deposit(uint a) public {"
