@@ -66,7 +66,8 @@ def divide_before_multiply(trace: Trace) -> Iterator[Claim]:
                 ),
             )
             if divisor.key in [part.key for part in factors(factor)]:
-                yield claim._replace(rejected="it rounds to a multiple of the divisor")
+                lead = None if claim.lead == "bounded" else claim.lead
+                yield claim._replace(rejected="it rounds to a multiple of the divisor", lead=lead)
             elif not (_is_scaled(dividend) or _starts_huge(trace, dividend)):
                 yield claim
 
