@@ -16,7 +16,7 @@ from sentry.trace.deployment import Deployment
 from sentry.trace.events import Read, Write
 from sentry.trace.lookup import grouped
 from sentry.trace.places import Slot
-from sentry.trace.trace import Trace, bits
+from sentry.trace.trace import Trace, bits, bits_by_place
 from sentry.trace.values import ARGUMENT, STORAGE, Value
 
 _MOST_WRITES = 24  # to one variable, that are weighed against each other
@@ -74,7 +74,11 @@ def handouts(trace: Trace) -> Iterator[Write]:
 
 def granted_allowances(trace: Trace) -> Iterator[Write]:
     """The writes that give an allowance over the tokens of an account that the caller names."""
-    named = [w for w in trace.writes if len(w.place.keys) == 2 and is_input(w.place.keys[0]) and not w.place.is_callers]
+    named = [
+        w
+        for w in trace.writes
+        if len(w.place.keys) == 2 and w.place.keys[0] in w.named_accounts and not w.place.is_callers
+    ]
     for write in named:
         grants = write.value.number != 0 and not write.taken and not consents(trace, write, write.place.keys[0])
         if grants and write.place.slot in _answered_from(trace.deployment, "allowance"):
@@ -140,12 +144,13 @@ def _tests_for_zero(condition: Value) -> bool:
 def double_credits(trace: Trace) -> Iterator[tuple[Write, Write]]:
     """Two branches that can both run each give the recipient the amount, and the payer loses it once."""
     credits, debits, _ = _sides(trace)
+    readings = [(debit, bits(_own_reads(trace, debit))) for debit in debits] if len(credits) > 1 else []
+    anew = {first: bits(d for d, reads in readings if trace.following(first, reads)) for first in credits}
     for position, second in enumerate(credits):
         for first in credits[:position]:
             if not first.precedes(second) or first.place.slot != second.place.slot or second.always_follows(first):
                 continue
-            anew = [d for d in debits if any(map(first.precedes, _own_reads(trace, d)))]
-            if not trace.always_with(second, bits(anew)) and can_both_run(trace, first, second):
+            if not trace.always_with(second, anew[first]) and can_both_run(trace, first, second):
                 yield first, second
                 break
 
@@ -160,8 +165,8 @@ def surplus_credits(trace: Trace) -> Iterator[tuple[Write, Write]]:
             continue
         for credit in credits if extra.added and extra.added.key == parties[2].key else ():
             both = trace.on_paths_of(extra) & trace.on_paths_of(credit)
-            near = [debit for debit in debits if debit.bit & both]
-            once = not any(first.precedes(second) for first in near for second in near)
+            near = bits(debits) & both
+            once = not any(debit.past & near for debit in trace.among(near, Write))
             if (
                 credit.bit & both
                 and credit.place.slot == extra.place.slot
@@ -182,7 +187,12 @@ def overwritten_balances(trace: Trace) -> Iterator[Write]:
 
 def _own_reads(trace: Trace, write: Write) -> list[Read]:
     """The reads of the very entry that its new value is computed from."""
-    return [read for read in trace.among(loads(trace)(write.value), Read) if read.place.key == write.place.key]
+    return list(trace.among(loads(trace)(write.value) & _reads_by_place(trace).get(write.place.key, 0), Read))
+
+
+@remembered
+def _reads_by_place(trace: Trace) -> dict[int, int]:
+    return bits_by_place(trace.reads)
 
 
 def lost_updates(trace: Trace) -> Iterator[tuple[Write, Read, Write]]:

@@ -21,7 +21,7 @@ from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.uses import calls_given, calls_to, first_write_holding
 from sentry.trace.values import CALLVALUE, Value
 
-_MOST_CALLS = 16
+_MOST_CALLS = 8  # to named contracts, and payouts, that are weighed against each other
 
 
 class Trust(NamedTuple):
@@ -37,7 +37,7 @@ def misplaced_trust(trace: Trace) -> Iterator[Trust]:
     for call in named[:_MOST_CALLS]:
         if trace.shares_path(call, _looks_at(trace, call.target)):
             continue
-        for gain, amount in _gains(trace):
+        for gain, amount in _gains(trace)[:_MOST_CALLS]:
             if not trace.shares_path(gain, call.bit) or _is_backed(trace, gain, call):
                 continue
             if _names_asset(trace, call, gain) or (call.feeds(amount) and not call.bit & own_balances(trace)):

@@ -13,6 +13,7 @@ from sentry.protocols.tokens import holdings, own_balances, transfer_bits, trans
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Compute, Event, Read, Write
+from sentry.trace.lookup import masks_by
 from sentry.trace.trace import Trace, bits, depended_on
 from sentry.trace.uses import calls_to, writes_computed_by, writes_fed, writes_over
 from sentry.trace.values import CALLVALUE, Value
@@ -20,12 +21,19 @@ from sentry.trace.values import CALLVALUE, Value
 
 def lent_during(trace: Trace, call: Call) -> Call | None:
     """A payment before the call that has to come back after it."""
-    for out in transfers(trace):
-        if out.is_outgoing and (out.call.precedes(call) or out.call is call):
-            back = bits(t.call for t in transfers(trace) if t.is_incoming and t.call.target.key == out.call.target.key)
-            if trace.following(call, back | own_balances(trace) & trace.required):
-                return out.call
+    for paid, back in _loans(trace):
+        if trace.following(call, back) and (loan := trace.first(paid & (call.past | call.bit), Call)):
+            return loan
     return None
+
+
+@remembered
+def _loans(trace: Trace) -> list[tuple[int, int]]:
+    """For each asset, the bits of its payments, and of the pulls and required balances that can bring it back."""
+    paid = masks_by((t.call.target.key, t.call.bit) for t in transfers(trace) if t.is_outgoing)
+    pulled = masks_by((t.call.target.key, t.call.bit) for t in transfers(trace) if t.is_incoming)
+    checked = own_balances(trace) & trace.required
+    return [(mask, back) for asset, mask in paid.items() if (back := pulled.get(asset, 0) | checked)]
 
 
 def mispriced_meanwhile(trace: Trace, call: Call) -> tuple[Trace, Compute] | None:

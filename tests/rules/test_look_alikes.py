@@ -10,6 +10,15 @@ COMMON = (Path(__file__).parent / "fixtures" / "common.sol").read_text()
 
 # The rule, the code, and the text whose replacement turns the look-alike into an instance.
 SHAPES = {
+    "an allowance that is kept under a number": (
+        "access_control/missing_check",
+        "contract A { mapping(uint => mapping(address => uint)) public allowance; function transfer() public {}"
+        " function f(uint key, address to) public { allowance[key][to] = 9; } }",
+        (
+            "uint => mapping(address => uint)) public allowance; function transfer() public {} function f(uint",
+            "address => mapping(address => uint)) public allowance; function transfer() public {} function f(address",
+        ),
+    ),
     "reserves that only show whether liquidity is being added": (
         "flashloan_manipulation/spot_price",
         "contract A { IPair p; IERC20 t; uint fees; function adding() internal view returns (bool) {"

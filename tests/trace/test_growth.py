@@ -39,6 +39,7 @@ def work(code):
         "loops",
         "withdrawals",
         "access_control:Coin.spend",
+        "access_control:Counter.swapIn",
         "arithmetic_rounding:Vault.depositWithDeadShares",
         "denial_of_service:Auction.put",
         "flashloan_manipulation:Lender.vote",
@@ -46,6 +47,7 @@ def work(code):
         "oracle_integrity:Prices.fresh",
         "reentrancy:Drop.claimMany",
         "signature_replay:Cheques.take",
+        "token_accounting:CreditsOnce.transfer",
         "token_handling:Till.putMeasured",
     ],
 )
