@@ -1,13 +1,14 @@
 """An entry point has lost its lock or its limit of one run, or cannot succeed any more."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from sentry.changes.entries import ContractChange, Version
 from sentry.changes.losses import Loss, deed, main_effect
 from sentry.changes.matching import EntryChange
 from sentry.findings import Severity
 from sentry.protocols import unread
-from sentry.summary.model import Action, Condition, Effect, Purpose, Summary
+from sentry.summary.model import Action, Condition, Effect, Purpose, Routine, Summary
 
 
 def never_succeeds(change: EntryChange, contract: ContractChange) -> Loss | None:
@@ -73,10 +74,18 @@ def _may_run_once(summary: Summary) -> bool:
 
 def _is_newly_bracketed(change: EntryChange) -> bool:
     """A new modifier tells another contract when the call starts and when it ends, as a shared lock does."""
-    effects, added = change.after.changes, {id(effect) for effect in change.effects.added}
-    first, last = effects[0], effects[-1]
-    is_pair = first is not last and first.is_external and last.is_external and first.keys == last.keys
-    return is_pair and {id(first), id(last)} <= added and first.site[0] == last.site[0]
+    calls = [effect for effect in change.effects.added if effect.is_external]
+    kept = [new for _, new in change.effects.pairs if new.changes_state]
+    return any(
+        first.keys == last.keys
+        and _modifiers(first) & _modifiers(last)
+        and any(first.precedes(effect) and effect.precedes(last) for effect in kept)
+        for first, last in combinations(calls, 2)
+    )
+
+
+def _modifiers(effect: Effect) -> set[Routine]:
+    return {link.routine for link in effect.site if link.routine.is_modifier}
 
 
 def implementation_left_open(contract: ContractChange) -> tuple[Summary, Summary, Loss] | None:

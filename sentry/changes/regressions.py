@@ -17,7 +17,7 @@ from sentry.changes.versions import Versions
 from sentry.changes.weakenings import weakening_losses
 from sentry.program.symbols import Function
 from sentry.summary.build import summarise
-from sentry.summary.model import Identity, Summary
+from sentry.summary.model import Action, Identity, Summary
 from sentry.summary.sites import routine_of
 from sentry.support.records import Record
 
@@ -65,6 +65,8 @@ def in_function(versions: Versions, old: Function, new: Function) -> Iterator[Re
 def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
     if change.after.always_reverts or change.before.always_reverts:
         return []
+    if _now_only_delegates(change):
+        return list(access_losses(change))
     losses = [
         *access_losses(change),
         *consent_losses(change, contract.before),
@@ -75,6 +77,13 @@ def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
         *rounding_losses(change),
     ]
     return [weighed(loss, change) for loss in losses]
+
+
+def _now_only_delegates(change: EntryChange) -> bool:
+    """Its work has moved to a module, whose own entry point holds the lock and the conditions."""
+    keeps_work = any(new.action is Action.WRITE for _, new in change.effects.pairs)
+    lost_work = any(old.action is Action.WRITE for old in change.effects.gone)
+    return lost_work and not keeps_work and any(new.target == "delegatecall" for new in change.effects.added)
 
 
 def _placed(losses: Iterable[Loss], change: EntryChange) -> Iterator[Regression]:

@@ -214,4 +214,5 @@ def _is_guard(unseen: Opaque | Call) -> bool:
 def _is_demand(opaque: Opaque) -> bool:
     """Code that is not on disk, and that by its place or its name is there to revert."""
     by_name = unread.PAUSE_NAME.search(opaque.name) or names.INITIALIZER_NAME.match(opaque.name)
-    return opaque.is_modifier or _is_guard(opaque) or bool(by_name)
+    is_modifier = opaque.is_modifier and opaque.frame.function.node.kind != "constructor"  # else a base's arguments
+    return is_modifier or _is_guard(opaque) or bool(by_name)

@@ -155,3 +155,25 @@ PAID = "paid[a] = book.held[a] * acc;"
 )
 def test_edits_across_contracts_modifiers_and_libraries(edit, alerts):
     assert regressions(FARM, edited(FARM, *edit)) == alerts
+
+
+LOCKED = """interface IHub { function enter() external; function leave() external; }
+contract A {
+    IHub hub; address module; bool busy; uint256 total; uint256 calls;
+    modifier lock() { require(!busy); busy = true; _; busy = false; }
+    modifier shared() { hub.enter(); _; hub.leave(); }
+    function put(uint256 n) external { calls += 1; _put(n); }
+    function _put(uint256 n) internal lock { total += n; }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "alerts"),
+    [
+        (("internal lock", "internal"), [("lock_lost", "medium")]),
+        (("internal lock", "internal shared"), []),
+        (("calls += 1; _put(n);", "(bool ok, ) = module.delegatecall(msg.data); require(ok);"), []),
+    ],
+)
+def test_a_lock_can_move_to_another_contract(edit, alerts):
+    assert regressions(LOCKED, edited(LOCKED, *edit)) == alerts
