@@ -124,7 +124,8 @@ def redirections(trace: Trace) -> Iterator[Transfer]:
         if transfer.is_outgoing and is_input(recipient) and from_caller(trace, recipient):
             keys = depended_on(key for read in trace.reads for key in read.place.keys)
             known = keys & recipient.deps & trace.of_kind(Input)
-            measured = transfer.amount.deps & own_holdings(trace)
+            # What was sent in just before is the caller's. A balance that only caps a booked amount is not.
+            measured = transfer.amount.deps & own_holdings(trace) & ~(own_balances(trace) if bookings(trace) else 0)
             if not (
                 known
                 or measured
@@ -132,6 +133,12 @@ def redirections(trace: Trace) -> Iterator[Transfer]:
                 or calls_given(trace, recipient) & ~transfer_bits(trace)
             ):
                 yield transfer
+
+
+def is_anothers_due(trace: Trace, transfer: Transfer) -> bool:
+    """The amount comes from the record of an account that the caller names, and that record is used up."""
+    owed = {read.place.key for read in trace.among(transfer.amount.deps, Read)}
+    return any(write.named_accounts and write.place.key in owed for write in trace.writes)
 
 
 def unowned_claims(trace: Trace) -> Iterator[Transfer]:

@@ -18,7 +18,7 @@ from sentry.trace.values import ARGUMENT, CALLVALUE, NUMBER, RESULT, STORAGE, TI
 
 
 class Impact(Record):
-    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, mint, debit or any_slot
+    what: str  # guard, destination, guarded_elsewhere, setting, habit, ownership, holder, mint, debit or any_slot
     witness: Event | None  # the other place in the code that shows why it matters
     where: Trace | None
 
@@ -39,6 +39,8 @@ def impact_of(trace: Trace, write: Write) -> Impact | None:
         return Impact("mint", None, None) if free and _mints(trace, write) else None
     if free and _clears_any_holder(trace, write):
         return Impact("ownership", None, None)
+    if free and _names_any_holder(trace, write):
+        return Impact("holder", None, None)
     return _in_account(trace, write, free) or (_in_setting(trace, write) if free else None)
 
 
@@ -260,6 +262,15 @@ def _clears_any_holder(trace: Trace, write: Write) -> bool:
     ):
         return False
     return _asks_nothing(trace)
+
+
+def _names_any_holder(trace: Trace, write: Write) -> bool:
+    """It puts an account of the caller's choice in charge of any record, without looking at who is in charge now."""
+    place = write.place
+    named = len(place.keys) == 1 and is_input(place.keys[0]) and is_input(write.value) and write.how == "="
+    if not named or trace.actions or trace.opaque or trace.tested & CALLER or len(trace.writes) > 1:
+        return False
+    return not reads_over(trace, place.whole()) and place.slot in _holder_slots(trace.deployment)
 
 
 @remembered

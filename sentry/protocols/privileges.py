@@ -87,7 +87,7 @@ def _guarded_siblings(trace: Trace) -> Sign | None:
     guarded = sorted(_guarded(trace.deployment), key=lambda other: other.function.scope is not trace.function.scope)
     others = sum(other is not trace for other in _obliging(trace.deployment))
     tallies = all(write.added and write.place.is_read_by(write.value.args[0]) for write in trace.writes)
-    needed = _FEWEST_GUARDED * max(others, 1) if trace.calls or others or tallies else 1
+    needed = _FEWEST_GUARDED * max(others, 1) if trace.actions or others or tallies else 1
     guard = privileged_guard(guarded[0]) if len(guarded) >= needed else None
     return Sign("siblings", guard, guarded[0]) if guard else None
 

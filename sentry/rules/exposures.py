@@ -16,7 +16,7 @@ from sentry.analysis.guards import (
 from sentry.analysis.initializers import in_setup, runs_once
 from sentry.analysis.origins import inputs_of, is_input, payments_in
 from sentry.findings import UNREAD, Severity
-from sentry.protocols.funds import diversions, giveaways, redirections, unowned_claims
+from sentry.protocols.funds import diversions, giveaways, is_anothers_due, redirections, unowned_claims
 from sentry.protocols.impacts import Impact, impact_of
 from sentry.protocols.ledgers import granted_allowances, handouts
 from sentry.protocols.privileges import (
@@ -47,7 +47,12 @@ _SIGNS = {
     "guarded_record": ("{function} changes it only after checking its caller", "guarded here"),
     "one_caller": ("{contract}.{function} calls it only after its own checks", "called here"),
 }
-_DEEDS = {"mint": "raise any account's", "debit": "lower any account's", "ownership": "clear any holder in"}
+_DEEDS = {
+    "mint": "raise any account's",
+    "debit": "lower any account's",
+    "ownership": "clear any holder in",
+    "holder": "name who may act for any record in",
+}
 _WHY = {
     "guard": "which decides who may call {}",
     "destination": "which decides where {} sends value or calls",
@@ -113,7 +118,7 @@ def _against_habit(trace: Trace) -> Iterator[Claim]:
     for transfer in islice((each for each in redirections(trace) if is_kept(trace, each)), 1):
         says = f"lets anyone have the contract's funds sent to {wording.quoted(trace, transfer.recipient)}"
         claim = Claim(transfer.call, says, _UNCHECKED, signals=["diverted"], frame=trace.root)
-        yield _with_sign(trace, claim, Severity.HIGH)
+        yield claim if is_anothers_due(trace, transfer) else _with_sign(trace, claim, Severity.HIGH)
     for write in sorted(dictated_writes(trace), key=lambda write: (not is_input(write.value), bool(write.place.keys)))[
         :1
     ]:

@@ -227,3 +227,32 @@ contract Nesting {
         starter = address(0);
     }
 }
+
+contract Deeds {
+    mapping(uint256 => address) private holder;
+    mapping(uint256 => address) private agent;
+    mapping(address => uint256) private due;
+    IToken private immutable token = IToken(msg.sender);
+
+    function claim(uint256 id) external { // quiet: access_control
+        require(holder[id] == address(0));
+        holder[id] = msg.sender;
+    }
+
+    function move(uint256 id, address to) external { // quiet: access_control
+        require(msg.sender == holder[id] || msg.sender == agent[id]);
+        holder[id] = to;
+    }
+
+    function appoint(uint256 id, address who) external { // alert: access_control
+        require(holder[id] != address(0));
+        agent[id] = who;
+    }
+
+    function collectFor(address account, address to) external { // alert: access_control
+        uint256 amount = due[account];
+        if (amount > token.balanceOf(address(this))) amount = token.balanceOf(address(this));
+        due[account] = 0;
+        require(token.transfer(to, amount));
+    }
+}
