@@ -9,7 +9,7 @@ from sentry.analysis.initializers import required_unset
 from sentry.analysis.origins import guarding_places, users_fill
 from sentry.analysis.storage_sharing import fellow_facets
 from sentry.findings import Severity, Tier
-from sentry.protocols import names
+from sentry.protocols import names, pushes
 from sentry.protocols.stakes import is_funded
 from sentry.protocols.tokens import Transfer, is_measured, only_balance_in, own_balances, transfers
 from sentry.rules import wording
@@ -17,7 +17,7 @@ from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Loop
-from sentry.trace.places import Place, loaded_from
+from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
 from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, ZERO
 
@@ -102,32 +102,32 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
 
 @kind(
     "denial_of_service/push_payment",
-    "A recipient can block a function by refusing Ether",
+    "A recipient can block a function by refusing a payment",
     Severity.HIGH,
     _PULL,
     needs="actions",
 )
 def push_payment(trace: Trace) -> Iterator[Claim]:
     """A payment that must succeed, to a stored account that users can choose."""
-    for transfer in transfers(trace):
-        call, place = transfer.call, loaded_from(transfer.recipient)
-        if not transfer.is_outgoing or call.loop or not place or place.is_callers or not _must_succeed(trace, call):
+    for push in pushes.pushes(trace):
+        call = push.transfer.call
+        refusable = pushes.can_refuse(push)
+        if not _must_succeed(trace, call) or not (refusable or push.transfer.standard == "erc20"):
             continue
-        if users_fill(trace.deployment, place) and not place.is_transient:
-            replaces = transfer.standard == "ether" and any(map(place.same_entry, _given_to_caller(trace)))
-            says = f"must pay {place.name} to go on, and that account can refuse it or be barred from it"
-            yield Claim(
-                call,
-                says,
-                "reverts when the recipient does",
-                lead=doubt(may_be_intended=not replaces),
-                severity=Severity.HIGH if replaces else Severity.MEDIUM,
-            )
-
-
-@remembered
-def _given_to_caller(trace: Trace) -> list[Place]:
-    return list({write.place.key: write.place for write in trace.writes if write.value.op == "sender"}.values())
+        displaced, other = pushes.is_displaced(trace, push), pushes.held_up(trace, push)
+        harms_others = displaced or other or pushes.is_repayment(push)
+        yield Claim(
+            call,
+            f"must pay {push.place.name} to go on, and that account can refuse it or be barred from it",
+            "reverts when the recipient does",
+            [(other.call, "this fails with it")] if other else [],
+            doubt(
+                may_be_intended=not harms_others or (not displaced and access(trace, call) is not Access.ANYONE),
+                depends_on_token=not (refusable or pushes.can_be_barred(trace, push)),
+            ),
+            severity=Severity.HIGH if displaced and push.transfer.standard == "ether" else Severity.MEDIUM,
+            signals=signals(refusable=refusable, displaced=displaced, holds_up=other),
+        )
 
 
 @kind(
@@ -140,7 +140,13 @@ def _given_to_caller(trace: Trace) -> list[Place]:
 def strict_balance(trace: Trace) -> Iterator[Claim]:
     """A requirement that the contract's own balance has an exact value."""
     for fact in facts(trace) if own_balances(trace) and not trace.is_constructor else ():
-        if fact.op != "==" or not fact.check.enforced or not fact.certain:
+        if fact.op != "==" or not fact.certain:
+            continue
+        if not fact.check.enforced:
+            ends = fact.right.number == 0 and fact.left.op == "result" and fact.left.depends_on(own_balances(trace))
+            if ends and (write := next((each for each in trace.writes if each.always_follows(fact.check)), None)):
+                says = f"updates {write.place.name} only at a balance of zero, which anyone can prevent with a gift"
+                yield Claim(fact.check, says, "never true after a gift", [(write, "skipped")], "may_be_intended")
             continue
         side = only_balance_in(trace, fact.left, fact.right)
         if side and side.op in ("result", "balance", "+", "-") and not is_measured(trace, fact.check):

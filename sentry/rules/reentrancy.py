@@ -8,6 +8,7 @@ from sentry.analysis.locks import locks_held, mutexes
 from sentry.analysis.origins import users_choose
 from sentry.findings import Severity
 from sentry.protocols import names
+from sentry.protocols.assumptions import takes_any_token
 from sentry.protocols.out_of_step import (
     lent_during,
     mispriced_meanwhile,
@@ -18,7 +19,7 @@ from sentry.protocols.out_of_step import (
 )
 from sentry.protocols.stakes import is_funded
 from sentry.protocols.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
-from sentry.protocols.tokens import measured_around, transfer_by_call, transfers
+from sentry.protocols.tokens import Token, measured_around, token_of, transfer_by_call, transfers
 from sentry.protocols.unfinished import feed_one_effect, work_after
 from sentry.protocols.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls
 from sentry.protocols.views import exposed_view
@@ -274,7 +275,9 @@ def _describe(trace: Trace, untrusted: UntrustedCall, state: Stale) -> Claim:
             (write, f"{'cleared' if update == 'clears' else 'updated'} too late"),
         ],
         lead=doubt(
-            no_loss_shown=not decides or _is_doubtful(trace, untrusted, state), outcome_checked=state.checked_again
+            no_loss_shown=not decides or _is_doubtful(trace, untrusted, state),
+            outcome_checked=state.checked_again,
+            depends_on_token=_needs_odd_token(trace, untrusted),
         ),
         severity=Severity.HIGH if untrusted.way in ("direct", "hook") else Severity.MEDIUM,
         within=[write],
@@ -293,6 +296,8 @@ def _unfinished(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | N
     if mutexes(trace) or not (work := work_after(trace, untrusted)):
         return None
     late, priced, unbooked, mispriced, remaining = work
+    if untrusted.way == "erc777" and not (late or priced):
+        return None  # the books are closed, and only a token with hooks would hand over control at all
     unfinished = f"before it updates {wording.written(unbooked)}" if unbooked else "before it has finished"
     if isinstance(mispriced, Write):
         unfinished = f"between pricing by its balance and updating {wording.written(mispriced)}"
@@ -304,13 +309,24 @@ def _unfinished(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | N
         f"lets {wording.quoted(trace, untrusted.account)} take control {unfinished}, and holds no lock{habit}",
         "control leaves here",
         [(call, "control leaves here"), *((event, "this comes after") for event in rest)],
-        lead=doubt(no_loss_shown=not (unbooked or mispriced or siblings)),
+        lead=doubt(
+            no_loss_shown=not (unbooked or mispriced or siblings),
+            depends_on_token=not siblings and _needs_odd_token(trace, untrusted),
+        ),
         severity=Severity.MEDIUM,
         within=rest,
         frame=None if rest else trace.root,  # what is unfinished then lies with whoever called
         signals=[untrusted.way, *signals(unfinished=True, late_write=late, priced=priced, siblings=siblings)],
     )
     return "state_after_call" if untrusted.way == "direct" else "token_hook", claim
+
+
+def _needs_odd_token(trace: Trace, untrusted: UntrustedCall) -> bool:
+    """Few tokens call the recipient, and fewer the sender. A team that picks one token knows whether it does."""
+    if untrusted.way != "erc777" or takes_any_token(trace):
+        return False
+    transfer = transfer_by_call(trace).get(untrusted.call)
+    return not (transfer and transfer.is_outgoing and token_of(trace, untrusted.call) >= Token.LISTED)
 
 
 def _is_pull(trace: Trace, untrusted: UntrustedCall) -> bool:

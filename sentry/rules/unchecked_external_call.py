@@ -7,12 +7,13 @@ from sentry.findings import Severity, Tier
 from sentry.program.types import UNKNOWN
 from sentry.protocols import names
 from sentry.protocols.assumptions import expects_false, takes_any_token
-from sentry.protocols.tokens import Token, is_generic, measured_around, token_of, token_transfers
+from sentry.protocols.stale import bookings
+from sentry.protocols.tokens import Token, is_generic, measured_around, token_of, token_transfers, transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
 from sentry.trace.events import Call, Frame, Opaque
 from sentry.trace.trace import Trace
-from sentry.trace.uses import raw_results
+from sentry.trace.uses import raw_results, shares_path_with
 
 
 def _dropped_in(call: Call) -> Frame | None:
@@ -79,7 +80,8 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
                 depends_on_other_contract=_may_be_library(call),
             ),
             frame=_dropped_in(call),
-            signals=[token.name.lower(), call.name],
+            signals=[token.name.lower(), call.name, *signals(relied_on=_is_relied_on(trace, call))],
+            choice=in_contract(trace),
         )
         if token is Token.OWN and not _can_return_false(trace, call):
             seen = trace.deployment.behind(call)  # otherwise only its use suggests that it is the project's
@@ -91,6 +93,12 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
         elif measured_around(trace, call, trace.used):
             claim = claim._replace(lead="outcome_checked")
         yield claim
+
+
+def _is_relied_on(trace: Trace, call: Call) -> bool:
+    """The books change, or something else is paid, as if the tokens had moved. A failed sweep can just be repeated."""
+    others = (transfer.call for transfer in transfers(trace) if transfer.call is not call)
+    return trace.shares_path(call, bookings(trace)) or shares_path_with(trace, call, others)
 
 
 def _may_be_library(call: Call) -> bool:
