@@ -124,8 +124,7 @@ def redirections(trace: Trace) -> Iterator[Transfer]:
         if transfer.is_outgoing and is_input(recipient) and from_caller(trace, recipient):
             keys = depended_on(key for read in trace.reads for key in read.place.keys)
             known = keys & recipient.deps & trace.of_kind(Input)
-            # What was sent in just before is the caller's. A balance that only caps a booked amount is not.
-            measured = transfer.amount.deps & own_holdings(trace) & ~(own_balances(trace) if bookings(trace) else 0)
+            measured = _may_be_sent_in(trace, transfer.amount)
             if not (
                 known
                 or measured
@@ -133,6 +132,14 @@ def redirections(trace: Trace) -> Iterator[Transfer]:
                 or calls_given(trace, recipient) & ~transfer_bits(trace)
             ):
                 yield transfer
+
+
+def _may_be_sent_in(trace: Trace, amount: Value) -> bool:
+    """What is there, or is there beyond the books, can be the caller's. A balance that only caps an amount is not."""
+    balances = amount.deps & own_balances(trace)
+    if amount.deps & own_holdings(trace) & ~balances or (balances and not bookings(trace)):
+        return True
+    return any(c.operator == "-" and c.left.deps & balances for c in trace.among(amount.deps, Compute))
 
 
 def is_anothers_due(trace: Trace, transfer: Transfer) -> bool:

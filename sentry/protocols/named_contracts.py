@@ -18,7 +18,7 @@ from sentry.trace.contents import holds
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Event, Input, Read, Write
 from sentry.trace.trace import Trace, bits, depended_on
-from sentry.trace.uses import calls_given, calls_to, first_write_holding
+from sentry.trace.uses import calls_given, calls_named, calls_to, first_write_holding
 from sentry.trace.values import CALLVALUE, Value
 
 _MOST_CALLS = 8  # to named contracts, and payouts, that are weighed against each other
@@ -143,9 +143,10 @@ def _passes_for_payment(trace: Trace, call: Call, gain: Event, amount: Value) ->
 def dangling_approvals(trace: Trace) -> Iterator[tuple[Transfer, Event]]:
     """An allowance for the caller's choice of address that outlives the call, and what gives that amount again."""
     for approval in allowances(trace):
+        paid = calls_named(trace, "transfer")
         call, spender = approval.call, approval.recipient
         unlimited = (approval.amount.number or 0) > 2**95
-        involved = (calls_to(trace, spender) | calls_given(trace, spender) & ~transfer_bits(trace)) & trace.action_bits
+        involved = (calls_to(trace, spender) | calls_given(trace, spender) & ~paid) & trace.action_bits
         used_up = not unlimited and trace.following(call, involved)
         if used_up or not from_caller(trace, spender):
             continue

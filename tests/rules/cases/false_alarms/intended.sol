@@ -249,6 +249,12 @@ contract Deeds {
         agent[id] = who;
     }
 
+    function skimInto(address pool, address to) external { // quiet: access_control
+        uint256 amount = token.balanceOf(address(this)) - due[pool];
+        due[pool] += amount / 100;
+        require(token.transfer(to, amount - amount / 100));
+    }
+
     function collectFor(address account, address to) external { // alert: access_control
         uint256 amount = due[account];
         if (amount > token.balanceOf(address(this))) amount = token.balanceOf(address(this));
