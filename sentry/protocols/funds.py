@@ -139,7 +139,10 @@ def _may_be_sent_in(trace: Trace, amount: Value) -> bool:
     balances = amount.deps & own_balances(trace)
     if amount.deps & own_holdings(trace) & ~balances or (balances and not bookings(trace)):
         return True
-    return any(c.operator == "-" and c.left.deps & balances for c in trace.among(amount.deps, Compute))
+    return any(
+        c.operator == "-" and c.left.deps & balances and not c.right.is_constant
+        for c in trace.among(amount.deps, Compute)
+    )
 
 
 def is_anothers_due(trace: Trace, transfer: Transfer) -> bool:
