@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Fit the ranking's weights to the `fit` part of the contests, and write sentry/engine/weights.py.
+"""Fit the ranking's weights to labelled sets, and write sentry/engine/weights.py.
 
-usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SETS/contests
+usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SET [SET ...]
 
-A finding counts as right when it is in a labelled function and family. The `check` part is never read.
+A finding counts as right when it is in a labelled function and family. Leave out the batches that have had no first look.
 """
 
 import sys
@@ -25,7 +25,7 @@ STRENGTH = 0.5
 
 
 def examples(root: Path) -> tuple[list[list[str]], list[bool]]:
-    labelled = {site for label in read_labels(root, "fit") for site in label.sites}
+    labelled = {site for label in read_labels(root, None) for site in label.sites}
     projects = defaultdict(set)
     for site in labelled:
         project, *inside = site.file.relative_to(root).parts
@@ -43,8 +43,9 @@ def examples(root: Path) -> tuple[list[list[str]], list[bool]]:
     return signals, right
 
 
-def main(root: Path) -> None:
-    signals, right = examples(root)
+def main(roots: list[Path]) -> None:
+    found = [examples(root) for root in roots]
+    signals, right = [each for rows, _ in found for each in rows], [each for _, marks in found for each in marks]
     counts = Counter(signal for present in signals for signal in present)
     common = {signal for signal, count in counts.items() if count >= FEWEST_FINDINGS} - {"bias"}
     names = DictVectorizer()
@@ -58,4 +59,4 @@ def main(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main([Path(name).resolve() for name in sys.argv[1:]] or sys.exit(__doc__))

@@ -1,5 +1,6 @@
 """What a function checks of its external calls."""
 
+from sentry.solidity import nodes
 from sentry.trace.answers import remembered
 from sentry.trace.contents import parts_of
 from sentry.trace.events import Call
@@ -24,3 +25,13 @@ def _code_checks(trace: Trace) -> tuple[int, int]:
     ordinary = bits(call for call in trace.calls if call.how == "function" and not call.message.wrapper)
     tested = parts_of([check.condition for check in trace.checks])
     return ordinary, depended_on(part for part in tested if part.op == "code")
+
+
+def is_raw_creation(call: Call) -> bool:
+    """Assembly's `create` or `create2`, in the project's own code."""
+    return call.how == "create" and isinstance(call.node, nodes.YulCall) and not call.frame.function.file.is_dependency
+
+
+def can_collide(creation: Call) -> bool:
+    """`create2` fails when its address is taken, and not only when the constructor does."""
+    return isinstance(creation.node, nodes.YulCall) and creation.node.name == "create2"

@@ -12,7 +12,7 @@ from sentry.trace.deployment import Deployment
 from sentry.trace.events import Check, Opaque, Write
 from sentry.trace.places import Place, loaded_from, per_slot
 from sentry.trace.trace import Trace
-from sentry.trace.values import UNKNOWN, Value, make, negation
+from sentry.trace.values import SENDER, UNKNOWN, Value, make, negation
 
 _COMPOUND = ("&&", "||", "!")
 
@@ -103,6 +103,23 @@ def opposed_requirements(trace: Trace) -> Iterator[tuple[Check, Check]]:
                 yield first, check
             elif not claim.is_constant or frame:
                 seen[subject, holds] = check
+
+
+def shut_out_callers(trace: Trace) -> Iterator[tuple[Check, Check]]:
+    """One requirement admits either of two accounts, and another on every path admits only one of them."""
+    guards = [each for each in trace.requirements if each.condition.deps & SENDER] if trace.is_entry else []
+    exact = {each.condition.key: each for each in guards if _names_caller(each.condition)}
+    for wide in (each for each in guards if exact and each.condition.op == "||"):
+        options = wide.condition.args
+        narrow = next((exact[each.key] for each in options if each.key in exact), None)
+        if not narrow or not all(map(_names_caller, options)):
+            continue
+        if all(each.frame.depth <= 1 and trace.always_before(trace.events[0], each.bit) for each in (wide, narrow)):
+            yield wide, narrow
+
+
+def _names_caller(condition: Value) -> bool:
+    return condition.op == "==" and any(side.op == "sender" for side in condition.args)
 
 
 def _conjuncts(condition: Value) -> list[Value]:

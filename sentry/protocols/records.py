@@ -205,6 +205,7 @@ def _payers(deployment: Deployment) -> dict[Slot, list[Trace]]:
 
 
 def is_paid_out(change: Change) -> bool:
-    """It clears an entry, and what the entry held leaves the contract."""
-    amounts = (each.amount for each in transfers(change.trace) if each.is_outgoing)
-    return _clears(change.write) and any(map(change.write.place.is_read_by, amounts))
+    """It replaces an entry, and what the entry held leaves the contract, whole or less a part."""
+    amounts = [each.amount for each in transfers(change.trace) if each.is_outgoing]
+    amounts += [each.args[0] for each in amounts if each.op == "-"]
+    return change.amount is None and any(map(change.write.place.is_read_by, amounts))

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 
 from sentry.analysis.guards import Access, access
 from sentry.analysis.source.function import Source, inside, name_of
-from sentry.program.symbols import Variable
+from sentry.program.symbols import Struct, Variable
 from sentry.protocols.signatures import Signature, signatures
 from sentry.protocols.tokens import transfers
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 from sentry.trace.events import Check, Event, Input
+from sentry.trace.lookup import grouped
 from sentry.trace.trace import Trace, depended_on
 
+_FEWEST_FIELDS = 3
+_PROOF_FIELD = pattern(r"(?i)^_?[vrs]_?$|sig|proof|hash|signer")
+_TYPEHASH = pattern(r"(?i)type_?hash")
 _PRIMARY = pattern(r"\s*(\w+)\s*\(([^()]*)\)")
 _WELL_FORMED = pattern(r"(?:[\w$:]+\((?:[\w$\[\]]+ [\w$]+(?:,[\w$\[\]]+ [\w$]+)*)?\))+")
 _MEMBER_TYPE = pattern(r"[(,]\s*([\w$]+)(?:\[\d*\])*\s+[\w$]+")
@@ -123,3 +127,21 @@ def caller_pays(trace: Trace) -> bool:
         or len(signatures(trace)) > 1
         or any(each.event.loop for each in signatures(trace))
     )
+
+
+def omitted_fields(source: Source) -> Iterator[tuple[nodes.Call, Struct, nodes.Variable]]:
+    """A struct hash takes a parameter's fields, but for one that is no signature and that the function never uses."""
+    for encoding in source.all(nodes.Call) if b"encode" in source.raw else ():
+        if not (encoding.arguments and _TYPEHASH.search(name_of(encoding.arguments[0]))):
+            continue
+        members = [each for each in inside(encoding, nodes.Member) if each.base in source.local_of]
+        for local, taken in grouped((source.local_of[each.base], each) for each in members).items():
+            struct, named = source.type_of(taken[0].base).struct, {each.name for each in taken}
+            if not struct or local.role != "parameter" or len(named) < _FEWEST_FIELDS:
+                continue
+            used = {each.name for each in source.all(nodes.Member) if source.local_of.get(each.base) is local}
+            left = [each for each in struct.node.fields if each.name not in used and not _PROOF_FIELD.search(each.name)]
+            if len(left) == 1 and len(local.reads) == sum(
+                source.local_of.get(m.base) is local for m in source.all(nodes.Member)
+            ):
+                yield encoding, struct, left[0]

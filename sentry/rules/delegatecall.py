@@ -78,6 +78,7 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
         if (
             priced
             and not check.condition.comes_from(CARRIED)
+            and not any(part.op == "index" for part in check.condition.parts(CALLVALUE))  # one element of a list
             and not any(arg.number == 0 for arg in check.condition.args)
         ):
             says = "accepts the same msg.value as payment in every round of a loop"

@@ -63,7 +63,12 @@ def _must_succeed(trace: Trace, call: Call) -> bool:
 def revert_in_loop(trace: Trace) -> Iterator[Claim]:
     """A loop over stored accounts in which every call must succeed."""
     for call in trace.actions:
-        if call.loop and call.target.depends_on(CARRIED) and loaded_from(call.target) and _must_succeed(trace, call):
+        stored = loaded_from(call.target) if call.loop and call.target.depends_on(CARRIED) else None
+        is_hook = call.name in names.RECEIVER_HOOKS  # libraries catch its failure only to revert in their own words
+        if call.loop and stored and (is_hook or _must_succeed(trace, call)):
+            by_users = (
+                is_hook and not any(key.op == "index" for key in stored.keys) and users_fill(trace.deployment, stored)
+            )
             says = (
                 f"calls each of {wording.quoted(trace, call.target)} in one loop, so one that reverts blocks them all"
             )
@@ -71,7 +76,7 @@ def revert_in_loop(trace: Trace) -> Iterator[Claim]:
                 call,
                 says,
                 "a revert here undoes every round",
-                lead="depends_on_other_contract",
+                lead=doubt(depends_on_other_contract=not by_users),
                 within=[call.loop],
                 signals=["callee"],
             )

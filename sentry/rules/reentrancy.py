@@ -19,7 +19,7 @@ from sentry.protocols.out_of_step import (
 )
 from sentry.protocols.stakes import is_funded
 from sentry.protocols.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
-from sentry.protocols.tokens import Token, measured_around, token_of, transfer_by_call, transfers
+from sentry.protocols.tokens import measured_around, transfer_by_call, transfers
 from sentry.protocols.unfinished import feed_one_effect, work_after
 from sentry.protocols.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls
 from sentry.protocols.views import exposed_view
@@ -322,11 +322,8 @@ def _unfinished(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | N
 
 
 def _needs_odd_token(trace: Trace, untrusted: UntrustedCall) -> bool:
-    """Few tokens call the recipient, and fewer the sender. A team that picks one token knows whether it does."""
-    if untrusted.way != "erc777" or takes_any_token(trace):
-        return False
-    transfer = transfer_by_call(trace).get(untrusted.call)
-    return not (transfer and transfer.is_outgoing and token_of(trace, untrusted.call) >= Token.LISTED)
+    """Few tokens call the sender or the recipient, and a team knows whether it admits one."""
+    return untrusted.way == "erc777" and not takes_any_token(trace)
 
 
 def _is_pull(trace: Trace, untrusted: UntrustedCall) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.call_results import first_results_used, is_shown_to_have_code
+from sentry.analysis.call_results import can_collide, first_results_used, is_raw_creation, is_shown_to_have_code
 from sentry.findings import Severity, Tier
 from sentry.program.types import UNKNOWN
 from sentry.protocols import names
@@ -49,6 +49,14 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
                 frame=_dropped_in(call),
                 signals=signals(ether=call.sends_ether),
             )
+        elif is_raw_creation(call) and not trace.flows_to(call, "check") and not _is_called(trace, call):
+            says = "goes on with address zero when a creation in assembly fails"
+            yield Claim(
+                call,
+                says,
+                "returns zero and does not revert",
+                lead=doubt(unknown_caller=not trace.is_entry, extreme_values=not can_collide(call)),
+            )
     for note in trace.noted("call_not_made"):
         yield Claim(note, "prepares a call and never makes it", "the argument list is missing")
 
@@ -93,6 +101,11 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
         elif measured_around(trace, call, trace.used):
             claim = claim._replace(lead="outcome_checked")
         yield claim
+
+
+def _is_called(trace: Trace, creation: Call) -> bool:
+    """A call to the new contract reverts if there is none."""
+    return any(creation.feeds(call.target) and not call.is_low_level for call in trace.calls)
 
 
 def _is_relied_on(trace: Trace, call: Call) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from sentry.analysis.source.function import Source, inside, name_of
+from sentry.analysis.source.function import Local, Source, covers, inside, name_of
 from sentry.program.symbols import Function
 from sentry.protocols import conventions
 from sentry.solidity import nodes
@@ -47,7 +47,8 @@ def swaps(source: Source) -> Iterator[Swap]:
 
 
 def _plain(name: str) -> str:
-    return name.strip("_").lower()
+    plain = name.strip("_").lower()
+    return plain.removesuffix("address").removesuffix("addr") or plain
 
 
 def _crossed(given: list[str], owner: Function, declared: Sequence[nodes.Variable]) -> Iterator[tuple[str, str]]:
@@ -132,3 +133,24 @@ def lone_callers(source: Source) -> Iterator[tuple[nodes.Index, list[nodes.Index
 
 def _is_sender(source: Source, node: nodes.Expression) -> bool:
     return isinstance(node, nodes.Member | nodes.Call) and source.spelling(node) in _CALLER_OR_SELF[:2]
+
+
+def stale_namesakes(source: Source) -> Iterator[tuple[nodes.Identifier, Local]]:
+    """A setter of another contract gets the state variable, though a parameter has its name and nothing stores that."""
+    given = {_plain(each.variable.name): each for each in source.parameters if each.variable.name}
+    for call in source.all(nodes.Call) if given and b".set" in source.raw else ():
+        for argument in call.arguments if name_of(call.callee).startswith("set") else ():
+            local = given.get(_plain(argument.name)) if isinstance(argument, nodes.Identifier) else None
+            if not (local and isinstance(argument, nodes.Identifier) and source.is_stored(argument)):
+                continue
+            uses = (each for each in source.all(nodes.Identifier) if each.name == argument.name)
+            is_only_passed = all(isinstance(source.parents[each], nodes.Call) for each in uses)
+            if is_only_passed and not any(covers(call, read) or _may_store(source, read) for read in local.reads):
+                yield argument, local
+
+
+def _may_store(source: Source, read: nodes.Node) -> bool:
+    """It goes to an internal function that is no view."""
+    call = source.parents[read]
+    callee = source.callee(call) if isinstance(call, nodes.Call) and isinstance(call.callee, nodes.Identifier) else None
+    return bool(callee and not callee.is_view)

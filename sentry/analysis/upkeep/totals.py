@@ -1,6 +1,7 @@
 """Variables that move by the same amount, such as a balance and its total."""
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import permutations
 
 from sentry.analysis.upkeep.changes import (
@@ -51,7 +52,7 @@ def _pairs(deployment: Deployment) -> dict[Slot, dict[Slot, dict[object, Pair]]]
     """By variable and partner, one pair for each statement that moves both the same way."""
     table: dict[Slot, dict[Slot, dict[object, Pair]]] = {}
     for trace in deployment.transactions:
-        moved = (change for found in changes(trace).values() for change in found)
+        moved = (part for found in changes(trace).values() for change in found for part in _with_fields(change))
         alike = grouped(((c.way, c.amount.key), c) for c in moved if c.amount and not c.amount.is_constant)
         for together in alike.values():
             for one, other in permutations(together[:_MOST_TOGETHER], 2):
@@ -59,6 +60,18 @@ def _pairs(deployment: Deployment) -> dict[Slot, dict[Slot, dict[object, Pair]]]
                 if one.slot != other.slot and is_total and trace.shares_path(one.write, other.write.bit):
                     table.setdefault(one.slot, {}).setdefault(other.slot, {}).setdefault(one.site, (one, other))
     return table
+
+
+def _with_fields(change: Change) -> Iterator[Change]:
+    """A new record raises each of its fields from nothing to an amount that the caller gives."""
+    yield change
+    write, record = change.write, change.write.value
+    for name, value in zip(record.data, record.args, strict=False) if record.op == "struct" else ():
+        if uncast(value).op in ("input", "callvalue"):
+            part = copy(write)
+            keys = (*write.place.keys, record) if write.how == "push" else write.place.keys
+            part.place = Place((*write.place.slot, name), keys, f"{write.place.name}.{name}", write.place.variable)
+            yield Change(change.trace, part, RAISES, uncast(value))
 
 
 def halves(trace: Trace) -> Iterator[Half]:
@@ -70,7 +83,7 @@ def halves(trace: Trace) -> Iterator[Half]:
             partner = pairs[0][1].write.place
             if writes_over(trace, partner) or _goes_to_another_part(trace, own[0], partner):
                 continue
-            lone = [c for c in changes_by_slot(trace.deployment)[slot] if _leaves_out(c, partner)]
+            lone = [c for c in changes_by_slot(trace.deployment).get(slot, ()) if _leaves_out(c, partner)]
             if len({change.site for change in lone}) <= len(pairs):
                 yield Half(own[0], pairs, all(change.site is own[0].site for change in lone))
 

@@ -34,6 +34,9 @@ def fixed_condition(trace: Trace) -> Iterator[Claim]:
     for first, second in contradictions.opposed_requirements(trace):
         says = "requires one thing and then its opposite, so it always reverts"
         yield Claim(second, says, "the opposite", [(first, "required first")], within=[first], frame=trace.root)
+    for wide, narrow in contradictions.shut_out_callers(trace):
+        says = "admits two callers in one check, and only one of them in another"
+        yield Claim(narrow, says, "shuts the other out", [(wide, "admits both")], frame=trace.root)
     for check, place, wanted, write in contradictions.unmet_states(trace):
         says = f"requires {place.name} to be {wanted.label}, which nothing ever stores there"
         yield Claim(check, says, "always reverts", [(write, "only other constants are stored")])

@@ -35,8 +35,11 @@ def half_update(trace: Trace) -> Iterator[Claim]:
         change, partner = half.change, half.partner
         if change.way == LOWERS and totals.never_falls(trace.deployment, partner):
             continue
-        moves_amount = change.amount or is_paid_out(change)
-        sure = half.is_kept_both_ways and half.is_alone and moves_amount and half.is_part_of_total
+        is_habit = half.is_kept_both_ways and change.amount
+        is_refund = is_paid_out(change) and (
+            half.is_kept_both_ways or not totals.never_falls(trace.deployment, partner)
+        )
+        sure = (is_habit or is_refund) and half.is_alone and half.is_part_of_total
         if sure or len(half.pairs) > 1 or half.is_part_of_total:
             others = listed(own.trace for own, _ in half.pairs)
             yield Claim(

@@ -6,7 +6,7 @@ from sentry.analysis.source.function import Source, declared_at
 from sentry.findings import Severity
 from sentry.protocols import standards, typed_data
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, written_kind
+from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.trace.trace import Trace
 
 
@@ -46,6 +46,16 @@ def unsigned_argument(trace: Trace) -> Iterator[Claim]:
     for digest, given, call in typed_data.unhashed_arguments(trace):
         says = f"counts approvals under a hash without {given.name}, and then passes {given.name} on"
         yield Claim(call, says, "the last caller chooses it", [(digest, "what is approved")], within=[digest])
+
+
+@also_written("consistency/unsigned_argument")
+def unsigned_argument_in_text(source: Source) -> Iterator[Claim]:
+    """An EIP-712 hash of all of a struct's fields but one."""
+    for encoding, struct, field in typed_data.omitted_fields(source):
+        says = f"hashes every field of {struct.node.name} but {field.name}, so a signature holds for any value of it"
+        steps = [(source.declaration(struct.scope, field), "left out")]
+        lead = doubt(may_be_intended=not struct.fields[field.name].is_integer)  # a relayer often names itself
+        yield Claim(source.at(encoding), says, "what is signed", steps, lead)
 
 
 @written_kind(

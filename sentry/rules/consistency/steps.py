@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.analysis.guards import is_open
+from sentry.analysis.switches import lone_unpaused
 from sentry.analysis.upkeep import setters, steps, twins
 from sentry.analysis.upkeep.changes import RAISES
 from sentry.analysis.upkeep.steps import Omission
@@ -93,6 +94,10 @@ def skipped_pause(trace: Trace) -> Iterator[Claim]:
             (check, f"{wording.function(other)} tests it, and then calls this") for other, check, _ in wrappers[:3]
         ]
         yield Claim(trace.events[0], says, "no test of the pause", shown, frame=trace.root)
+    for place, stopped in lone_unpaused(trace) if not wrappers else ():
+        says = f"goes on while {place.name} is set, which stops {listed(other for other, _ in stopped)}"
+        shown = [(check, f"{wording.function(other)} tests it") for other, check in stopped[:3]]
+        yield Claim(trace.events[0], says, "no test of the pause", shown, "may_be_intended", frame=trace.root)
     for omission in steps.skipped_pauses(trace) if not (wrappers or trace.function.file.is_dependency) else ():
         if omission.change.amount:
             sure = len(omission.keepers) > 1 and not omission.others and omission.change.way == RAISES

@@ -47,6 +47,9 @@ def wrong_account_in_text(source: Source) -> Iterator[Claim]:
             "not what it was given",
             [(each.at(argument), "a sibling passes this") for each, argument in deviation.siblings[:3]],
         )
+    for stored, given in arguments.stale_namesakes(source):
+        says = f"hands on the stored {stored.name}, and not the {given.variable.name} that it was given"
+        yield Claim(source.at(stored), says, "the old value", [(source.at(given.variable), "the new one")])
     for lone, named in arguments.lone_callers(source):
         yield Claim(
             source.at(lone),
