@@ -3,7 +3,7 @@
 
 usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SET [SET ...]
 
-A finding counts as right when it is in a labelled function and family. Leave out the batches that have had no first look.
+A finding counts as right when it is in a labelled function and family. Give no batch before its first look.
 """
 
 import sys
