@@ -248,7 +248,9 @@ def _overpayments(trace: Trace) -> Iterator[Claim]:
                 fact.check,
                 says,
                 "an overpayment stays here",
-                lead="may_be_intended",
+                lead=doubt(
+                    may_be_intended=trace.flows_to(CALLVALUE, "effect", "arithmetic") or not is_open(trace, fact.check)
+                ),
                 severity=Severity.LOW,
                 signals=present,
             )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sentry.analysis import contradictions
 from sentry.analysis.source import loops, slips
 from sentry.analysis.source.function import Source
+from sentry.analysis.upkeep import phases
 from sentry.findings import Severity
 from sentry.protocols.amounts import exact_allowances
 from sentry.rules import wording
@@ -135,3 +136,17 @@ def off_by_one(source: Source) -> Iterator[Claim]:
         elif found := loops.skipped_step(source, counted):
             says = "continues without moving its counter, so the loop never ends"
             yield Claim(source.at(found[0]), says, "the same round again", [(source.at(found[1]), "this is skipped")])
+
+
+@kind(
+    "consistency/phase_overlap",
+    "Two phases share their boundary second",
+    Severity.LOW,
+    "make one of the two comparisons strict",
+    needs="checks",
+)
+def phase_overlap(trace: Trace) -> Iterator[Claim]:
+    """`now >= end` for a settlement, and `now <= end` for a function that changes what is settled."""
+    for opening, other, closing in phases.overlaps(trace):
+        says = f"can settle in the very second in which {wording.function(other)} can still follow it"
+        yield Claim(opening.check, says, "holds at the boundary", [(closing.check, "and so does this")])
