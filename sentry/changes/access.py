@@ -56,6 +56,8 @@ def _judged(
 ) -> Loss | None:
     if lost.is_doubtful:
         return None  # it is reported as a condition
+    if any("(msg.sender,msg.sender" in each.test.left.form for each in lost.principals):
+        return None  # it asked whether callers may act for themselves
     fresh = [guard for guard in now if not any(_is_as_strict(change, guard, earlier) for earlier in before)]
     fresh = [guard for guard in fresh if not guard.is_doubtful] or [g for g in fresh if _is_new_code(change, g)]
     firm = [guard for guard in now if not guard.is_doubtful and (guard.is_privileged or not lost.is_privileged)]

@@ -7,6 +7,7 @@ from typing import Literal
 from sentry.findings import Severity
 from sentry.secrets.public import published_by
 from sentry.secrets.secret import Secret, looks_drawn, names_no_secret, words_of
+from sentry.support.keccak import keccak256
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 from sentry.workspace.layout import is_named_as_test
@@ -46,7 +47,7 @@ def private_keys(text: str, plain: bytes, path: str) -> Iterator[Secret]:
         name, evidence, spans = listed.name, listed.evidence, listed.spans
         is_fixture = len(spans) >= _FEWEST_FIXTURES and is_named_as_test(path)
         for start, end in spans if evidence else ():
-            if not looks_drawn(value := text[start:end].lower()):
+            if not looks_drawn(value := text[start:end].lower()) or _is_role(value, name):
                 continue
             what = _A_KEY if evidence == "key" else "what may be a private key"
             if is_fixture or _is_local_account(text, start, end):
@@ -72,6 +73,11 @@ def _lists(text: str, plain: bytes, file_name: str) -> list[_List]:
         lists[-1].spans.append((start, end))
         previous = end
     return lists
+
+
+def _is_role(value: str, name: str) -> bool:
+    """A role's id is the hash of its name."""
+    return name.isupper() and keccak256(name.rpartition(".")[2].encode()).hex() == value
 
 
 def _is_local_account(text: str, start: int, end: int) -> bool:

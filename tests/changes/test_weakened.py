@@ -177,3 +177,13 @@ contract A {
 )
 def test_a_lock_can_move_to_another_contract(edit, alerts):
     assert regressions(LOCKED, edited(LOCKED, *edit)) == alerts
+
+
+def test_leave_to_act_for_oneself_is_no_guard():
+    code = """interface IHub { function allows(address owner, address manager) external view returns (bool); }
+    contract A {
+        IHub hub; mapping(address => uint256) held;
+        function put(uint256 n) external { _put(msg.sender, n); }
+        function _put(address who, uint256 n) private { require(hub.allows(who, msg.sender)); held[who] = n; }
+    }"""
+    assert regressions(code, edited(code, "require(hub.allows(who, msg.sender));", "")) == []

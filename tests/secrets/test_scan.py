@@ -3,6 +3,7 @@ from mnemonic import Mnemonic
 
 from sentry.secrets.masking import redact, without
 from sentry.secrets.scan import scan
+from sentry.support.keccak import keccak256
 from tests.secrets.fakes import AWS, DEVELOPMENT_PHRASE, GITHUB, KEY, ORDER, RPC, development_key, drawn, key, phrase
 
 
@@ -33,6 +34,11 @@ def found(text, path="Deploy.s.sol"):
 )
 def test_a_key_is_known_by_its_use(path, template):
     assert found(template % KEY, path) == [("private_key", KEY, "alert")]
+
+
+def test_a_roles_id_is_no_key():
+    assert found(f"const ROTATE_SIGNING_KEYS = '0x{keccak256(b'ROTATE_SIGNING_KEYS').hex()}'", "roles.js") == []
+    assert found(f"const ROTATE_SIGNING_KEYS = '0x{KEY}'", "roles.js") == [("private_key", KEY, "alert")]
 
 
 def test_every_key_of_a_long_list_is_found():
