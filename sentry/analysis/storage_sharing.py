@@ -35,7 +35,7 @@ def facets_sharing(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Pla
             (v for v, at in _positions(host).items() if at == _positions(deployment).get(variable)), None
         ):
             yield host, Place((twin, *place.slot[1:]), place.keys, place.name, twin)
-    if not own or not _is_facet(deployment):
+    if not own or not sets_up_no_storage(deployment):
         return
     if variable is None:
         homes = [
@@ -46,7 +46,9 @@ def facets_sharing(trace: Trace, place: Place) -> Iterator[tuple[Deployment, Pla
     program = deployment.flow.program
     users = (user for home in dict.fromkeys(homes) if not home.file.is_dependency for user in program.users(home.file))
     leaves = dict.fromkeys(leaf for user in islice(users, _MOST_FACETS) for leaf in program.leaves(user, _MOST_FACETS))
-    for facet in filter(_is_facet, map(deployment.other, islice((c for c in leaves if c is not own), _MOST_FACETS))):
+    for facet in filter(
+        sets_up_no_storage, map(deployment.other, islice((c for c in leaves if c is not own), _MOST_FACETS))
+    ):
         if variable is None:
             yield facet, place
         elif facet.contract and (twin := _first_variable(facet.contract)) and twin.type is variable.type:
@@ -58,8 +60,8 @@ def _first_variable(contract: Contract) -> Variable | None:
 
 
 @remembered
-def _is_facet(deployment: Deployment) -> bool:
-    """It sets up no storage of its own."""
+def sets_up_no_storage(deployment: Deployment) -> bool:
+    """As a facet or the template of a clone."""
     written = (write.place.variable for trace in deployment.construction for write in trace.writes)
     return all(variable and variable.node.mutability == "immutable" for variable in written)
 
@@ -68,7 +70,7 @@ def is_behind_proxy(deployment: Deployment) -> bool:
     """It refuses to run at its own address, or sets up no storage in a project that has proxies."""
     contract = deployment.contract
     proxies = bool(contract and deployment.flow.program.index.has_proxies(contract.file.path))
-    return any(map(refuses_own_address, deployment.entries)) or (proxies and _is_facet(deployment))
+    return any(map(refuses_own_address, deployment.entries)) or (proxies and sets_up_no_storage(deployment))
 
 
 def fellow_facets(deployment: Deployment) -> Iterator[Deployment]:

@@ -9,6 +9,7 @@ FUNGIBLE_TYPE = pattern(r"(?i)[eb]rc20|bep20|weth")
 APPROVING_CALLS = {"approve", "forceApprove", "increaseAllowance"}
 # Of a symmetric pair.
 SIDE = pattern(r"(?:[01ABXY]|(?i:from|to|left|right|sender|recipient|receiver))_?$|(?:In|Out|[Bb]uy|[Ss]ell)(?![a-z])")
+RECIPIENT = pattern(r"(?i)^_*(?:to|recipient|receiver)_?$")
 AMOUNT = pattern(r"(?i)amount|amt|assets|share|value")
 
 # What a name says of its own scale or unit.

@@ -40,6 +40,7 @@ def cleared_reads(trace: Trace) -> Iterator[tuple[Read, Write, Event]]:
 def _amounts_and_parties(trace: Trace) -> Iterator[tuple[Event, Value]]:
     for transfer in transfers(trace):
         yield from ((transfer.call, each) for each in (transfer.amount, transfer.recipient, transfer.call.target))
+    yield from ((each, each.right) for each in trace.computations if each.operator == "-" and each.bit & trace.acted_on)
     yield from ((each.write, each.amount) for found in changes(trace).values() for each in found if each.amount)
 
 

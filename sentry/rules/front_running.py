@@ -6,6 +6,7 @@ from sentry.analysis.bounds import facts
 from sentry.analysis.guards import Access, access, is_open
 from sentry.analysis.initializers import demanded_unset, has_initializer_modifier, runs_once
 from sentry.analysis.origins import guarding_places, is_input
+from sentry.analysis.storage_sharing import sets_up_no_storage
 from sentry.findings import Severity, Tier
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
@@ -141,6 +142,8 @@ def _is_set_up_apart(trace: Trace, takes_control: bool) -> bool:
         return False
     if not contract.constructor and (not takes_control or index.has_proxies(contract.file.path)):
         return False
+    if sets_up_no_storage(deployment) and index.has_proxies(contract.file.path):
+        return False  # a constructor that only sets immutables serves the clones too
     flags = {place.slot: place for check in trace.checks for place in demanded_unset(check.condition)}.values()
     writes = (write for flag in flags for writer, write in deployment.writes_to(flag) if writer.is_constructor)
     return all(write.value.number == 0 for write in writes)

@@ -329,6 +329,9 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                     lead="extreme_values",
                     signals=signals(outside=compute.value.comes_from(RESULT)),
                 )
+        elif compute.operator == "*" and _outgrows_a_word(trace, compute):
+            says = f"multiplies to a scale in {wording.text(compute)} at which a word holds only small values"
+            yield Claim(compute, says, "overflows at an ordinary price", signals=["scale"])
         elif compute.operator == "*" and compute.detail.checked and 0 < compute.detail.type.bits < 256:
             if stays_in_range(trace, compute):
                 continue
@@ -347,6 +350,12 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 lead=doubt(extreme_values=not (tight and unbounded)),
                 signals=["narrow"],
             )
+
+
+def _outgrows_a_word(trace: Trace, product: Compute) -> bool:
+    """As the square of a Q96 price does, times a wad. A `mulDiv` has 512 bits, and is no operator in the text."""
+    scale = scales.scale_of(trace, product.value) if isinstance(product.node, nodes.Binary) else None
+    return bool(scale and scale.twos and 256 - scales.fewest_bits(scale) < _ROOM and not product.value.is_constant)
 
 
 def _is_free(trace: Trace, compute: Compute, value: Value) -> bool:

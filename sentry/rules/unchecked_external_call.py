@@ -49,6 +49,9 @@ def low_level_call(trace: Trace) -> Iterator[Claim]:
                 frame=_dropped_in(call),
                 signals=signals(ether=call.sends_ether),
             )
+        elif call.is_low_level and call.sends_ether and _is_only_logged(trace, call):
+            says = f"goes on when the Ether is not sent: the result of {wording.called(call)} goes only into an event"
+            yield Claim(call, says, "returns false and does not revert", signals=["ether"])
         elif is_raw_creation(call) and not trace.flows_to(call, "check") and not _is_called(trace, call):
             says = "goes on with address zero when a creation in assembly fails"
             yield Claim(
@@ -101,6 +104,11 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
         elif measured_around(trace, call, trace.used):
             claim = claim._replace(lead="outcome_checked")
         yield claim
+
+
+def _is_only_logged(trace: Trace, call: Call) -> bool:
+    is_used = trace.flows_to(call, "check", "effect", "result") or call.message.wrapper
+    return trace.is_entry and not is_used and any(map(call.feeds, trace.emits))
 
 
 def _is_called(trace: Trace, creation: Call) -> bool:

@@ -214,3 +214,14 @@ def _needs_a_value(source: Source, local: Local, read: nodes.Node) -> bool:
     written = local.variable.type
     is_empty = written and local.variable.location == "memory" and source.spelling(written).endswith(b"[]")
     return bool(is_empty and isinstance(parent, nodes.Index) and parent.base is read)
+
+
+def is_passed_over_for_caller(source: Source, local: Local) -> bool:
+    """It names the recipient, and the function hands `msg.sender` to a call instead."""
+    if not (is_account_or_amount(source, local) and conventions.RECIPIENT.search(local.variable.name)):
+        return False
+    calls = (call for call in source.all(nodes.Call) if not any(source.around(call, nodes.Emit)))
+    given = (each for call in calls if "From" not in name_of(call.callee) for each in call.arguments)
+    return source.function.scope.type_of(local.variable.type).kind == "address" and any(
+        source.spelling(each) == b"msg.sender" for each in given
+    )

@@ -38,8 +38,10 @@ def _bounds(trace: Trace, *, opens: bool) -> dict[Hashable, Fact]:
 
 
 def _moment(limit: Value) -> Hashable:
-    """The same for a stored time, whichever record it belongs to."""
+    """The same for a time that is stored or asked for, whichever record it belongs to."""
     place = loaded_from(uncast(limit))
+    if place is None and limit.op == "result":
+        return limit.event.name, limit.event.target.key
     return place.slot if place else None
 
 

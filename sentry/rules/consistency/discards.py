@@ -76,7 +76,12 @@ def unused_parameter(source: Source) -> Iterator[Claim]:
     for local in discards.unused_parameters(source) if not (node.virtual or discards.is_callback(source)) else ():
         if not node.overrides or discards.is_account_or_amount(source, local):
             says = f"never uses its parameter {local.variable.name}"
-            yield Claim(source.at(local.variable), says, "callers expect it to count", lead="may_be_intended")
+            yield Claim(
+                source.at(local.variable),
+                says,
+                "callers expect it to count",
+                lead=doubt(may_be_intended=not discards.is_passed_over_for_caller(source, local)),
+            )
 
 
 @written_kind(
