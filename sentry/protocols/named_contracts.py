@@ -143,7 +143,7 @@ def _passes_for_payment(trace: Trace, call: Call, gain: Event, amount: Value) ->
 def dangling_approvals(trace: Trace) -> Iterator[tuple[Transfer, Event]]:
     """An allowance for the caller's choice of address that outlives the call, and what gives that amount again."""
     for approval in allowances(trace):
-        paid = calls_named(trace, "transfer")
+        paid = calls_named(trace, "transfer") | calls_named(trace, "transferFrom")
         call, spender = approval.call, approval.recipient
         unlimited = (approval.amount.number or 0) > 2**95
         involved = (calls_to(trace, spender) | calls_given(trace, spender) & ~paid) & trace.action_bits

@@ -10,6 +10,13 @@ COMMON = (Path(__file__).parent / "fixtures" / "common.sol").read_text()
 
 # The rule, the code, and the text whose replacement turns the look-alike into an instance.
 SHAPES = {
+    "a sale that is paid by an allowance alone": (
+        "access_control/dangling_approval",
+        "contract A { IERC20 t; IERC20 u; mapping(address => uint) sold; function f(uint a) public {"
+        " sold[msg.sender] += a; require(t.approve(msg.sender, a)); /**/"
+        " require(u.transferFrom(msg.sender, address(1), a)); } }",
+        ("/**/", "require(t.transfer(msg.sender, a));"),
+    ),
     "an allowance that is kept under a number": (
         "access_control/missing_check",
         "contract A { mapping(uint => mapping(address => uint)) public allowance; function transfer() public {}"
