@@ -96,6 +96,8 @@ def msg_value_reuse(trace: Trace) -> Iterator[Claim]:
 
 def _is_in_every_round(trace: Trace, call: Call) -> bool:
     """No branch inside the loop picks the round in which it happens."""
+    if call.loop and (call.loop.condition is None or call.loop.condition.is_constant):
+        return False  # assembly writes a block with an early exit as such a loop
     branches = (check for check in trace.checks if check.loop is call.loop and call.always_follows(check))
     return sum(not check.enforced for check in branches) <= 1  # the loop's own test
 

@@ -15,6 +15,7 @@ from sentry.trace.lookup import grouped
 _NAME = pattern(rb"[A-Za-z_$][\w$]*")
 _PIECE = pattern(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SPELLING = bytes(byte for byte in range(256) if chr(byte).isalnum() or chr(byte).isspace() or chr(byte) in "_$")
+_UNITS = b"wei gwei szabo finney ether seconds minutes hours days weeks".split()  # of literals, and no names
 _NEAR = 4  # a copy stands at most this many statements from its original
 _MOST_TWINS = 6
 _FEWEST_MARKS = 4  # of punctuation; shorter statements look alike by chance
@@ -108,6 +109,8 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
     pairs = list(zip(old, new, strict=True))
     renamings = Counter(_renaming(a, b) for a, b in pairs if a != b)
     if len(renamings) != 1 or not (words := next(iter(renamings))):
+        return
+    if words[0] in _UNITS:
         return
     if sum(a != b and not a.isupper() for a, b in pairs) < _FEWEST_RENAMED:
         return  # a constant that selects a case is no renaming
