@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the table by class and draw the plot of docs/benchmarks.md, from three outputs of `score.py --json`.
+"""Print a table by class and draw precision against recall, from three outputs of `score.py --json`.
 
 usage: uv run --with matplotlib benchmarks/accuracy/compare.py ALERTS.json LEADS.json PEER.json PICTURE.png
 
