@@ -140,6 +140,7 @@ def omitted_fields(source: Source) -> Iterator[tuple[nodes.Call, Struct, nodes.V
             if not struct or local.role != "parameter" or len(named) < _FEWEST_FIELDS:
                 continue
             used = {each.name for each in source.all(nodes.Member) if source.local_of.get(each.base) is local}
+            used |= {name_of(each) for each in encoding.arguments}  # as `block.chainid` stands in for a field
             left = [each for each in struct.node.fields if each.name not in used and not _PROOF_FIELD.search(each.name)]
             if len(left) == 1 and len(local.reads) == sum(
                 source.local_of.get(m.base) is local for m in source.all(nodes.Member)

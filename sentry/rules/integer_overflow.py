@@ -409,7 +409,12 @@ def _expected_below_zero(trace: Trace, compute: Compute) -> tuple[Event, str] | 
         return _loose_check(trace, compute)
     cast = _made_signed(trace).get(compute.value)
     are_apart = all(side.op in ("load", "result", "item", "field", "input") for side in (left, right))
-    is_free_to_fall = are_apart and not compute.value.comes_from(TIME, NUMBER) and not holds(trace, right, left)
+    is_free_to_fall = (
+        are_apart
+        and compute.value.comes_from(RESULT)
+        and not compute.value.comes_from(TIME, NUMBER)
+        and not holds(trace, right, left)
+    )
     if cast and is_free_to_fall and not facts_about(trace, left) and cast.frame is compute.frame:
         return cast, "made signed only afterwards"
     return None

@@ -112,7 +112,8 @@ def test_sharing_findings_with_the_base_changes_no_verdict(repo, monkeypatch, se
     for name in pick.sample(sorted(files), 3):
         for _ in range(pick.choice((1, 8))):
             files[name] = pick.choice(edits.ALL)(files[name], pick)
-    repo.write(files | {"Owned.sol": OWNED_WITHOUT_GUARD})
+    # Whatever the seed picks, one finding is new and one only moves.
+    repo.write(files | {"Owned.sol": OWNED_WITHOUT_GUARD, "Vault.sol": "\n" + REENTRANT})
     reports = []
     for least in (1, 1000):
         monkeypatch.setattr(comparison, "_FILES_FOR_A_MEMO", least)
