@@ -379,7 +379,8 @@ def is_ledger(deployment: Deployment, place: Place) -> bool:
     """Whether a variable holds amounts: something is added to it, taken from it or paid into it."""
     return any(
         write.value.origins & CALLVALUE
-        or (write.value.op in ("+", "-") and any(map(write.place.is_read_by, write.value.args)))
+        or (write.value.op == "+" and any(map(write.place.is_read_by, write.value.args)))
+        or (write.value.op == "-" and write.place.is_read_by(write.value.args[0]))  # `1 - flag` toggles
         for _, write in deployment.writes_to(place)
         if len(write.place.slot) >= len(place.slot)
     )

@@ -79,12 +79,14 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
         near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
         near = [new for new in near if new.changes_state or f"storage:{step.target}" in new.subjects]
         is_payment = step.is_external and change.before.is_paid and not change.after.is_paid
-        if near and ((witness := _still_needed(step, change, head)) or is_payment):
+        helper = _dropped_helper(change, step)
+        is_left_over = step.is_external and _is_modifier_of(head, helper)
+        if near and ((witness := _still_needed(step, change, head)) or is_payment or is_left_over):
             did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
             spends = _spends_signature(change, step)
             if spends:
                 did += " so that a signature counts once"
-            elif helper := _dropped_helper(change, step):
+            elif helper:
                 did = f"ran {helper}(), which {did}"
             else:
                 did += " along with its other effects"
@@ -104,6 +106,12 @@ def _guardian_left_unset(change: EntryChange, head: Version) -> Iterator[Loss]:
                 says = f"set {step.text}, and no longer does, so nobody can call {other.identity.routine.name}()"
                 yield Loss("step_lost", says, step.site, None)
                 break
+
+
+def _is_modifier_of(head: Version, name: str) -> bool:
+    """A modifier that stays in the contract was not retired, only left off."""
+    bases = head.contract.order if head.contract else ()
+    return any(each.name == name and each.node.kind == "modifier" for base in bases for each in base.functions)
 
 
 def _dropped_helper(change: EntryChange, step: Effect) -> str:

@@ -174,6 +174,8 @@ CLONES = "contract F { address t; function f() external { address c = Clones.clo
         (f"contract S {{ «→uint x;» uint a; }} contract A is S {{}} {PROXY.replace('P {', 'P is S {')}", "", True),
         (f"contract A {{ «→uint x;» {CLOSED} constructor() {{ ready = true; }} }}", "", True),
         (f"contract A {{ «→uint x;» {CLOSED} constructor() {{ a = 1; }} }}", "", False),
+        ("contract A { «→uint x;» uint a; uint[9] __gap; }", "", True),
+        ("contract A { «→uint x;» uint a; uint[9] __gap; constructor() { a = 1; } }", "", False),
         (LIBRARY, "", False),
         (f"{LIBRARY} {DIAMOND}", "", True),
         (f"struct App {{ «→uint x;» uint y; }} contract A {{ App s; }} {DIAMOND}", "", True),

@@ -187,3 +187,16 @@ def test_leave_to_act_for_oneself_is_no_guard():
         function _put(address who, uint256 n) private { require(hub.allows(who, msg.sender)); held[who] = n; }
     }"""
     assert regressions(code, edited(code, "require(hub.allows(who, msg.sender));", "")) == []
+
+
+def test_a_toggled_entry_is_a_role_and_a_modifier_that_calls_out_is_a_step():
+    code = """interface IHub { function halt() external; }
+    contract A {
+        IHub hub; address owner = msg.sender; mapping(address => uint256) trusted; uint256 rate;
+        modifier live() { hub.halt(); _; }
+        function toggle(address a) external { require(msg.sender == owner); trusted[a] = 1 - trusted[a]; }
+        function set(uint256 n) external live { require(trusted[msg.sender] != 0); rate = n; }
+    }"""
+    assert regressions(code, edited(code, "require(trusted[msg.sender] != 0);", "")) == [("access_opened", "high")]
+    assert regressions(code, edited(code, "external live", "external")) == [("step_lost", "medium")]
+    assert regressions(code, edited(code, "external live", "external", "modifier live() { hub.halt(); _; }", "")) == []

@@ -58,7 +58,7 @@ class Proxies:
         if _closed_flags(contract) & _assigned_in(_construction(contract)) and not _constructs_state(contract):
             return "closes its own initializer, as an implementation does"
         fields = storage_of(contract)
-        if any(field.is_gap for field in fields):
+        if any(field.is_gap for field in fields) and not _constructs_state(contract):
             return "reserves a storage gap"
         if self.is_facet(contract):
             return "is a facet of a diamond"
