@@ -17,7 +17,7 @@ from sentry.protocols.repeats import inexhaustible_payouts
 from sentry.protocols.stakes import holds_approvals, is_funded, is_kept, right_elsewhere
 from sentry.protocols.tokens import transfers
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
+from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.exposures import exposures, undecided, unless_protected
 from sentry.trace.answers import remembered
 from sentry.trace.events import Event
@@ -156,7 +156,6 @@ def arbitrary_call(trace: Trace) -> Iterator[Claim]:
             call,
             says + (", which the caller also picks" if anywhere else ""),
             "runs with this contract's balances, approvals and rights",
-            choice=in_contract(trace),
             lead=doubt(
                 not_caller_controlled=not anywhere,
                 no_loss_shown=not valuable,
