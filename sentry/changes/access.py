@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
+from sentry.changes.words import names_in
 from sentry.findings import Severity
 from sentry.protocols.unread import TRANSFER_CALLS
 from sentry.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Standing
@@ -38,6 +39,8 @@ def _is_as_strict(change: EntryChange, guard: Guard, earlier: Guard) -> bool:
 def _is_same(now: Principal, was: Principal, in_place: bool) -> bool:
     if now.test == was.test or (now.standing is was.standing is Standing.SIGNER):
         return True
+    if _is_called_the_same(now, was):
+        return True
     if now.test.relation != was.test.relation:
         return False
     if in_place and (_is_looked_up(now) or _is_looked_up(was)):
@@ -45,6 +48,26 @@ def _is_same(now: Principal, was: Principal, in_place: bool) -> bool:
     if now.standing is was.standing is Standing.HOLDER:
         return bool(now.test.subjects & was.test.subjects - {CALLER})
     return now.test.subjects == was.test.subjects and (in_place or now.standing is Standing.ACCOUNT)
+
+
+def _is_called_the_same(now: Principal, was: Principal) -> bool:
+    """The same role, getter or field, reached in another way."""
+    if any(side.is_from_arguments for each in (now, was) for side in each.test[1:]) and not _roles(was):
+        return False
+    if Standing.UNKNOWN in (now.standing, was.standing):
+        return bool(_roles(now)) and _roles(now) == _roles(was)
+    stored, asked = ([_named(each, kind) for each in (now, was)] for kind in ("storage:", "call:"))
+    is_account = now.standing is was.standing is Standing.ACCOUNT and now.test.relation == was.test.relation
+    is_same_store = stored[0] == stored[1] if all(stored) else bool(asked[0])
+    return is_account and asked[0] == asked[1] and is_same_store
+
+
+def _named(principal: Principal, kind: str) -> set[str]:
+    return {subject.replace("_", "") for subject in principal.test.subjects if subject.startswith(kind)}
+
+
+def _roles(principal: Principal) -> set[str]:
+    return {word for word in names_in(principal.test.left.text) if word.isupper()}
 
 
 def _is_looked_up(principal: Principal) -> bool:
@@ -108,4 +131,8 @@ def _checked_elsewhere(change: EntryChange) -> Effect | None:
         is_shown_caller = any(operand.form == "msg.sender" for operand in effect.operands)
         if effect.action is Action.CALL and is_shown_caller and effect.target not in TRANSFER_CALLS:
             return effect
-    return next((effect for effect in change.effects.added if effect.target == "delegatecall"), None)
+    is_all_new = not any(new.changes_state for _, new in change.effects.pairs)
+    unseen = (
+        e for e in change.effects.added if e.target == "delegatecall" or (is_all_new and e.action is Action.UNREAD)
+    )
+    return next(unseen, None)

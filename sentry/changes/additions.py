@@ -164,6 +164,7 @@ def _skipped_habits(new: Summary, contract: ContractChange) -> Iterator[Loss]:
             excused = (habit.practice is Practice.PAUSE and is_admin) or (
                 habit.practice is Practice.LOCK and is_admin and not new.hands_over
             )
+            excused |= habit.practice is Practice.GUARD and any(map(_is_about_caller, _barriers(new)))
             if not excused and not habit.is_kept_by(new, write):
                 others_do = f"what each of its {len(writers)} other writers does: it {habit.text}"
                 says = f"is new, and changes {write.text} without {others_do}"

@@ -52,7 +52,7 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
     for old in in_place.gone:
         if _is_implied(change, old) or _is_judged_as_access(change, old) or _is_success_flag(old):
             continue
-        if _became_a_branch(change, old):
+        if _became_a_branch(change, old) or _lost_its_parameter(change, old):
             continue
         joined = next((new for new in in_place.added if _joins(new, old, gone)), None)
         is_lost = joined or not _is_rewritten(old, in_place.added)
@@ -87,6 +87,12 @@ def _caller_left_out(change: EntryChange, gone: list[Condition], added: list[Con
             if new and (effect := _protected(change, old)) and all(guard.is_doubtful for guard in effect.who):
                 says = f"required {old.text}, and now {new.text}, so anyone can {deed(effect)}"
                 yield Loss("access_opened", says, old.site, effect)
+
+
+def _lost_its_parameter(change: EntryChange, old: Condition) -> bool:
+    before, after = change.before.identity.parameters, change.after.identity.parameters
+    gone = {f"${position}" for position, name in enumerate(before) if name not in after}
+    return len(after) < len(before) and any(subject.partition(".")[0] in gone for subject in old.subjects)
 
 
 def _became_a_branch(change: EntryChange, old: Condition) -> bool:
@@ -191,11 +197,17 @@ def _is_rewritten(old: Condition, added: list[Condition]) -> bool:
     for new in added:
         if any(_is_akin(was, now) for was in old.clause for now in new.clause):
             return True
-        if old.purpose is new.purpose is not Purpose.OTHER:
+        if (old.purpose is new.purpose is not Purpose.OTHER) or _asked(old) & _asked(new):
             return True
         if words and 2 * len(words & names_in(new.site[-1].code)) > len(words) and not new.subjects < old.subjects:
             return True
     return False
+
+
+def _asked(condition: Condition) -> set[str]:
+    """The contracts whose answer to a question with no arguments is tested."""
+    sides = (side.form for test in condition.clause for side in test[1:])
+    return {form.rpartition(".")[0] for form in sides if form.endswith("()") and "." in form}
 
 
 def _is_akin(was: Comparison, now: Comparison) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.changes.versions import Versions
+from sentry.changes.words import likeness, tokens
 from sentry.program.symbols import Contract, Function
 from sentry.summary.build import summarise
 from sentry.summary.expressions import Naming
@@ -12,6 +13,7 @@ from sentry.support.lazy import cached_property
 from sentry.trace.deployment import Deployment
 
 Pair = tuple[Summary | None, Summary | None]  # before and after; None where it does not exist
+_LEAST_LIKENESS = 0.7
 
 
 class Version:
@@ -96,13 +98,19 @@ class ContractChange:
         yield from ((self.before.summary(function), None) for function in left)
 
     def _former_self(self, function: Function, removed: list[Function]) -> Function | None:
-        """The same name with other parameters, or another name with the same effects."""
+        """The same name with other parameters, or another name with the same effects and much the same code."""
         name = self.versions.naming.of
         namesakes = [each for each in removed if name(each.name) == name(function.name)]
         if namesakes:
             return min(namesakes, key=lambda each: abs(len(each.node.parameters) - len(function.node.parameters)))
         effects = _deeds(self.after.summary(function))
-        return next((each for each in removed if effects and _deeds(self.before.summary(each)) == effects), None)
+        alike = [each for each in removed if effects and _deeds(self.before.summary(each)) == effects]
+        scores = {each: likeness(_body(each), _body(function)) for each in alike}
+        return max((each for each in alike if scores[each] >= _LEAST_LIKENESS), key=scores.__getitem__, default=None)
+
+
+def _body(function: Function) -> list[str]:
+    return tokens(function.file.text.slice(function.node.body_start, function.node.end))
 
 
 def _deeds(summary: Summary) -> set[tuple[object, ...]]:

@@ -7,9 +7,11 @@ from sentry.changes.consent import spends_unneeded_grant
 from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, weightiest
 from sentry.changes.matching import EntryChange, Matched
+from sentry.changes.words import likeness, tokens
 from sentry.findings import Severity
-from sentry.summary.model import Action, Condition, Effect, Purpose, Site, overlap
+from sentry.summary.model import Action, Condition, Effect, Purpose, Rounding, Site, overlap
 
+_LEAST_LIKENESS = 0.35
 _MOST_REORDERED = 200  # effects, past which pairs of them are not compared
 
 
@@ -74,7 +76,7 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
     for step in change.effects.gone:
         if not step.changes_state or step.action is Action.PAY or _is_repeated(change, step):
             continue
-        if spends_unneeded_grant(step, change, head):
+        if spends_unneeded_grant(step, change, head) or _is_covered(change, step):
             continue
         near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
         near = [new for new in near if new.changes_state or f"storage:{step.target}" in new.subjects]
@@ -88,6 +90,8 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
                 did += " so that a signature counts once"
             elif helper:
                 did = f"ran {helper}(), which {did}"
+            elif change.after.has(step):
+                did += " with this statement too"
             else:
                 did += " along with its other effects"
             says = f"{did}, and no longer does"
@@ -106,6 +110,14 @@ def _guardian_left_unset(change: EntryChange, head: Version) -> Iterator[Loss]:
                 says = f"set {step.text}, and no longer does, so nobody can call {other.identity.routine.name}()"
                 yield Loss("step_lost", says, step.site, None)
                 break
+
+
+def _is_covered(change: EntryChange, step: Effect) -> bool:
+    """A write to the whole struct takes in the field's."""
+    return any(
+        len(each.target) < len(step.target) and each.keys == step.keys[: len(each.keys)]
+        for each in change.after.like(step)
+    )
 
 
 def _is_modifier_of(head: Version, name: str) -> bool:
@@ -199,12 +211,21 @@ def _reads_another_value(change: EntryChange, step: tuple[Effect, Effect], write
     return reads_it and step[0].operands != step[1].operands
 
 
+def _is_another_formula(change: EntryChange, old: Rounding, new: Rounding) -> bool:
+    """The statement shares little with the old one."""
+    edited = (
+        (was, now) for was, now in zip(old.site, new.site, strict=False) if change.way((was,)) != change.way((now,))
+    )
+    codes = next(([tokens(was.code), tokens(now.code)] for was, now in edited), None)
+    return codes is not None and likeness(*codes) < _LEAST_LIKENESS
+
+
 def rounding_losses(change: EntryChange) -> Iterator[Loss]:
     gone, added = change.roundings.gone, change.roundings.added
     # The same division, or the one that took its place in the same statement.
     turned = Matched(gone, added, lambda each: change.way(each.site), lambda each: each.subjects)
     for old, new in turned.pairs:
-        if old.up != new.up:
+        if old.up != new.up and not _is_another_formula(change, old, new):
             says = f"rounded {'up' if old.up else 'down'}, and now rounds {'up' if new.up else 'down'}"
             fed = [effect for effect in change.after.effects if new.subjects <= effect.subjects]
             yield Loss("rounding_reversed", says, old.site, weightiest(fed))

@@ -1,6 +1,7 @@
 """Code as a list of tokens, without comments or layout."""
 
 import re
+from difflib import SequenceMatcher
 
 from sentry.program.symbols import File
 from sentry.solidity import nodes
@@ -20,3 +21,8 @@ def tokens_of(file: File, node: nodes.Node) -> list[str]:
 
 def names_in(code: str) -> set[str]:
     return {token for token in tokens(code) if token.isidentifier()}
+
+
+def likeness(one: list[str], other: list[str]) -> float:
+    """From 0 to 1: the share of their tokens that two pieces of code have in common."""
+    return SequenceMatcher(None, one, other, autojunk=False).quick_ratio()

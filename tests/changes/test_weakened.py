@@ -200,3 +200,32 @@ def test_a_toggled_entry_is_a_role_and_a_modifier_that_calls_out_is_a_step():
     assert regressions(code, edited(code, "require(trusted[msg.sender] != 0);", "")) == [("access_opened", "high")]
     assert regressions(code, edited(code, "external live", "external")) == [("step_lost", "medium")]
     assert regressions(code, edited(code, "external live", "external", "modifier live() { hub.halt(); _; }", "")) == []
+
+
+MOVING = """interface IHub {
+    function status() external view returns (uint256);
+    function ready() external view returns (bool);
+}
+contract A {
+    struct Job { address to; uint256 n; }
+    IHub hub; address keeper; Job job; uint256 fee; uint256 total; bool busy;
+    modifier lock() { require(!busy); busy = true; _; busy = false; }
+    function run(uint256 n, uint256 tip) external { require(hub.status() == 1); require(tip < 9); total += n; }
+    function drop() external { require(msg.sender == keeper); delete job.n; delete job; fee = 0; }
+    function due() external view returns (uint256) { return job.n; }
+    function old(uint256[] calldata list) external lock { for (uint256 i; i < list.length; ++i) fee = list[i] * 3 / 7; }
+}"""
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("hub.status() == 1", "hub.ready()"),
+        (", uint256 tip", "", "require(tip < 9);", ""),
+        ("delete job.n;", ""),
+        (MOVING[MOVING.index("function old") : -1], "function reset() external { fee = 1; }"),
+    ],
+    ids=str,
+)
+def test_what_went_with_its_reason_is_no_loss(edit):
+    assert regressions(MOVING, edited(MOVING, *edit)) == []
