@@ -1,8 +1,12 @@
 """Keep Python's cycle collector out of work that builds much and drops little."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+SPARE_BLOCKS = 3_000_000  # some 200 MB
+_blocks_in_use = 0  # after the last full pass
 
 
 @contextmanager
@@ -11,6 +15,7 @@ def collector_paused() -> Iterator[None]:
     if not gc.isenabled():
         yield
         return
+    _collect_if_grown()
     gc.disable()
     try:
         yield
@@ -19,3 +24,11 @@ def collector_paused() -> Iterator[None]:
         gc.freeze()
         gc.unfreeze()
         gc.enable()
+
+
+def _collect_if_grown() -> None:
+    """What is filed as old starts no pass by itself, so a server would keep every audit that it has run."""
+    global _blocks_in_use
+    if sys.getallocatedblocks() > _blocks_in_use + SPARE_BLOCKS:
+        gc.collect()
+        _blocks_in_use = sys.getallocatedblocks()
