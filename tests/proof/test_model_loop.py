@@ -89,3 +89,13 @@ def test_no_model_is_asked_without_a_sandbox(project, server, monkeypatch):
     monkeypatch.setattr(toolchain, "find_sandbox", lambda *given: replace(found(*given), kind="none"))
     assert "--no-sandbox" in project.run("prove").err
     assert not server.requests
+
+
+def test_a_fault_of_logic_that_review_found_can_be_proven(project, server):
+    report = project.report("--mode=static", "--class=access_control")
+    report["findings"][0] |= {"rule": "logic/fault", "origin": "model", "fingerprint": "0" * 16}
+    project.write({"report.json": json.dumps(report)})
+    server.play(acts({"action": "write", "test": faucet_test()}), acts({"action": "final", "patch": PATCH}))
+    run = project.run("prove", "--from=report.json", "--format=json", "--class=logic", "--no-sandbox")
+    [finding] = json.loads(run.out)["findings"]
+    assert (finding["rule"], finding["proof"]["status"]) == ("logic/fault", "proven")
