@@ -1,5 +1,7 @@
 """The stage that sorts findings into new, existing and fixed."""
 
+from collections.abc import Callable
+
 from sentry.audit.detection import detect
 from sentry.audit.leaks import leaks_before
 from sentry.audit.request import Request
@@ -13,6 +15,7 @@ from sentry.screen.compare import compare, fixed_alerts, new_to_both
 from sentry.secrets.masking import Masked
 from sentry.secrets.search import is_secret_rule
 from sentry.support.terminal import silent
+from sentry.trace.deployment import Flow
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract, is_within
@@ -26,7 +29,12 @@ def shares_findings(base: Base, affected: set[str]) -> bool:
 
 
 def base_findings(
-    request: Request, selection: Selection, affected: set[str], rules: list[str], head: Memo | None
+    request: Request,
+    selection: Selection,
+    affected: set[str],
+    rules: list[str],
+    head: Memo | None,
+    keep: Callable[[Flow], None] | None = None,
 ) -> list[Finding]:
     if not (rules and affected and request.base and request.base.tree):
         return []
@@ -40,7 +48,7 @@ def base_findings(
     else:
         program, kept = Program(tree, project), None
     findings = detect(
-        request, program, sorted((project & affected).difference(request.base.in_full)), rules, kept
+        request, program, sorted((project & affected).difference(request.base.in_full)), rules, kept, keep=keep
     ).findings
     return list(map(Masked(tree).finding, findings))
 

@@ -6,6 +6,10 @@ from sentry.audit.request import Request
 from sentry.engine.detect import Detection, detect_in
 from sentry.engine.kept.parts import Parts
 from sentry.program.project import Program
+from sentry.trace.deployment import Flow
+from sentry.trace.thresholds import DEFAULT_THRESHOLDS
+
+_MOST_SHARED_EVENTS = 20_000
 
 
 def detect(
@@ -15,10 +19,16 @@ def detect(
     rules: Sequence[str],
     kept: dict[str, Parts] | None,
     on_file: Callable[[str], None] | None = None,
+    keep: Callable[[Flow], None] | None = None,
 ) -> Detection:
+    """`keep` is handed the traces, if they are few enough to hold on to for a later stage."""
     if not targets:
         return Detection([], [])
-    found = detect_in(program, targets, rules, on_file, request.settings.thresholds, kept)
+    flow = Flow(program, request.settings.thresholds)
+    found = detect_in(flow, targets, rules, on_file, kept)
+    # The comparison of two versions reads no settings, so it can use only answers that rest on none.
+    if keep and flow.size <= _MOST_SHARED_EVENTS and flow.thresholds == DEFAULT_THRESHOLDS:
+        keep(flow)
     if not (policies := [policy for policy in request.settings.rules if policy.id in rules]):
         return found
     from sentry.policy.judging import breaches

@@ -6,7 +6,7 @@ from itertools import count
 from sentry.audit.comparison import base_findings, compared_with, shares_findings
 from sentry.audit.detection import detect
 from sentry.audit.leaks import Leaks, find_leaks
-from sentry.audit.regressions import with_regressions
+from sentry.audit.regressions import Traced, with_regressions
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
 from sentry.audit.undecided import with_missing_packages
@@ -46,12 +46,14 @@ def audit(request: Request) -> Report:
         if request.progress:
             request.progress(next(done), len(targets))
 
-    findings, problems = detect(request, program, targets, code_rules, memo.parts if memo else None, on_file)
+    traced = Traced()
+    keep_head, keep_base = (traced.keep_head, traced.keep_base) if base and not memo else (None, None)
+    findings, problems = detect(request, program, targets, code_rules, memo.parts if memo else None, on_file, keep_head)
     leaks = find_leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.suppression is None}
     compared = code_rules if request.find_fixed or request.review else [rule for rule in code_rules if rule in shown]
-    before = base_findings(request, selection, affected, compared, memo)
+    before = base_findings(request, selection, affected, compared, memo, keep_base)
     results += map(_result, leaks.findings)
     problems = [p._replace(message=redact(p.message)) for p in {*selection.problems, *problems}]
     problems.sort(key=lambda p: (p.path, p.line or 0, p.message))
@@ -65,7 +67,7 @@ def audit(request: Request) -> Report:
     if base:
         report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = compared_with(request, base, report, selection, [*before, *leaks.before])
-        report = with_regressions(report, request, program, selection)
+        report = with_regressions(report, request, program, selection, traced)
     report = with_upgrades(request, report, selection, program)
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results

@@ -11,15 +11,32 @@ from sentry.results import Report, Result
 from sentry.screen.base import Base
 from sentry.screen.twins import told_once
 from sentry.secrets.masking import Masked, without
+from sentry.support.collector import collector_paused
+from sentry.trace.deployment import Flow
 from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract
 
 
-def with_regressions(report: Report, request: Request, program: Program, selection: Selection) -> Report:
+class Traced:
+    """What the rules have already traced of the two versions, which the comparison then need not trace again."""
+
+    head: Flow | None = None
+    base: Flow | None = None
+
+    def keep_head(self, flow: Flow) -> None:
+        self.head = flow
+
+    def keep_base(self, flow: Flow) -> None:
+        self.base = flow
+
+
+def with_regressions(
+    report: Report, request: Request, program: Program, selection: Selection, traced: Traced
+) -> Report:
     base, rules = request.base, {rule for rule in report.rules if rule.startswith(f"{REGRESSION}/")}
     if not (base and base.tree and rules):
         return report
-    findings, differences, problems = compared(request, base, program, selection, report.affected)
+    findings, differences, problems = compared(request, base, program, selection, report.affected, traced)
     if base.others:
         findings = _of_a_merge(request, base, findings, program, selection)
     audited = set(report.files)
@@ -39,18 +56,30 @@ def with_regressions(report: Report, request: Request, program: Program, selecti
 
 
 def compared(
-    request: Request, base: Base, program: Program, selection: Selection, affected: Collection[str]
+    request: Request,
+    base: Base,
+    program: Program,
+    selection: Selection,
+    affected: Collection[str],
+    traced: Traced | None = None,
 ) -> tuple[list[Finding], list[Difference], list[Problem]]:
     changed = set(filter(is_contract, base.changed))
     if not (changed and base.tree):
         return [], [], []
-    from sentry.changes.comparison import compare_versions
-    from sentry.changes.versions import Versions
+    with collector_paused():
+        from sentry.changes.comparison import compare_versions
+        from sentry.changes.versions import Versions
 
-    project = base_project(request, base.tree, selection)
-    same_files = project == program.own_files and changed == base.changed and changed <= project
-    earlier = program.revised(base.tree, changed) if same_files else Program(base.tree, project)
-    found = compare_versions(Versions(earlier, program, changed, affected))
+    traced = traced or Traced()
+    if traced.base:
+        earlier = traced.base.program
+    else:
+        project = base_project(request, base.tree, selection)
+        same_files = project == program.own_files and changed == base.changed and changed <= project
+        earlier = program.revised(base.tree, changed) if same_files else Program(base.tree, project)
+    versions = Versions(earlier, program, changed, affected)
+    versions.base, versions.head = traced.base or versions.base, traced.head or versions.head
+    found = compare_versions(versions)
     before, now = Masked(base.tree), Masked(request.tree)
     findings = [now.finding(before.quotes(finding)) for finding in found.findings]
     return findings, [_masked(each, before, now) for each in found.differences], found.problems

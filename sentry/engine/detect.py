@@ -49,19 +49,18 @@ def detect(
     `project_files` are the project's own production contracts: they are searched for derived contracts and
     implementations. Any other file is a dependency. `on_file` is called as each target is finished.
     """
-    return detect_in(Program(sources, {*project_files, *targets}), targets, rules, on_file, thresholds)
+    return detect_in(Flow(Program(sources, {*project_files, *targets}), thresholds), targets, rules, on_file)
 
 
 def detect_in(
-    program: Program,
+    flow: Flow,
     targets: Sequence[str],
     rules: Collection[str],
     on_file: Callable[[str], None] | None,
-    thresholds: Thresholds,
     kept: dict[str, Parts] | None = None,
 ) -> Detection:
     """`targets` are among the program's own files. The parts in `kept` are reused, and the others are added to it."""
-    detector = _Detector(program, rules, thresholds, kept)
+    detector = _Detector(flow, rules, kept)
     results: dict[str, Detection] = {}
     with collector_paused():
         for path, (result, parts) in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
@@ -77,11 +76,9 @@ def detect_in(
 class _Detector:
     """A file's result depends on the project alone, not on which other files are audited with it."""
 
-    def __init__(
-        self, program: Program, rules: Collection[str], thresholds: Thresholds, known: dict[str, Parts] | None
-    ) -> None:
+    def __init__(self, flow: Flow, rules: Collection[str], known: dict[str, Parts] | None) -> None:
         allow_deep_trees()
-        self.program, self.flow = program, Flow(program, thresholds)
+        self.program, self.flow = flow.program, flow
         self._known = known
         self._judges_style = any(rule.startswith("invariants/") for rule in rules)
         self._inspections = [kind for kind in KINDS.values() if kind.id in rules and kind.inspect]
@@ -122,7 +119,8 @@ class _Detector:
             yield context, part
         yield reached, known.get(reached) or self._apart(file, reached)
         if self._inspections:
-            yield "as written", known.get("as written") or inspected(self.flow, file, self._inspections)
+            kept = self._known is not None
+            yield "as written", known.get("as written") or inspected(self.flow, file, self._inspections, kept=kept)
 
     def _within(self, contract: Contract, file: File) -> Part:
         deployment, reached = self.flow.deployment(contract), set[Function]()

@@ -13,7 +13,7 @@ from sentry.trace.deployment import Deployment, Flow
 from sentry.trace.expand import MAX_STATEMENTS
 
 
-def inspected(flow: Flow, file: File, kinds: Sequence[Kind]) -> Part:
+def inspected(flow: Flow, file: File, kinds: Sequence[Kind], *, kept: bool) -> Part:
     """A function with a syntax error or past the limit is reported as such by the other parts."""
     findings: list[Finding] = []
     problems: list[Problem] = []
@@ -29,12 +29,15 @@ def inspected(flow: Flow, file: File, kinds: Sequence[Kind]) -> Part:
                 findings += _findings(source, kinds, problems)
         except UnreadableError:
             continue
-    return Part(findings, problems, frozenset(), basis_of(deployments), frozenset({file.path, *cited_by(findings)}))
+    basis = basis_of(deployments) if kept else {}
+    return Part(findings, problems, frozenset(), basis, frozenset({file.path, *cited_by(findings)}))
 
 
 def _findings(source: Source, kinds: Sequence[Kind], problems: list[Problem]) -> Iterator[Finding]:
     function = source.function
     for kind in kinds:
+        if kind.reads and source.kinds.isdisjoint(kind.reads):
+            continue
         try:
             for claim in kind.inspect(source) if kind.inspect else ():
                 finding = locate.finding(kind, source.deployment.trace(function), claim, source.frame, claim.at)

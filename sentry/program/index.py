@@ -20,8 +20,8 @@ _KEYWORDS = {kind: pattern(kind) for kind in ("contract", "library", "interface"
 _DEFINED = pattern(rf"{_GAP}([\w$]+)(?:(?:{_GAP})?\{{|{_GAP}is\b([^{{]{{0,4000}}))")
 _IMPORT = pattern(rf"import(?:{_GAP}|(?=[{{*\"']))[^\"';]{{0,4000}}+[\"']([^\"'\n]+)")
 _FUNCTION = pattern(r"function\s+([\w$]+)")
-_CREATION = pattern(r"(?:new\s+|type\()([\w$]+)")
-_PROXY_MARK = pattern(r"[cC]lone|[pP]roxy|delegatecall|create2")
+_CREATIONS = pattern(r"new\s+([\w$]+)"), pattern(r"type\(([\w$]+)")
+_PROXY_MARKS = "clone", "Clone", "proxy", "Proxy", "delegatecall", "create2"
 _NAME = pattern(r"[\w$]+")
 _ALIAS = pattern(r"([\w$]++)\s+as\s+([\w$]+)")
 
@@ -65,11 +65,11 @@ class Outline:
 
     @cached_property
     def created(self) -> set[str]:
-        return set(_CREATION.findall(self.text))
+        return {name for creation in _CREATIONS for name in creation.findall(self.text)}
 
     @cached_property
     def has_proxies(self) -> bool:
-        return bool(_PROXY_MARK.search(self.text))
+        return any(mark in self.text for mark in _PROXY_MARKS)
 
 
 OUTLINES = Recent(Outline)
@@ -152,10 +152,12 @@ class ProjectIndex:
         """Whether another contract may deploy this one, which is defined at `path`."""
         return bool(self.creating(contract, path))
 
+    @cached_property
+    def _makers(self) -> dict[str, list[str]]:
+        return self._invert(lambda _, outline: outline.created)
+
     def creating(self, contract: str, path: str) -> list[str]:
-        makers = [
-            each for each, outline in self._outlines.items() if contract in outline.text and contract in outline.created
-        ]
+        makers = self._makers.get(contract, [])
         near = set(self._near(path, makers))
         return [maker for maker in makers if maker in near or path in self._imported(maker)]
 
@@ -188,7 +190,11 @@ class ProjectIndex:
 
     @cached_property
     def projects_with_proxies(self) -> set[str]:
-        return {self._resolver.project_of(path) for path, outline in self._outlines.items() if outline.has_proxies}
+        found: set[str] = set()
+        for path, outline in self._outlines.items():
+            if (project := self._resolver.project_of(path)) not in found and outline.has_proxies:
+                found.add(project)
+        return found
 
     def dependents(self, changed: Collection[str]) -> set[str]:
         """The changed files, and those that inherit from or call into them."""

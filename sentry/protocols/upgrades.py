@@ -1,7 +1,10 @@
 """How a contract behind a proxy is set up: its initializers, its parents', and the lock on its implementation."""
 
+from typing import TYPE_CHECKING
+
 from sentry.analysis.initializers import runs_once
 from sentry.analysis.origins import guarding_places
+from sentry.program.project import Program
 from sentry.program.storage.annotations import allows
 from sentry.program.symbols import Function, Variable
 from sentry.protocols import names
@@ -9,6 +12,9 @@ from sentry.trace.answers import remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Frame, Write
 from sentry.trace.trace import Trace
+
+if TYPE_CHECKING:
+    from sentry.program.storage.proxies import Proxies
 
 
 def _modifiers(function: Function) -> list[str]:
@@ -110,8 +116,6 @@ def _stem(initializer: Function) -> str:
 
 def is_left_open(trace: Trace) -> bool:
     """No constructor touches what the initializer tests, and the contract is meant for a proxy."""
-    from sentry.program.storage.proxies import Proxies
-
     deployment, contract = trace.deployment, trace.deployment.contract
     if not contract or contract.has_missing_base or trace.opaque:
         return False
@@ -121,7 +125,14 @@ def is_left_open(trace: Trace) -> bool:
         t.opaque for t in deployment.construction
     ):
         return False
-    return Proxies(deployment.flow.program).evidence(contract) is not None
+    return _proxies(deployment.flow.program).evidence(contract) is not None
+
+
+@remembered
+def _proxies(program: Program) -> "Proxies":
+    from sentry.program.storage.proxies import Proxies
+
+    return Proxies(program)
 
 
 def can_be_abused(deployment: Deployment) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sentry.analysis.source.function import Source
 from sentry.findings import Severity, Tier
+from sentry.solidity.nodes import Node
 from sentry.support.records import Record
 from sentry.trace.events import Event, Frame
 from sentry.trace.trace import Trace
@@ -42,6 +43,7 @@ class Kind(Record):
     check: Check | None = None
     needs: str = "events"  # the list of a trace without which the check has nothing to say
     inspect: Inspection | None = None  # a check of each function as it is written
+    reads: tuple[type[Node], ...] = ()  # if any are given, that check has nothing to say of a function without them
 
 
 DECLARED: list[Kind] = []
@@ -65,22 +67,23 @@ def kind(
 
 
 def written_kind(
-    rule: str, title: str, severity: Severity, fix: str, tier: Tier = Tier.ALERT
+    rule: str, title: str, severity: Severity, fix: str, tier: Tier = Tier.ALERT, *, reads: tuple[type[Node], ...] = ()
 ) -> Callable[[Inspection], Inspection]:
     """A kind that shows in one function's text, and needs no trace."""
 
     def declare(inspect: Inspection) -> Inspection:
-        DECLARED.append(Kind(rule, title, severity, tier, fix=fix, inspect=inspect))
+        DECLARED.append(Kind(rule, title, severity, tier, fix=fix, inspect=inspect, reads=reads))
         return inspect
 
     return declare
 
 
-def also_written(rule: str) -> Callable[[Inspection], Inspection]:
+def also_written(rule: str, *, reads: tuple[type[Node], ...] = ()) -> Callable[[Inspection], Inspection]:
     """The forms of a declared kind that show only in a function's text."""
 
     def declare(inspect: Inspection) -> Inspection:
-        next(each for each in DECLARED if each.id == rule).inspect = inspect
+        declared = next(each for each in DECLARED if each.id == rule)
+        declared.inspect, declared.reads = inspect, reads
         return inspect
 
     return declare

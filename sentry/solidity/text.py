@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import json
 import re
 from bisect import bisect_right
 from contextlib import suppress
@@ -20,6 +19,13 @@ COMMENT_OR_STRING = pattern(f"{COMMENT}|{STRING}".encode())
 
 _CONTROL = pattern(rb"[\0-\x08]")
 _LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_WORD = pattern(r"[\w$]+")
+_WORD_BREAKS = bytes(byte if chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256))
+
+
+def words_in(code: str) -> set[str]:
+    """Its names, keywords and numbers. A table splits plain text far faster than a pattern does."""
+    return set(code.encode().translate(_WORD_BREAKS).decode().split() if code.isascii() else _WORD.findall(code))
 
 
 class Text:
@@ -71,8 +77,11 @@ class Text:
 
 
 def _as_utf8(raw: bytes) -> bytes:
+    import json
+
     with suppress(UnicodeError):  # the translation below is slow, and valid text needs none
-        return raw.decode(json.detect_encoding(raw)).encode()
+        text = raw.decode(encoding := json.detect_encoding(raw))
+        return raw if encoding == "utf-8" else text.encode()
     try:
         # Bytes that are not UTF-8 are read as Latin-1, one by one, because flattened files mix the two.
         return raw.decode(json.detect_encoding(raw), "surrogateescape").translate(_LATIN_1).encode()

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, AnyStr, cast
+from functools import wraps
+from typing import TYPE_CHECKING, Any, AnyStr, TypeVar, cast
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -22,6 +23,25 @@ else:
             return value
 
 
+T = TypeVar("T")
+Owner = TypeVar("Owner")
+
+
+def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
+    """Keep a question's answer on the trace, deployment or declaration that it is about."""
+    name = f"{question.__module__}.{question.__name__}"
+
+    @wraps(question)
+    def ask(owner: Owner) -> T:
+        answers: dict[str, T] = owner.__dict__
+        if name in answers:
+            return answers[name]
+        answer = answers[name] = question(owner)
+        return answer
+
+    return ask
+
+
 class _Pattern:
     def __init__(self, source: str | bytes, flags: int) -> None:
         self.pattern, self._flags = source, flags
@@ -37,4 +57,4 @@ def pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     return cast("re.Pattern[AnyStr]", _Pattern(source, flags))
 
 
-__all__ = ["cached_property", "pattern"]
+__all__ = ["cached_property", "pattern", "remembered"]

@@ -5,27 +5,13 @@ from functools import wraps
 from operator import attrgetter
 from typing import Concatenate, ParamSpec, TypeVar
 
+from sentry.support.lazy import remembered
 from sentry.trace.values import Value
 
 T = TypeVar("T")
 Owner = TypeVar("Owner")
 About = ParamSpec("About")
 Question = Callable[Concatenate[Owner, About], T]
-
-
-def remembered(question: Callable[[Owner], T]) -> Callable[[Owner], T]:
-    """Keep a question's answer on the trace or deployment that it is about."""
-    name = f"{question.__module__}.{question.__name__}"
-
-    @wraps(question)
-    def ask(owner: Owner) -> T:
-        answers: dict[str, T] = owner.__dict__
-        if name in answers:
-            return answers[name]
-        answer = answers[name] = question(owner)
-        return answer
-
-    return ask
 
 
 def remembered_by(key: Callable[..., Hashable]) -> Callable[[Question[Owner, About, T]], Question[Owner, About, T]]:
@@ -49,3 +35,6 @@ def remembered_by(key: Callable[..., Hashable]) -> Callable[[Question[Owner, Abo
 def per_expression(question: Callable[[Owner, Value], T]) -> Callable[[Owner, Value], T]:
     """Keep an answer about a value, for all values that are the same expression."""
     return remembered_by(attrgetter("key"))(question)
+
+
+__all__ = ["per_expression", "remembered", "remembered_by"]

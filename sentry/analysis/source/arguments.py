@@ -1,6 +1,7 @@
 """Arguments whose names, or whose counterparts in sibling contracts, say that they are the wrong ones."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, islice
 
 from sentry.analysis.source.function import Local, Source, covers, inside, name_of
@@ -46,6 +47,7 @@ def swaps(source: Source) -> Iterator[Swap]:
                 yield Swap(statement, source.function, first, second, len(source.all(nodes.Return)) > 1)
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     plain = name.strip("_").lower()
     return plain.removesuffix("address").removesuffix("addr") or plain
@@ -118,6 +120,8 @@ def _siblings(source: Source) -> Iterator[Source]:
 
 def lone_callers(source: Source) -> Iterator[tuple[nodes.Index, list[nodes.Index]]]:
     """The one record that is looked up by `msg.sender`, in a function that looks up the others by a parameter."""
+    if b"ender" not in source.raw:
+        return
     by_caller = [each for each in source.all(nodes.Index) if each.index and _is_sender(source, each.index)]
     if len(by_caller) != 1 or isinstance(by_caller[0].base, nodes.Index):
         return

@@ -1,6 +1,5 @@
 """Code that was copied and renamed, with one name left as it was."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -34,7 +33,7 @@ def leftovers(source: Source) -> Iterator[Leftover]:
     for first, second in _alike_statements(source):
         yield from _left_in(source, first, source, second)
         yield from _left_in(source, second, source, first)
-    for twin in _alike_functions(source):
+    for twin in map(source.other, _alike_functions(source)):
         if twin.function.node.body and source.function.node.body:
             yield from _left_in(twin, twin.function.node.body, source, source.function.node.body)
 
@@ -68,16 +67,22 @@ def _same_shape(source: Source, first: nodes.Node, second: nodes.Node) -> bool:
     return len(shape) >= _FEWEST_MARKS and shape == _shape(source.code_of(second))
 
 
-def _alike_functions(source: Source) -> Iterator[Source]:
+def _alike_functions(source: Source) -> Iterator[Function]:
     function = source.function
     for stem in _stems(function) if len(statements_of(source.function.node.body)) > 1 else ():
         namesakes = _functions_by_stem(function.scope)[stem]
         for other in namesakes if len(namesakes) <= _MOST_TWINS else ():
             source.deployment.note_read(other)
-            if other.name != function.name and _shape(code_of(other)) == _shape(source.code):
-                yield source.other(other)
+            if other.name != function.name and _shape_of(other) == _shape_of(function):
+                yield other
 
 
+@remembered
+def _shape_of(function: Function) -> bytes:
+    return _shape(code_of(function))
+
+
+@remembered
 def _stems(function: Function) -> list[object]:
     """Two functions share one if their names differ in one word, and they have as many parameters."""
     words = _pieces(function.name.encode())
@@ -107,8 +112,8 @@ def _left_in(original: Source, first: nodes.Node, copy: Source, second: nodes.No
     if len(old) != len(new):
         return
     pairs = list(zip(old, new, strict=True))
-    renamings = Counter(_renaming(a, b) for a, b in pairs if a != b)
-    if len(renamings) != 1 or not (words := next(iter(renamings))):
+    renamings = (_renaming(a, b) for a, b in pairs if a != b)
+    if not (words := next(renamings, None)) or any(other != words for other in renamings):
         return
     if words[0] in _UNITS:
         return
@@ -150,6 +155,8 @@ def _use(source: Source, whole: nodes.Node, position: int) -> nodes.Node:
 
 def repeated_arms(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]:
     """Two alternatives that are written alike: the arms of a branch, the sides of `&&`, or two tests of one chain."""
+    if not source.has(nodes.Conditional, nodes.If, nodes.Binary):
+        return
     pairs: list[Sequence[nodes.Node | None]] = [(each.then, each.otherwise) for each in source.all(nodes.Conditional)]
     for branch in source.all(nodes.If):
         if isinstance(branch.otherwise, nodes.If):

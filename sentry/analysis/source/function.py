@@ -13,13 +13,12 @@ from sentry.program import binding, types
 from sentry.program.symbols import Function, Scope, Symbol, Variable
 from sentry.program.types import Type
 from sentry.solidity import nodes
-from sentry.solidity.text import COMMENT_OR_STRING
-from sentry.support.lazy import cached_property, pattern
+from sentry.solidity.text import COMMENT_OR_STRING, words_in
+from sentry.support.lazy import cached_property
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Event, Frame
 
 N = TypeVar("N", bound=nodes.Node)
-_WORD = pattern(r"[\w$]+")
 _CHILDREN: dict[type, tuple[str, ...]] = {
     nodes.Member: ("base",), nodes.Index: ("base", "index"), nodes.Slice: ("base", "low", "high"),
     nodes.Call: ("callee", "arguments", "options"), nodes.Unary: ("operand",), nodes.Binary: ("left", "right"),
@@ -87,6 +86,7 @@ class Source:
         self.results = [self._declare(variable, "result") for variable in node.returns]
         for part in filter(None, (*node.modifiers, node.body)):
             self._visit(part, node)
+        self.kinds = frozenset(self._by_type)  # of its nodes
 
     def _declare(self, variable: nodes.Variable, role: str) -> Local:
         local = Local(variable, role)
@@ -112,8 +112,14 @@ class Source:
         elif kind is nodes.Binary:
             self._visit(node.left, node)
             self._visit(node.right, node)
+        elif kind is nodes.ExpressionStatement:
+            self._visit(node.expression, node)
+        elif kind is nodes.Call and not node.options:
+            self._visit(node.callee, node)
+            for argument in filter(None, node.arguments):
+                self._visit(argument, node)
         elif kind in _UNREAD:
-            for name in self._visible.keys() & set(_WORD.findall(self.function.file.text.slice(node.start, node.end))):
+            for name in self._visible.keys() & words_in(self.function.file.text.slice(node.start, node.end)):
                 self._visible[name].reads.append(node)
                 self._visible[name].in_assembly |= kind is not nodes.Revert
         elif kind in _CHILDREN:
@@ -141,7 +147,7 @@ class Source:
         return self._by_type.get(kind, [])
 
     def has(self, *kinds: type[nodes.Node]) -> bool:
-        return any(kind in self._by_type for kind in kinds)
+        return not self.kinds.isdisjoint(kinds)
 
     def around(self, node: nodes.Node, kind: type[N]) -> Iterator[N]:
         """What holds the node, innermost first."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sentry.analysis.source.function import Local, Source, inside, name_of
-from sentry.program.symbols import Contract, Function, Scope, Struct, Variable
+from sentry.program.symbols import Contract, File, Function, Scope, Struct, Variable
 from sentry.program.types import Type
 from sentry.solidity import nodes
 from sentry.support.lazy import pattern
@@ -12,7 +12,7 @@ from sentry.trace.answers import remembered
 
 # Unicode's embeddings, overrides and isolates, in UTF-8.
 _DIRECTION_MARK = pattern(rb"\xe2(?:\x80[\xaa\xab\xad\xae]|\x81[\xa6-\xa8])")
-_SHIFT_BY_VALUE = pattern(rb"(?:shl|shr|sar)\s*\(\s*[A-Za-z_]")
+_SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*\(\s*[A-Za-z_][\w$.]*+\s*,\s*\d++\s*\)")
 _SHORT_TYPE = pattern(r"(?<=[(,])u?int\b")
 _YUL_RETURN = pattern(rb"\breturn\s*\(")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -47,7 +47,7 @@ def _is_xor_for_power(scope: Scope, binary: nodes.Binary) -> bool:
 
 def reversed_shifts(source: Source) -> Iterator[nodes.YulCall]:
     """A whole number of bytes is shifted by a variable. Yul takes the distance first."""
-    for block in source.all(nodes.Assembly):
+    for block in source.all(nodes.Assembly) if any(name in source.raw for name in (b"shl", b"shr", b"sar")) else ():
         calls = inside(block.body, nodes.YulCall) if _SHIFT_BY_VALUE.search(source.code_of(block)) else []
         shifts = [each for each in calls if each.name in ("shl", "shr", "sar") and len(each.arguments) == 2]
         distances = [each.arguments[0] for each in shifts]  # a distance is often worked out by doubling
@@ -74,7 +74,8 @@ def calls_that_never_return(source: Source) -> Iterator[tuple[nodes.Call, Source
         if not (callee and callee.has_body and not callee.node.virtual and callee.mentions(b"assembly")):
             continue
         source.deployment.note_read(callee)
-        last = callee.node.body.statements[-1:] if callee.node.body and callee.mentions(b"return") else []
+        may_halt = callee.file.text.data.find(b"return", callee.node.body_start, callee.node.end) >= 0
+        last = callee.node.body.statements[-1:] if may_halt and callee.node.body else []
         ends = [each.body.statements[-1] for each in last if isinstance(each, nodes.Assembly) and each.body.statements]
         halt = ends[0].expression if ends and isinstance(ends[0], nodes.ExpressionStatement) else None
         if isinstance(halt, nodes.YulCall) and halt.name == "return" and _has_more_to_do(source, call):
@@ -170,7 +171,7 @@ def _holds_mapping(declared: Type, depth: int = 4) -> bool:
 def direction_marks(source: Source) -> Iterator[nodes.Node]:
     """Those in the function, before it, or after the file's last one."""
     function, data = source.function, source.function.file.text.data
-    if b"\xe2" not in data:
+    if not _has_direction_mark(function.file):
         return
     ends = [each.node.end for each in function.file.all_functions if each.has_body]
     start = max((end for end in ends if end <= function.node.start), default=0)
@@ -178,6 +179,11 @@ def direction_marks(source: Source) -> Iterator[nodes.Node]:
         data, start, len(data) if function.node.end == max(ends) else function.node.end
     ):
         yield nodes.Node(*found.span())
+
+
+@remembered
+def _has_direction_mark(file: File) -> bool:
+    return not file.text.data.isascii() and bool(_DIRECTION_MARK.search(file.text.data))
 
 
 def self_comparisons(source: Source) -> Iterator[nodes.Binary]:

@@ -10,10 +10,10 @@ from sentry.program.storage.code import code_of
 from sentry.program.storage.constants import erc7201, number_of
 from sentry.program.symbols import Contract, File, Function, Scope, Struct, Variable
 from sentry.solidity import nodes
-from sentry.support.lazy import pattern
+from sentry.solidity.text import words_in
+from sentry.support.lazy import pattern, remembered
 
 _POINTS = pattern(r"[._]slot\s*:=")
-_NAME = pattern(r"[A-Za-z_$][\w$]*")
 
 
 class Namespace(NamedTuple):
@@ -53,15 +53,14 @@ def namespaces_of(contract: Contract) -> list[Namespace]:
     return sorted([*found.values(), *annotated], key=lambda n: (rank.get(n.struct.scope, -1), n.struct.node.start))
 
 
-def _named_by(user: Contract | Function) -> Iterator[Contract | Function]:
+@remembered
+def _named_by(user: Contract | Function) -> list[Contract | Function]:
     file = user.file
-    words = set(_NAME.findall(code_of(file, user.node)))
+    words = words_in(code_of(file, user.node))
     imported = (file.program.imported(file, statement.path) for statement in file.unit.imports)
-    for near in (file, *filter(None, imported)):
-        yield from (function for function in near.functions if function.name in words)
-    for word in words:
-        if word[0].isupper() and isinstance(named := file.lookup(word), Contract) and named.node.kind == "library":
-            yield named
+    functions = [each for near in (file, *filter(None, imported)) for each in near.functions if each.name in words]
+    named = (file.lookup(word) for word in words if word[0].isupper())
+    return [*functions, *(each for each in named if isinstance(each, Contract) and each.node.kind == "library")]
 
 
 def _identifier(struct: Struct) -> str:

@@ -40,6 +40,8 @@ class Proxies:
     def __init__(self, program: Program, scripts: Collection[str] = ()) -> None:
         """`scripts` are further Solidity files, which may deploy the project's contracts."""
         self._program, self._scripts = program, scripts
+        self._proxied: dict[str, set[str]] = {}  # by the file that says so, as is the next
+        self._cloned: dict[str, set[str]] = {}
 
     def evidence(self, contract: Contract) -> str | None:
         """Why the contract is taken to be upgradeable, in words that follow its name."""
@@ -49,7 +51,7 @@ class Proxies:
             return "has an upgrade function"
         if {"oz-upgrades", "oz-upgrades-from"} & tags(contract.file, contract.node).keys():
             return "is annotated as upgradeable"
-        if contract.name in self._proxied:
+        if self._is_proxied(contract.name):
             return "is deployed behind a proxy"
         if self._is_cloned(contract) or self._is_used_directly(contract) or _forwards(contract):
             return None
@@ -78,27 +80,40 @@ class Proxies:
                 if (b"\0" in raw or any(word.encode() in raw for word in words)) and (file := self._program.file(path)):
                     yield file
 
-    @cached_property
-    def _proxied(self) -> set[str]:
-        """The contracts that some statement hands to a proxy or a beacon as its implementation."""
-        found: set[str] = set()
-        for path in sorted({*self._program.own_files, *self._scripts}):
+    def _texts_with(self, paths: Collection[str], *words: bytes) -> dict[str, Text]:
+        found = {}
+        for path in sorted(paths):
             with suppress(UnreadableError):
-                text = Text.decode(self._program.index.content(path) or self._program.resolver.read(path))
-                if b"Proxy" in text.data or b"Beacon" in text.data or b"upgradeTo" in text.data:
-                    found.update(_implementations(without_comments(text)))
+                raw = self._program.index.content(path) or self._program.resolver.read(path)
+                if b"\0" in raw or any(word in raw for word in words):
+                    found[path] = Text.decode(raw)
         return found
 
     @cached_property
-    def _cloned(self) -> set[str]:
-        """The types that are given to a clone or to its template."""
-        factories = (contract for file in self._files_with("lone") for contract in file.contracts)
-        return {name for factory in factories for name in _clone_types(code_of(factory.file, factory.node))}
+    def _deployers(self) -> dict[str, Text]:
+        return self._texts_with({*self._program.own_files, *self._scripts}, b"Proxy", b"Beacon", b"upgradeTo")
+
+    @cached_property
+    def _factories(self) -> dict[str, Text]:
+        return self._texts_with(self._program.own_files, b"lone")
+
+    def _is_proxied(self, name: str) -> bool:
+        """Some statement hands the contract to a proxy or a beacon as its implementation."""
+        for path, text in self._deployers.items():
+            if path not in self._proxied and name.encode() in text.data:
+                self._proxied[path] = set(_implementations(without_comments(text)))
+        return any(name in found for found in self._proxied.values())
 
     def _is_cloned(self, contract: Contract) -> bool:
+        """One of its types is given to a clone or to its template."""
         own = [base for base in contract.order if not base.file.is_dependency]
         types = {contract.name, f"I{contract.name}", *(base.name for base in own if _declares_set_up(base))}
-        return not types.isdisjoint(self._cloned)
+        for path, text in self._factories.items():
+            if path not in self._cloned and any(name.encode() in text.data for name in types):
+                file = self._program.file(path)
+                codes = [code_of(file, factory.node) for factory in file.contracts] if file else []
+                self._cloned[path] = {name for code in codes for name in _clone_types(code)}
+        return any(not types.isdisjoint(found) for found in self._cloned.values())
 
     def _is_used_directly(self, contract: Contract) -> bool:
         """The project's own code makes it, builds no proxy there, and it does not lock itself as a template does."""
@@ -150,18 +165,21 @@ def _implementations(code: str) -> Iterator[str]:
 
 
 def _clone_types(code: str) -> Iterator[str]:
-    for call in names.CLONE_CALL.finditer(code):
+    holders: set[str] = set()
+    for call in names.CLONE_CALL.finditer(code) if "lone" in code else ():
         statement = code[max(code.rfind(mark, 0, call.start()) for mark in ";{}") + 1 : call.start()]
         if statement.split()[-1:] == ["function"]:
             continue
         yield from re.findall(r"\b([A-Z]\w*)\s*\(", statement)
-        receiver = re.findall(r"(\w+)\s*\)?\s*\.\s*$", statement)
-        argument = re.findall(r"^\s*(?:address\s*\(\s*)?(\w+)", code[call.end() : call.end() + 200])
-        for held in {*re.findall(r"(\w+)\s*=", statement), *receiver, *argument}:
-            near = ";".join(each for each in code.split(";") if held in each) + ";"  # the patterns are slow
-            yield from re.findall(rf"\b([A-Z]\w*)\s*\(\s*(?:payable\s*\(\s*)?{held}\s*\)", near)
-            yield from re.findall(rf"\b{held}\s*=\s*(?:address\s*\(\s*)?new\s+(\w+)", near)
-            yield from re.findall(rf"\b([A-Z]\w*)\s+(?:(?:public|private|internal|immutable)\s+)*{held}\s*[;=]", near)
+        holders.update(re.findall(r"(\w+)\s*=", statement), re.findall(r"(\w+)\s*\)?\s*\.\s*$", statement))
+        holders.update(re.findall(r"^\s*(?:address\s*\(\s*)?(\w+)", code[call.end() : call.end() + 200]))
+    if holders:
+        held = f"(?:{'|'.join(sorted(holders))})"
+        near = ";".join(each for each in code.split(";") if any(name in each for name in holders))
+        near = " ".join(near.split()) + ";"  # the patterns are slow
+        yield from re.findall(rf"\b([A-Z]\w*)\s*\(\s*(?:payable\s*\(\s*)?{held}\s*\)", near)
+        yield from re.findall(rf"\b{held}\s*=\s*(?:address\s*\(\s*)?new\s+(\w+)", near)
+        yield from re.findall(rf"\b([A-Z]\w*)\s+(?:(?:public|private|internal|immutable)\s+)*{held}\s*[;=]", near)
 
 
 def _declares_set_up(contract: Contract) -> bool:

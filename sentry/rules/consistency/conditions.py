@@ -11,6 +11,7 @@ from sentry.protocols.amounts import exact_allowances
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
+from sentry.solidity import nodes
 from sentry.trace.trace import Trace
 
 
@@ -46,7 +47,7 @@ def fixed_condition(trace: Trace) -> Iterator[Claim]:
         yield Claim(check, says, "a remainder stops it", [(use, "may spend less")], "depends_on_other_contract")
 
 
-@also_written("consistency/fixed_condition")
+@also_written("consistency/fixed_condition", reads=(nodes.Binary, nodes.Boolean))
 def fixed_condition_in_text(source: Source) -> Iterator[Claim]:
     """A value that is compared with itself or with the end of its type's range, or a literal that decides."""
     for binary in slips.self_comparisons(source):
@@ -81,7 +82,7 @@ def swap_and_pop(trace: Trace) -> Iterator[Claim]:
         )
 
 
-@also_written("consistency/swap_and_pop")
+@also_written("consistency/swap_and_pop", reads=(nodes.Call,))
 def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
     """A `pop` that drops another element than the one meant, or a loop that skips the one that it has moved."""
     for counted in loops.counted_loops(source).values():
@@ -109,7 +110,11 @@ def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
 
 
 @written_kind(
-    "consistency/off_by_one", "A loop's counter misses by one", Severity.MEDIUM, "mend the loop's bounds or its step"
+    "consistency/off_by_one",
+    "A loop's counter misses by one",
+    Severity.MEDIUM,
+    "mend the loop's bounds or its step",
+    reads=(nodes.Loop,),
 )
 def off_by_one(source: Source) -> Iterator[Claim]:
     """A counter that passes an array's end, stops short of it, falls below zero or is not moved on."""

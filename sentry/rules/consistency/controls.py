@@ -10,6 +10,7 @@ from sentry.protocols import counterparts
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind
 from sentry.rules.consistency.sides import listed
+from sentry.solidity import nodes
 from sentry.trace.trace import Trace
 
 
@@ -110,7 +111,7 @@ def missing_function(trace: Trace) -> Iterator[Claim]:
         yield Claim(call, says, "reverts", [other], doubt(depends_on_deployment=not namesake))
 
 
-@also_written("consistency/missing_function")
+@also_written("consistency/missing_function", reads=(nodes.Call,))
 def missing_function_in_text(source: Source) -> Iterator[Claim]:
     """A signature that is not in the form from which selectors are made."""
     for text, fault in malformed_signatures(source):

@@ -14,7 +14,13 @@ from sentry.trace.events import Write
 from sentry.trace.trace import Trace
 
 
-@written_kind("consistency/unused_value", "A computed value is never used", Severity.MEDIUM, "use it, or remove it")
+@written_kind(
+    "consistency/unused_value",
+    "A computed value is never used",
+    Severity.MEDIUM,
+    "use it, or remove it",
+    reads=(nodes.Declaration, nodes.Assignment, nodes.ExpressionStatement),
+)
 def unused_value(source: Source) -> Iterator[Claim]:
     """A local that is set and not read again, a statement without effect, or an answer that is passed over."""
     hiding = [local for local, _ in slips.hiding_locals(source)]
@@ -119,7 +125,13 @@ def unset_result(source: Source) -> Iterator[Claim]:
         )
 
 
-@written_kind("consistency/unset_local", "A local is used and never set", Severity.MEDIUM, "set it before it is used")
+@written_kind(
+    "consistency/unset_local",
+    "A local is used and never set",
+    Severity.MEDIUM,
+    "set it before it is used",
+    reads=(nodes.Declaration,),
+)
 def unset_local(source: Source) -> Iterator[Claim]:
     """A flag, a factor, a contract or an array that keeps its default, though the function relies on it."""
     for local, read in discards.unset_locals(source):

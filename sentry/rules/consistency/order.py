@@ -10,6 +10,7 @@ from sentry.protocols.accruals import outdated_uses
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind
 from sentry.rules.consistency.sides import listed
+from sentry.solidity import nodes
 from sentry.trace.trace import Trace
 
 
@@ -91,7 +92,7 @@ def lost_sum(trace: Trace) -> Iterator[Claim]:
         yield Claim(change.write, says, "the old amount is never read", [(payment.call, "paid in")] if payment else [])
 
 
-@also_written("consistency/lost_sum")
+@also_written("consistency/lost_sum", reads=(nodes.Loop,))
 def lost_sum_in_text(source: Source) -> Iterator[Claim]:
     """A loop that works an amount out in each round, and keeps only the last."""
     for local, store, loop in loops.replaced_sums(source):

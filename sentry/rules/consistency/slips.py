@@ -7,6 +7,7 @@ from sentry.analysis.source.function import Source
 from sentry.findings import Severity, Tier
 from sentry.rules.claims import Claim, doubt, written_kind
 from sentry.rules.consistency.sides import code
+from sentry.solidity import nodes
 
 
 @written_kind("consistency/xor_for_power", "^ is used for a power", Severity.MEDIUM, "use **")
@@ -24,6 +25,7 @@ def xor_for_power(source: Source) -> Iterator[Claim]:
     "A shift in assembly has its operands reversed",
     Severity.MEDIUM,
     "put the distance first",
+    reads=(nodes.Assembly,),
 )
 def reversed_shift(source: Source) -> Iterator[Claim]:
     """`shr(value, 8)` for `shr(8, value)`."""
@@ -39,6 +41,7 @@ def reversed_shift(source: Source) -> Iterator[Claim]:
     "return in assembly ends the caller too",
     Severity.MEDIUM,
     "assign the result and let the function end, or use leave",
+    reads=(nodes.Call,),
 )
 def assembly_return(source: Source) -> Iterator[Claim]:
     """A call of an internal function that always ends the whole call, with more to do after it."""
@@ -71,6 +74,7 @@ def shadowed_state(source: Source) -> Iterator[Claim]:
     "A function changes a copy of storage",
     Severity.MEDIUM,
     "declare the parameter storage",
+    reads=(nodes.Call,),
 )
 def passed_by_value(source: Source) -> Iterator[Claim]:
     """An array or a struct in storage that is passed as a copy to a function that changes it and gives nothing back."""
@@ -85,6 +89,7 @@ def passed_by_value(source: Source) -> Iterator[Claim]:
     Severity.MEDIUM,
     "clear the mapping's entries, or never use the key again",
     Tier.LEAD,
+    reads=(nodes.Unary,),
 )
 def partial_delete(source: Source) -> Iterator[Claim]:
     """`delete` of a struct that holds a mapping."""

@@ -10,6 +10,7 @@ from sentry.protocols import amounts, records
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
+from sentry.solidity import nodes
 from sentry.trace.trace import Trace
 
 
@@ -35,7 +36,7 @@ def wrong_account(trace: Trace) -> Iterator[Claim]:
         yield Claim(write, says, "this entry is changed", [(read, "and this one is read")], within=[read])
 
 
-@also_written("consistency/wrong_account")
+@also_written("consistency/wrong_account", reads=(nodes.Call, nodes.Index))
 def wrong_account_in_text(source: Source) -> Iterator[Claim]:
     """`msg.sender` or `address(this)`, where the function or its sibling overrides use a parameter."""
     for deviation in arguments.deviations(source):
@@ -88,7 +89,11 @@ def wrong_spender(trace: Trace) -> Iterator[Claim]:
 
 
 @written_kind(
-    "consistency/wrong_index", "A loop uses another loop's counter or array", Severity.MEDIUM, "use this loop's own"
+    "consistency/wrong_index",
+    "A loop uses another loop's counter or array",
+    Severity.MEDIUM,
+    "use this loop's own",
+    reads=(nodes.Loop,),
 )
 def wrong_index(source: Source) -> Iterator[Claim]:
     """A nested loop with the outer counter in place of its own, a fixed index, or another loop's array."""
@@ -123,6 +128,7 @@ def wrong_index(source: Source) -> Iterator[Claim]:
     "Two values are in each other's place",
     Severity.MEDIUM,
     "put them in the declared order",
+    reads=(nodes.Call, nodes.Tuple),
 )
 def swapped_arguments(source: Source) -> Iterator[Claim]:
     """Two arguments or results of one type, each named as the other is declared."""
