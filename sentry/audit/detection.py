@@ -19,13 +19,15 @@ def detect(
     rules: Sequence[str],
     kept: dict[str, Parts] | None,
     on_file: Callable[[str], None] | None = None,
+    *,
     keep: Callable[[Flow], None] | None = None,
+    clears: Callable[[str], bool] | None = None,
 ) -> Detection:
     """`keep` is handed the traces, if they are few enough to hold on to for a later stage."""
     if not targets:
         return Detection([], [])
     flow = Flow(program, request.settings.thresholds)
-    found = detect_in(flow, targets, rules, on_file, kept)
+    found = detect_in(flow, targets, rules, on_file, kept, clears)
     # The comparison of two versions reads no settings, so it can use only answers that rest on none.
     if keep and flow.size <= _MOST_SHARED_EVENTS and flow.thresholds == DEFAULT_THRESHOLDS:
         keep(flow)

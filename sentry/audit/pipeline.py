@@ -10,7 +10,7 @@ from sentry.audit.regressions import Traced, with_regressions
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
 from sentry.audit.undecided import with_missing_packages
-from sentry.audit.upgrades import with_upgrades
+from sentry.audit.upgrades import layout_test, with_upgrades
 from sentry.engine.kept.parts import Memo
 from sentry.findings import Finding, Tier
 from sentry.program.project import Program
@@ -48,7 +48,10 @@ def audit(request: Request) -> Report:
 
     traced = Traced()
     keep_head, keep_base = (traced.keep_head, traced.keep_base) if base and not memo else (None, None)
-    findings, problems = detect(request, program, targets, code_rules, memo.parts if memo else None, on_file, keep_head)
+    kept, clears = memo.parts if memo else None, layout_test(request, rules, program, targets)
+    findings, problems, cleared = detect(
+        request, program, targets, code_rules, kept, on_file, keep=keep_head, clears=clears
+    )
     leaks = find_leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.suppression is None}
@@ -68,7 +71,7 @@ def audit(request: Request) -> Report:
         report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = compared_with(request, base, report, selection, [*before, *leaks.before])
         report = with_regressions(report, request, program, selection, traced)
-    report = with_upgrades(request, report, selection, program)
+    report = with_upgrades(request, report, selection, program, cleared)
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     report = with_missing_packages(report._replace(results=sorted(results, key=_order)), program)

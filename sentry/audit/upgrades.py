@@ -1,6 +1,7 @@
 """The stage that compares storage layouts with the base, or with the version that is deployed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Set
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sentry.audit.request import Request
@@ -23,10 +24,45 @@ if TYPE_CHECKING:
 _UNRELEASED = (
     '. If this layout is not live yet, set `deployed = "<git ref>"` to what is, or `deployed = false` before a launch'
 )
+_FILES_FOR_A_TEST = 14  # with fewer there are no workers, and this process has parsed them anyway
 
 
-def with_upgrades(request: Request, report: Report, selection: Selection, program: Program) -> Report:
-    rules = {rule for rule in report.rules if rule.startswith("upgrade_safety/") and not KINDS[rule].check}
+def layout_test(
+    request: Request, rules: Collection[str], program: Program, targets: Collection[str]
+) -> Callable[[str], bool] | None:
+    """Says that a file has no fault which shows without another version, so that it need not be parsed again."""
+    if len(targets) < _FILES_FOR_A_TEST or not _layout_rules(rules):
+        return None
+    if not (alone := _judged_alone(program, program.own_files.intersection(targets))):
+        return lambda _: True
+    from sentry.changes.layouts.findings import layout_findings
+
+    version = _version(request.tree, program)
+
+    def clears(path: str) -> bool:
+        if path not in alone or not (file := program.file(path)):
+            return True
+        with suppress(Exception):  # the stage itself meets it again, and reports it
+            has_facet = any(version.proxies.is_facet(each) for each in file.contracts if each.node.kind == "contract")
+            return not (has_facet or layout_findings(version, [path], None, (), ""))  # facets are judged together
+        return False
+
+    return clears
+
+
+def _layout_rules(rules: Collection[str]) -> set[str]:
+    return {rule for rule in rules if rule.startswith("upgrade_safety/") and not KINDS[rule].check}
+
+
+def _judged_alone(program: Program, own: Set[str]) -> set[str]:
+    return program.index.dependents(marks) & own if (marks := marked(program, own)) else marks
+
+
+def with_upgrades(
+    request: Request, report: Report, selection: Selection, program: Program, cleared: Set[str]
+) -> Report:
+    """`cleared` are the files that have passed `layout_test`."""
+    rules = _layout_rules(report.rules)
     if not rules or not any(map(is_contract, report.files)):
         return report
     base, ref = request.base, request.settings.deployed
@@ -38,7 +74,7 @@ def with_upgrades(request: Request, report: Report, selection: Selection, progra
             report = _without_reference(report, join(request.settings.home, FILE_NAME), ref, error)
     stage = _Stage(request, selection, report.files, advice)
     try:
-        found = [f for f in stage.findings(request.tree, program, reference) if f.rule in rules]
+        found = [f for f in stage.findings(request.tree, program, reference, cleared) if f.rule in rules]
         earlier = list(stage.already_in(base, reference)) if found and base else []
     except Exception as error:
         problem = Problem("internal", report.files[0], None, f"the comparison of storage layouts failed: {error!r}")
@@ -95,9 +131,11 @@ class _Stage:
             if parent.tree:
                 yield from self.findings(parent.tree, self.program_of(parent.tree), live)
 
-    def findings(self, tree: Tree, program: Program, reference: Base | None) -> list[Finding]:
+    def findings(
+        self, tree: Tree, program: Program, reference: Base | None, cleared: Set[str] = frozenset()
+    ) -> list[Finding]:
         own = self._files & program.own_files
-        alone = program.index.dependents(marks) & own if (marks := marked(program, own)) else marks
+        alone = set() if own <= cleared else _judged_alone(program, own) - cleared
         old, compared = None, set[str]()
         if reference and reference.tree:
             earlier = self.program_of(reference.tree)

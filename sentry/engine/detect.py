@@ -34,6 +34,7 @@ Placed = tuple[Kind, Claim, Frame, Event]
 class Detection(NamedTuple):
     findings: list[Finding]
     problems: list[Problem]
+    cleared: frozenset[str] = frozenset()  # the targets that passed `detect_in`'s `clears`
 
 
 def detect(
@@ -58,19 +59,30 @@ def detect_in(
     rules: Collection[str],
     on_file: Callable[[str], None] | None,
     kept: dict[str, Parts] | None = None,
+    clears: Callable[[str], bool] | None = None,
 ) -> Detection:
-    """`targets` are among the program's own files. The parts in `kept` are reused, and the others are added to it."""
+    """`targets` are among the program's own files. The parts in `kept` are reused, and the others are added to it.
+
+    `clears` is a later stage's test of a target. It runs in the worker that has just parsed that file.
+    """
     detector = _Detector(flow, rules, kept)
     results: dict[str, Detection] = {}
+    cleared: list[str] = []
+
+    def work(path: str) -> tuple[Detection, Parts, bool]:
+        return *detector.file(path), bool(clears and clears(path))
+
     with collector_paused():
-        for path, (result, parts) in spread(detector.file, targets, len(targets) // _FILES_FOR_A_WORKER):
+        for path, (result, parts, is_clear) in spread(work, targets, len(targets) // _FILES_FOR_A_WORKER):
             results[path] = result
+            cleared += [path] * is_clear
             if kept is not None:
                 kept[path] = parts
             if on_file:
                 on_file(path)
     findings = [finding for path in targets for finding in results[path].findings]
-    return Detection(findings, list(dict.fromkeys(problem for path in targets for problem in results[path].problems)))
+    problems = dict.fromkeys(problem for path in targets for problem in results[path].problems)
+    return Detection(findings, list(problems), frozenset(cleared))
 
 
 class _Detector:

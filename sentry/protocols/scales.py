@@ -1,6 +1,7 @@
 """The scale of a number: its power of ten or two, which can rest on the decimals of a token or a feed."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from sentry.analysis.bounds import facts
@@ -9,7 +10,7 @@ from sentry.protocols import conventions, names
 from sentry.protocols.tokens import is_nft, name_of, token_transfers
 from sentry.solidity import nodes
 from sentry.support.records import Record
-from sentry.trace.answers import remembered, remembered_by
+from sentry.trace.answers import per_value, remembered
 from sentry.trace.deployment import Deployment
 from sentry.trace.events import Call, Event
 from sentry.trace.lookup import grouped
@@ -109,8 +110,10 @@ def meetings(trace: Trace) -> list[tuple[Event, str, Value, Value]]:
 
 
 def _differ(one: Scale, other: Scale) -> bool:
+    if one is other or PLAIN in (one, other):
+        return False
     quotient = one.times(other, -1)
-    return PLAIN not in (one, other) and bool(quotient.decimals or quotient.twos or abs(quotient.tens) >= _SMALLEST)
+    return bool(quotient.decimals or quotient.twos or abs(quotient.tens) >= _SMALLEST)
 
 
 @remembered
@@ -127,7 +130,7 @@ def _of_contract(contract: Value) -> Scale:
     return WAD if conventions.WRAPPED_ETHER.search(name_of(contract)) else Scale(decimals=((contract.key, 1),))
 
 
-@remembered_by(id)
+@per_value
 def scale_of(trace: Trace, value: Value) -> Scale | None:
     op, args = value.op, value.args
     if value.number is not None:
@@ -203,6 +206,7 @@ def _of_source(trace: Trace, value: Value) -> Scale | None:
     return _of_contract(call.target) if is_amount or call.name == "latestAnswer" else _by_name(call.name)
 
 
+@lru_cache(maxsize=4096)
 def _by_name(name: str) -> Scale | None:
     """What a name such as `rateRay` or `priceX96` says of itself."""
     if not (found := conventions.SCALED_NAME.search(name)):

@@ -1,12 +1,13 @@
 """Shares against assets: two units that look alike, and agree only while a vault has earned nothing."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sentry.protocols import conventions
 from sentry.protocols.scales import meetings
 from sentry.protocols.tokens import name_of, token_transfers
 from sentry.support.records import Record
-from sentry.trace.answers import remembered_by
+from sentry.trace.answers import per_value
 from sentry.trace.events import Call, Event
 from sentry.trace.places import loaded_from
 from sentry.trace.trace import Trace
@@ -59,12 +60,13 @@ def _is_vault(call: Call) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _by_name(name: str) -> str | None:
     found = conventions.UNIT_NAME.search(name)
     return None if not found or conventions.RATIO_NAME.search(name) else SHARES if found[1] else ASSETS
 
 
-@remembered_by(id)
+@per_value
 def unit_of(trace: Trace, value: Value) -> str | None:
     op, args = value.op, value.args
     if op == "cast":

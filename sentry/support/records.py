@@ -18,9 +18,9 @@ class Record:
     def __init__(self, *values: Any, **named: Any) -> None:
         if len(values) > len(self._fields):
             raise TypeError(f"{type(self).__name__} has only {len(self._fields)} fields")
-        for position, value in enumerate(values):
-            setattr(self, self._fields[position], value)
-        self._set(named)
+        self.__dict__.update(zip(self._fields, values))  # noqa: B905, as a keyword is slow
+        if named:
+            self._set(named)
 
     def _replace(self, **changes: Any) -> Self:
         twin = type(self)(*self._values())

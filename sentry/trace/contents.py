@@ -18,7 +18,10 @@ class Fold:
         self._known: dict[Value, int] = {}
 
     def __call__(self, value: Value) -> int:
-        known, wanted, pending = self._known, self._wanted, [value]
+        known, wanted = self._known, self._wanted
+        if value in known:
+            return known[value]
+        pending = [value]
         while pending:
             part = pending[-1]
             if part in known:
@@ -27,8 +30,10 @@ class Fold:
                 known[pending.pop()] = 0
             else:
                 inner = part.args[:2] if part.op == "select" and not self._conditions else part.args
-                if unseen := [arg for arg in inner if arg not in known]:
-                    pending += unseen
+                for arg in inner:
+                    if arg not in known:
+                        pending.append(arg)
+                if pending[-1] is not part:
                     continue
                 mask = self._own(part)
                 for arg in inner:

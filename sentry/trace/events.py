@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sentry.trace.values import FIRST_EVENT, Value
+from sentry.trace.values import FIRST_EVENT, Value, union
 
 if TYPE_CHECKING:
     from sentry.ir.instructions import Body, Computation, Message
@@ -106,7 +106,7 @@ class Event:
 
     def depends_on(self, *sources: int) -> bool:
         """One of these origins, or of these sets of events, goes into its operands or steers them."""
-        return any(self.deps & source for source in sources)
+        return bool(self.deps & (sources[0] if len(sources) == 1 else union(sources)))
 
     def is_among(self, events: int) -> bool:
         return bool(self.bit & events)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from sentry.program.symbols import Variable
-from sentry.trace.answers import remembered_by
+from sentry.trace.answers import remembered_per
 from sentry.trace.keys import KEYS
 from sentry.trace.values import ORIGIN, SENDER, VARYING, Value
 
@@ -134,4 +134,4 @@ def loaded_from(value: Value) -> Place | None:
 
 def per_slot(question: Callable[[Owner, Place], T]) -> Callable[[Owner, Place], T]:
     """Keep a deployment's answer about a variable, whatever the keys."""
-    return remembered_by(attrgetter("slot"))(question)
+    return remembered_per(attrgetter("slot"), question)

@@ -250,7 +250,10 @@ class Trace:
     def flows_to(self, source: Event | int, *sinks: Sink) -> bool:
         """Whether an event's outcome, an origin or one of a set of events reaches one of these sinks."""
         tainted = source if isinstance(source, int) else source.bit
-        return any(tainted & getattr(self, _TAINT_OF[sink]) for sink in sinks)
+        for sink in sinks:  # noqa: SIM110, as a generator is slow
+            if tainted & getattr(self, _TAINT_OF[sink]):
+                return True
+        return False
 
     def entry_to(self, frame: Frame) -> Event:
         """The call that starts a frame, as an event to point at."""

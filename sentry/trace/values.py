@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any
 
 from sentry.ir.operators import Operator
@@ -89,14 +90,14 @@ class Value:
 
     def comes_from(self, *origins: int) -> bool:
         """It is made, at least in part, of one of these."""
-        return any(self.origins & origin for origin in origins)
+        return bool(self.origins & (origins[0] if len(origins) == 1 else union(origins)))
 
     def comes_only_from(self, origin: int) -> bool:
         return self.origins == origin
 
     def depends_on(self, *sources: int) -> bool:
         """One of these origins, or of these sets of events, goes into it or steers it."""
-        return any(self.deps & source for source in sources)
+        return bool(self.deps & (sources[0] if len(sources) == 1 else union(sources)))
 
     def parts(self, wanted: int = -1, *, conditions: bool = False) -> Iterator[Value]:
         """This value and what it is made of, once each, skipping what has none of the `wanted` bits."""
@@ -135,6 +136,10 @@ class Value:
     def settled(self) -> Value:
         """What was stored, when the same function has just stored it."""
         return self.args[0].settled() if self.op == "load" and self.args else self
+
+
+def union(masks: tuple[int, ...]) -> int:
+    return reduce(operator.or_, masks, 0)
 
 
 def constant(value: int | str | None) -> Value:
