@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sentry.engine import locate
 from sentry.engine.contexts import contexts_of, traces_apart, traces_within
-from sentry.engine.inspection import inspected
+from sentry.engine.inspection import Inspections, inspected
 from sentry.engine.kept.parts import Part, Parts, basis_of, cited_by
 from sentry.engine.merge import merged
 from sentry.engine.workers import spread
@@ -72,8 +72,9 @@ def detect_in(
     def work(path: str) -> tuple[Detection, Parts, bool]:
         return *detector.file(path), bool(clears and clears(path))
 
+    workers = len(targets) // _FILES_FOR_A_WORKER
     with collector_paused():
-        for path, (result, parts, is_clear) in spread(work, targets, len(targets) // _FILES_FOR_A_WORKER):
+        for path, (result, parts, is_clear) in spread(work, targets, workers, flow.program.index.importers_of):
             results[path] = result
             cleared += [path] * is_clear
             if kept is not None:
@@ -93,7 +94,7 @@ class _Detector:
         self.program, self.flow = flow.program, flow
         self._known = known
         self._judges_style = any(rule.startswith("invariants/") for rule in rules)
-        self._inspections = [kind for kind in KINDS.values() if kind.id in rules and kind.inspect]
+        self._inspections = Inspections([kind for kind in KINDS.values() if kind.id in rules and kind.inspect])
         self._kinds: dict[str, list[Kind]] = {}
         for kind in KINDS.values():
             if kind.id in rules and kind.check:
@@ -130,7 +131,7 @@ class _Detector:
             reached |= part.reached
             yield context, part
         yield reached, known.get(reached) or self._apart(file, reached)
-        if self._inspections:
+        if self._inspections.kinds:
             kept = self._known is not None
             yield "as written", known.get("as written") or inspected(self.flow, file, self._inspections, kept=kept)
 

@@ -13,11 +13,25 @@ from sentry.trace.deployment import Deployment, Flow
 from sentry.trace.expand import MAX_STATEMENTS
 
 
-def inspected(flow: Flow, file: File, kinds: Sequence[Kind], *, kept: bool) -> Part:
+class Inspections:
+    """The checks that concern a function, by the kinds of node that it has."""
+
+    def __init__(self, kinds: Sequence[Kind]) -> None:
+        self.kinds = kinds
+        self._chosen: dict[frozenset[type], list[Kind]] = {}
+
+    def of(self, source: Source) -> list[Kind]:
+        if source.kinds not in self._chosen:
+            self._chosen[source.kinds] = [kind for kind in self.kinds if not kind.reads or source.has(*kind.reads)]
+        return self._chosen[source.kinds]
+
+
+def inspected(flow: Flow, file: File, inspections: Inspections, *, kept: bool) -> Part:
     """A function with a syntax error or past the limit is reported as such by the other parts."""
     findings: list[Finding] = []
     problems: list[Problem] = []
     deployments: set[Deployment] = set()
+    errors = file.unit.syntax_errors
     for function in file.all_functions:
         start, end = function.node.start, function.node.end
         if not function.has_body or file.text.data.count(b";", start, end) > MAX_STATEMENTS:
@@ -25,8 +39,8 @@ def inspected(flow: Flow, file: File, kinds: Sequence[Kind], *, kept: bool) -> P
         deployments.add(deployment := flow.deployment(function.contract))
         try:
             source = Source(deployment, function)
-            if not any(start <= offset <= end for offset in file.unit.syntax_errors):
-                findings += _findings(source, kinds, problems)
+            if not (errors and any(start <= offset <= end for offset in errors)):
+                findings += _findings(source, inspections.of(source), problems)
         except UnreadableError:
             continue
     basis = basis_of(deployments) if kept else {}
@@ -36,8 +50,6 @@ def inspected(flow: Flow, file: File, kinds: Sequence[Kind], *, kept: bool) -> P
 def _findings(source: Source, kinds: Sequence[Kind], problems: list[Problem]) -> Iterator[Finding]:
     function = source.function
     for kind in kinds:
-        if kind.reads and source.kinds.isdisjoint(kind.reads):
-            continue
         try:
             for claim in kind.inspect(source) if kind.inspect else ():
                 finding = locate.finding(kind, source.deployment.trace(function), claim, source.frame, claim.at)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 T = TypeVar("T")
+Ties = Callable[[str], Iterable[str]]
 _MOST_WORKERS = 8
 _BATCHES_FOR_A_WORKER = 40
 
@@ -23,11 +24,16 @@ def spare_cores() -> int:
     return 1 if threading and threading.active_count() > 1 else len(os.sched_getaffinity(0))
 
 
-def spread(work: Callable[[str], T], jobs: Sequence[str], worthwhile: int) -> Iterator[tuple[str, T]]:
-    """Each job with its result, in any order, from at most `worthwhile` workers. What a worker drops is done here."""
+def spread(
+    work: Callable[[str], T], jobs: Sequence[str], worthwhile: int, ties: Ties | None = None
+) -> Iterator[tuple[str, T]]:
+    """Each job with its result, in any order, from at most `worthwhile` workers. What a worker drops is done here.
+
+    `ties` gives the jobs that share work with one, which then go to the same worker where that can be.
+    """
     done: set[str] = set()
     count = min(worthwhile, len(jobs), spare_cores(), _MOST_WORKERS)
-    for job, result in _forked(work, jobs, count) if count > 1 else ():
+    for job, result in _forked(work, jobs, count, ties) if count > 1 else ():
         done.add(job)
         yield job, result
     for job in jobs:
@@ -35,12 +41,12 @@ def spread(work: Callable[[str], T], jobs: Sequence[str], worthwhile: int) -> It
             yield job, work(job)
 
 
-def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterator[tuple[str, T]]:
+def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int, ties: Ties | None) -> Iterator[tuple[str, T]]:
     from multiprocessing import get_context
     from multiprocessing.connection import wait
 
     size = max(1, len(jobs) // (count * _BATCHES_FOR_A_WORKER))
-    waiting = [[group[at : at + size] for at in range(0, len(group), size)] for group in _neighbourhoods(jobs)]
+    waiting = [[group[at : at + size] for at in range(0, len(group), size)] for group in _neighbourhoods(jobs, ties)]
     stretches: list[list[Sequence[str]]] = [[] for _ in range(count)]
 
     def next_batch(stretch: list[Sequence[str]]) -> Sequence[str]:
@@ -83,14 +89,25 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int) -> Iterat
             process.join()
 
 
-def _neighbourhoods(paths: Sequence[str]) -> list[list[str]]:
+def _neighbourhoods(paths: Sequence[str], ties: Ties | None) -> list[list[str]]:
     """By the first folder in which they differ, the largest last. Neighbours share imports, and so work."""
     folders = [tuple(path.split("/")[:-1]) for path in paths]
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
     groups: dict[tuple[str, ...], list[str]] = {}
     for path, folder in zip(paths, folders, strict=True):
         groups.setdefault(folder[: shared + 1], []).append(path)
-    return sorted(groups.values(), key=len)
+    return sorted(_joined(list(groups.values()), ties) if ties else groups.values(), key=len)
+
+
+def _joined(groups: list[list[str]], ties: Ties) -> list[list[str]]:
+    group_of = {path: group for group in groups for path in group}
+    for path in list(group_of):
+        for other in ties(path):
+            if (ours := group_of[path]) is not (theirs := group_of.get(other, ours)):
+                group_of |= dict.fromkeys(theirs, ours)
+                ours += theirs
+                theirs.clear()
+    return [group for group in groups if group]
 
 
 def _serve(work: Callable[[str], T], pipe: "Connection", parents_ends: "list[Connection]") -> None:

@@ -1,16 +1,11 @@
 """Small numbers that stand for expressions. Two expressions have one key only if they are the same."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from itertools import count
 
-
-class _Keys(dict[tuple[Hashable, ...], int]):
-    def __missing__(self, expression: tuple[Hashable, ...]) -> int:
-        return self.setdefault(expression, next(_unused))
-
-
-_unused = count(1)
-KEYS = _Keys()  # an expression is its operator, its data and the keys of its operands
+# An expression is its operator, its data and the keys of its operands.
+KEYS: dict[tuple[Hashable, ...], int] = defaultdict(count(1).__next__)
 
 
 def forget_keys() -> None:

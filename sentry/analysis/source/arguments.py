@@ -141,8 +141,10 @@ def _is_sender(source: Source, node: nodes.Expression) -> bool:
 
 def stale_namesakes(source: Source) -> Iterator[tuple[nodes.Identifier, Local]]:
     """A setter of another contract gets the state variable, though a parameter has its name and nothing stores that."""
+    if b"set" not in source.raw:
+        return
     given = {_plain(each.variable.name): each for each in source.parameters if each.variable.name}
-    for call in source.all(nodes.Call) if given and b"set" in source.raw else ():
+    for call in source.all(nodes.Call) if given else ():
         for argument in call.arguments if name_of(call.callee).startswith("set") else ():
             local = given.get(_plain(argument.name)) if isinstance(argument, nodes.Identifier) else None
             if not (local and isinstance(argument, nodes.Identifier) and source.is_stored(argument)):

@@ -79,6 +79,7 @@ class Source:
         self.local_of: dict[nodes.Node, Local] = {}
         self.locals: dict[nodes.Variable, Local] = {}
         self._by_type: dict[type, list[Any]] = defaultdict(list)
+        self._callees: dict[nodes.Call, Function | None] = {}
         self._visible: dict[str, Local] = {}
         self._hidden: list[tuple[str, Local | None]] = []
         node = function.node
@@ -207,6 +208,11 @@ class Source:
 
     def callee(self, call: nodes.Call) -> Function | None:
         """The declaration that a call resolves to."""
+        if call not in self._callees:
+            self._callees[call] = self._resolve(call)
+        return self._callees[call]
+
+    def _resolve(self, call: nodes.Call) -> Function | None:
         symbol = self.symbol(call.callee)
         if isinstance(symbol, list):
             return binding.best_overload(symbol, [self.type_of(argument) for argument in call.arguments])

@@ -13,6 +13,7 @@ from sentry.trace.answers import remembered
 # Unicode's embeddings, overrides and isolates, in UTF-8.
 _DIRECTION_MARK = pattern(rb"\xe2(?:\x80[\xaa\xab\xad\xae]|\x81[\xa6-\xa8])")
 _SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*\(\s*[A-Za-z_][\w$.]*+\s*,\s*\d++\s*\)")
+_MAY_SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*+(?:/|\(\s*+[A-Za-z_/])")  # in text that still has its comments
 _SHORT_TYPE = pattern(r"(?<=[(,])u?int\b")
 _YUL_RETURN = pattern(rb"\breturn\s*\(")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -47,7 +48,7 @@ def _is_xor_for_power(scope: Scope, binary: nodes.Binary) -> bool:
 
 def reversed_shifts(source: Source) -> Iterator[nodes.YulCall]:
     """A whole number of bytes is shifted by a variable. Yul takes the distance first."""
-    for block in source.all(nodes.Assembly) if any(name in source.raw for name in (b"shl", b"shr", b"sar")) else ():
+    for block in source.all(nodes.Assembly) if _MAY_SHIFT_BY_VALUE.search(source.raw) else ():
         calls = inside(block.body, nodes.YulCall) if _SHIFT_BY_VALUE.search(source.code_of(block)) else []
         shifts = [each for each in calls if each.name in ("shl", "shr", "sar") and len(each.arguments) == 2]
         distances = [each.arguments[0] for each in shifts]  # a distance is often worked out by doubling

@@ -38,9 +38,8 @@ def namespaces_of(contract: Contract) -> list[Namespace]:
     holders = [*reversed(contract.order), *sorted(used, key=lambda each: (each.file.path, each.node.start))]
     found: dict[tuple[Struct, int], Namespace] = {}
     for holder in holders:
-        for function in holder.functions if isinstance(holder, Contract) else [holder]:
-            if not holder.file.path.startswith(KNOWN_PREFIX) and function.mentions(b"slot"):
-                found = {(each.struct, each.slot): each for each in _pointed_at(function)} | found
+        for reached in _reached_by(holder):
+            found = {(each.struct, each.slot): each for each in reached} | found
     pointed = {struct for struct, _ in found}
     annotated = [
         Namespace(struct, erc7201(identifier.encode()), identifier, holder.file, struct.node)
@@ -51,6 +50,15 @@ def namespaces_of(contract: Contract) -> list[Namespace]:
     ]
     rank = {holder: at for at, holder in enumerate[object](holders)}
     return sorted([*found.values(), *annotated], key=lambda n: (rank.get(n.struct.scope, -1), n.struct.node.start))
+
+
+@remembered
+def _reached_by(holder: Contract | Function) -> list[list[Namespace]]:
+    """For each of its functions that points at any."""
+    functions = holder.functions if isinstance(holder, Contract) else [holder]
+    if holder.file.path.startswith(KNOWN_PREFIX):
+        return []
+    return [found for function in functions if function.mentions(b"slot") and (found := list(_pointed_at(function)))]
 
 
 @remembered
