@@ -1,5 +1,6 @@
 """The folder that the server was started in, which no tool leaves."""
 
+import gc
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -43,4 +44,5 @@ class Folder:
             return None
         if self.git is None or find_root(self.root) != self.root:
             raise UsageError("changed_since needs the server to be started at the root of a git repository")
+        gc.collect()  # an earlier audit's base keeps a git process until it is collected
         return base_at(self.git, self.git.merge_base(since), since, disk, disk)
