@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from sentry.support.collector import collector_paused
 from tests import shapes
 from tests.engine import alerts, findings
 from tests.support.lengthened import lengthened
@@ -23,11 +24,12 @@ def work(code):
         return count
 
     earlier = sys.gettrace()
-    sys.settrace(count)
-    try:
-        findings(code)
-    finally:
-        sys.settrace(earlier)
+    with collector_paused():  # or the clearing up after an earlier test could be counted
+        sys.settrace(count)
+        try:
+            findings(code)
+        finally:
+            sys.settrace(earlier)
     return lines
 
 
