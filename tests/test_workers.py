@@ -36,3 +36,12 @@ def test_workers_start_on_different_folders_and_miss_none(monkeypatch):
     results = dict(workers.spread(lambda _: os.getpid(), jobs, 2))
     assert sorted(results) == sorted(jobs)
     assert len({results["src/a/deep/0.sol"], results["src/b/0.sol"], os.getpid()}) == 3
+
+
+def test_folders_that_are_tied_start_in_one_worker(monkeypatch):
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    jobs = [f"{folder}/{number}.sol" for folder, size in {"a": 9, "b": 8, "c": 7}.items() for number in range(size)]
+    ties = {"b/0.sol": ["a/3.sol", "not/a/job.sol"]}
+    results = dict(workers.spread(lambda _: os.getpid(), jobs, 2, lambda job: ties.get(job, ())))
+    assert sorted(results) == jobs
+    assert len({results["b/0.sol"], results["c/0.sol"], os.getpid()}) == 3

@@ -124,9 +124,9 @@ class ProjectIndex:
         return found
 
     def definers_near(self, name: str, path: str) -> list[str]:
-        return self._near(path, self.definers.get(name, ()))
+        return self.near(path, self.definers.get(name, ()))
 
-    def _near(self, path: str, others: Iterable[str]) -> list[str]:
+    def near(self, path: str, others: Iterable[str]) -> list[str]:
         """Those in the same project. Between the projects of a repository only an import is a tie, never a name."""
         project_of = self._resolver.project_of
         return [other for other in others if project_of(other) == project_of(path)]
@@ -158,12 +158,12 @@ class ProjectIndex:
 
     def creating(self, contract: str, path: str) -> list[str]:
         makers = self._makers.get(contract, [])
-        near = set(self._near(path, makers))
+        near = set(self.near(path, makers))
         return [maker for maker in makers if maker in near or path in self._imported(maker)]
 
     def declaring(self, functions: set[str], near: str) -> list[str]:
         """Files of the same project with a contract that may have all of these functions."""
-        outlines = ((path, self._outlines[path]) for path in self._near(near, self._files))
+        outlines = ((path, self._outlines[path]) for path in self.near(near, self._files))
         return [
             path for path, outline in outlines if "contract" in outline.kinds.values() and outline.declares(functions)
         ]

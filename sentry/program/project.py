@@ -98,7 +98,10 @@ class Program:
         # A monorepo has many an ERC20, and the heirs of the others need not be parsed.
         if paths and len(self.index.definers.get(base.name, ())) > 1 and not base.file.is_dependency:
             importing = self.index.importing(base.file.path, paths)
-            paths = importing if importing != paths and self._has_namesake(base) else paths
+            if importing != paths:
+                by_name = [] if self._has_namesake(base) else self.index.near(base.file.path, paths)
+                tied = {*importing, *by_name}
+                paths = [path for path in paths if path in tied]
         return (each for each in self._contracts_in(paths) if base in each.bases)
 
     def _has_namesake(self, contract: Contract) -> bool:

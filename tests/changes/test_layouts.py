@@ -290,6 +290,8 @@ def test_what_shows_without_a_base_is_not_new_later(repo, code, expected):
     assert kinds(repo, "--class=upgrade_safety") == expected
     repo.write({"src/A.sol": f"{HEADER}{code}\ncontract Later {{}}"})
     assert found(repo) == []
+    repo.write({f"src/Other{n}.sol": f"{HEADER}contract Other{n} {{}}" for n in range(14)})  # enough for workers
+    assert kinds(repo, "--class=upgrade_safety") == expected
 
 
 @pytest.mark.parametrize(

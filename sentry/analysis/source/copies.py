@@ -46,7 +46,7 @@ def _alike_statements(source: Source) -> Iterator[tuple[nodes.Node, nodes.Node]]
     for block in source.all(nodes.Block):
         statements = block.statements
         shapes = [_shape(source.code_of(each)) for each in statements] if len(statements) > 1 else []
-        for at, shape in enumerate(shapes):
+        for at, shape in enumerate(shapes if len(set(shapes)) < len(shapes) else ()):
             for earlier in range(max(0, at - _NEAR), at) if len(shape) >= _FEWEST_MARKS else ():
                 if shapes[earlier] == shape:
                     yield statements[earlier], statements[at]

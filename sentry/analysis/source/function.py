@@ -130,7 +130,7 @@ class Source:
         kind, mark = type(node), len(self._hidden)
         for variable in node.parameters if kind is nodes.Clause else ():
             self._declare(variable, "local")
-        for child in children(node):
+        for child in node.statements if kind is nodes.Block else children(node):
             self._visit(child, node)
         if kind is nodes.Declaration:
             for variable in filter(None, node.variables):

@@ -88,7 +88,7 @@ def _lacking(
         for change in {each.way: each for each in found}.values() if by_way else found[:1]:
             group = slot, change.way if by_way else None, open_only
             writers = _writers(trace.deployment, *group)
-            for habit in _habits(trace.deployment, practices, *group) if trace in writers else ():
+            for habit in _habits(trace.deployment, practices, *group) if len(writers) > 1 and trace in writers else ():
                 if habit not in practices(trace):
                     keepers = [
                         Keeper(c, practices(t)[habit], habit) for t, c in writers.items() if habit in practices(t)
