@@ -47,6 +47,8 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int, ties: Tie
 
     size = max(1, len(jobs) // (count * _BATCHES_FOR_A_WORKER))
     waiting = [[group[at : at + size] for at in range(0, len(group), size)] for group in _neighbourhoods(jobs, ties)]
+    # The last tenth of a share is done sooner by the worker that has already parsed and traced its neighbours.
+    tail = len(jobs) // (size * count * 10)
     stretches: list[list[Sequence[str]]] = [[] for _ in range(count)]
 
     def next_batch(stretch: list[Sequence[str]]) -> Sequence[str]:
@@ -55,8 +57,9 @@ def _forked(work: Callable[[str], T], jobs: Sequence[str], count: int, ties: Tie
             stretch += waiting.pop()
         elif not stretch:
             longest = max(stretches, key=len)
-            stretch += longest[len(longest) // 2 :]
-            del longest[len(longest) // 2 :]
+            if len(longest) > tail:
+                stretch += longest[len(longest) // 2 :]
+                del longest[len(longest) // 2 :]
         return stretch.pop(0)
 
     context = get_context("fork")
