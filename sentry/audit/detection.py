@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sentry.audit.request import Request
-from sentry.engine.detect import Detection, detect_in
+from sentry.engine.detect import Detection, Sieve, detect_in
 from sentry.engine.kept.parts import Parts
 from sentry.program.project import Program
 from sentry.trace.deployment import Flow
@@ -21,13 +21,13 @@ def detect(
     on_file: Callable[[str], None] | None = None,
     *,
     keep: Callable[[Flow], None] | None = None,
-    clears: Callable[[str], bool] | None = None,
+    sieve: Sieve | None = None,
 ) -> Detection:
     """`keep` is handed the traces, if they are few enough to hold on to for a later stage."""
     if not targets:
         return Detection([], [])
     flow = Flow(program, request.settings.thresholds)
-    found = detect_in(flow, targets, rules, on_file, kept, clears)
+    found = detect_in(program, targets, rules, on_file, flow.thresholds, kept, flow, sieve)
     # The comparison of two versions reads no settings, so it can use only answers that rest on none.
     if keep and flow.size <= _MOST_SHARED_EVENTS and flow.thresholds == DEFAULT_THRESHOLDS:
         keep(flow)

@@ -48,10 +48,8 @@ def audit(request: Request) -> Report:
 
     traced = Traced()
     keep_head, keep_base = (traced.keep_head, traced.keep_base) if base and not memo else (None, None)
-    kept, clears = memo.parts if memo else None, layout_test(request, rules, program, targets)
-    findings, problems, cleared = detect(
-        request, program, targets, code_rules, kept, on_file, keep=keep_head, clears=clears
-    )
+    kept, sieve = memo.parts if memo else None, layout_test(request, rules, program, targets)
+    findings, problems = detect(request, program, targets, code_rules, kept, on_file, keep=keep_head, sieve=sieve)
     leaks = find_leaks(request, masked, selection, rules) if rules != code_rules else Leaks()
     results = [_result(finding) for finding in map(masked.finding, findings)]
     shown = {result.finding.rule for result in results if result.suppression is None}
@@ -71,7 +69,7 @@ def audit(request: Request) -> Report:
         report = report._replace(base=base.name, affected=affected.union(leaks.changed))
         report = compared_with(request, base, report, selection, [*before, *leaks.before])
         report = with_regressions(report, request, program, selection, traced)
-    report = with_upgrades(request, report, selection, program, cleared)
+    report = with_upgrades(request, report, selection, program, sieve.cleared if sieve else set())
     report = with_ignores(report, base, set(targets), masked, request.warn)
     results = apply_baseline(report.results, request.baseline, tree) if request.baseline else report.results
     report = with_missing_packages(report._replace(results=sorted(results, key=_order)), program)

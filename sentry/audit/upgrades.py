@@ -1,12 +1,13 @@
 """The stage that compares storage layouts with the base, or with the version that is deployed."""
 
-from collections.abc import Callable, Collection, Iterator, Set
+from collections.abc import Collection, Iterator, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sentry.audit.request import Request
 from sentry.audit.scope import base_project
 from sentry.changes.layouts.edits import declares_otherwise, marked
+from sentry.engine.detect import Sieve
 from sentry.findings import Finding, Problem
 from sentry.program.project import Program
 from sentry.results import Report, Result
@@ -27,14 +28,12 @@ _UNRELEASED = (
 _FILES_FOR_A_TEST = 14  # with fewer there are no workers, and this process has parsed them anyway
 
 
-def layout_test(
-    request: Request, rules: Collection[str], program: Program, targets: Collection[str]
-) -> Callable[[str], bool] | None:
+def layout_test(request: Request, rules: Collection[str], program: Program, targets: Collection[str]) -> Sieve | None:
     """Says that a file has no fault which shows without another version, so that it need not be parsed again."""
     if len(targets) < _FILES_FOR_A_TEST or not _layout_rules(rules):
         return None
     if not (alone := _judged_alone(program, program.own_files.intersection(targets))):
-        return lambda _: True
+        return Sieve(lambda _: True)
     from sentry.changes.layouts.findings import layout_findings
 
     version = _version(request.tree, program)
@@ -47,7 +46,7 @@ def layout_test(
             return not (has_facet or layout_findings(version, [path], None, (), ""))  # facets are judged together
         return False
 
-    return clears
+    return Sieve(clears)
 
 
 def _layout_rules(rules: Collection[str]) -> set[str]:

@@ -34,7 +34,14 @@ Placed = tuple[Kind, Claim, Frame, Event]
 class Detection(NamedTuple):
     findings: list[Finding]
     problems: list[Problem]
-    cleared: frozenset[str] = frozenset()  # the targets that passed `detect_in`'s `clears`
+
+
+class Sieve:
+    """A later stage's test of a target. It runs in the worker that has just parsed that file."""
+
+    def __init__(self, clears: Callable[[str], bool]) -> None:
+        self.clears = clears
+        self.cleared: set[str] = set()
 
 
 def detect(
@@ -50,40 +57,42 @@ def detect(
     `project_files` are the project's own production contracts: they are searched for derived contracts and
     implementations. Any other file is a dependency. `on_file` is called as each target is finished.
     """
-    return detect_in(Flow(Program(sources, {*project_files, *targets}), thresholds), targets, rules, on_file)
+    return detect_in(Program(sources, {*project_files, *targets}), targets, rules, on_file, thresholds)
 
 
 def detect_in(
-    flow: Flow,
+    program: Program,
     targets: Sequence[str],
     rules: Collection[str],
     on_file: Callable[[str], None] | None,
+    thresholds: Thresholds,
     kept: dict[str, Parts] | None = None,
-    clears: Callable[[str], bool] | None = None,
+    flow: Flow | None = None,
+    sieve: Sieve | None = None,
 ) -> Detection:
     """`targets` are among the program's own files. The parts in `kept` are reused, and the others are added to it.
 
-    `clears` is a later stage's test of a target. It runs in the worker that has just parsed that file.
+    A caller that wants the traces afterwards gives the program's `flow`.
     """
-    detector = _Detector(flow, rules, kept)
+    detector = _Detector(flow or Flow(program, thresholds), rules, kept)
     results: dict[str, Detection] = {}
-    cleared: list[str] = []
 
     def work(path: str) -> tuple[Detection, Parts, bool]:
-        return *detector.file(path), bool(clears and clears(path))
+        return *detector.file(path), bool(sieve and sieve.clears(path))
 
     workers = len(targets) // _FILES_FOR_A_WORKER
     with collector_paused():
-        for path, (result, parts, is_clear) in spread(work, targets, workers, flow.program.index.importers_of):
+        for path, (result, parts, is_clear) in spread(work, targets, workers, program.index.importers_of):
             results[path] = result
-            cleared += [path] * is_clear
+            if sieve and is_clear:
+                sieve.cleared.add(path)
             if kept is not None:
                 kept[path] = parts
             if on_file:
                 on_file(path)
     findings = [finding for path in targets for finding in results[path].findings]
     problems = dict.fromkeys(problem for path in targets for problem in results[path].problems)
-    return Detection(findings, list(problems), frozenset(cleared))
+    return Detection(findings, list(problems))
 
 
 class _Detector:
