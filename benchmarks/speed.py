@@ -109,7 +109,7 @@ def hook(folder: Path, peers: list[list[str]], runs: int) -> None:
     measures = [*(partial(cost, command, folder) for command in commands), *of_peers(peers, ["src/Vault.sol"], folder)]
     bare, ours, *theirs = best(measures, 4 * runs)
     show("importing tree-sitter", bare)
-    show("sol-sentry", ours, f"target {3 * bare.seconds + 0.1:.3f} s")
+    show("sol-sentry", ours)
     compare(peers, theirs, ours)
 
 
@@ -124,7 +124,7 @@ def libraries(folder: Path, peers: list[list[str]], runs: int) -> None:
     ]
     bare, ours, *theirs = best(measures, runs)
     print(f"  {'parsing alone, one core':34}{bare.seconds:8.3f} s")
-    show("sol-sentry", ours, f"{ours.seconds / bare.seconds:.1f} times parsing; target 5")
+    show("sol-sentry", ours, f"{ours.seconds / bare.seconds:.1f} times parsing")
     compare(peers, theirs, ours)
 
 

@@ -77,8 +77,7 @@ def compared(
         project = base_project(request, base.tree, selection)
         same_files = project == program.own_files and changed == base.changed and changed <= project
         earlier = program.revised(base.tree, changed) if same_files else Program(base.tree, project)
-    versions = Versions(earlier, program, changed, affected)
-    versions.base, versions.head = traced.base or versions.base, traced.head or versions.head
+    versions = Versions(earlier, program, changed, affected, (traced.base, traced.head))
     found = compare_versions(versions)
     before, now = Masked(base.tree), Masked(request.tree)
     findings = [now.finding(before.quotes(finding)) for finding in found.findings]

@@ -16,8 +16,16 @@ from sentry.trace.lookup import grouped
 
 
 class Versions:
-    def __init__(self, base: Program, head: Program, changed: Collection[str], affected: Collection[str]) -> None:
-        self.base, self.head = Flow(base), Flow(head)
+    def __init__(
+        self,
+        base: Program,
+        head: Program,
+        changed: Collection[str],
+        affected: Collection[str],
+        traced: tuple[Flow | None, Flow | None] = (None, None),
+    ) -> None:
+        """`traced` has what the rules have already expanded of each version."""
+        self.base, self.head = traced[0] or Flow(base), traced[1] or Flow(head)
         self.affected = sorted(head.own_files.intersection(affected))
         self.changed = frozenset(changed)
         self._old, self._new = _files(base, changed), _files(head, changed)

@@ -6,6 +6,7 @@ The scan can match inside a comment. That only adds a file to look at: the parse
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 
 from sentry.program.graphs import closure
 from sentry.program.imports import KNOWN_PREFIX, ImportResolver
@@ -223,6 +224,9 @@ class ProjectIndex:
     def content(self, path: str) -> bytes | None:
         """One of the project's files as it was when it was scanned, if it has been, and could be."""
         outline = self.__dict__.get("_outlines", {}).get(path)
+        if outline and not outline.raw:  # empty, or unreadable
+            with suppress(UnreadableError):
+                return self._sources.read(path)
         return (outline and outline.raw) or None
 
     @cached_property

@@ -59,7 +59,8 @@ class Program:
 
     def _load(self, path: str) -> File | None:
         try:
-            file = File(self, path, *PARSED.get(path, self.index.content(path) or self.resolver.read(path)))
+            scanned = self.index.content(path)
+            file = File(self, path, *PARSED.get(path, self.resolver.read(path) if scanned is None else scanned))
         except UnreadableError as error:
             self.unreadable[path] = str(error)
             return None

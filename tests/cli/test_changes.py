@@ -120,3 +120,12 @@ def test_sharing_findings_with_the_base_changes_no_verdict(repo, monkeypatch, se
         reports.append(repo.report("--changed-since=HEAD", "--leads"))
     assert reports[0] == reports[1]
     assert {finding["state"] for finding in reports[0]["findings"]} == {"new", "existing"}
+
+
+def test_a_file_that_was_empty_brings_only_new_alerts(repo):
+    repo.commit({"A.sol": "", "B.sol": SAFE})
+    repo.write({"A.sol": REENTRANT})
+    assert repo.alerts("--changed-since=HEAD") == [("A.sol", "reentrancy", "new")]
+    repo.write({"A.sol": "contract Counter { uint256 n; function up() external { n += 1; } }"})
+    added = repo.report("--changed-since=HEAD")["differences"]
+    assert added and all(each["before"] is None for each in added)
