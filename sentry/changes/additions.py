@@ -33,7 +33,7 @@ def _moves_on_a_stage(new: Summary) -> bool:
 
 
 def _open_effects(new: Summary) -> list[Effect]:
-    return [effect for effect in new.changes if all(guard.is_doubtful for guard in effect.who)]
+    return [effect for effect in new.changes if effect.may_be_open]
 
 
 def _barriers(summary: Summary) -> list[Condition]:

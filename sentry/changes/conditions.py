@@ -59,7 +59,7 @@ def condition_losses(change: EntryChange) -> Iterator[Loss]:
         if is_lost and not change.before.effects and not change.after.effects:  # it is there only to revert
             yield Loss("condition_lost", f"reverted unless {old.text}, and no longer does", old.site, None)
         elif is_lost and (effect := _protected(change, old)):
-            if _names_the_caller(old) and not joined and all(guard.is_doubtful for guard in effect.who):
+            if _names_the_caller(old) and not joined and effect.may_be_open:
                 says = f"required {old.text}, and now anyone can {deed(effect)}"
                 yield Loss("access_opened", says, old.site, effect, None if effect.changes_state else Severity.MEDIUM)
                 continue
@@ -84,7 +84,7 @@ def _caller_left_out(change: EntryChange, gone: list[Condition], added: list[Con
         asked = {subject for subject in old.subjects if subject.startswith("call:")}
         if old.purpose is Purpose.GUARD and CALLER in old.subjects and asked and not _is_judged_as_access(change, old):
             new = next((each for each in added if asked <= each.subjects), None)
-            if new and (effect := _protected(change, old)) and all(guard.is_doubtful for guard in effect.who):
+            if new and (effect := _protected(change, old)) and effect.may_be_open:
                 says = f"required {old.text}, and now {new.text}, so anyone can {deed(effect)}"
                 yield Loss("access_opened", says, old.site, effect)
 

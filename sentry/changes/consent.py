@@ -1,15 +1,15 @@
 """An entry point acts on an account, or pays one, without the say of whoever used to have it."""
 
-import re
 from collections.abc import Iterator
 
 from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
 from sentry.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
+from sentry.support.lazy import pattern
 
 # What an account has granted to the caller, as in `allowance[owner][msg.sender]`.
-_GRANT = re.compile(r"(?P<path>[\w$.]+)\[(?P<account>.+)\]\[msg\.sender\]")
+_GRANT = pattern(r"(?P<path>[\w$.]+)\[(?P<account>.+)\]\[msg\.sender\]")
 
 
 def consent_losses(change: EntryChange, base: Version) -> Iterator[Loss]:
@@ -20,8 +20,10 @@ def consent_losses(change: EntryChange, base: Version) -> Iterator[Loss]:
 
 def spends_unneeded_grant(step: Effect, change: EntryChange, head: Version) -> bool:
     """Whether it is safe to do without the grant is judged here, and not as a lost step."""
+    if not _GRANT.fullmatch(step.entry):
+        return False
     is_needed = any(grant.form == step.entry for grant in _grants_needed(change.after))
-    return bool(_GRANT.fullmatch(step.entry)) and not is_needed and _is_granted_by_its_account(step.target, head)
+    return not is_needed and _is_granted_by_its_account(step.target, head)
 
 
 def _grants_ignored(change: EntryChange, base: Version) -> Iterator[Loss]:
@@ -31,7 +33,7 @@ def _grants_ignored(change: EntryChange, base: Version) -> Iterator[Loss]:
         account = found["account"]
         effects = [each for each in change.after.changes if _acts_on(each, account) and each.target != found["path"]]
         if (
-            any(all(guard.is_doubtful for guard in each.who) for each in effects)
+            any(each.may_be_open for each in effects)
             and _can_be_avoided(change, grant, account)
             and not _is_asked_otherwise(change, grant)
             and _is_granted_by_its_account(found["path"], base)
@@ -92,7 +94,7 @@ def _entries_opened(change: EntryChange) -> Iterator[Loss]:
         if not (new.action is Action.WRITE and new.is_open and old.keys and new.keys):
             continue
         account = new.keys[0]
-        if old.keys[0].form != "msg.sender" or account.subjects != {account.form} or not account.is_from_arguments:
+        if old.keys[0].form != "msg.sender" or not account.is_argument:
             continue
         tests = [*after.implied, *(test for each in after.conditions for test in each.clause | each.unless)]
         is_vetted = any(account.form in test.subjects and test.subjects & {CALLER, SIGNER} for test in tests)
@@ -109,7 +111,7 @@ def _payouts_redirected(change: EntryChange) -> Iterator[Loss]:
         if old.action is new.action is Action.PAY and new.is_open and old.operands[-1:] == new.operands[-1:]:
             was, now = old.recipient, new.recipient
             is_set = CALLER not in was.subjects and any(each.startswith(("storage:", "call:")) for each in was.subjects)
-            is_picked = now.form == "msg.sender" or (now.is_from_arguments and now.subjects == {now.form})
+            is_picked = now.form == "msg.sender" or now.is_argument
             is_vetted = any(now.subjects & each.subjects for each in change.conditions.added)
             is_still_paid = any(each.recipient == was for each in change.after.changes if each.action is Action.PAY)
             if is_set and is_picked and not (is_vetted or is_still_paid or _are_equal(change.after, was, now)):

@@ -80,10 +80,12 @@ def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect
             continue
         near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
         near = [new for new in near if new.changes_state or f"storage:{step.target}" in new.subjects]
+        if not near:
+            continue
         is_payment = step.is_external and change.before.is_paid and not change.after.is_paid
         helper = _dropped_helper(change, step)
         is_left_over = step.is_external and not change.conditions.added and _is_modifier_of(head, helper)
-        if near and ((witness := _still_needed(step, change, head)) or is_payment or is_left_over):
+        if (witness := _still_needed(step, change, head)) or is_payment or is_left_over:
             did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
             spends = _spends_signature(change, step)
             if spends:

@@ -100,7 +100,7 @@ def _limits_not_passed_on(change: EntryChange) -> Iterator[Loss]:
     for old, new in change.effects.pairs:
         for was, now in zip(old.operands, new.operands, strict=False) if new.action is Action.CALL else ():
             is_void = now.number in _NO_LIMIT or now.subjects == {TIME}
-            if not (is_void and was.is_from_arguments and was.subjects == {was.form}):
+            if not (is_void and was.is_argument):
                 continue
             is_still_taken = _name(change.before, was.form).partition(".")[0] in after.identity.parameters
             is_used = any(was.form in part.subjects for part in parts)

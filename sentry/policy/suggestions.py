@@ -1,7 +1,6 @@
 """The habits that hold throughout a project, as rules."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from sentry.program.symbols import Contract, Function, Variable
 from sentry.summary.model import Standing
 from sentry.trace.deployment import Flow
 from sentry.trace.events import Event
+from sentry.trace.lookup import grouped
 
 _FEWEST_WRITERS = 2  # one function's ways are no habit
 _MOST_OF_A_KIND = 2
@@ -35,11 +35,12 @@ class _Habit(NamedTuple):
 def suggestions(flow: Flow, contracts: Sequence[Contract]) -> Iterator[tuple[Policy, int]]:
     """Each with the number of functions that keep it. Variables that are kept alike share a rule."""
     declared = [(base, v) for c in contracts for base in c.order if not base.file.is_dependency for v in base.variables]
-    alike: dict[tuple[Where, frozenset[Demand]], list[_Habit]] = defaultdict(list)
+    found = []
     for base, variable in dict.fromkeys(declared):
         heirs = list(dict.fromkeys([*[base] * base.is_deployable, *flow.program.leaves(base)]))
         if habit := _habit(flow, base, variable, heirs):
-            alike[habit.where._replace(writes=()), frozenset(habit.demands)].append(habit)
+            found.append(habit)
+    alike = grouped(((habit.where._replace(writes=()), frozenset(habit.demands)), habit) for habit in found)
     named: dict[str, tuple[Policy, int]] = {}
     for habits in alike.values():
         policy = _as_rule(habits)

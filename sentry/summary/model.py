@@ -58,6 +58,11 @@ class Expression:
     def is_from_arguments(self) -> bool:
         return any(subject[0] == "$" for subject in self.subjects)
 
+    @property
+    def is_argument(self) -> bool:
+        """One argument or one field of it, as it was given."""
+        return self.is_from_arguments and self.subjects == {self.form}
+
 
 class Comparison(NamedTuple):
     """`relation` is ==, !=, < or <=. A flag is compared with zero."""
@@ -216,6 +221,11 @@ class Effect(Compared):
     @property
     def is_open(self) -> bool:
         return not self.who
+
+    @property
+    def may_be_open(self) -> bool:
+        """Only code that could not be read may guard it."""
+        return all(guard.is_doubtful for guard in self.who)
 
     @cached_property
     def subjects(self) -> frozenset[str]:

@@ -15,7 +15,6 @@ _DIRECTION_MARK = pattern(rb"\xe2(?:\x80[\xaa\xab\xad\xae]|\x81[\xa6-\xa8])")
 _SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*\(\s*[A-Za-z_][\w$.]*+\s*,\s*\d++\s*\)")
 _MAY_SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*+(?:/|\(\s*+[A-Za-z_/])")  # in text that still has its comments
 _SHORT_TYPE = pattern(r"(?<=[(,])u?int\b")
-_YUL_RETURN = pattern(rb"\breturn\s*\(")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -59,12 +58,6 @@ def reversed_shifts(source: Source) -> Iterator[nodes.YulCall]:
             is_variable = isinstance(distance, nodes.Identifier) and not source.symbol(distance)
             if is_distance and is_variable and shift not in distances:
                 yield shift
-
-
-def halts(source: Source) -> list[nodes.YulCall]:
-    """Assembly's `return`, which ends the whole call."""
-    blocks = [each for each in source.all(nodes.Assembly) if _YUL_RETURN.search(source.code_of(each))]
-    return [call for block in blocks for call in inside(block.body, nodes.YulCall) if call.name == "return"]
 
 
 def calls_that_never_return(source: Source) -> Iterator[tuple[nodes.Call, Source, nodes.YulCall]]:
