@@ -14,10 +14,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sentry.program.project import Program
-from sentry.program.storage.layout import storage_of, transient_of
-from sentry.program.storage.shapes import Field
-from sentry.program.symbols import Contract
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract
+from sentry.solidity.storage.layout import storage_of, transient_of
+from sentry.solidity.storage.shapes import Field
 from sentry.workspace.disk import Disk
 
 ROOT = Path(__file__).parents[1]

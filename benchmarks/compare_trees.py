@@ -13,9 +13,9 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
-from sentry.solidity import nodes as n
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.syntax import nodes as n
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 UNITS = {None: 1, "wei": 1, "gwei": 10**9, "ether": 10**18}
 UNITS |= {"seconds": 1, "minutes": 60, "hours": 60 * 60, "days": 24 * 60 * 60, "weeks": 7 * 24 * 60 * 60}

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from sentry.changes.layouts.contracts import between
 from sentry.changes.layouts.fields import Types
-from sentry.program.project import Program
-from sentry.program.symbols import Contract
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract
 from sentry.workspace.disk import Disk
 
 FILES = ["Storage.sol", "Storage088.sol", "Storage089.sol", "StorageRenamedRetyped.sol", "RenamedRetyped.sol"]

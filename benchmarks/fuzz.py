@@ -21,9 +21,9 @@ from pathlib import Path
 from sentry.changes.comparison import compare_versions
 from sentry.changes.versions import Versions
 from sentry.cli.main import main as command
-from sentry.engine.detect import detect
-from sentry.policy.model import Fact
 from sentry.rules.catalogue import KINDS
+from sentry.rules.engine.detect import detect
+from sentry.rules.policy.model import Fact
 from tests.engine import Memory, program
 from tests.rules import rewrites
 

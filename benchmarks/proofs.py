@@ -7,11 +7,11 @@ import argparse
 import statistics
 from collections import Counter
 
-from sentry.engine.detect import detect
 from sentry.findings import Severity, Tier
 from sentry.proof.generators import GENERATORS
 from sentry.proof.prover import Prover
 from sentry.proof.toolchain import find_toolchain
+from sentry.rules.engine.detect import detect
 from sentry.workspace.disk import Disk
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -20,7 +20,7 @@ from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
-from sentry.program.index import ProjectIndex
+from sentry.solidity.program.index import ProjectIndex
 from sentry.workspace.disk import Disk
 from tests.support import edits
 from tests.support.project import CHECKOUT

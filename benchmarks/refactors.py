@@ -12,10 +12,10 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from sentry.audit import Request, audit, choose
-from sentry.screen.base import base_at
 from sentry.settings import Settings
 from sentry.support.git import Git
 from sentry.support.terminal import silent
+from sentry.workspace.base import base_at
 from sentry.workspace.disk import Disk
 from tests.support import refactors
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from sentry.engine.detect import detect
 from sentry.results import Report, Result
+from sentry.rules.engine.detect import detect
 from sentry.rules.names import chosen_rules
 from sentry.workspace.disk import Disk
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from sentry.changes.outlines import Difference
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
-from sentry.outlines import Difference
-from sentry.policy.model import Policy
+from sentry.rules.policy.model import Policy
 from sentry.support.records import Record
 from sentry.support.sources import Sources, UnreadableError
 

@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from sentry.policy.model import Policy
-from sentry.protocols import names
+from sentry.flow.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.rules.names import check_name
+from sentry.rules.policy.model import Policy
+from sentry.solidity.tables import names
 from sentry.support.errors import UsageError, nearest
 from sentry.support.sources import Sources
-from sentry.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.workspace.tree import find_upwards, read_text
 
 FILE_NAME = "sol-sentry.toml"
@@ -156,7 +156,7 @@ def _from_file(sources: Sources, path: str) -> dict[str, Any]:
         raise UsageError(f"{path}: version is {version!r}, and this sol-sentry reads version {VERSION}")
     values: dict[str, Any] = {}
     if "rule" in table:
-        from sentry.policy.reading import read_policies
+        from sentry.rules.policy.reading import read_policies
 
         values["rules"] = read_policies(table.pop("rule"), path)
     for written, value in table.items():

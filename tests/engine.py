@@ -1,10 +1,10 @@
 """Run the engine on files held in memory."""
 
-from sentry.engine.detect import detect
-from sentry.program.project import Program
+from sentry.flow.trace.deployment import Flow
 from sentry.rules.catalogue import KINDS
+from sentry.rules.engine.detect import detect
+from sentry.solidity.program.project import Program
 from sentry.support.sources import UnreadableError
-from sentry.trace.deployment import Flow
 
 RULES = [rule for rule, kind in KINDS.items() if kind.default_on]
 

@@ -1,7 +1,7 @@
 import multiprocessing
 import os
 
-from sentry.engine import workers
+from sentry.rules.engine import workers
 
 JOBS = [str(number) for number in range(100)]
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fit the ranking's weights to labelled sets, and write sentry/engine/weights.py.
+"""Fit the ranking's weights to labelled sets, and write sentry/rules/engine/weights.py.
 
 usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SET [SET ...]
 
@@ -14,8 +14,8 @@ from score import family_of, read_labels, site_at
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from sentry.engine import weights as stored
-from sentry.engine.detect import detect
+from sentry.rules.engine import weights as stored
+from sentry.rules.engine.detect import detect
 from sentry.rules.names import chosen_rules
 from sentry.workspace.disk import Disk
 from sentry.workspace.layout import Layout

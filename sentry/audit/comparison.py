@@ -6,18 +6,18 @@ from sentry.audit.detection import detect
 from sentry.audit.leaks import leaks_before
 from sentry.audit.request import Request
 from sentry.audit.scope import base_project, layout_for
-from sentry.engine.kept.parts import Memo
+from sentry.audit.select import Selection
+from sentry.audit.suppress.compare import compare, fixed_alerts, new_to_both
 from sentry.findings import Finding
-from sentry.program.project import Program
+from sentry.flow.trace.deployment import Flow
 from sentry.results import Report, Result
-from sentry.screen.base import Base
-from sentry.screen.compare import compare, fixed_alerts, new_to_both
-from sentry.secrets.masking import Masked
-from sentry.secrets.search import is_secret_rule
+from sentry.rules.engine.kept.parts import Memo
+from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.search import is_secret_rule
+from sentry.solidity.program.project import Program
 from sentry.support.terminal import silent
-from sentry.trace.deployment import Flow
+from sentry.workspace.base import Base
 from sentry.workspace.changes import steers_imports
-from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract, is_within
 
 _FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
@@ -41,7 +41,7 @@ def base_findings(
     tree = request.base.tree
     project = base_project(request, tree, selection)
     if head:
-        from sentry.engine.kept.reach import carried_over
+        from sentry.rules.engine.kept.reach import carried_over
 
         memo = carried_over(head, tree, project, set(filter(is_contract, request.base.changed)))
         program, kept = memo.program, memo.parts

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from sentry.audit.request import Request
-from sentry.engine.detect import Detection, Sieve, detect_in
-from sentry.engine.kept.parts import Parts
-from sentry.program.project import Program
-from sentry.trace.deployment import Flow
-from sentry.trace.thresholds import DEFAULT_THRESHOLDS
+from sentry.flow.trace.deployment import Flow
+from sentry.flow.trace.thresholds import DEFAULT_THRESHOLDS
+from sentry.rules.engine.detect import Detection, Sieve, detect_in
+from sentry.rules.engine.kept.parts import Parts
+from sentry.solidity.program.project import Program
 
 _MOST_SHARED_EVENTS = 20_000
 
@@ -33,6 +33,6 @@ def detect(
         keep(flow)
     if not (policies := [policy for policy in request.settings.rules if policy.id in rules]):
         return found
-    from sentry.policy.judging import breaches
+    from sentry.rules.policy.judging import breaches
 
     return found._replace(findings=[*found.findings, *breaches(program, targets, policies)])

@@ -5,14 +5,14 @@ from functools import partial
 
 from sentry.audit.request import Request
 from sentry.audit.scope import layout_for
+from sentry.audit.select import Selection
 from sentry.findings import Finding
-from sentry.screen.base import Base
-from sentry.secrets.masking import Masked
-from sentry.secrets.search import is_leak_place, is_searched, search
+from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.search import is_leak_place, is_searched, search
 from sentry.support.records import Record
+from sentry.workspace.base import Base
 from sentry.workspace.changes import is_unchanged
 from sentry.workspace.layout import Layout
-from sentry.workspace.select import Selection
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 

@@ -9,18 +9,18 @@ from sentry.audit.leaks import Leaks, find_leaks
 from sentry.audit.regressions import Traced, with_regressions
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
+from sentry.audit.select import Selection
+from sentry.audit.suppress.baseline import apply_baseline
+from sentry.audit.suppress.silence import screened_again, with_ignores
 from sentry.audit.undecided import with_missing_packages
 from sentry.audit.upgrades import layout_test, with_upgrades
-from sentry.engine.kept.parts import Memo
 from sentry.findings import Finding, Tier
-from sentry.program.project import Program
 from sentry.results import WEIGHT, Report, Result, Suppression
+from sentry.rules.engine.kept.parts import Memo
 from sentry.rules.names import chosen_rules
-from sentry.screen.baseline import apply_baseline
-from sentry.screen.silence import screened_again, with_ignores
-from sentry.secrets.masking import Masked, redact
-from sentry.secrets.search import is_secret_rule
-from sentry.workspace.select import Selection
+from sentry.rules.secrets.masking import Masked, redact
+from sentry.rules.secrets.search import is_secret_rule
+from sentry.solidity.program.project import Program
 
 
 def audit(request: Request) -> Report:

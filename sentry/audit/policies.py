@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from sentry.audit.request import Request
 from sentry.audit.scope import base_project
+from sentry.audit.select import Selection
 from sentry.changes.versions import Versions
-from sentry.policy.vocabulary import Vocabulary
-from sentry.program.project import Program
+from sentry.rules.policy.vocabulary import Vocabulary
 from sentry.settings import FILE_NAME
+from sentry.solidity.program.project import Program
 from sentry.support.errors import UsageError
-from sentry.workspace.select import Selection
 from sentry.workspace.tree import is_contract, join
 
 

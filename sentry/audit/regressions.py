@@ -4,16 +4,16 @@ from collections.abc import Collection
 
 from sentry.audit.request import Request
 from sentry.audit.scope import base_project
+from sentry.audit.select import Selection
+from sentry.audit.suppress.twins import told_once
+from sentry.changes.outlines import Difference, Outline
 from sentry.findings import REGRESSION, Finding, Problem
-from sentry.outlines import Difference, Outline
-from sentry.program.project import Program
+from sentry.flow.trace.deployment import Flow
 from sentry.results import Report, Result
-from sentry.screen.base import Base
-from sentry.screen.twins import told_once
-from sentry.secrets.masking import Masked, without
+from sentry.rules.secrets.masking import Masked, without
+from sentry.solidity.program.project import Program
 from sentry.support.collector import collector_paused
-from sentry.trace.deployment import Flow
-from sentry.workspace.select import Selection
+from sentry.workspace.base import Base
 from sentry.workspace.tree import is_contract
 
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
-from sentry.engine.kept.parts import Memo
-from sentry.screen.base import Base
-from sentry.screen.baseline import Entry
+from sentry.audit.select import Selection
+from sentry.audit.suppress.baseline import Entry
+from sentry.rules.engine.kept.parts import Memo
 from sentry.settings import Settings
 from sentry.support.git import Git
 from sentry.support.records import Record
 from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
+from sentry.workspace.base import Base
 from sentry.workspace.disk import Disk
-from sentry.workspace.select import Selection
 from sentry.workspace.tree import Tree
 
 if TYPE_CHECKING:

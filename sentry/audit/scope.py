@@ -3,13 +3,13 @@
 from functools import partial
 
 from sentry.audit.request import Request
-from sentry.program.index import ProjectIndex
-from sentry.screen.base import Base
-from sentry.secrets.search import is_leak_place
+from sentry.audit.select import Selection, select
+from sentry.rules.secrets.search import is_leak_place
+from sentry.solidity.program.index import ProjectIndex
 from sentry.support.terminal import Warn, silent
+from sentry.workspace.base import Base
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import Layout
-from sentry.workspace.select import Selection, select
 from sentry.workspace.tree import Tree, is_contract
 
 

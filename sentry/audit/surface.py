@@ -4,16 +4,16 @@ from sentry.audit.regressions import compared, masked_outline
 from sentry.audit.request import Request
 from sentry.audit.scope import choose, scope
 from sentry.changes.comparison import is_deployed
-from sentry.engine.workers import spread
+from sentry.changes.outlines import Difference, Outline
+from sentry.changes.outlining import outline
+from sentry.facts.summary.build import summarise
 from sentry.findings import Problem
-from sentry.outlines import Difference, Outline
-from sentry.program.project import Program
-from sentry.secrets.masking import Masked
-from sentry.solidity.limits import allow_deep_trees
-from sentry.summary.build import summarise
-from sentry.summary.outline import outline
+from sentry.flow.trace.deployment import Flow
+from sentry.rules.engine.workers import spread
+from sentry.rules.secrets.masking import Masked
+from sentry.solidity.program.project import Program
 from sentry.support.collector import collector_paused
-from sentry.trace.deployment import Flow
+from sentry.support.limits import allow_deep_trees
 
 _FILES_FOR_A_WORKER = 7
 _MOST_KEPT_EVENTS = 100_000

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath, splitext
 
 from sentry.findings import Finding
-from sentry.program.graphs import closure
-from sentry.program.project import Program
 from sentry.results import Report
+from sentry.solidity.program.graphs import closure
+from sentry.solidity.program.project import Program
 from sentry.support.lazy import pattern
 
 _PACKAGE = pattern(r"(?:(?:\.\.?/)*(?:lib|node_modules|dependencies)/)?((?:@[^/]+/)?[^/.][^/]*)/")

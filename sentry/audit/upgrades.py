@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from sentry.audit.request import Request
 from sentry.audit.scope import base_project
+from sentry.audit.select import Selection
 from sentry.changes.layouts.edits import declares_otherwise, marked
-from sentry.engine.detect import Sieve
 from sentry.findings import Finding, Problem
-from sentry.program.project import Program
 from sentry.results import Report, Result
 from sentry.rules.catalogue import KINDS
-from sentry.screen.base import Base, base_at
-from sentry.secrets.masking import Masked
+from sentry.rules.engine.detect import Sieve
+from sentry.rules.secrets.masking import Masked
 from sentry.settings import FILE_NAME
+from sentry.solidity.program.project import Program
 from sentry.support.git import Git, GitError
-from sentry.workspace.select import Selection
+from sentry.workspace.base import Base, base_at
 from sentry.workspace.tree import Tree, is_contract, join
 
 if TYPE_CHECKING:
@@ -151,6 +151,6 @@ class _Stage:
 
 def _version(tree: Tree, program: Program) -> "Version":
     from sentry.changes.layouts.findings import Version
-    from sentry.program.storage.proxies import Proxies
+    from sentry.solidity.storage.proxies import Proxies
 
     return Version(program, Proxies(program, [path for path in tree.files if path.endswith(".s.sol")]))

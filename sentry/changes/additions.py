@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss, deed, weightiest
-from sentry.program.symbols import Function
-from sentry.summary.habits import Practice, habits, writers_of
-from sentry.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
+from sentry.facts.summary.habits import Practice, habits, writers_of
+from sentry.facts.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
+from sentry.solidity.program.symbols import Function
 
 _NO_BARRIER = (Purpose.LOCK, Purpose.RESULT)
 

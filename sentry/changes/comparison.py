@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from sentry.changes.alerts import as_findings
 from sentry.changes.entries import ContractChange
+from sentry.changes.outlines import Difference
 from sentry.changes.regressions import Regression, in_construction, in_entry, in_function
 from sentry.changes.surface import difference
 from sentry.changes.versions import Versions
-from sentry.engine.workers import spread
+from sentry.facts.summary.sites import routine_of
 from sentry.findings import Finding, Problem
-from sentry.outlines import Difference
-from sentry.program.symbols import Contract
-from sentry.solidity.limits import allow_deep_trees
-from sentry.summary.sites import routine_of
+from sentry.rules.engine.workers import spread
+from sentry.solidity.program.symbols import Contract
 from sentry.support.collector import collector_paused
+from sentry.support.limits import allow_deep_trees
 from sentry.support.records import Record
 
 _FILES_FOR_A_WORKER = 7

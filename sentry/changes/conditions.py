@@ -7,9 +7,8 @@ from itertools import product
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange, Matched
 from sentry.changes.words import names_in
-from sentry.findings import Severity
-from sentry.summary.clauses import implies, reverses
-from sentry.summary.model import (
+from sentry.facts.summary.clauses import implies, reverses
+from sentry.facts.summary.model import (
     CALLER,
     REVERT,
     Action,
@@ -21,6 +20,7 @@ from sentry.summary.model import (
     Standing,
     Summary,
 )
+from sentry.findings import Severity
 
 _KINDS = {
     Purpose.PAUSE: "pause_lost",

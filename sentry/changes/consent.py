@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
-from sentry.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
+from sentry.facts.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
 from sentry.support.lazy import pattern
 
 # What an account has granted to the caller, as in `allowance[owner][msg.sender]`.

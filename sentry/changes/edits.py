@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
 from sentry.changes.versions import Versions
+from sentry.facts.summary.model import Link, Routine, Site
 from sentry.findings import Location, Quote
-from sentry.summary.model import Link, Routine, Site
+from sentry.flow.trace.deployment import Flow
 from sentry.support.records import Record
-from sentry.trace.deployment import Flow
 
 _MOST_QUOTED_LINES = 4
 

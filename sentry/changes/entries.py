@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from sentry.changes.versions import Versions
 from sentry.changes.words import likeness, tokens
-from sentry.program.symbols import Contract, Function
-from sentry.summary.build import summarise
-from sentry.summary.expressions import Naming
-from sentry.summary.model import Action, Routine, Summary
-from sentry.summary.sites import span
+from sentry.facts.summary.build import summarise
+from sentry.facts.summary.expressions import Naming
+from sentry.facts.summary.model import Action, Routine, Summary
+from sentry.facts.summary.sites import span
+from sentry.flow.trace.deployment import Deployment
+from sentry.solidity.program.symbols import Contract, Function
 from sentry.support.lazy import cached_property
-from sentry.trace.deployment import Deployment
 
 Pair = tuple[Summary | None, Summary | None]  # before and after; None where it does not exist
 _LEAST_LIKENESS = 0.7

@@ -2,8 +2,8 @@
 
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
+from sentry.facts.summary.model import CALLVALUE, Action, Condition, Effect, Purpose, Site, Summary
 from sentry.findings import Severity
-from sentry.summary.model import CALLVALUE, Action, Condition, Effect, Purpose, Site, Summary
 
 
 def weighed(loss: Loss, change: EntryChange) -> Loss:

@@ -1,7 +1,7 @@
 """What a comparison of two versions says."""
 
+from sentry.facts.summary.model import Action, Effect, Site, Summary
 from sentry.findings import Severity
-from sentry.summary.model import Action, Effect, Site, Summary
 from sentry.support.records import Record
 
 _WEIGHT = {Action.PAY: 0, Action.WRITE: 1, Action.CALL: 1, Action.UNREAD: 2, Action.RETURN: 3, Action.EMIT: 4}

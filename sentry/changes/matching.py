@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
 from sentry.changes.versions import Versions
-from sentry.summary.model import Condition, Effect, Rounding, Routine, Site, Summary
+from sentry.facts.summary.model import Condition, Effect, Rounding, Routine, Site, Summary
+from sentry.flow.trace.lookup import grouped
 from sentry.support.lazy import cached_property
-from sentry.trace.lookup import grouped
 
 T = TypeVar("T")
 

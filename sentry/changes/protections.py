@@ -6,9 +6,9 @@ from itertools import combinations
 from sentry.changes.entries import ContractChange, Version
 from sentry.changes.losses import Loss, deed, main_effect
 from sentry.changes.matching import EntryChange
+from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Routine, Summary
 from sentry.findings import Severity
-from sentry.protocols import unread
-from sentry.summary.model import Action, Condition, Effect, Purpose, Routine, Summary
+from sentry.solidity.tables import unread
 
 
 def never_succeeds(change: EntryChange, contract: ContractChange) -> Loss | None:

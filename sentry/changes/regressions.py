@@ -15,10 +15,10 @@ from sentry.changes.protections import implementation_left_open, never_succeeds,
 from sentry.changes.steps import rounding_losses, step_losses
 from sentry.changes.versions import Versions
 from sentry.changes.weakenings import weakening_losses
-from sentry.program.symbols import Function
-from sentry.summary.build import summarise
-from sentry.summary.model import Action, Identity, Summary
-from sentry.summary.sites import routine_of
+from sentry.facts.summary.build import summarise
+from sentry.facts.summary.model import Action, Identity, Summary
+from sentry.facts.summary.sites import routine_of
+from sentry.solidity.program.symbols import Function
 from sentry.support.records import Record
 
 # A new heir is meant to differ from its base, though not by dropping these.

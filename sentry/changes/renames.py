@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from sentry.changes.words import tokens_of
-from sentry.program.symbols import Contract, File, Scope
+from sentry.solidity.program.symbols import Contract, File, Scope
 
 _ALIKE = 0.6  # the share of its tokens that renamed code keeps
 Declared = tuple[str, object]  # a name, and what a rename leaves as it was

@@ -8,8 +8,8 @@ from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, weightiest
 from sentry.changes.matching import EntryChange, Matched
 from sentry.changes.words import likeness, tokens
+from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Rounding, Site, overlap
 from sentry.findings import Severity
-from sentry.summary.model import Action, Condition, Effect, Purpose, Rounding, Site, overlap
 
 _LEAST_LIKENESS = 0.35
 _MOST_REORDERED = 200  # effects, past which pairs of them are not compared

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from sentry.changes.access import access_losses
 from sentry.changes.entries import ContractChange
 from sentry.changes.matching import EntryChange, Matched
-from sentry.outlines import Difference
-from sentry.summary.model import Purpose, Summary
-from sentry.summary.outline import outline
+from sentry.changes.outlines import Difference
+from sentry.changes.outlining import outline
+from sentry.facts.summary.model import Purpose, Summary
 
 _SHOWN_ELSEWHERE = (Purpose.GUARD, Purpose.LOCK, Purpose.ONCE, Purpose.PAUSE)
 

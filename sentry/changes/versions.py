@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sentry.changes.renames import paired_contracts, renames
 from sentry.changes.words import tokens, tokens_of
-from sentry.program.graphs import closure
-from sentry.program.project import Program
-from sentry.program.symbols import Contract, File, Function, Scope
-from sentry.summary.expressions import Naming
-from sentry.summary.model import Routine
+from sentry.facts.summary.expressions import Naming
+from sentry.facts.summary.model import Routine
+from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.deployment import Flow
+from sentry.flow.trace.lookup import grouped
+from sentry.solidity.program.graphs import closure
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract, File, Function, Scope
 from sentry.support.lazy import cached_property
-from sentry.trace.answers import remembered
-from sentry.trace.deployment import Flow
-from sentry.trace.lookup import grouped
 
 
 class Versions:

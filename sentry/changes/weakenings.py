@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.changes.losses import Loss, weightiest
 from sentry.changes.matching import EntryChange
-from sentry.summary.model import CALLER, TIME, Action, Comparison, Condition, Effect, Purpose, Summary
+from sentry.facts.summary.model import CALLER, TIME, Action, Comparison, Condition, Effect, Purpose, Summary
 
 _JUDGED_APART = (Purpose.LOCK, Purpose.ONCE, Purpose.GUARD, Purpose.RESULT)
 _NO_LIMIT = (0, 2**256 - 1)

@@ -3,10 +3,10 @@
 import re
 from difflib import SequenceMatcher
 
-from sentry.program.symbols import File
-from sentry.solidity import nodes
-from sentry.solidity.text import COMMENT, STRING
+from sentry.solidity.program.symbols import File
+from sentry.solidity.syntax import nodes
 from sentry.support.lazy import pattern
+from sentry.support.text import COMMENT, STRING
 
 _TOKEN = pattern(rf"{COMMENT}|({STRING}|[\w$]+|\S)", re.S)
 

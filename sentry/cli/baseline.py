@@ -4,10 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from sentry.audit import Request, audit
+from sentry.audit.suppress.baseline import DEFAULT_REASON, FILE_NAME, entry_for, read_baseline, render_baseline
 from sentry.cli.options import add_selection_options
 from sentry.cli.progress import progress_bar
 from sentry.cli.request import print_problems, settings_for
-from sentry.screen.baseline import DEFAULT_REASON, FILE_NAME, entry_for, read_baseline, render_baseline
 from sentry.settings import FILE_NAME as SETTINGS_FILE
 from sentry.support.output import locked, write_file
 from sentry.support.terminal import plural, printable, warn

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from sentry.findings import POLICY
-from sentry.policy.wording import policy_text
 from sentry.rules.names import check_name
+from sentry.rules.policy.wording import policy_text
 from sentry.rules.skills import skill_of
 from sentry.settings import load_settings
 from sentry.workspace.locate import locate

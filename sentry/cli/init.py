@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from sentry import settings
-from sentry.onboarding import templates
-from sentry.onboarding.origin import REPOSITORY, own_repository
+from sentry.cli.onboarding import templates
+from sentry.cli.onboarding.origin import REPOSITORY, own_repository
 from sentry.support.errors import UsageError
 from sentry.support.git import GitError
 from sentry.support.output import write_file

@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if find_spec("pygls") is None:
         raise UsageError(missing_extra("the language server", "lsp"))
-    from sentry.editor.server import serve
+    from sentry.servers.editor.server import serve
 
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # unwinding would wait for the thread that reads standard input
     serve()

@@ -23,7 +23,7 @@ def run(args: Namespace) -> int:
         raise UsageError(f"{args.folder}: no such folder")
     if find_spec("mcp") is None:
         raise UsageError(missing_extra("the server", "mcp"))
-    from sentry.agent.server import serve
+    from sentry.servers.agent.server import serve
 
     compilers = [os.path.abspath(path) for path in args.solc]
     os.chdir(args.folder)

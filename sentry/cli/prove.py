@@ -25,7 +25,7 @@ from sentry.reports import render
 from sentry.results import Report, Result
 from sentry.review.budget import Budget
 from sentry.review.plan import limits_of
-from sentry.secrets.search import is_secret_rule
+from sentry.rules.secrets.search import is_secret_rule
 from sentry.settings import FailOn, Format, Settings
 from sentry.support.errors import UsageError
 from sentry.support.extras import missing_extra

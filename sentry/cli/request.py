@@ -7,14 +7,14 @@ import sys
 from typing import TYPE_CHECKING
 
 from sentry.audit import Request
+from sentry.audit.suppress.baseline import find_baseline
 from sentry.reports.wording import problem_line, unused_text
 from sentry.results import Report
-from sentry.screen.base import base_at
-from sentry.screen.baseline import find_baseline
 from sentry.settings import KEYS, Settings, load_settings
 from sentry.support.errors import UsageError
 from sentry.support.git import Git
 from sentry.support.terminal import printable, warn
+from sentry.workspace.base import base_at
 from sentry.workspace.locate import Workspace
 
 if TYPE_CHECKING:

@@ -7,17 +7,17 @@ from sentry.audit.policies import with_resolved_policies
 from sentry.cli.options import add_path_options
 from sentry.cli.request import print_problems, settings_for
 from sentry.findings import Problem
-from sentry.policy.judging import breach_text, deployed_with, rulings
-from sentry.policy.model import Policy
-from sentry.policy.suggestions import suggestions
-from sentry.policy.wording import as_toml
-from sentry.program.project import Program
-from sentry.program.symbols import Contract
+from sentry.flow.trace.deployment import Flow
 from sentry.results import Report
+from sentry.rules.policy.judging import breach_text, deployed_with, rulings
+from sentry.rules.policy.model import Policy
+from sentry.rules.policy.suggestions import suggestions
+from sentry.rules.policy.wording import as_toml
 from sentry.settings import FILE_NAME
-from sentry.solidity.limits import allow_deep_trees
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract
+from sentry.support.limits import allow_deep_trees
 from sentry.support.terminal import plural, printable, warn
-from sentry.trace.deployment import Flow
 from sentry.workspace.locate import locate
 
 

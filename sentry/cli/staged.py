@@ -3,8 +3,8 @@
 import os
 
 from sentry.audit import Request
-from sentry.screen.base import Base, base_at
 from sentry.support.git import Git, NoMergeBaseError
+from sentry.workspace.base import Base, base_at
 from sentry.workspace.changes import extending
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import Workspace

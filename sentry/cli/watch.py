@@ -6,17 +6,17 @@ import time
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from sentry.audit import Request, with_choices_folded, with_lead_limit
+from sentry.audit.suppress.baseline import find_baseline
 from sentry.cli.options import add_selection_options
 from sentry.cli.request import print_problems, settings_for
 from sentry.reports import render
 from sentry.reports.json_report import render_json
 from sentry.reports.wording import problem_line
 from sentry.results import Report
-from sentry.screen.baseline import find_baseline
+from sentry.servers.watch.events import saves
+from sentry.servers.watch.session import Session, Update
 from sentry.support.errors import UsageError
 from sentry.support.terminal import printable, wants_colour, warn
-from sentry.watch.events import saves
-from sentry.watch.session import Session, Update
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import locate
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sentry.engine.detect import detect
 from sentry.evaluation.ledger import Run, Setup
 from sentry.evaluation.protocol import CONDITIONS, FIRST_SEED, GENERATOR, TASKS, TEMPERATURE, TOP_P, Task
 from sentry.evaluation.subject import alone
@@ -17,6 +16,7 @@ from sentry.proof.toolchain import Toolchain
 from sentry.review.budget import Budget
 from sentry.review.messages import Sampling
 from sentry.review.model import Model
+from sentry.rules.engine.detect import detect
 from sentry.support.errors import UsageError
 
 

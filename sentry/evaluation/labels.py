@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from sentry.evaluation.parts import contract, parts
 from sentry.evaluation.subject import Subject, alone
-from sentry.program.project import Program
 from sentry.rules.names import check_name
+from sentry.solidity.program.project import Program
 from sentry.support.errors import UsageError
 from sentry.support.sources import UnreadableError
 from sentry.workspace.disk import Disk

@@ -15,7 +15,7 @@ from sentry.review.messages import CallError, one_line
 from sentry.review.model import Model
 from sentry.review.plan import limits_of
 from sentry.rules.names import chosen_rules
-from sentry.secrets.search import is_secret_rule
+from sentry.rules.secrets.search import is_secret_rule
 from sentry.settings import Settings
 
 

@@ -9,8 +9,8 @@ from sentry.review.budget import Budget
 from sentry.review.client import Client
 from sentry.review.forms import Form, Question
 from sentry.review.messages import Sampling
-from sentry.secrets.masking import Masked
-from sentry.solidity.text import Text
+from sentry.rules.secrets.masking import Masked
+from sentry.support.text import Text
 
 
 class Answer(BaseModel):

@@ -8,9 +8,9 @@ from sentry.github.commits import Commits
 from sentry.github.endpoint import ApiError
 from sentry.github.event import Event, as_commit
 from sentry.github.runner import Runner
-from sentry.screen.base import Base, base_at
 from sentry.support.errors import UsageError
 from sentry.support.git import Git, GitError
+from sentry.workspace.base import Base, base_at
 from sentry.workspace.disk import Disk
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree

@@ -5,8 +5,8 @@ from functools import cache
 
 from sentry.findings import Location, Site
 from sentry.results import Report, Result
-from sentry.solidity.text import Text
 from sentry.support.sources import Sources, UnreadableError
+from sentry.support.text import Text
 
 
 def with_lines_of(head: Sources, report: Report) -> Report:

@@ -4,10 +4,10 @@ import posixpath
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sentry.audit.suppress import baseline
 from sentry.github.change import Change
 from sentry.github.inputs import Inputs
 from sentry.github.runner import Runner
-from sentry.screen import baseline
 from sentry.settings import FILE_NAME, Settings, load_settings
 from sentry.support.errors import UsageError
 from sentry.support.sources import Sources, UnreadableError

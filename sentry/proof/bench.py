@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from types import TracebackType
 
-from sentry.program.project import Program
 from sentry.proof.compiler import Artifact, Compiled, compile_file
 from sentry.proof.errors import CompileError, UnprovenError
 from sentry.proof.forge import Forge, Outcome
 from sentry.proof.revision import Revision, build_of, profile_for
 from sentry.proof.sandbox import scratch
 from sentry.proof.toolchain import Toolchain
-from sentry.secrets.masking import Masked, without
+from sentry.rules.secrets.masking import Masked, without
+from sentry.solidity.program.project import Program
 from sentry.support.sources import Sources
 
 Files = Mapping[str, bytes]  # what differs from the original, by path

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sentry.analysis.initializers import runs_once
+from sentry.facts.initializers import runs_once
 from sentry.findings import Finding, Subject
-from sentry.program.symbols import Contract, Function
+from sentry.flow.trace.deployment import Deployment, Flow
+from sentry.flow.trace.trace import Trace
 from sentry.proof.errors import UnprovenError
-from sentry.trace.deployment import Deployment, Flow
-from sentry.trace.trace import Trace
+from sentry.solidity.program.symbols import Contract, Function
 
 
 @dataclass(frozen=True)

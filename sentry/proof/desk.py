@@ -13,8 +13,8 @@ from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import Gate, Verdict
 from sentry.proof.revision import build_of
 from sentry.results import Edit, Patch
-from sentry.secrets.masking import Masked
-from sentry.solidity.text import Text
+from sentry.rules.secrets.masking import Masked
+from sentry.support.text import Text
 
 _MOST_LINES, _MOST_MATCHES = 300, 40
 _LONGEST_TEST = 100_000

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from sentry.proof.errors import UnprovenError
 from sentry.results import Edit
-from sentry.secrets.masking import Masked, without
-from sentry.solidity.text import Text
+from sentry.rules.secrets.masking import Masked, without
 from sentry.support.sources import Sources
+from sentry.support.text import Text
 
 
 def edited(sources: Sources, edits: Iterable[Edit]) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
 from sentry.findings import Finding
-from sentry.program.project import Program
+from sentry.flow.trace.deployment import Flow
 from sentry.proof.bench import Bench, Builds
 from sentry.proof.case import Case, case_of
 from sentry.proof.edits import diff, edited
@@ -16,9 +16,9 @@ from sentry.proof.generators.script import Attempt
 from sentry.proof.revision import Revision
 from sentry.proof.toolchain import Toolchain
 from sentry.results import Patch, Proof, digest_of
-from sentry.solidity.limits import allow_deep_trees
+from sentry.solidity.program.project import Program
+from sentry.support.limits import allow_deep_trees
 from sentry.support.sources import Sources
-from sentry.trace.deployment import Flow
 
 Helper = Callable[[Case, Bench, Proof], Proof]  # is given the generators' failure
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sentry.program.foundry import InvalidConfigError, foundry_profile
-from sentry.program.imports import KNOWN_PREFIX
-from sentry.program.project import Program
 from sentry.proof.errors import CompileError
 from sentry.proof.toolchain import Version, version_in
+from sentry.solidity.program.imports import KNOWN_PREFIX
+from sentry.solidity.program.project import Program
 from sentry.support.sources import Sources
 from sentry.workspace.disk import Disk
+from sentry.workspace.foundry import InvalidConfigError, foundry_profile
 
 
 class Revision:

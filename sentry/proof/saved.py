@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from sentry.engine.locate import subject
 from sentry.findings import Finding, Location, Severity, Site, Step, Subject, Tier
-from sentry.program.project import Program
 from sentry.results import Proof, Report, Result, digest_of
+from sentry.rules.engine.locate import subject
+from sentry.solidity.program.project import Program
 from sentry.support.errors import UsageError
 
 _LARGEST = 200 * 2**20

@@ -7,10 +7,10 @@ from unicodedata import combining, east_asian_width
 
 from sentry.findings import Location, Quote
 from sentry.results import Report, Result
-from sentry.secrets.masking import Masked
-from sentry.solidity.text import Text
+from sentry.rules.secrets.masking import Masked
 from sentry.support.sources import UnreadableError
 from sentry.support.terminal import Paint, printable, unpainted
+from sentry.support.text import Text
 
 _MAX_WIDTH = 160
 _MAX_MARKS = 12

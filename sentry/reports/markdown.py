@@ -7,8 +7,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sentry import __version__
+from sentry.changes.outlines import Difference
 from sentry.findings import Finding, Severity
-from sentry.outlines import Difference
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose, sentence, table
 from sentry.reports.surface import DIFFERENCE_HEADING, difference_row

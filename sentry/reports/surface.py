@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from sentry.outlines import Difference, Outline
+from sentry.changes.outlines import Difference, Outline
 from sentry.reports.markup import prose
 from sentry.support.terminal import plural, printable
 

@@ -16,7 +16,7 @@ from sentry.reports.wording import (
     with_twins,
 )
 from sentry.results import Report, Result, Unreviewed
-from sentry.secrets.search import is_secret_rule
+from sentry.rules.secrets.search import is_secret_rule
 from sentry.support.terminal import Paint, plural, printable, unpainted
 
 _STYLES = {"high": "1;31", "medium": "1;33", "low": "1;36", "lead": "1;35", "frame": "34", "fix": "1;32", "bold": "1"}

@@ -26,7 +26,7 @@ from sentry.review.budget import LONGEST_CALL, Budget, Grant, estimate_tokens
 from sentry.review.messages import CallError, Prompt, Reply, Sampling, one_line
 from sentry.review.model import DEFAULT_MAX_TOKENS, Model
 from sentry.review.providers import PROVIDERS
-from sentry.secrets.masking import redact
+from sentry.rules.secrets.masking import redact
 
 # What a server may call a parameter that it refuses, and what the user can do about it.
 _REMEDIES = {

@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Callable
 
-from sentry.solidity.limits import MAX_BYTES
-from sentry.solidity.text import Text
 from sentry.support.extras import missing_extra
 from sentry.support.git import Git, GitError, find_root
+from sentry.support.limits import MAX_BYTES
 from sentry.support.sources import UnreadableError
+from sentry.support.text import Text
 
 
 def read_env_file(folder: str, wanted: str, warn: Callable[[str], None]) -> dict[str, str]:

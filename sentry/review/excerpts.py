@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from sentry.program.project import Program
-from sentry.solidity.text import COMMENT_OR_STRING
+from sentry.solidity.program.project import Program
+from sentry.support.text import COMMENT_OR_STRING
 
 _LONGEST_LINE = 240
 _LONGEST_WORD = 140  # in a string; an address or a hash fits

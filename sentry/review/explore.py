@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sentry.engine import fingerprints, locate
 from sentry.findings import Finding, Site, Step, Tier
+from sentry.flow.trace.deployment import Flow
+from sentry.flow.trace.events import Frame
 from sentry.results import Result, Unreviewed, Verdict
 from sentry.review.excerpts import Excerpts
 from sentry.review.forms import Form, Question
@@ -17,8 +18,7 @@ from sentry.review.session import Job, Session, UnansweredError
 from sentry.review.tools import MANUAL, ToolName, Tools, ToolSite
 from sentry.review.triage import Confidence
 from sentry.rules.catalogue import KINDS
-from sentry.trace.deployment import Flow
-from sentry.trace.events import Frame
+from sentry.rules.engine import fingerprints, locate
 
 _TOOLS_PER_TURN = 6
 

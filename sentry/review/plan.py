@@ -12,10 +12,10 @@ from sentry.review.outcome import TRANSCRIPT_VERSION, Options
 from sentry.review.reading.brief import team_notes
 from sentry.review.run import in_order, review
 from sentry.review.store import usable_folder
-from sentry.screen.base import Base
 from sentry.settings import Settings
 from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
+from sentry.workspace.base import Base
 from sentry.workspace.disk import Disk
 
 

@@ -15,11 +15,11 @@ from sentry.review.messages import one_line
 from sentry.review.model import Model
 from sentry.review.outcome import PROMOTING_CONFIDENCE, Options, ReviewOutcome, Topic, key_of
 from sentry.rules.logic import CLASS as LOGIC
+from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.search import is_secret_rule
 from sentry.rules.skills import skill_of
-from sentry.screen.base import Base
-from sentry.secrets.masking import Masked
-from sentry.secrets.search import is_secret_rule
 from sentry.support.extras import missing_extra
+from sentry.workspace.base import Base
 
 # A tier's half of the ranks is cut into bands: ruled out, not judged, then one for each confidence.
 _BAND = 50 / 7
@@ -105,14 +105,14 @@ def _consult(
     base: Base | None,
 ) -> None:
     # Imported here because dspy takes most of a second to load.
-    from sentry.program.project import Program
+    from sentry.flow.trace.deployment import Flow
     from sentry.review.client import Client
     from sentry.review.context.facts import Facts
     from sentry.review.context.graph import Graph
     from sentry.review.excerpts import Excerpts
     from sentry.review.session import Session
     from sentry.review.triage import Triage
-    from sentry.trace.deployment import Flow
+    from sentry.solidity.program.project import Program
 
     session = Session(Client(model), options, outcome)
     excerpts = Excerpts(Program(Masked(report.sources, fill="0"), project_files))

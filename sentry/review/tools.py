@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from sentry.engine import locate
+from sentry.facts.summary.clauses import clauses_of
+from sentry.facts.summary.expressions import Expressions, Naming
 from sentry.findings import Location
-from sentry.program.symbols import File, Function
+from sentry.flow.trace.deployment import Flow
+from sentry.flow.trace.events import Call, Check, Event, Loop, Opaque, Read, Write
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import Value
 from sentry.review.excerpts import Excerpts, bare_code
-from sentry.solidity import nodes
-from sentry.summary.clauses import clauses_of
-from sentry.summary.expressions import Expressions, Naming
+from sentry.rules.engine import locate
+from sentry.solidity.program.symbols import File, Function
+from sentry.solidity.syntax import nodes
 from sentry.support.errors import UsageError
-from sentry.trace.deployment import Flow
-from sentry.trace.events import Call, Check, Event, Loop, Opaque, Read, Write
-from sentry.trace.trace import Trace
-from sentry.trace.values import Value
 
 ToolName = Literal[
     "outline",

@@ -8,8 +8,6 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from sentry.findings import Finding, Location
-from sentry.program.imports import KNOWN_PREFIX
-from sentry.program.symbols import Function
 from sentry.results import Unreviewed, Verdict
 from sentry.review.candidates import cited_steps, describe
 from sentry.review.context.facts import Facts
@@ -23,6 +21,8 @@ from sentry.review.messages import Prompt, one_line
 from sentry.review.outcome import Topic, key_of
 from sentry.review.packing import call_size, packed
 from sentry.review.session import Job, Session, UnansweredError
+from sentry.solidity.program.imports import KNOWN_PREFIX
+from sentry.solidity.program.symbols import Function
 
 Confidence = Annotated[int, Field(ge=1, le=5)]
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sentry.analysis.source.function import Source
+from sentry.facts.source.function import Source
 from sentry.findings import Severity, Tier
-from sentry.solidity.nodes import Node
+from sentry.flow.trace.events import Event, Frame
+from sentry.flow.trace.trace import Trace
+from sentry.solidity.syntax.nodes import Node
 from sentry.support.records import Record
-from sentry.trace.events import Event, Frame
-from sentry.trace.trace import Trace
 
 
 class Claim(NamedTuple):

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
-from sentry.analysis.initializers import runs_once
-from sentry.analysis.origins import users_choose
+from sentry.facts.guards import is_open
+from sentry.facts.initializers import runs_once
+from sentry.facts.origins import users_choose
 from sentry.findings import Severity
-from sentry.program.symbols import Contract, Variable
+from sentry.flow.trace.answers import remembered, remembered_by
+from sentry.flow.trace.deployment import Deployment
+from sentry.flow.trace.events import Call, Event
+from sentry.flow.trace.places import loaded_from
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ARGUMENT, CALLVALUE, CARRIED
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_contract, kind
 from sentry.rules.exposures import unless_protected
-from sentry.trace.answers import remembered, remembered_by
-from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Event
-from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, CALLVALUE, CARRIED
+from sentry.solidity.program.symbols import Contract, Variable
 
 
 @kind(

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from sentry.analysis.guards import (
+from sentry.facts.funds import diversions, giveaways, is_anothers_due, redirections, unowned_claims
+from sentry.facts.guards import (
     CALLER,
     Access,
     access,
@@ -13,13 +14,11 @@ from sentry.analysis.guards import (
     leaves_guard_to_dispatcher,
     partly_guarded,
 )
-from sentry.analysis.initializers import in_setup, runs_once
-from sentry.analysis.origins import inputs_of, is_input, payments_in
-from sentry.findings import UNREAD, Severity
-from sentry.protocols.funds import diversions, giveaways, is_anothers_due, redirections, unowned_claims
-from sentry.protocols.impacts import Impact, impact_of
-from sentry.protocols.ledgers import granted_allowances, handouts
-from sentry.protocols.privileges import (
+from sentry.facts.impacts import Impact, impact_of
+from sentry.facts.initializers import in_setup, runs_once
+from sentry.facts.ledgers import granted_allowances, handouts
+from sentry.facts.origins import inputs_of, is_input, payments_in
+from sentry.facts.privileges import (
     borrowed_privileges,
     dictated_calls,
     dictated_writes,
@@ -28,14 +27,15 @@ from sentry.protocols.privileges import (
     sign_of_own_record,
     sign_of_privilege,
 )
-from sentry.protocols.stakes import is_kept, is_mint
-from sentry.protocols.tokens import Token, token_of, transfers
+from sentry.facts.stakes import is_kept, is_mint
+from sentry.facts.tokens import Token, token_of, transfers
+from sentry.findings import UNREAD, Severity
+from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.events import Call, Event, Write
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ARGUMENT, CHAIN, STORAGE, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt
-from sentry.trace.answers import remembered
-from sentry.trace.events import Call, Event, Write
-from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, CHAIN, STORAGE, TIME
 
 _UNCHECKED = "no check on the caller comes with this"
 _SIGNS = {

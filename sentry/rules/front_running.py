@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import facts
-from sentry.analysis.guards import Access, access, is_open
-from sentry.analysis.initializers import demanded_unset, has_initializer_modifier, runs_once
-from sentry.analysis.origins import guarding_places, is_input
-from sentry.analysis.storage_sharing import sets_up_no_storage
+from sentry.facts.bounds import facts
+from sentry.facts.guards import Access, access, is_open
+from sentry.facts.initializers import demanded_unset, has_initializer_modifier, runs_once
+from sentry.facts.origins import guarding_places, is_input
+from sentry.facts.storage_sharing import sets_up_no_storage
+from sentry.facts.tokens import transfers
 from sentry.findings import Severity, Tier
-from sentry.protocols.tokens import transfers
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.uses import calls_named, has_effects_after
+from sentry.flow.trace.values import ARGUMENT, SENDER, SIGNED
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_project, kind, signals
-from sentry.trace.trace import Trace
-from sentry.trace.uses import calls_named, has_effects_after
-from sentry.trace.values import ARGUMENT, SENDER, SIGNED
 
 
 @kind(

@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified, largest
-from sentry.analysis.guards import Access, access, is_open
-from sentry.analysis.origins import is_input
-from sentry.analysis.ranges import stays_in_range
-from sentry.analysis.upkeep.totals import trails
+from sentry.facts import scales
+from sentry.facts.assumptions import takes_any_token
+from sentry.facts.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified, largest
+from sentry.facts.guards import Access, access, is_open
+from sentry.facts.origins import is_input
+from sentry.facts.ranges import stays_in_range
+from sentry.facts.siblings.totals import trails
+from sentry.facts.tokens import Token, paid_out, token_of, transfers
 from sentry.findings import Severity, Tier
-from sentry.protocols import names, scales
-from sentry.protocols.assumptions import takes_any_token
-from sentry.protocols.tokens import Token, paid_out, token_of, transfers
+from sentry.flow.trace.answers import remembered, remembered_by
+from sentry.flow.trace.contents import holds, parts_of
+from sentry.flow.trace.events import Call, Compute, Event
+from sentry.flow.trace.lookup import grouped
+from sentry.flow.trace.places import loaded_from
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.uses import arguments_behind
+from sentry.flow.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_project, kind, signals
-from sentry.solidity import nodes
-from sentry.trace.answers import remembered, remembered_by
-from sentry.trace.contents import holds, parts_of
-from sentry.trace.events import Call, Compute, Event
-from sentry.trace.lookup import grouped
-from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.uses import arguments_behind
-from sentry.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
+from sentry.solidity.syntax import nodes
+from sentry.solidity.tables import names
 
 _ETHER_BITS = 96  # all the Ether there is takes 87
 _ROOM = 20  # bits above one whole unit: a type with fewer cannot hold a million

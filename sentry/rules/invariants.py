@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.growth import has_provable_bound
-from sentry.analysis.guards import guards
+from sentry.facts.growth import has_provable_bound
+from sentry.facts.guards import guards
 from sentry.findings import Severity
+from sentry.flow.trace.events import Event
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.uses import first_to_use
+from sentry.flow.trace.values import ORIGIN
 from sentry.rules.claims import Claim, kind
-from sentry.trace.events import Event
-from sentry.trace.trace import Trace
-from sentry.trace.uses import first_to_use
-from sentry.trace.values import ORIGIN
 
 
 @kind("invariants/long_function", "A function is too long", Severity.LOW, "split it", on=False)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.origins import from_caller
+from sentry.facts.origins import from_caller
+from sentry.facts.stakes import takes_ether
 from sentry.findings import Severity
-from sentry.protocols.stakes import takes_ether
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import NUMBER, TIME
 from sentry.rules.claims import Claim, doubt, kind
 from sentry.rules.exposures import unless_protected
-from sentry.trace.trace import Trace
-from sentry.trace.values import NUMBER, TIME
 
 
 @kind(

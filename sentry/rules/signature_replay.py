@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
-from sentry.findings import Severity, Tier
-from sentry.protocols.signatures import (
+from sentry.facts.guards import is_open
+from sentry.facts.signatures import (
     Signature,
     bounds_s,
     gains_nothing_as_zero,
@@ -17,14 +16,15 @@ from sentry.protocols.signatures import (
     outlives_fork,
     signatures,
 )
-from sentry.protocols.stakes import spends_only_callers_funds
-from sentry.protocols.tokens import transfers
+from sentry.facts.stakes import spends_only_callers_funds
+from sentry.facts.tokens import transfers
+from sentry.findings import Severity, Tier
+from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.places import loaded_from
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ARGUMENT, CHAIN, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
-from sentry.trace.answers import remembered
-from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, CHAIN, TIME
 
 
 def _authorising(trace: Trace) -> list[Signature]:

@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.analysis.bounds import facts, facts_about
-from sentry.analysis.guards import is_open
-from sentry.analysis.origins import is_input, payments_in
-from sentry.findings import Severity, Tier
-from sentry.protocols import names
-from sentry.protocols.markets import (
+from sentry.facts.bounds import facts, facts_about
+from sentry.facts.guards import is_open
+from sentry.facts.markets import (
     Trade,
     feeds_limited_trade,
     independent_prices,
@@ -21,15 +18,18 @@ from sentry.protocols.markets import (
     spot_read_behind,
     trades,
 )
-from sentry.protocols.privileges import serves_stranger
-from sentry.protocols.stakes import is_funded, is_router
-from sentry.protocols.tokens import own_balances, transfers
+from sentry.facts.origins import is_input, payments_in
+from sentry.facts.privileges import serves_stranger
+from sentry.facts.stakes import is_funded, is_router
+from sentry.facts.tokens import own_balances, transfers
+from sentry.findings import Severity, Tier
+from sentry.flow.trace.contents import holds
+from sentry.flow.trace.events import Call, Compute
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ARGUMENT, RESULT, STORAGE, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_contract, in_project, kind, signals
-from sentry.trace.contents import holds
-from sentry.trace.events import Call, Compute
-from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, RESULT, STORAGE, TIME
+from sentry.solidity.tables import names
 
 _FIX = "take the minimum from the caller, or from an independent oracle"
 

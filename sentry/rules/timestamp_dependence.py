@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import facts
+from sentry.facts.bounds import facts
+from sentry.facts.funds import payout_behind
+from sentry.facts.tokens import transfers
 from sentry.findings import Severity
-from sentry.protocols.funds import payout_behind
-from sentry.protocols.tokens import transfers
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ENTROPY, HASHED, Value
 from sentry.rules.claims import Claim, kind
-from sentry.trace.trace import Trace
-from sentry.trace.values import ENTROPY, HASHED, Value
 
 _SHORTEST_SCHEDULE_SECONDS = 3600  # a remainder by an hour or more is a calendar, not a lottery
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.analysis.guards import is_open
-from sentry.analysis.initializers import runs_once
-from sentry.findings import Severity
-from sentry.protocols.ledgers import (
+from sentry.facts.guards import is_open
+from sentry.facts.initializers import runs_once
+from sentry.facts.ledgers import (
     double_credits,
     lost_updates,
     overwritten_balances,
     surplus_credits,
     unfunded_credits,
 )
-from sentry.protocols.pools import pool_debits
+from sentry.facts.pools import pool_debits
+from sentry.findings import Severity
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
-from sentry.trace.trace import Trace
 
 
 @kind(

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.bounds import facts, is_called_directly
-from sentry.analysis.guards import Access, guards
+from sentry.facts.bounds import facts, is_called_directly
+from sentry.facts.guards import Access, guards
 from sentry.findings import Severity
+from sentry.flow.trace.events import Check
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.uses import shares_path_with
+from sentry.flow.trace.values import ORIGIN, SENDER
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
-from sentry.trace.events import Check
-from sentry.trace.trace import Trace
-from sentry.trace.uses import shares_path_with
-from sentry.trace.values import ORIGIN, SENDER
 
 
 @kind(

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
-from sentry.analysis.initializers import has_initializer_modifier, runs_once
-from sentry.analysis.origins import guarding_places
-from sentry.analysis.storage_sharing import runs_on_host_storage, written_as_whole_slots
+from sentry.facts import upgrades
+from sentry.facts.guards import is_open
+from sentry.facts.initializers import has_initializer_modifier, runs_once
+from sentry.facts.origins import guarding_places
+from sentry.facts.storage_sharing import runs_on_host_storage, written_as_whole_slots
 from sentry.findings import Severity, Tier
-from sentry.program.symbols import Contract
-from sentry.protocols import upgrades
+from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.deployment import Deployment
+from sentry.flow.trace.events import Note, Read
+from sentry.flow.trace.places import Place, loaded_from
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.uses import first_write_through, is_passed_around, writes_over
+from sentry.flow.trace.values import Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_contract, kind, signals
-from sentry.trace.answers import remembered
-from sentry.trace.deployment import Deployment
-from sentry.trace.events import Note, Read
-from sentry.trace.places import Place, loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.uses import first_write_through, is_passed_around, writes_over
-from sentry.trace.values import Value
+from sentry.solidity.program.symbols import Contract
 
 
 @kind(

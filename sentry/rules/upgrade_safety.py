@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
+from sentry.facts import upgrades
+from sentry.facts.guards import is_open
 from sentry.findings import Severity, Tier
-from sentry.protocols import upgrades
+from sentry.flow.trace.trace import Trace
 from sentry.rules.claims import DECLARED, Claim, Kind, doubt, in_project, kind
-from sentry.trace.trace import Trace
 
 _HIGH, _MEDIUM = Severity.HIGH, Severity.MEDIUM
 

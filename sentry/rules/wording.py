@@ -3,13 +3,13 @@
 import re
 from itertools import takewhile
 
-from sentry.analysis.origins import inputs_of
-from sentry.solidity import nodes
+from sentry.facts.origins import inputs_of
+from sentry.flow.trace.events import Call, Event, Frame, Write
+from sentry.flow.trace.places import loaded_from
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import Value
+from sentry.solidity.syntax import nodes
 from sentry.support.lazy import pattern
-from sentry.trace.events import Call, Event, Frame, Write
-from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.values import Value
 
 _LONGEST = 60
 _NOISE = pattern(r"//[^\n]*|/\*.*?\*/", re.S)

@@ -1,1 +1,1 @@
-"""Text to a typed syntax tree."""
+"""From text to a resolved, typed program."""

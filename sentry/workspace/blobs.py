@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from subprocess import Popen
 
-from sentry.solidity.limits import MAX_BYTES
 from sentry.support.git import Git, stop
+from sentry.support.limits import MAX_BYTES
 from sentry.support.sources import UnreadableError
 from sentry.workspace.tree import TOO_LARGE, join
 

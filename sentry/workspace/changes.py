@@ -1,8 +1,8 @@
 """Which contracts differ from a commit."""
 
-from sentry.program.foundry import extended_file
 from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.disk import Disk
+from sentry.workspace.foundry import extended_file
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Tree, is_contract
 

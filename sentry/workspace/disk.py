@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from sentry.solidity.limits import MAX_BYTES
 from sentry.support.git import Git, GitError
+from sentry.support.limits import MAX_BYTES
 from sentry.support.sources import UnreadableError
 from sentry.workspace.blobs import Blobs, Entry, entries_in
 from sentry.workspace.tree import TOO_LARGE, folders_of, is_contract, join

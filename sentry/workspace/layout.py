@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from sentry.program.foundry import InvalidConfigError, foundry_profile
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
+from sentry.workspace.foundry import InvalidConfigError, foundry_profile
 from sentry.workspace.tree import is_within, join, relative_to, upwards
 
 _CONFIGS = frozenset(

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from typing import Protocol
 
-from sentry.solidity.limits import MAX_BYTES
-from sentry.solidity.text import Text
 from sentry.support.errors import UsageError
+from sentry.support.limits import MAX_BYTES
 from sentry.support.sources import Sources, UnreadableError
+from sentry.support.text import Text
 
 # Checked before reading, to keep a huge file out of memory.
 TOO_LARGE = f"the file is larger than the limit of {MAX_BYTES >> 20} MB"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from sentry.audit.suppress.compare import compare
 from sentry.changes.entries import ContractChange
 from sentry.changes.versions import Versions
 from sentry.results import Result
-from sentry.screen.compare import compare
 from tests.changes.test_regressions import VAULT
 from tests.engine import Memory, findings, program
 from tests.proof.samples import faulty

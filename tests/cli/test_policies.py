@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from sentry.policy.reading import read_policies
-from sentry.policy.wording import as_toml
+from sentry.rules.policy.reading import read_policies
+from sentry.rules.policy.wording import as_toml
 from tests.support.changed import edited
 from tests.support.schemas import checked_sarif
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from sentry.program.imports import ImportResolver
+from sentry.solidity.program.imports import ImportResolver
 from sentry.workspace.disk import Disk
 from tests.support.project import CHECKOUT
 

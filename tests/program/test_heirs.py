@@ -1,6 +1,6 @@
 import pytest
 
-from sentry.program.project import Program
+from sentry.solidity.program.project import Program
 from tests.engine import Memory
 
 NAMESAKES = {

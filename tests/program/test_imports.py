@@ -1,6 +1,6 @@
 import pytest
 
-from sentry.program.imports import KNOWN_PREFIX, ImportResolver
+from sentry.solidity.program.imports import KNOWN_PREFIX, ImportResolver
 
 
 class Files(dict):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from sentry.program.known import KNOWN_PREFIX, model_paths, read_model, resolve_between_models
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.known import KNOWN_PREFIX, model_paths, read_model, resolve_between_models
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 PACKAGES = {"openzeppelin": "@openzeppelin/contracts*", "solmate": "solmate/src", "solady": "solady/src"}
 # Names of earlier major versions, which the installed ones have dropped.

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from sentry.program import known
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
-from sentry.solidity.tokens import Tokens
+from sentry.solidity import known
+from sentry.solidity.syntax.parse import parse
+from sentry.solidity.syntax.tokens import Tokens
+from sentry.support.text import Text
 
 MODELS = Path(known.__file__).parent
 MODULES = Path(__file__).parents[2] / "node_modules"

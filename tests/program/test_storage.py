@@ -5,9 +5,9 @@ import random
 import pytest
 
 from benchmarks.compare_layouts import compiled, ours, theirs
-from sentry.program.storage.constants import erc7201
-from sentry.program.storage.layout import storage_of
-from sentry.program.storage.namespaces import namespaces_of
+from sentry.solidity.storage.constants import erc7201
+from sentry.solidity.storage.layout import storage_of
+from sentry.solidity.storage.namespaces import namespaces_of
 from sentry.support.keccak import keccak256
 from tests.engine import contract
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sentry.program.index import ProjectIndex
+from sentry.solidity.program.index import ProjectIndex
 from tests.engine import Memory, contract, program, trace
 
 DIAMOND = """

@@ -1,9 +1,9 @@
 import pytest
 
-from sentry.engine.detect import detect
 from sentry.findings import Tier
 from sentry.proof.generators import GENERATORS
 from sentry.proof.prover import Prover
+from sentry.rules.engine.detect import detect
 from sentry.workspace.disk import Disk
 from tests.proof.samples import MODULES, faulty, fixed
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sentry.program.project import Program
+from sentry.flow.trace.deployment import Flow
 from sentry.review.budget import Limits
 from sentry.review.context.facts import Facts, name_in_full
 from sentry.review.context.graph import Graph
@@ -10,7 +10,7 @@ from sentry.review.context.listing import Listing
 from sentry.review.context.selection import around
 from sentry.review.excerpts import compact
 from sentry.review.packing import call_size, packed
-from sentry.trace.deployment import Flow
+from sentry.solidity.program.project import Program
 from tests.program.test_imports import Files
 
 SOURCES = {

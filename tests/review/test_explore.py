@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from sentry.program.project import Program
+from sentry.flow.trace.deployment import Flow
 from sentry.review.budget import Limits
 from sentry.review.excerpts import Excerpts
 from sentry.review.tools import Tools
-from sentry.trace.deployment import Flow
+from sentry.solidity.program.project import Program
 from tests.program.test_imports import Files
 from tests.review.model_server import agrees, field, says
 from tests.review.samples import BASE, VAULT, result, run

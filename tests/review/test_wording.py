@@ -6,8 +6,8 @@ from sentry.findings import Location, Step, Subject
 from sentry.review.candidates import describe
 from sentry.review.guidance import guidance, guidance_on_kinds
 from sentry.rules.catalogue import KINDS
+from sentry.rules.secrets.search import is_secret_rule
 from sentry.rules.skills import skill_of
-from sentry.secrets.search import is_secret_rule
 from tests.review.samples import RULE, result
 
 SKILL = """# reentrancy

@@ -2,9 +2,9 @@
 
 import re
 
-from sentry.solidity import nodes
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 TOKEN = re.compile(r'pragma[^;]*;|"[^"\n]*"|[\w$]+(?:\.\d+)?|:=|=>|[-+*/%<>=!&|^]{1,3}|\S')
 

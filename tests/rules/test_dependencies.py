@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sentry.engine.detect import detect
+from sentry.rules.engine.detect import detect
 from sentry.workspace.disk import Disk
 from tests.engine import RULES
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from sentry.engine import detect as engine
-from sentry.engine import workers
+from sentry.flow.trace import expand
 from sentry.rules.catalogue import KINDS
-from sentry.trace import expand
+from sentry.rules.engine import detect as engine
+from sentry.rules.engine import workers
 from tests import shapes
 from tests.engine import RULES, Memory, alerts, findings
 from tests.rules import rewrites

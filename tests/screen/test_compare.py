@@ -1,8 +1,8 @@
 import pytest
 
+from sentry.audit.suppress.compare import compare, fixed_alerts
 from sentry.findings import Severity, Tier
 from sentry.results import Result
-from sentry.screen.compare import compare, fixed_alerts
 from tests.support.findings import finding
 
 

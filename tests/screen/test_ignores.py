@@ -1,8 +1,8 @@
 import pytest
 
+from sentry.audit.suppress.ignores import read_ignores
+from sentry.audit.suppress.silence import apply_ignores
 from sentry.results import Result
-from sentry.screen.ignores import read_ignores
-from sentry.screen.silence import apply_ignores
 from tests.support.contracts import REENTRANT, SAFE, ignored
 from tests.support.findings import Files, finding
 

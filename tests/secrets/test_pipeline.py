@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from sentry.secrets.masking import Masked
-from sentry.solidity.limits import MAX_BYTES
+from sentry.rules.secrets.masking import Masked
+from sentry.support.limits import MAX_BYTES
 from tests.program.test_imports import Files
 from tests.review.model_server import ModelServer, field, says
 from tests.review.samples import result

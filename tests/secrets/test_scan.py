@@ -1,8 +1,8 @@
 import pytest
 from mnemonic import Mnemonic
 
-from sentry.secrets.masking import redact, without
-from sentry.secrets.scan import scan
+from sentry.rules.secrets.masking import redact, without
+from sentry.rules.secrets.scan import scan
 from sentry.support.keccak import keccak256
 from tests.secrets.fakes import AWS, DEVELOPMENT_PHRASE, GITHUB, KEY, ORDER, RPC, development_key, drawn, key, phrase
 

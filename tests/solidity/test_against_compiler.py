@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.compare_trees import compare, difference
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 ROOT = Path(__file__).parents[2]
 BINARY = ["||", "&&", "==", "!=", "<", ">", "<=", ">=", "|", "^", "&", "<<", ">>", "+", "-", "*", "/", "%", "**"]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from sentry.solidity import declarations, nodes
-from sentry.solidity.headers import plain_function
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.syntax import declarations, nodes
+from sentry.solidity.syntax.headers import plain_function
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 OPENZEPPELIN = Path(__file__).parents[2] / "node_modules/@openzeppelin/contracts"
 

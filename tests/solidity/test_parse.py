@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from sentry.solidity import nodes as n
-from sentry.solidity.limits import MAX_IMPORTS, MAX_NESTING
-from sentry.solidity.parse import parse
-from sentry.solidity.statements import Statements
-from sentry.solidity.text import Text
+from sentry.solidity.syntax import nodes as n
+from sentry.solidity.syntax.parse import parse
+from sentry.solidity.syntax.statements import Statements
+from sentry.support.limits import MAX_IMPORTS, MAX_NESTING
 from sentry.support.sources import UnreadableError
+from sentry.support.text import Text
 
 
 def unit_of(source):

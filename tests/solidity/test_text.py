@@ -2,9 +2,9 @@ import codecs
 
 import pytest
 
-from sentry.solidity.limits import MAX_BYTES
-from sentry.solidity.text import Text
+from sentry.support.limits import MAX_BYTES
 from sentry.support.sources import UnreadableError
+from sentry.support.text import Text
 
 CLEAN = "// café\ncontract A {}\n"
 

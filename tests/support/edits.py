@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 
 def _bodies(data):

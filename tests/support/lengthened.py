@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from sentry.solidity import nodes
-from sentry.solidity.parse import parse
-from sentry.solidity.text import Text
+from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import Text
 
 FOLDER = Path(__file__).parents[1] / "rules" / "fixtures"
 

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from sentry.solidity import nodes
-from sentry.solidity.parse import parse
-from sentry.solidity.text import COMMENT, STRING, Text
+from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.parse import parse
+from sentry.support.text import COMMENT, STRING, Text
 
 QUIET = re.compile(f"{COMMENT}|{STRING}", re.S)
 

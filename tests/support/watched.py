@@ -1,8 +1,8 @@
 """A project under `watch`, without the file events."""
 
 from sentry.audit import Request
+from sentry.servers.watch.session import Session
 from sentry.settings import load_settings
-from sentry.watch.session import Session
 from sentry.workspace.disk import Disk
 
 

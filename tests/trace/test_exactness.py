@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from sentry.analysis.initializers import runs_once
-from sentry.analysis.locks import locks_held
-from sentry.program.project import Program
-from sentry.trace.deployment import Flow
-from sentry.trace.values import constant
+from sentry.facts.initializers import runs_once
+from sentry.facts.locks import locks_held
+from sentry.flow.trace.deployment import Flow
+from sentry.flow.trace.values import constant
+from sentry.solidity.program.project import Program
 from sentry.workspace.disk import Disk
 from tests.engine import findings, trace
 

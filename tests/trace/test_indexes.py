@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from sentry.trace.contents import holds, loads
-from sentry.trace.events import Write
-from sentry.trace.lookup import Lookup
-from sentry.trace.trace import bits
+from sentry.flow.trace.contents import holds, loads
+from sentry.flow.trace.events import Write
+from sentry.flow.trace.lookup import Lookup
+from sentry.flow.trace.trace import bits
 from tests.engine import trace
 
 SIMPLE = ["x += a;", "y = x * b;", "m[a] = y;", "a = m[b] - 1;", "require(x > a);", "b = a > y ? x : b;"]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from sentry.engine import contexts
-from sentry.engine.inert import only_shuffles
-from sentry.trace.deployment import Flow
+from sentry.flow.trace.deployment import Flow
+from sentry.rules.engine import contexts
+from sentry.rules.engine.inert import only_shuffles
 from tests.engine import contract, findings
 
 FIXTURES = {path.name: path.read_text() for path in (Path(__file__).parents[1] / "rules/fixtures").glob("*.sol")}
@@ -27,7 +27,7 @@ def as_libraries(code):
 
 def test_every_kinds_example_gives_the_same_findings_in_a_library(monkeypatch):
     files = {name: as_libraries(code) for name, code in FIXTURES.items()}
-    monkeypatch.setattr("sentry.engine.workers.spare_cores", lambda: 1)
+    monkeypatch.setattr("sentry.rules.engine.workers.spare_cores", lambda: 1)
     passed_over = []
 
     def recording(deployment, function, known):

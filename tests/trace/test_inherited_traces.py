@@ -1,4 +1,4 @@
-from sentry.trace.deployment import Flow
+from sentry.flow.trace.deployment import Flow
 from tests.engine import alerts, program
 
 FAMILY = """pragma solidity ^0.8.0;

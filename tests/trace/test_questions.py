@@ -1,8 +1,8 @@
 import pytest
 
-from sentry.analysis.guards import Access, access
-from sentry.analysis.origins import Writer, who_writes
-from sentry.trace import values
+from sentry.facts.guards import Access, access
+from sentry.facts.origins import Writer, who_writes
+from sentry.flow.trace import values
 from tests.engine import alerts, findings, trace
 
 STATE = "address owner; uint x; uint y; mapping(address => bool) admins; mapping(uint => address) holders;"

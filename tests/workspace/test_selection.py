@@ -1,8 +1,8 @@
 import pytest
 
+from sentry.audit.select import select
 from sentry.workspace.layout import Layout
 from sentry.workspace.locate import locate
-from sentry.workspace.select import select
 
 FOUNDRY = {"foundry.toml": "[profile.default]"}
 

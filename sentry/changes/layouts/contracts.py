@@ -5,14 +5,14 @@ from itertools import combinations
 
 from sentry.changes.layouts.faults import Fault
 from sentry.changes.layouts.fields import Comparison, Types
-from sentry.program.project import Program
-from sentry.program.storage.annotations import allows, tags
-from sentry.program.storage.layout import lineage, storage_of
-from sentry.program.storage.namespaces import Namespace, namespaces_of
-from sentry.program.storage.proxies import is_initializable, upgrades_itself
-from sentry.program.storage.shapes import WORD, Field, Position, struct_shape
-from sentry.program.symbols import Contract, File
-from sentry.protocols import names
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract, File
+from sentry.solidity.storage.annotations import allows, tags
+from sentry.solidity.storage.layout import lineage, storage_of
+from sentry.solidity.storage.namespaces import Namespace, namespaces_of
+from sentry.solidity.storage.proxies import is_initializable, upgrades_itself
+from sentry.solidity.storage.shapes import WORD, Field, Position, struct_shape
+from sentry.solidity.tables import names
 from sentry.support.lazy import pattern
 
 _VERSIONED = pattern(r"(\w+?)_?V(\d{1,3})$")

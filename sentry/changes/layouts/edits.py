@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from sentry.program.project import Program
-from sentry.program.symbols import File
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import File
 from sentry.support.lazy import pattern
 from sentry.support.sources import UnreadableError
 

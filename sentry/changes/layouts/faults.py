@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sentry.program.storage.shapes import Field
-from sentry.program.symbols import Scope
-from sentry.solidity import nodes
+from sentry.solidity.program.symbols import Scope
+from sentry.solidity.storage.shapes import Field
+from sentry.solidity.syntax import nodes
 
 Row = tuple[Field | None, Field | None]  # one variable, before and after
 

@@ -6,11 +6,11 @@ from itertools import takewhile
 
 from sentry.changes.layouts.faults import NO_HEIR, NOT_ON_DISK, Fault, Row
 from sentry.changes.layouts.matching import has_moved, is_retired, matched
-from sentry.program.graphs import closure
-from sentry.program.storage.annotations import tags
-from sentry.program.storage.shapes import WORD, Field, Shape
-from sentry.program.symbols import Contract, File, Scope, Struct
-from sentry.solidity import nodes
+from sentry.solidity.program.graphs import closure
+from sentry.solidity.program.symbols import Contract, File, Scope, Struct
+from sentry.solidity.storage.annotations import tags
+from sentry.solidity.storage.shapes import WORD, Field, Shape
+from sentry.solidity.syntax import nodes
 
 Versions = tuple[Contract, Contract]
 

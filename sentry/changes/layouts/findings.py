@@ -6,15 +6,15 @@ from typing import NamedTuple
 from sentry.changes.layouts import contracts
 from sentry.changes.layouts.faults import LEAD_REASONS, MALFORMED, Fault, Row
 from sentry.changes.layouts.fields import Types
-from sentry.engine import fingerprints
 from sentry.findings import Finding, Location, Severity, Site, Subject, Tier
-from sentry.program.project import Program
-from sentry.program.storage.namespaces import namespaces_of
-from sentry.program.storage.proxies import Proxies
-from sentry.program.storage.shapes import Field
-from sentry.program.symbols import Contract
 from sentry.rules.catalogue import KINDS
-from sentry.solidity import nodes
+from sentry.rules.engine import fingerprints
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract
+from sentry.solidity.storage.namespaces import namespaces_of
+from sentry.solidity.storage.proxies import Proxies
+from sentry.solidity.storage.shapes import Field
+from sentry.solidity.syntax import nodes
 
 _MOST_ROWS = 6
 _MOST_NAMED = 3

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 
-from sentry.program.storage.annotations import tags
-from sentry.program.storage.code import without_comments
-from sentry.program.storage.shapes import Field, Position
-from sentry.protocols import names
+from sentry.solidity.storage.annotations import tags
+from sentry.solidity.storage.code import without_comments
+from sentry.solidity.storage.shapes import Field, Position
+from sentry.solidity.tables import names
 
 Key = Callable[[Field], Hashable | None]
 

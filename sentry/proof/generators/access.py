@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import chain, product
 
-from sentry.analysis.guards import CALLER
-from sentry.analysis.initializers import runs_once
-from sentry.analysis.origins import guarding_places
+from sentry.facts.guards import CALLER
+from sentry.facts.initializers import runs_once
+from sentry.facts.origins import guarding_places
 from sentry.findings import Tier
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ORIGIN
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import guards, layout, rewrite, upgrades
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless
 from sentry.results import Patch
-from sentry.trace.trace import Trace
-from sentry.trace.values import ORIGIN
 
 _MOST_PROBES = 6
 _UNUSUAL = 7  # a number that no setting is likely to hold already

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
-from sentry.engine.locate import node_in
-from sentry.program.symbols import Function
+from sentry.facts.guards import is_open
+from sentry.facts.tokens import transfers
+from sentry.flow.trace.events import Call, Input
+from sentry.flow.trace.places import loaded_from
+from sentry.flow.trace.trace import Trace
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import guards, rewrite, roles
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
-from sentry.protocols.tokens import transfers
 from sentry.results import Patch
-from sentry.solidity import nodes
-from sentry.trace.events import Call, Input
-from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
+from sentry.rules.engine.locate import node_in
+from sentry.solidity.program.symbols import Function
+from sentry.solidity.syntax import nodes
 
 
 def arbitrary_from(case: Case, bench: Bench) -> Iterator[Attempt]:

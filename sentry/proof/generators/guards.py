@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from sentry.analysis.guards import Access, guards
-from sentry.analysis.origins import guarding_places
-from sentry.engine.locate import node_in
-from sentry.program.storage.proxies import Proxies
-from sentry.program.symbols import Contract, Function
+from sentry.facts.guards import Access, guards
+from sentry.facts.origins import guarding_places
+from sentry.flow.trace.events import Event
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ARGUMENT, ORIGIN
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import rewrite
-from sentry.protocols import names
 from sentry.results import Patch
-from sentry.trace.events import Event
-from sentry.trace.trace import Trace
-from sentry.trace.values import ARGUMENT, ORIGIN
+from sentry.rules.engine.locate import node_in
+from sentry.solidity.program.symbols import Contract, Function
+from sentry.solidity.storage.proxies import Proxies
+from sentry.solidity.tables import names
 
 _PUBLIC = re.compile(rb"\bpublic\b")
 

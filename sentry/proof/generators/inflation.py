@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
-from sentry.engine.locate import node_in
+from sentry.facts.guards import is_open
+from sentry.facts.shares import Issue, share_issues
+from sentry.facts.tokens import transfers
+from sentry.flow.trace.events import Write
+from sentry.flow.trace.trace import Trace
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.errors import UnprovenError
 from sentry.proof.generators import rewrite, roles
 from sentry.proof.generators.literals import number
 from sentry.proof.generators.script import WAIT, Attempt, Script, expect, harm_unless, needed
-from sentry.protocols.shares import Issue, share_issues
-from sentry.protocols.tokens import transfers
 from sentry.results import Patch
-from sentry.solidity import nodes
-from sentry.trace.events import Write
-from sentry.trace.trace import Trace
+from sentry.rules.engine.locate import node_in
+from sentry.solidity.syntax import nodes
 
 _DEAD_SHARES = 1000
 

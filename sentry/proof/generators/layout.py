@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from sentry.solidity.text import COMMENT, STRING
+from sentry.support.text import COMMENT, STRING
 
 
 def function(header: str, body: Sequence[str]) -> str:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.locks import mutexes
-from sentry.engine.locate import node_in
+from sentry.facts.locks import mutexes
+from sentry.facts.stale import late_writes, other_ways_in
+from sentry.facts.untrusted_calls import UntrustedCall, untrusted_calls
+from sentry.flow.trace.events import Call, Input, Write
+from sentry.flow.trace.trace import Trace
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.generators import guards, layout, rewrite
 from sentry.proof.generators.literals import string
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
-from sentry.protocols.stale import late_writes, other_ways_in
-from sentry.protocols.untrusted_calls import UntrustedCall, untrusted_calls
 from sentry.results import Patch
-from sentry.solidity import nodes
-from sentry.trace.events import Call, Input, Write
-from sentry.trace.trace import Trace
+from sentry.rules.engine.locate import node_in
+from sentry.solidity.syntax import nodes
 
 _LOCK = """bool private {flag};
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from sentry.findings import Location
-from sentry.program.symbols import Contract, File, Function
 from sentry.proof.errors import UnprovenError
 from sentry.results import Edit
-from sentry.solidity import nodes
+from sentry.solidity.program.symbols import Contract, File, Function
+from sentry.solidity.syntax import nodes
 
 
 def replace(file: File, start: int, end: int, text: str) -> Edit:

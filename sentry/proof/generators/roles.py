@@ -3,14 +3,14 @@
 import operator
 from collections.abc import Iterator
 
-from sentry.analysis.guards import Access, guards, is_open
-from sentry.protocols.tokens import transfers
-from sentry.trace.contents import holds
-from sentry.trace.deployment import Deployment
-from sentry.trace.events import Call, Input
-from sentry.trace.places import Place, loaded_from
-from sentry.trace.trace import Trace
-from sentry.trace.values import CALLVALUE, TIME, Value
+from sentry.facts.guards import Access, guards, is_open
+from sentry.facts.tokens import transfers
+from sentry.flow.trace.contents import holds
+from sentry.flow.trace.deployment import Deployment
+from sentry.flow.trace.events import Call, Input
+from sentry.flow.trace.places import Place, loaded_from
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import CALLVALUE, TIME, Value
 
 ETHER = 10**18
 _TOKEN_FUNCTIONS = {"transfer", "transferFrom", "balanceOf", "approve", "allowance", "burnFrom"}

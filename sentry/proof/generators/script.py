@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from sentry.analysis.initializers import runs_once
-from sentry.program.storage.proxies import upgrades_itself
-from sentry.program.symbols import Function
+from sentry.facts.initializers import runs_once
+from sentry.facts.upgrades import is_initializer
+from sentry.flow.trace.events import Call, Input
+from sentry.flow.trace.places import loaded_from
+from sentry.flow.trace.trace import Trace
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.compiler import Artifact
@@ -13,11 +15,9 @@ from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import HARM, HARM_TEST, HONEST_TEST, Demands
 from sentry.proof.generators import layout, roles
 from sentry.proof.generators.literals import Literals, canonical, number, string
-from sentry.protocols.upgrades import is_initializer
 from sentry.results import Patch
-from sentry.trace.events import Call, Input
-from sentry.trace.places import loaded_from
-from sentry.trace.trace import Trace
+from sentry.solidity.program.symbols import Function
+from sentry.solidity.storage.proxies import upgrades_itself
 
 T = TypeVar("T")
 

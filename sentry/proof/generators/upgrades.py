@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sentry.program.storage.proxies import upgrades_itself
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
 from sentry.proof.generators import guards, layout
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless, needed
-from sentry.protocols import names
+from sentry.solidity.storage.proxies import upgrades_itself
+from sentry.solidity.tables import names
 
 
 def is_upgrade(case: Case) -> bool:

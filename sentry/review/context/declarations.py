@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.changes.words import tokens_of
-from sentry.program.symbols import Function, Scope, Struct, Symbol, Variable
+from sentry.flow.trace.answers import remembered
 from sentry.review.excerpts import compact
-from sentry.solidity import nodes
-from sentry.trace.answers import remembered
+from sentry.solidity.program.symbols import Function, Scope, Struct, Symbol, Variable
+from sentry.solidity.syntax import nodes
 
 
 class Declaration(NamedTuple):

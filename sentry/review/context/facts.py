@@ -4,17 +4,17 @@ what limits, and who picks its tokens."""
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from sentry.program.symbols import Function
-from sentry.protocols.tokens import Token, name_of, token_of, transfers
+from sentry.changes.outlining import who
+from sentry.facts.summary.build import summarise
+from sentry.facts.summary.expressions import Expressions, Naming
+from sentry.facts.summary.model import Action, Purpose
+from sentry.facts.tokens import Token, name_of, token_of, transfers
+from sentry.flow.trace.events import Write
+from sentry.flow.trace.trace import Trace
 from sentry.review.context.graph import Graph
 from sentry.review.excerpts import compact
 from sentry.review.messages import one_line
-from sentry.summary.build import summarise
-from sentry.summary.expressions import Expressions, Naming
-from sentry.summary.model import Action, Purpose
-from sentry.summary.outline import who
-from sentry.trace.events import Write
-from sentry.trace.trace import Trace
+from sentry.solidity.program.symbols import Function
 
 _MOST_LISTED = 6
 _PICKED = {

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
-from sentry.program.symbols import Contract, Function
+from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.deployment import Deployment, Flow
+from sentry.flow.trace.places import Place
+from sentry.flow.trace.trace import Trace
 from sentry.review.context.declarations import functions_named_in
-from sentry.trace.answers import remembered
-from sentry.trace.deployment import Deployment, Flow
-from sentry.trace.places import Place
-from sentry.trace.trace import Trace
+from sentry.solidity.program.symbols import Contract, Function
 
 _MOST_HOSTS = 2
 _MOST_MENTIONS = 40  # of a name, followed up in search of callers

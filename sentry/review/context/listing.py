@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 
-from sentry.program.symbols import Contract, File, Function, Scope
+from sentry.flow.trace.answers import remembered
 from sentry.review.budget import estimate_tokens
 from sentry.review.context.declarations import declarations_for
 from sentry.review.context.natspec import documenter, natspec_in
 from sentry.review.excerpts import compact
 from sentry.review.messages import one_line
-from sentry.trace.answers import remembered
+from sentry.solidity.program.symbols import Contract, File, Function, Scope
 
 _VERSIONS = re.compile(r"[\d.^~<>=| ]{1,40}")
 

@@ -2,8 +2,8 @@
 
 import re
 
-from sentry.program.symbols import File, Function
-from sentry.trace.answers import remembered
+from sentry.flow.trace.answers import remembered
+from sentry.solidity.program.symbols import File, Function
 
 _LONGEST = 600  # characters
 _MARGIN = re.compile(r"(?m)^\s*(?:/\*\*+|///|\*(?!/))|\*+/\s*$|@(?:notice|dev)\b")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
-from sentry.program.symbols import Function
 from sentry.review.context.graph import Graph
 from sentry.review.context.listing import size_of
+from sentry.solidity.program.symbols import Function
 
 
 def around(graph: Graph, functions: Sequence[Function], room: int) -> list[Function]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from sentry.findings import Location
-from sentry.program.imports import KNOWN_PREFIX
-from sentry.program.project import Program
-from sentry.program.symbols import Function
-from sentry.solidity import nodes as n
-from sentry.trace.answers import remembered
+from sentry.flow.trace.answers import remembered
+from sentry.solidity.program.imports import KNOWN_PREFIX
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Function
+from sentry.solidity.syntax import nodes as n
 
 
 @remembered

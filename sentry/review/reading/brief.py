@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from sentry.outlines import Difference
+from sentry.changes.outlines import Difference
 from sentry.review.excerpts import compact
 from sentry.review.messages import one_line
 from sentry.rules.catalogue import KINDS

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from sentry.findings import Location
-from sentry.program.symbols import Function
 from sentry.review.context.statements import statements
-from sentry.solidity import nodes
+from sentry.solidity.program.symbols import Function
+from sentry.solidity.syntax import nodes
 
 
 class Said(BaseModel):

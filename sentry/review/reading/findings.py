@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sentry.engine import fingerprints, locate
 from sentry.findings import UNREAD, Finding, Severity, Site, Step, Tier
-from sentry.program.symbols import Function
+from sentry.flow.trace.deployment import Flow
+from sentry.flow.trace.events import Frame
 from sentry.results import Report, Result, Suppression, Verdict
 from sentry.review.messages import one_line
 from sentry.review.outcome import ReviewOutcome, key_of
 from sentry.review.reading.brief import claimable
 from sentry.review.reading.claims import Claim
 from sentry.rules.catalogue import KINDS
+from sentry.rules.engine import fingerprints, locate
 from sentry.rules.logic import RULE as LOGIC
-from sentry.trace.deployment import Flow
-from sentry.trace.events import Frame
+from sentry.solidity.program.symbols import Function
 
 _LABEL = "reported by the model"
 _ID_IN_BRACKETS = re.compile(r" ?\(S\d+(?:[,/ -]+S\d+)*\)")  # it means nothing to a reader of the report

@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sentry.program.symbols import File
 from sentry.review.context.graph import Graph
 from sentry.review.context.listing import Listing
 from sentry.review.context.statements import statement_at, statements
@@ -14,6 +13,7 @@ from sentry.review.excerpts import Excerpts
 from sentry.review.messages import one_line
 from sentry.review.reading.claims import Cite, Ids
 from sentry.review.tools import ToolName, Tools
+from sentry.solidity.program.symbols import File
 from sentry.support.errors import UsageError
 
 _MOST_ROWS = 120

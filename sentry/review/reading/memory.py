@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from sentry.program.project import Program
-from sentry.program.symbols import File, Function
 from sentry.review.context.facts import name_in_full
 from sentry.review.context.listing import code_of
 from sentry.review.context.natspec import natspec_in
 from sentry.review.reading.claims import Cite, Claim, Said
 from sentry.review.store import Store, digest
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import File, Function
 
 Question = Callable[[], Sequence[str]]
 Prose = Iterable[tuple[File, str]]

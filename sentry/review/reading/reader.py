@@ -4,8 +4,6 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from sentry.program.graphs import closure
-from sentry.program.symbols import File, Function
 from sentry.results import Report, Unreviewed
 from sentry.review.context.facts import Facts, name_in_full
 from sentry.review.context.listing import Listing, code_of, size_of
@@ -24,6 +22,8 @@ from sentry.review.reading.targets import Target
 from sentry.review.session import Job, Session, UnansweredError
 from sentry.review.tools import MANUAL
 from sentry.rules.logic import CLASS
+from sentry.solidity.program.graphs import closure
+from sentry.solidity.program.symbols import File, Function
 
 _LEAST_AROUND = 4_000  # estimated tokens
 _TOOLS_PER_TURN = 6

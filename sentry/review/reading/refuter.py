@@ -6,7 +6,6 @@ from functools import cache, partial
 from pydantic import BaseModel
 
 from sentry.findings import Finding
-from sentry.program.symbols import Function
 from sentry.results import Report, Unreviewed
 from sentry.review.context.facts import Facts
 from sentry.review.context.listing import Listing
@@ -21,7 +20,8 @@ from sentry.review.reading.memory import Memory
 from sentry.review.session import Job, Session, UnansweredError
 from sentry.review.triage import Confidence
 from sentry.rules.logic import CLASS
-from sentry.secrets.search import is_secret_rule
+from sentry.rules.secrets.search import is_secret_rule
+from sentry.solidity.program.symbols import Function
 
 _MOST_CLAIMS = 20  # in one call
 _ROOM_AROUND = 1_200  # estimated tokens, for each claim

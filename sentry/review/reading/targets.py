@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from sentry.changes.outlines import Difference
 from sentry.changes.versions import Versions
 from sentry.changes.words import tokens_of
-from sentry.outlines import Difference
-from sentry.program.graphs import closure
-from sentry.program.project import Program
-from sentry.program.symbols import File, Function
-from sentry.protocols.tokens import transfers
+from sentry.facts.tokens import transfers
 from sentry.review.context.declarations import declarations_for
 from sentry.review.context.graph import Graph
 from sentry.review.context.listing import code_of
 from sentry.review.context.statements import function_at
-from sentry.screen.base import Base
-from sentry.secrets.masking import Masked
+from sentry.rules.secrets.masking import Masked
+from sentry.solidity.program.graphs import closure
+from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import File, Function
+from sentry.workspace.base import Base
 from sentry.workspace.tree import is_contract
 
 

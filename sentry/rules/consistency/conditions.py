@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis import contradictions
-from sentry.analysis.source import loops, slips
-from sentry.analysis.source.function import Source
-from sentry.analysis.upkeep import phases
+from sentry.facts import contradictions
+from sentry.facts.amounts import exact_allowances
+from sentry.facts.siblings import phases
+from sentry.facts.source import loops, slips
+from sentry.facts.source.function import Source
 from sentry.findings import Severity
-from sentry.protocols.amounts import exact_allowances
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
-from sentry.solidity import nodes
-from sentry.trace.trace import Trace
+from sentry.solidity.syntax import nodes
 
 
 def _outcome(holds: bool) -> str:

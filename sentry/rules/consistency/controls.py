@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis import switches
-from sentry.analysis.source.function import Source, declared_at
-from sentry.analysis.source.slips import malformed_signatures
+from sentry.facts import counterparts, switches
+from sentry.facts.source.function import Source, declared_at
+from sentry.facts.source.slips import malformed_signatures
 from sentry.findings import Severity
-from sentry.protocols import counterparts
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind
 from sentry.rules.consistency.sides import listed
-from sentry.solidity import nodes
-from sentry.trace.trace import Trace
+from sentry.solidity.syntax import nodes
 
 
 @kind(

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.source import discards, returns, slips
-from sentry.analysis.source.function import Source
+from sentry.facts.amounts import ignored_clamps
+from sentry.facts.source import discards, returns, slips
+from sentry.facts.source.function import Source
 from sentry.findings import Severity, Tier
-from sentry.protocols.amounts import ignored_clamps
+from sentry.flow.trace.events import Write
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
-from sentry.solidity import nodes
-from sentry.trace.events import Write
-from sentry.trace.trace import Trace
+from sentry.solidity.syntax import nodes
 
 
 @written_kind(

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.switches import is_whole
-from sentry.analysis.upkeep import steps, totals
-from sentry.analysis.upkeep.changes import LOWERS
+from sentry.facts.amounts import unapproved_replacements
+from sentry.facts.records import is_paid_out, unmoved_checkpoints
+from sentry.facts.siblings import steps, totals
+from sentry.facts.siblings.changes import LOWERS
+from sentry.facts.switches import is_whole
 from sentry.findings import Severity, Tier
-from sentry.protocols.amounts import unapproved_replacements
-from sentry.protocols.records import is_paid_out, unmoved_checkpoints
+from sentry.flow.trace.events import Event
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.consistency.sides import listed
-from sentry.trace.events import Event
-from sentry.trace.trace import Trace
 
 
 def _both(half: totals.Half) -> list[tuple[Event, str]]:

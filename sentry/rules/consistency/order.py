@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.source import loops
-from sentry.analysis.source.function import Source
+from sentry.facts import records, share_prices
+from sentry.facts.accruals import outdated_uses
+from sentry.facts.source import loops
+from sentry.facts.source.function import Source
 from sentry.findings import Severity
-from sentry.protocols import records, share_prices
-from sentry.protocols.accruals import outdated_uses
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind
 from sentry.rules.consistency.sides import listed
-from sentry.solidity import nodes
-from sentry.trace.trace import Trace
+from sentry.solidity.syntax import nodes
 
 
 @kind(

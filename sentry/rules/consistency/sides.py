@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from sentry.analysis.source.function import Source
+from sentry.facts.source.function import Source
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
-from sentry.solidity import nodes
-from sentry.trace.trace import Trace
+from sentry.solidity.syntax import nodes
 
 _MOST_NAMED = 2
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.source import slips
-from sentry.analysis.source.function import Source
+from sentry.facts.source import slips
+from sentry.facts.source.function import Source
 from sentry.findings import Severity, Tier
 from sentry.rules.claims import Claim, doubt, written_kind
 from sentry.rules.consistency.sides import code
-from sentry.solidity import nodes
+from sentry.solidity.syntax import nodes
 
 
 @written_kind("consistency/xor_for_power", "^ is used for a power", Severity.MEDIUM, "use **")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.source.function import Source, declared_at
+from sentry.facts import standards, typed_data
+from sentry.facts.source.function import Source, declared_at
 from sentry.findings import Severity
-from sentry.protocols import standards, typed_data
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
-from sentry.trace.trace import Trace
 
 
 @written_kind(

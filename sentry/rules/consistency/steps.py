@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.guards import is_open
-from sentry.analysis.switches import lone_unpaused
-from sentry.analysis.upkeep import setters, steps, twins
-from sentry.analysis.upkeep.changes import RAISES
-from sentry.analysis.upkeep.steps import Omission
+from sentry.facts.accruals import can_accrue_all, retroactive_settings
+from sentry.facts.amounts import tokens_that_may_be_ether
+from sentry.facts.guards import is_open
+from sentry.facts.siblings import setters, steps, twins
+from sentry.facts.siblings.changes import RAISES
+from sentry.facts.siblings.steps import Omission
+from sentry.facts.switches import lone_unpaused
 from sentry.findings import Severity, Tier
-from sentry.protocols.accruals import can_accrue_all, retroactive_settings
-from sentry.protocols.amounts import tokens_that_may_be_ether
+from sentry.flow.trace.events import Write
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.consistency.sides import listed
-from sentry.trace.events import Write
-from sentry.trace.trace import Trace
 
 
 def _claim(trace: Trace, omission: Omission, lacks: str, kept: str, lead: str | None) -> Claim:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from sentry.analysis.source import arguments, copies, loops
-from sentry.analysis.source.function import Source
-from sentry.analysis.upkeep.steps import settled_for_caller
+from sentry.facts import amounts, records
+from sentry.facts.siblings.steps import settled_for_caller
+from sentry.facts.source import arguments, copies, loops
+from sentry.facts.source.function import Source
 from sentry.findings import Severity
-from sentry.protocols import amounts, records
+from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
-from sentry.solidity import nodes
-from sentry.trace.trace import Trace
+from sentry.solidity.syntax import nodes
 
 
 @kind(

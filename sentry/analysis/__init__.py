@@ -1,1 +1,0 @@
-"""Questions about a trace that hold for any contract: guards, origins, bounds and locks."""

@@ -1,0 +1,87 @@
+"""Evidence that a contract is shipped, whatever its name or its folder's name suggests."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
+from posixpath import basename
+
+from sentry.solidity.program.imports import ImportResolver
+from sentry.solidity.program.index import OUTLINES, Outline
+from sentry.support.lazy import pattern
+from sentry.support.sources import UnreadableError
+from sentry.workspace.layout import GUESSES, SCRIPT, Layout, is_named_as_test
+from sentry.workspace.tree import Tree
+
+_DEPLOYS = pattern(r"(?i)(?:^|/)(?:deploy[^/]*|scripts?|ignition|migrations)(?:/.*)?\.(?:[cm]?[jt]s|py|json)$")
+_LOCAL = pattern(r"(?i)local|hardhat|anvil|devnet|31337")
+# A script deploys stand-ins too, for a local chain.
+_STAND_IN = pattern(r"Mock|Dummy|Fake|Echidna|^Test")
+_WORD = pattern(rb"\w+")
+_TOOLING = pattern(r"forge-std/(?:src/)?(?:Script|Test)\.sol")
+
+
+def shipped_among(tree: Tree, roles: Mapping[str, str | None], layout: Layout) -> set[str]:
+    """Of the contracts that are skipped on a guess, those that a script deploys or production code imports."""
+    doubtful = {path for path, role in roles.items() if role in GUESSES}
+    if not doubtful:
+        return set()
+    evidence = _Evidence(tree, doubtful)
+    shipped = set(evidence.deployed(roles, layout))
+    importers = [*shipped, *(path for path, role in roles.items() if role is None)]
+    for importer in importers:
+        found = evidence.imported_by(importer) - shipped
+        shipped |= found
+        importers += found
+    return shipped
+
+
+class _Evidence:
+    def __init__(self, tree: Tree, doubtful: set[str]) -> None:
+        self._tree, self._doubtful = tree, doubtful
+        self._resolver = ImportResolver(tree)
+        self._file_names = {basename(path) for path in doubtful}
+        self._outline = cache(self._scan)
+
+    def imported_by(self, importer: str) -> set[str]:
+        specs = [spec for spec in self._outline(importer).imports if basename(spec) in self._file_names]
+        paths = self._doubtful.intersection(self._resolver.resolve(importer, spec) for spec in specs)
+        return {path for path in paths if not self._is_tooling(path)}
+
+    def deployed(self, roles: Mapping[str, str | None], layout: Layout) -> Iterator[str]:
+        real = {path for path in self._doubtful if not _STAND_IN.search(basename(path))}
+        if not real:
+            return
+        for script in (path for path, role in roles.items() if role == SCRIPT and not _is_for_tests(path)):
+            for path in self.imported_by(script) & real:
+                if not self._outline(script).created.isdisjoint(self._outline(path).kinds):
+                    yield path
+        # Other scripts and their records give only a name, which must then be that of one file.
+        project_of = self._resolver.project_of
+        namesakes = Counter((project_of(path), basename(path)) for path in roles)
+        wanted = [path for path in real if namesakes[project_of(path), basename(path)] == 1]
+        for script in filter(_DEPLOYS.search, self._tree.files if wanted else ()):
+            if not _is_for_tests(script) and layout.folder_skipped_as(script.rpartition("/")[0]) in (None, SCRIPT):
+                words = set(_WORD.findall(self._read(script))) | {
+                    basename(script).partition(".")[0].encode(errors="replace")
+                }
+                named = (path for path in wanted if basename(path)[:-4].encode(errors="replace") in words)
+                yield from (p for p in named if project_of(p) == project_of(script) and not self._is_tooling(p))
+
+    def _is_tooling(self, path: str) -> bool:
+        return any(map(_TOOLING.search, self._outline(path).imports))
+
+    def _scan(self, path: str) -> Outline:
+        try:
+            return OUTLINES.get(path, self._tree.read(path))
+        except UnreadableError:
+            return Outline(b"")
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return self._tree.read(path)
+        except UnreadableError:
+            return b""
+
+
+def _is_for_tests(script: str) -> bool:
+    return is_named_as_test(script) or bool(_LOCAL.search(script))

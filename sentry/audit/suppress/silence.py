@@ -1,0 +1,128 @@
+"""Apply ignore comments to a report, and tell which are unused and which a change adds."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from sentry.audit.suppress.acceptance import acceptances, names_regressions
+from sentry.audit.suppress.baseline import Entry, apply_baseline
+from sentry.audit.suppress.ignores import EVERYTHING, read_ignores
+from sentry.findings import POLICY, Finding, Site
+from sentry.results import Ignore, Report, Result, Suppression
+from sentry.rules.names import chosen_rules, covers
+from sentry.rules.secrets.masking import Masked, without
+from sentry.support.terminal import Warn, silent
+from sentry.workspace.base import Base
+from sentry.workspace.tree import is_contract
+
+
+def with_ignores(report: Report, base: Base | None, contracts: set[str], masked: Masked, warn: Warn) -> Report:
+    """Other files were only searched for secrets, and may merely describe such comments."""
+    paths = sorted(contracts.union(result.path for result in report.results))
+    ignores = [
+        ignore._replace(reason=without(ignore.reason, masked.values(path)))
+        for path in paths
+        for ignore in read_ignores(report.sources, path, warn)
+    ]
+    if not ignores:
+        return report
+    regressed = [result.path for result in report.results if result.finding.is_regression]
+    accepting = acceptances(base, report.sources, regressed) if base and regressed else ()
+    results, used = apply_ignores(report.results, ignores, accepting)
+    troubled = {problem.path for problem in report.problems}
+    unused = [
+        ignore
+        for ignore in ignores
+        if ignore.tool == "sol-sentry"
+        and ignore not in used
+        and not names_regressions(ignore)
+        and ignore.path in contracts
+        and ignore.path not in troubled
+        if all(_ran_in_full(name, report.rules) for name in ignore.names)
+        if "logic" not in (name.partition("/")[0] for name in ignore.names)  # a model need not find it every time
+        # Layouts take two versions to compare.
+        if base or not any(name.startswith("upgrade_safety") for name in ignore.names)
+    ]
+    added = _added_ignores(base, report.affected, ignores, used) if base else []
+    return report._replace(results=results, unused_ignores=unused, added_ignores=added)
+
+
+def screened_again(baseline: Sequence[Entry], report: Report) -> Report:
+    """What a model found or promoted answers to the ignore comments and the baseline too."""
+    added = [result for result in report.results if result.finding.origin != "static"]
+    paths = sorted({result.path for result in added})
+    added, used = apply_ignores(added, [i for path in paths for i in read_ignores(report.sources, path, silent)])
+    results = [result for result in report.results if result.finding.origin == "static"]
+    results += apply_baseline(added, baseline, report.sources)
+    return report._replace(results=results, unused_ignores=[i for i in report.unused_ignores if i not in used])
+
+
+def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
+    if name.partition("/")[0] == POLICY:
+        return any(covers(name, rule) for rule in rules)
+    return set(chosen_rules([name], [])).issubset(rules)
+
+
+def _added_ignores(
+    base: Base, affected: Collection[str], ignores: Sequence[Ignore], used: dict[Ignore, bool]
+) -> list[Ignore]:
+    """An old comment that now silences something new counts as added."""
+    changed_files = base.changed.union(path for path in affected if not is_contract(path))
+    old: Counter[object] = Counter()
+    if base.tree:
+        for path in {*filter(is_contract, base.changed), *(i.path for i in ignores if i.path in changed_files)}:
+            old.update((i.names, i.reason, i.scope) for i in read_ignores(base.tree, path, silent))
+    added = []
+    for ignore in ignores:
+        changed = ignore.path in changed_files
+        old[key := (ignore.names, ignore.reason, ignore.scope)] -= changed
+        if (used.get(ignore) and ignore.path not in base.in_full) or (changed and old[key] < 0):
+            added.append(ignore)
+    return added
+
+
+def apply_ignores(
+    results: Sequence[Result], ignores: Sequence[Ignore], accepting: Collection[tuple[str, int]] = ()
+) -> tuple[list[Result], dict[Ignore, bool]]:
+    """Also gives each comment that was used, and whether it silenced something new.
+
+    `accepting` has the file and line of the comments that count for a regression.
+    """
+    by_path: dict[str, list[Ignore]] = {}
+    for ignore in ignores:
+        by_path.setdefault(ignore.path, []).append(ignore)
+    used: dict[Ignore, bool] = {}
+    screened = []
+    for result in results:
+        finding = result.finding
+        nearby = [] if result.suppression else by_path.get(result.path, [])
+        if finding.is_regression:
+            nearby = [each for each in nearby if (each.path, each.line) in accepting and _is_narrow(each, finding)]
+        silenced = {site: hits for site in finding.sites if (hits := [i for i in nearby if _hits(i, finding, site)])}
+        for site, hits in silenced.items():
+            for ignore in hits:
+                used[ignore] = used.get(ignore, False) or site in result.new_sites
+        standing = tuple(site for site in finding.sites if site not in silenced)
+        if not standing:
+            result = result._replace(suppression=Suppression("ignore", silenced[finding.sites[0]][0].reason))
+        elif silenced:
+            new = tuple(site for site in result.new_sites if site in standing)
+            state: Literal["new", "existing"] | None = result.state and ("new" if new else "existing")
+            result = result._replace(finding=finding._replace(sites=standing), new_sites=new, state=state)
+        screened.append(result)
+    return screened, used
+
+
+def _is_narrow(ignore: Ignore, finding: Finding) -> bool:
+    """A contract's comment counts only where no function is left to carry one, as when a base was dropped."""
+    return ignore.scope in ("function", "line") or (ignore.scope == "contract" and not finding.subject.function)
+
+
+def _hits(ignore: Ignore, finding: Finding, site: Site) -> bool:
+    if not any(name == EVERYTHING or covers(name, finding.rule) for name in ignore.names):
+        return False
+    if ignore.scope == "contract":
+        return ignore.contract == finding.subject.contract
+    if ignore.scope == "function" and finding.subject.location.line in ignore.lines:
+        return True
+    return site.location.line < ignore.lines.stop and site.location.end_line >= ignore.lines.start

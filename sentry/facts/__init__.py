@@ -1,0 +1,1 @@
+"""Questions that several rules ask of a trace or a deployment."""

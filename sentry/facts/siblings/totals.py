@@ -1,0 +1,172 @@
+"""Variables that move by the same amount, such as a balance and its total."""
+
+from collections.abc import Iterator
+from copy import copy
+from itertools import permutations
+
+from sentry.facts.siblings.changes import (
+    LOWERS,
+    RAISES,
+    SETS,
+    Change,
+    changes,
+    changes_by_slot,
+    only_moves,
+    operands,
+    uncast,
+)
+from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.deployment import Deployment
+from sentry.flow.trace.events import Event, Read, Write
+from sentry.flow.trace.lookup import grouped
+from sentry.flow.trace.places import Place, Slot, loaded_from, per_slot
+from sentry.flow.trace.trace import Trace, depended_on
+from sentry.flow.trace.uses import writes_over
+from sentry.flow.trace.values import Value
+from sentry.support.records import Record
+
+_MOST_TOGETHER = 8
+Pair = tuple[Change, Change]
+
+
+class Half(Record):
+    change: Change
+    pairs: list[Pair]  # elsewhere: the same variable's change, and its partner's
+    is_alone: bool  # no other statement leaves the partner out
+
+    @property
+    def partner(self) -> Place:
+        return self.pairs[0][1].write.place
+
+    @property
+    def is_part_of_total(self) -> bool:
+        return len(self.partner.keys) < len(self.change.write.place.keys)
+
+    @property
+    def is_kept_both_ways(self) -> bool:
+        return {own.way for own, _ in self.pairs} == {RAISES, LOWERS}
+
+
+@remembered
+def _pairs(deployment: Deployment) -> dict[Slot, dict[Slot, dict[object, Pair]]]:
+    """By variable and partner, one pair for each statement that moves both the same way."""
+    table: dict[Slot, dict[Slot, dict[object, Pair]]] = {}
+    for trace in deployment.transactions:
+        moved = (part for found in changes(trace).values() for change in found for part in _with_fields(change))
+        alike = grouped(((c.way, c.amount.key), c) for c in moved if c.amount and not c.amount.is_constant)
+        for together in alike.values():
+            for one, other in permutations(together[:_MOST_TOGETHER], 2):
+                is_total = len(other.write.place.keys) <= len(one.write.place.keys)
+                if one.slot != other.slot and is_total and trace.shares_path(one.write, other.write.bit):
+                    table.setdefault(one.slot, {}).setdefault(other.slot, {}).setdefault(one.site, (one, other))
+    return table
+
+
+def _with_fields(change: Change) -> Iterator[Change]:
+    """A new record raises each of its fields from nothing to an amount that the caller gives."""
+    yield change
+    write, record = change.write, change.write.value
+    for name, value in zip(record.data, record.args, strict=False) if record.op == "struct" else ():
+        if uncast(value).op in ("input", "callvalue"):
+            part = copy(write)
+            keys = (*write.place.keys, record) if write.how == "push" else write.place.keys
+            part.place = Place((*write.place.slot, name), keys, f"{write.place.name}.{name}", write.place.variable)
+            yield Change(change.trace, part, RAISES, uncast(value))
+
+
+def halves(trace: Trace) -> Iterator[Half]:
+    """Changes of a variable whose partner this transaction never writes."""
+    for slot, partners in _pairs(trace.deployment).items() if changes(trace) else ():
+        own = _changes_of(trace, slot)
+        for sites in partners.values() if own and not only_moves(trace, slot) else ():
+            pairs = list(sites.values())
+            partner = pairs[0][1].write.place
+            if writes_over(trace, partner) or _goes_to_another_part(trace, own[0], partner):
+                continue
+            lone = [c for c in changes_by_slot(trace.deployment).get(slot, ()) if _leaves_out(c, partner)]
+            if len({change.site for change in lone}) <= len(pairs):
+                yield Half(own[0], pairs, all(change.site is own[0].site for change in lone))
+
+
+def _changes_of(trace: Trace, slot: Slot) -> list[Change]:
+    """Also the deletion of a record that holds it."""
+    wholes = [c for size in range(1, len(slot)) for c in changes(trace).get(slot[:size], ()) if c.way == LOWERS]
+    return [*changes(trace).get(slot, ()), *wholes]
+
+
+def _leaves_out(change: Change, partner: Place) -> bool:
+    return not (writes_over(change.trace, partner) or only_moves(change.trace, change.slot))
+
+
+def _goes_to_another_part(trace: Trace, change: Change, total: Place) -> bool:
+    """The amount only changes buckets, or another total follows it."""
+    for other in (each for slot, found in changes(trace).items() if slot != change.slot for each in found):
+        is_same = other.amount and change.amount and other.amount.key == change.amount.key
+        if other.way == change.way:
+            if is_same and len(other.write.place.keys) == len(total.keys):
+                return True
+        elif other.way != SETS and (is_same or total.slot in _pairs(trace.deployment).get(other.slot, ())):
+            return True
+    return False
+
+
+@per_slot
+def never_falls(deployment: Deployment, place: Place) -> bool:
+    writes = [write for trace, write in deployment.writes_to(place) if changes(trace)]
+    found = changes_by_slot(deployment).get(place.slot, ())
+    return all(write.place.slot == place.slot for write in writes) and all(each.way == RAISES for each in found)
+
+
+def reliance_on(deployment: Deployment, place: Place) -> Event | None:
+    """A requirement or a division in a transaction that takes the variable for a current figure."""
+    for trace, read in deployment.reads_of(place):
+        if trace.changes_state and read.place.slot == place.slot:
+            for check in trace.requirements:
+                if check.condition.op in ("<", "<=") and operands(trace)(check.condition) & read.bit:
+                    return check
+            for compute in trace.computations:
+                if compute.operator == "/" and compute.right.key == read.value.key:
+                    return compute
+    return None
+
+
+def unread_records(trace: Trace) -> Iterator[Write]:
+    """Writes to a variable of the contract's own that nothing reads, except to update it."""
+    for first, *_ in changes(trace).values():
+        write, variable = first.write, first.write.place.variable
+        if not variable or variable.scope.file.is_dependency or write.frame.function.in_library or first.way == LOWERS:
+            continue
+        if not any(_is_use(reader, read) for reader, read in trace.deployment.reads_of(write.place)):
+            yield write
+
+
+def _is_use(trace: Trace, read: Read) -> bool:
+    return bool(read.bit & _used_beyond(trace, read.place))
+
+
+@per_slot
+def _used_beyond(trace: Trace, place: Place) -> int:
+    """What goes into anything but the variable's own update."""
+    others = (write for write in trace.writes if not write.place.overlaps(place))
+    return trace.tested | trace.returned | depended_on((*trace.calls, *trace.opaque, *others))
+
+
+def is_setting(write: Write) -> bool:
+    """One number, stored as it is given."""
+    variable = write.place.variable
+    return bool(variable and variable.type.is_integer and write.value.op == "input")
+
+
+def trails(deployment: Deployment, small: Value, large: Value) -> bool:
+    """One is a part of the other, or an earlier reading of a figure that only grows."""
+    part, whole = loaded_from(uncast(small)), loaded_from(uncast(large))
+    if not (part and whole):
+        return False
+    is_part = len(whole.keys) < len(part.keys) and whole.slot in _pairs(deployment).get(part.slot, ())
+    return is_part or (whole.slot in _copied_from(deployment, part) and never_falls(deployment, whole))
+
+
+@per_slot
+def _copied_from(deployment: Deployment, place: Place) -> set[Slot]:
+    sources = (loaded_from(uncast(write.value)) for _, write in deployment.writes_to(place))
+    return {source.slot for source in sources if source}

@@ -1,1 +1,0 @@
-"""What is known of tokens, markets, vaults and signatures."""

@@ -1,1 +1,0 @@
-"""Find leaked keys in any text, and keep them out of every output."""

@@ -1,0 +1,67 @@
+"""The regressions of the files as they are now against HEAD, kept up to date save by save."""
+
+from sentry.audit import Request, choose
+from sentry.audit.scope import base_project
+from sentry.audit.suppress.acceptance import acceptances
+from sentry.audit.suppress.ignores import read_ignores
+from sentry.audit.suppress.silence import apply_ignores
+from sentry.changes.alerts import as_findings
+from sentry.changes.comparison import regressions_by_file
+from sentry.changes.regressions import Regression
+from sentry.changes.versions import Versions
+from sentry.results import Result
+from sentry.rules.secrets.masking import Masked
+from sentry.solidity.program.project import Program
+from sentry.support.git import Git
+from sentry.support.terminal import silent
+from sentry.workspace.base import Base, base_at
+from sentry.workspace.changes import is_unchanged
+from sentry.workspace.tree import is_contract
+
+
+class Uncommitted:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._commit: str | None = None
+        self._survey: object = None  # the selection that the base was worked out for
+        self._base: tuple[Base, Program] | None = None
+        self._by_file: dict[str, list[Regression]] = {}
+
+    def has_moved(self) -> bool:
+        return self._git.commit("HEAD") != self._commit
+
+    def results(self, request: Request, program: Program, stale: set[str]) -> list[Result]:
+        """`stale` are the edited files, and those whose findings the edits can alter."""
+        if self._survey is not request.selection or self.has_moved():
+            stale = self._start_over(request, program)
+        if self._base is None or self._base[0].tree is None:
+            return []
+        (base, earlier), tree = self._base, self._base[0].tree
+        for path in filter(is_contract, stale):
+            (base.changed.discard if is_unchanged(tree, request.tree, path) else base.changed.add)(path)
+        # The lines that a kept regression cites may have moved.
+        again = program.own_files.intersection({*stale, *program.index.dependents(stale).intersection(self._by_file)})
+        near = set(filter(is_contract, base.changed)) & program.index.imported_from(again)
+        near |= {path for path in base.changed if is_contract(path) and path not in program.own_files}
+        self._by_file = {path: found for path, found in self._by_file.items() if path in program.own_files - again}
+        if near:
+            self._by_file |= regressions_by_file(Versions(earlier, program, near, again))
+        return self._screened(request, base)
+
+    def _start_over(self, request: Request, program: Program) -> set[str]:
+        self._commit, self._survey, self._base, self._by_file = self._git.commit("HEAD"), request.selection, None, {}
+        if self._commit is None:
+            return set()
+        base = base_at(self._git, self._commit, "HEAD", request.disk, request.tree)
+        assert base.tree
+        self._base = base, Program(base.tree, base_project(request, base.tree, choose(request)))
+        return program.index.dependents(set(filter(is_contract, base.changed)))
+
+    def _screened(self, request: Request, base: Base) -> list[Result]:
+        assert base.tree
+        before, now = Masked(base.tree), Masked(request.tree)
+        found = as_findings(each for own in self._by_file.values() for each in own)
+        results = [Result(now.finding(before.quotes(finding))) for finding in found]
+        paths = sorted({result.path for result in results})
+        ignores = [ignore for path in paths for ignore in read_ignores(request.tree, path, silent)]
+        return apply_ignores(results, ignores, acceptances(base, request.tree, paths) if ignores else ())[0]

@@ -1,0 +1,101 @@
+"""The slot and offset of each state variable of a contract, as the compiler gives them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sentry.solidity.known import KNOWN_PREFIX
+from sentry.solidity.program import inheritance
+from sentry.solidity.program.symbols import Contract
+from sentry.solidity.storage.code import code_of, without_comments
+from sentry.solidity.storage.constants import number_of
+from sentry.solidity.storage.shapes import Field, Shape, Unknown, placed, shape_of
+from sentry.solidity.syntax.statements import Statements
+from sentry.solidity.syntax.tokens import MalformedError
+from sentry.solidity.tables import names
+from sentry.support.lazy import pattern
+from sentry.support.sources import UnreadableError
+
+_LAYOUT_AT = pattern(r"^[^{]*?\blayout\s+at\b")
+_PINNED = pattern(rb'"@openzeppelin/contracts-upgradeable"\s*:\s*"[\^~=v]*(\d+)\.')
+
+
+def storage_of(contract: Contract) -> list[Field]:
+    """In order. A base that is missing, or only modelled, is one field of unknown size."""
+    return placed(_declared(contract, ""), _start(contract))
+
+
+def transient_of(contract: Contract) -> list[Field]:
+    return placed(_declared(contract, "transient"))
+
+
+def lineage(contract: Contract) -> list[Contract | str]:
+    """Like `Contract.order`, with the name of each missing base in its place."""
+    if not contract.has_missing_base:
+        return list(contract.order)
+    orders: dict[Contract | str, list[Contract | str]] = {}
+    for each in reversed(contract.order):
+        found = [(each.file.follow(base.path), base.path[-1]) for base in reversed(each.node.bases)]
+        bases = [base if isinstance(base, Contract) else name for base, name in found]
+        orders[each] = [each, *inheritance.merge([*(orders.get(base, [base]) for base in bases), bases])]
+    return list(dict.fromkeys(orders[contract]))
+
+
+def _declared(contract: Contract, mutability: str) -> Iterator[Field]:
+    for base in reversed(lineage(contract)):
+        if isinstance(base, Contract) and not base.file.path.startswith(KNOWN_PREFIX):
+            for node in base.node.variables:
+                if node.mutability == mutability:
+                    yield Field(node.name, shape_of(node.type, base), base, node)
+        elif not mutability and (room := _room(base, contract)):
+            yield Field(
+                room.name, Shape("unknown", "base" if _has_state(base) else "gap"), contract, contract.node, room=room
+            )
+
+
+def _has_state(base: Contract | str) -> bool:
+    if isinstance(base, str):
+        return True
+    # The model of UUPS keeps in a variable what the real one keeps at a hashed slot.
+    return any(not node.mutability for node in base.node.variables) and not names.UUPS_BASE.search(base.name)
+
+
+def _room(base: Contract | str, heir: Contract) -> Unknown | None:
+    """What a base takes whose real source we lack. None if it surely takes nothing."""
+    if isinstance(base, str):
+        return None if names.INTERFACE_NAME.match(base) else Unknown(base, certain=False)
+    vendor = base.file.path.removeprefix(KNOWN_PREFIX).partition("/")[0]
+    if base.node.kind != "contract" or vendor == "solady":  # which keeps its state at hashed slots
+        return None
+    if vendor == "openzeppelin" and base.name.endswith(("Upgradeable", "Initializable")):
+        # Each has a gap up to version 4, and a namespace from version 5.
+        version = openzeppelin_version(heir)
+        return None if version and version >= 5 else Unknown(base.name, certain=bool(version))
+    return Unknown(base.name, certain=not base.name.startswith("ReentrancyGuard")) if _has_state(base) else None
+
+
+def openzeppelin_version(contract: Contract) -> int | None:
+    """The major version of the upgradeable contracts, where something shows it. Any earlier one counts as 4."""
+    own = [without_comments(base.file.text) for base in contract.order if not base.file.is_dependency]
+    if contract.file.version < (0, 8) or any(map(names.OPENZEPPELIN_4.search, own)):
+        return 4
+    if any(map(names.OPENZEPPELIN_5.search, own)):
+        return 5
+    folder = contract.file.path
+    while folder:
+        folder = folder.rpartition("/")[0]
+        with suppress(UnreadableError):
+            if pinned := _PINNED.search(contract.file.program.resolver.read(f"{folder}/package.json".lstrip("/"))):
+                return int(pinned[1][:3])
+    return None
+
+
+def _start(contract: Contract) -> int:
+    """The slot that `layout at` names."""
+    code = code_of(contract.file, contract.node)
+    if not (found := _LAYOUT_AT.match(code)):
+        return 0
+    reader = Statements(without_comments(contract.file.text))
+    reader.load(contract.node.start + found.end(), contract.node.start + code.find("{", found.end()))
+    with suppress(MalformedError):
+        return number_of(reader.expression(), contract.file) or 0
+    return 0
