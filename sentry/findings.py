@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # In the reason of a near miss that rests on code that is not on disk.
 UNREAD = "could not be read"
 POLICY = "policy"  # the class of a team's own rules
 REGRESSION = "regression"  # the class whose findings describe a change
+NOT_JUDGED = "not_judged"  # what an ignore comment names to accept a problem
+
+# `internal` is a fault of ours, `base` a version that cannot be had, and `layout` storage that cannot be worked out.
+ProblemKind = Literal["syntax", "unreadable", "internal", "base", "dependency", "layout"]
 
 
 class Severity(StrEnum):
@@ -128,9 +132,11 @@ class Finding(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Something that kept part of the code from being audited."""
+    """Something that was not judged. Any stage can add one; `Report.not_judged` says which keep a run from passing."""
 
-    kind: str  # syntax (a warning), unreadable (exit 2) or internal (a fault in a rule)
+    kind: ProblemKind
     path: str
     line: int | None
     message: str
+    fix: str = ""  # how to mend it, where that is not the same for every problem of its kind
+    accepted: str = ""  # the reason that an ignore comment gives

@@ -170,6 +170,7 @@ class Report(Record):
     new_leads: Sequence[Result] = ()  # with a base: those that the change introduces, shown or not
     regressions_fail: bool = True  # false once the change has been reviewed and merged
     policies: Sequence[Policy] = ()
+    secrets: Collection[str] = ()  # found in any file, for whatever quotes the sources to mask
 
     @property
     def alerts(self) -> list[Result]:
@@ -211,12 +212,27 @@ class Report(Record):
 
     @property
     def unreadable(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.kind == "unreadable"]
+        return [problem for problem in self.problems if problem.kind == "unreadable" and not problem.accepted]
+
+    @property
+    def not_judged(self) -> list[Problem]:
+        """The problems that could hide something which blocks."""
+        return [
+            problem
+            for problem in self.problems
+            if not problem.accepted and self._concerns_change(problem)
+            if problem.kind == "unreadable" or self.fail_on != "never"
+            if self.base or problem.kind not in ("syntax", "internal")
+        ]
+
+    def _concerns_change(self, problem: Problem) -> bool:
+        """A file that a change did not touch was just as hard to read before."""
+        is_local = problem.kind in ("syntax", "unreadable", "internal")
+        return self.base is None or not is_local or problem.path in self.affected
 
     @property
     def exit_status(self) -> int:
-        """A file that a change did not touch was just as unreadable before, and does not fail it."""
-        if any(self.base is None or problem.path in self.affected for problem in self.unreadable):
+        if self.not_judged:
             return 2
         if self.could_not_prove and self.fail_on == "proven":
             return 2
@@ -229,6 +245,6 @@ class Report(Record):
         return self._replace(
             files=[path for path in self.files if path in self.affected],
             results=[result for result in self.results if result.path in self.affected],
-            problems=[problem for problem in self.problems if problem.path in self.affected],
+            problems=list(filter(self._concerns_change, self.problems)),
             unused_ignores=[ignore for ignore in self.unused_ignores if ignore.path in self.affected],
         )

@@ -1,45 +1,22 @@
 """The pipeline's search for secrets, which covers every text file and not only the contracts."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
 
-from sentry.audit.request import Request
-from sentry.audit.scope import layout_for
-from sentry.audit.select import Selection
+from sentry.audit.versions import Earlier, Head
 from sentry.findings import Finding
-from sentry.rules.secrets.masking import Masked
 from sentry.rules.secrets.search import is_leak_place, is_searched, search
-from sentry.support.records import Record
 from sentry.workspace.base import Base
 from sentry.workspace.changes import is_unchanged
 from sentry.workspace.layout import Layout
 from sentry.workspace.tree import Tree, is_contract, is_within
 
 
-class Leaks(Record):
-    searched: Collection[str] = ()
-    findings: Sequence[Finding] = ()
-    changed: Collection[str] = ()  # searched files that differ from the base
-    before: Sequence[Finding] = ()  # the base's findings in changed and deleted files
-
-
-def find_leaks(request: Request, masked: Masked, selection: Selection, rules: list[str]) -> Leaks:
-    tree, base, only = request.tree, request.base, request.only
-    layout_below = partial(layout_for, request, tree, request.warn)
-    files = searchable(tree, request.paths, layout_below, request.settings.force_exclude, only)
-    files.update(path for path in selection.targets if only is None or path in only)
-    # git holds a link, not the file that it points to.
-    files = {path for path in files if path in request.paths or request.disk.link_target(path) is None}
-    changed = changed_among(files, tree, base) if base else set()
-    if base and not request.whole:
-        files = changed
-    findings = list(search(masked, sorted(files), rules))
-    for path in sorted(files.intersection(masked.unreadable).difference(selection.targets)):
-        if (is_contract(path) or is_leak_place(path) or path in request.paths) and tree.is_file(path):
-            request.warn(f"{path}: not searched for secrets: {masked.unreadable[path]}")
-    if base and (findings or request.find_fixed):
-        return Leaks(files, findings, changed, leaks_before(changed, tree, base, layout_below(""), rules))
-    return Leaks(files, findings, changed)
+def find_leaks(head: Head) -> list[Finding]:
+    findings, unreadable = list(search(head.masked, sorted(head.searched), head.rules)), head.masked.unreadable
+    for path in sorted(unreadable.keys() & set(head.searched).difference(head.selection.targets)):
+        if (is_contract(path) or is_leak_place(path) or path in head.paths) and head.tree.is_file(path):
+            head.warn(f"{path}: not searched for secrets: {unreadable[path]}")
+    return findings
 
 
 def searchable(
@@ -72,13 +49,9 @@ def changed_among(files: Collection[str], tree: Tree, base: Base) -> set[str]:
     }
 
 
-def leaks_before(
-    changed: Collection[str], tree: Tree, base: Base, layout: Layout, rules: Collection[str]
-) -> list[Finding]:
+def leaks_before(earlier: Earlier, head: Head, paths: Collection[str], rules: Collection[str]) -> list[Finding]:
     """Deleted files count, so that a key in a renamed file is not new."""
-    if base.tree is None:
-        return []
-    paths = [
-        path for path in base.tree.files if path in changed or (not tree.is_file(path) and is_searched(path, layout))
-    ]
-    return list(search(Masked(base.tree), sorted(paths), rules))
+    layout = head.layout_of(head.tree)
+    kept = {path for path in paths if path in head.searched}
+    files = [p for p in earlier.tree.files if p in kept or (not head.tree.is_file(p) and is_searched(p, layout))]
+    return list(search(earlier.masked, sorted(files), rules))

@@ -2,25 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.audit.request import Request
-from sentry.audit.scope import base_project
-from sentry.audit.select import Selection
+from sentry.audit.versions import Earlier, Head
 from sentry.changes.versions import Versions
+from sentry.rules.policy.model import Policy
 from sentry.rules.policy.vocabulary import Vocabulary
 from sentry.settings import FILE_NAME
-from sentry.solidity.program.project import Program
 from sentry.support.errors import UsageError
-from sentry.workspace.tree import is_contract, join
+from sentry.workspace.tree import join
 
 
-def with_resolved_policies(request: Request, program: Program, selection: Selection) -> Request:
-    """Raises `UsageError` for a name that neither version has."""
-    base, settings, file = request.base, request.settings, join(request.settings.home, FILE_NAME)
-    changed = set(filter(is_contract, base.changed)) if base else set[str]()
-    earlier = (
-        Program(base.tree, base_project(request, base.tree, selection)) if base and base.tree and changed else None
-    )
-    old_names = Versions(earlier, program, changed, ()).naming.earlier if earlier else {}
+def resolved_policies(head: Head, base: Earlier | None, *, lenient: bool = False) -> tuple[Policy, ...]:
+    """Raises `UsageError` for a name that neither version has, unless `lenient` and the change edits the rules."""
+    program, settings, file = head.program, head.settings, join(head.settings.home, FILE_NAME)
+    earlier = base.program if base and base.is_known and base.changed else None
+    old_names = Versions(earlier, program, base.changed, ()).naming.earlier if base and earlier else {}
     others = {old: new for new, old in old_names.items()} | dict(old_names)
 
     def spellings(name: str) -> Iterator[str]:
@@ -37,11 +32,11 @@ def with_resolved_policies(request: Request, program: Program, selection: Select
             if earlier and Vocabulary(earlier).has(followed, thing, name):
                 *_, now = spellings(name)
                 fate = "removes" if now == name else f"renames to '{now}'"
-                request.warn(f"rule '{policy.name}' names '{name}', which this change {fate}; {file} must follow")
-            elif request.trusted and base and file in base.changed:
-                request.warn(f"{complaint} The rule is left out, since this change may mend it.")
+                head.warn(f"rule '{policy.name}' names '{name}', which this change {fate}; {file} must follow")
+            elif lenient and base and file in base.source.changed:
+                head.warn(f"{complaint} The rule is left out, since this change may mend it.")
                 usable = False
             else:
                 raise UsageError(complaint)
         policies += [followed] * usable
-    return request._replace(settings=settings._replace(rules=tuple(policies)))
+    return tuple(policies)

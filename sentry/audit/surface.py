@@ -1,8 +1,10 @@
 """What the entry points of the chosen contracts do, and how a change alters that."""
 
-from sentry.audit.regressions import compared, masked_outline
+from sentry.audit.loading import choose, load_head
+from sentry.audit.redaction import masked_difference, masked_outline
+from sentry.audit.regressions import compared
 from sentry.audit.request import Request
-from sentry.audit.scope import choose, scope
+from sentry.audit.versions import Earlier
 from sentry.changes.comparison import is_deployed
 from sentry.changes.outlines import Difference, Outline
 from sentry.changes.outlining import outline
@@ -27,18 +29,21 @@ def outlines(request: Request) -> tuple[list[Outline], list[Problem]]:
     with collector_paused():
         by_path = dict(spread(lambda path: _in_file(flow, path), paths, len(paths) // _FILES_FOR_A_WORKER))
     masked = Masked(request.tree)
-    found = [masked_outline(each, masked) for path in paths for each in by_path[path][0]]
+    found = [masked_outline(each, masked.values(each.location.path)) for path in paths for each in by_path[path][0]]
     return found, [*selection.problems, *(problem for path in paths for problem in by_path[path][1])]
 
 
 def differences(request: Request) -> tuple[list[Difference], list[Problem]]:
     assert request.base
-    selection = choose(request)
-    program = Program(request.tree, selection.project)
-    targets, affected = scope(request, selection, program.index)
-    _, found, problems = compared(request, request.base, program, selection, affected)
-    problems += [problem for path in targets for problem in _unread(program, path)]
-    return [each for each in found if not each.after or each.home in targets], [*selection.problems, *problems]
+    head = load_head(request._replace(selection=choose(request)))
+    base = Earlier(request.base, head)
+    targets, found = sorted(base.affected.intersection(head.selection.targets)), compared(base, head)
+    shown = [each for each in found.differences if not each.after or each.home in targets]
+    for version in (base, head):
+        version.masked.scan_all(each.latest.location.path for each in shown)
+    secrets = base.masked.found | head.masked.found
+    unread = [problem for path in targets for problem in _unread(head.program, path)]
+    return [masked_difference(each, secrets) for each in shown], [*head.selection.problems, *found.problems, *unread]
 
 
 def _unread(program: Program, path: str) -> list[Problem]:

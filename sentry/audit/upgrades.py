@@ -4,39 +4,37 @@ from collections.abc import Collection, Iterator, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from sentry.audit.request import Request
-from sentry.audit.scope import base_project
-from sentry.audit.select import Selection
+from sentry.audit.versions import Earlier, Head, Version
 from sentry.changes.layouts.edits import declares_otherwise, marked
 from sentry.findings import Finding, Problem
 from sentry.results import Report, Result
 from sentry.rules.catalogue import KINDS
 from sentry.rules.engine.detect import Sieve
-from sentry.rules.secrets.masking import Masked
 from sentry.settings import FILE_NAME
 from sentry.solidity.program.project import Program
-from sentry.support.git import Git, GitError
-from sentry.workspace.base import Base, base_at
-from sentry.workspace.tree import Tree, is_contract, join
+from sentry.support.git import GitError
+from sentry.workspace.tree import is_contract, join
 
 if TYPE_CHECKING:
-    from sentry.changes.layouts.findings import Version
+    from sentry.changes.layouts import findings as layouts
 
 _UNRELEASED = (
     '. If this layout is not live yet, set `deployed = "<git ref>"` to what is, or `deployed = false` before a launch'
 )
+_FETCH = "fetch that version, or correct the setting"
 _FILES_FOR_A_TEST = 14  # with fewer there are no workers, and this process has parsed them anyway
 
 
-def layout_test(request: Request, rules: Collection[str], program: Program, targets: Collection[str]) -> Sieve | None:
+def layout_test(head: Head) -> Sieve | None:
     """Says that a file has no fault which shows without another version, so that it need not be parsed again."""
-    if len(targets) < _FILES_FOR_A_TEST or not _layout_rules(rules):
+    program, targets = head.program, head.targets
+    if len(targets) < _FILES_FOR_A_TEST or not _layout_rules(head.rules):
         return None
     if not (alone := _judged_alone(program, program.own_files.intersection(targets))):
         return Sieve(lambda _: True)
     from sentry.changes.layouts.findings import layout_findings
 
-    version = _version(request.tree, program)
+    version = _version(head)
 
     def clears(path: str) -> bool:
         if path not in alone or not (file := program.file(path)):
@@ -57,35 +55,36 @@ def _judged_alone(program: Program, own: Set[str]) -> set[str]:
     return program.index.dependents(marks) & own if (marks := marked(program, own)) else marks
 
 
-def with_upgrades(
-    request: Request, report: Report, selection: Selection, program: Program, cleared: Set[str]
-) -> Report:
-    """`cleared` are the files that have passed `layout_test`."""
+def with_upgrades(report: Report, base: Earlier | None, head: Head) -> Report:
     rules = _layout_rules(report.rules)
     if not rules or not any(map(is_contract, report.files)):
         return report
-    base, ref = request.base, request.settings.deployed
+    ref = head.settings.deployed
     reference, advice = (None if ref is False else base), _UNRELEASED
     if isinstance(ref, str):
         try:
-            reference, advice = _deployed(request, ref), f". The layout is compared with {ref}, which is deployed"
+            reference, advice = (
+                Earlier(head.find_version(ref), head),
+                f". The layout is compared with {ref}, which is deployed",
+            )
         except GitError as error:
-            report = _without_reference(report, join(request.settings.home, FILE_NAME), ref, error)
-    stage = _Stage(request, selection, report.files, advice)
+            report = _without_reference(report, join(head.settings.home, FILE_NAME), ref, error)
+    stage = _Stage(head, report.files, advice)
+    cleared = head.sieve.cleared if head.sieve else set()
     try:
-        found = [f for f in stage.findings(request.tree, program, reference, cleared) if f.rule in rules]
+        found = [f for f in stage.findings(head, reference, cleared) if f.rule in rules]
         earlier = list(stage.already_in(base, reference)) if found and base else []
     except Exception as error:
         problem = Problem("internal", report.files[0], None, f"the comparison of storage layouts failed: {error!r}")
         return report._replace(problems=[*report.problems, problem])
     known = {(finding.fingerprint, finding.tier, finding.table) for finding in earlier}
-    results = [_result(finding, base, known) for finding in map(Masked(request.tree).finding, found)]
+    results = [_result(finding, base, known) for finding in found]
     # An edit to one file can bring two others into conflict.
     affected = {*report.affected, *(result.path for result in results if result.state == "new")}
     return report._replace(results=[*report.results, *results], affected=affected if base else report.affected)
 
 
-def _result(finding: Finding, base: Base | None, known: Collection[object]) -> Result:
+def _result(finding: Finding, base: Earlier | None, known: Collection[object]) -> Result:
     if base is None:
         return Result(finding)
     if (finding.fingerprint, finding.tier, finding.table) in known:
@@ -93,64 +92,46 @@ def _result(finding: Finding, base: Base | None, known: Collection[object]) -> R
     return Result(finding, state="new", new_sites=finding.sites)
 
 
-def _deployed(request: Request, ref: str) -> Base:
-    if request.find_commit:
-        git, commit = request.find_commit(ref)
-    elif found := (git := Git(request.disk.root)).commit(ref):
-        commit = found
-    else:
-        raise GitError("it is not a commit in this repository; in a shallow clone, fetch it first")
-    return base_at(git, commit, ref, request.disk, request.tree)
-
-
 def _without_reference(report: Report, path: str, ref: str, error: GitError) -> Report:
     """It fails the run whichever files a change touches."""
-    problem = Problem("unreadable", path, None, f"layouts were not compared with deployed = '{ref}': {error}")
+    problem = Problem("unreadable", path, None, f"layouts were not compared with deployed = '{ref}': {error}", _FETCH)
     affected = {*report.affected, path} if report.base else report.affected
     return report._replace(problems=[*report.problems, problem], affected=affected)
 
 
 class _Stage:
-    def __init__(self, request: Request, selection: Selection, files: Collection[str], advice: str) -> None:
-        self._request, self._selection, self._advice = request, selection, advice
+    def __init__(self, head: Head, files: Collection[str], advice: str) -> None:
+        self._head, self._advice = head, advice
         self._files = set(filter(is_contract, files))
-        self._programs: dict[Tree, Program] = {}
 
-    def program_of(self, tree: Tree) -> Program:
-        if tree not in self._programs:
-            self._programs[tree] = Program(tree, base_project(self._request, tree, self._selection))
-        return self._programs[tree]
-
-    def already_in(self, base: Base, reference: Base | None) -> Iterator[Finding]:
+    def already_in(self, base: Earlier, reference: Earlier | None) -> Iterator[Finding]:
         """What the base has itself, or another parent of a merge."""
         for parent in (base, *base.others):
-            live = None
-            if reference and reference is not parent:
-                live = reference._replace(changed=reference.changed | parent.changed)
-            if parent.tree:
-                yield from self.findings(parent.tree, self.program_of(parent.tree), live)
+            if parent.is_known:
+                yield from self.findings(parent, None if reference is parent else reference)
 
-    def findings(
-        self, tree: Tree, program: Program, reference: Base | None, cleared: Set[str] = frozenset()
-    ) -> list[Finding]:
+    def findings(self, version: Version, reference: Earlier | None, cleared: Set[str] = frozenset()) -> list[Finding]:
+        program = version.program
         own = self._files & program.own_files
         alone = set() if own <= cleared else _judged_alone(program, own) - cleared
         old, compared = None, set[str]()
-        if reference and reference.tree:
-            earlier = self.program_of(reference.tree)
-            changed = reference.changed & (program.own_files | earlier.own_files)
+        if reference and reference.is_known:
+            earlier = reference.program
+            changed = reference.changed | version.changed if isinstance(version, Earlier) else reference.changed
+            changed = changed & (program.own_files | earlier.own_files)
             if edited := {path for path in changed if declares_otherwise(path, earlier, program)}:
-                old, compared = _version(reference.tree, earlier), program.index.dependents(edited)
+                old, compared = _version(reference), program.index.dependents(edited)
         if not alone and not compared:
             return []
         from sentry.changes.layouts.findings import layout_findings
 
-        found = layout_findings(_version(tree, program), alone, old, compared, self._advice)
-        return [finding for finding in found if finding.location.path in self._files or tree is not self._request.tree]
+        found = layout_findings(_version(version), alone, old, compared, self._advice)
+        return [finding for finding in found if finding.location.path in self._files or version is not self._head]
 
 
-def _version(tree: Tree, program: Program) -> "Version":
-    from sentry.changes.layouts.findings import Version
+def _version(version: Version) -> "layouts.Version":
+    from sentry.changes.layouts import findings as layouts
     from sentry.solidity.storage.proxies import Proxies
 
-    return Version(program, Proxies(program, [path for path in tree.files if path.endswith(".s.sol")]))
+    scripts = [path for path in version.tree.files if path.endswith(".s.sol")]
+    return layouts.Version(version.program, Proxies(version.program, scripts))

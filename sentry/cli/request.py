@@ -44,8 +44,9 @@ def request_for(workspace: Workspace, settings: Settings, args: Namespace) -> Re
 
 
 def print_problems(report: Report) -> None:
+    errors = {*report.unreadable, *report.not_judged}
     for problem in report.problems:
-        level = "error" if problem.kind == "unreadable" else "warning"
+        level = "error" if problem in errors else "warning"
         print(f"{level}: {printable(problem_line(problem))}", file=sys.stderr)
     for warning in report.review.warnings if report.review else ():
         warn(warning)

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sentry.audit import Request, choose
-from sentry.audit.policies import with_resolved_policies
+from sentry.audit import Request
+from sentry.audit.loading import choose, load_head
+from sentry.audit.policies import resolved_policies
 from sentry.cli.options import add_path_options
 from sentry.cli.request import print_problems, settings_for
 from sentry.findings import Problem
@@ -14,7 +15,6 @@ from sentry.rules.policy.model import Policy
 from sentry.rules.policy.suggestions import suggestions
 from sentry.rules.policy.wording import as_toml
 from sentry.settings import FILE_NAME
-from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import Contract
 from sentry.support.limits import allow_deep_trees
 from sentry.support.terminal import plural, printable, warn
@@ -31,11 +31,12 @@ def run(args: Namespace) -> int:
     request = Request(workspace.disk, workspace.disk, workspace.paths, settings_for(workspace, args), warn)
     selection = choose(request)
     allow_deep_trees()
-    program = Program(request.tree, selection.project)
+    head = load_head(request._replace(selection=selection))
+    program = head.program
     flow, contracts = Flow(program), deployed_with(program, selection.targets)
     if args.action == "suggest":
         _suggest(flow, contracts, {policy.name for policy in request.settings.rules})
-    elif policies := with_resolved_policies(request, program, selection).settings.rules:
+    elif policies := resolved_policies(head, None):
         print("\n\n".join(_coverage(flow, contracts, policy) for policy in policies))
     else:
         print(f"{FILE_NAME} has no rule; `sol-sentry rules suggest` offers some.")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sentry.findings import Severity
 from sentry.reports.wording import (
     acceptance,
+    not_judged_text,
     problem_text,
     reach_text,
     removed_lines,
@@ -46,8 +47,13 @@ def finding_annotations(report: Report) -> str:
 
 
 def problem_annotations(report: Report) -> str:
-    notes = [("error" if p.kind == "unreadable" else "warning", p, problem_text(p)) for p in report.problems]
-    lines = [command(level, text, properties={"file": p.path, "line": p.line}) for level, p, text in notes]
+    errors = {*report.unreadable, *report.not_judged}
+    lines = [command("error", not_judged_text(report))] if report.not_judged else []
+    lines += [
+        command("error" if p in errors else "warning", problem_text(p), properties={"file": p.path, "line": p.line})
+        for p in report.problems
+        if p.path
+    ]
     lines += [
         command("notice", unused_text(i), properties={"file": i.path, "line": i.line}) for i in report.unused_ignores
     ]

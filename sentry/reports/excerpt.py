@@ -25,7 +25,7 @@ class _Mark(NamedTuple):
 class Excerpts:
     def __init__(self, report: Report, paint: Paint = unpainted, show_path: Callable[[str], str] = str) -> None:
         # A report is copied to logs and comments, which must not spread a key any further.
-        self._sources = Masked(report.sources)
+        self._sources = Masked(report.sources, known=report.secrets)
         self._paint = paint
         self._show_path = show_path
         self._files: dict[str, list[str]] = {}

@@ -3,8 +3,9 @@
 import json
 
 from sentry import __version__
-from sentry.findings import Finding, Location
+from sentry.findings import Finding, Location, Problem
 from sentry.reports.surface import difference_members
+from sentry.reports.wording import problem_fix
 from sentry.results import Ignore, Proof, Report, Result, Review, digest_of
 from sentry.workspace.tree import is_contract
 
@@ -25,10 +26,12 @@ def render_json(report: Report, indent: int | None = 2) -> str:
         "findings": [_result(result) for result in report.results],
         "fixed": [_finding(finding) for finding in report.fixed],
         "hidden_leads": report.hidden_leads,
-        "problems": [problem._asdict() for problem in report.problems],
+        "problems": list(map(_problem, report.problems)),
         "unused_ignores": [_ignore(ignore) for ignore in report.unused_ignores],
         "added_ignores": [_ignore(ignore) for ignore in report.added_ignores],
     }
+    if report.not_judged:
+        document["not_judged"] = [_problem(each) | {"fix": problem_fix(each)} for each in report.not_judged]
     if report.undecided:
         document["undecided"] = {"findings": len(report.undecided), "packages": report.missing_packages}
     if report.differences:
@@ -91,6 +94,11 @@ def _finding(finding: Finding) -> dict[str, object]:
 
 def _location(location: Location) -> dict[str, object]:
     return location._asdict()
+
+
+def _problem(problem: Problem) -> dict[str, object]:
+    members = {"kind": problem.kind, "path": problem.path, "line": problem.line, "message": problem.message}
+    return {**members, **({"accepted": problem.accepted} if problem.accepted else {})}
 
 
 def _ignore(ignore: Ignore) -> dict[str, object]:

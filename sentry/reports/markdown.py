@@ -8,13 +8,15 @@ from urllib.parse import quote
 
 from sentry import __version__
 from sentry.changes.outlines import Difference
-from sentry.findings import Finding, Severity
+from sentry.findings import Finding, Problem, Severity
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose, sentence, table
 from sentry.reports.surface import DIFFERENCE_HEADING, difference_row
 from sentry.reports.wording import (
     acceptance,
     headline,
+    not_judged_text,
+    problem_fix,
     problem_text,
     proof_text,
     reach_text,
@@ -72,12 +74,12 @@ def has_news(report: Report) -> bool:
     doubtful = [*report.undecided, *(result for result in report.results if result.is_lead)]
     new_doubts = any(result.state != "existing" for result in doubtful)
     changes = report.new_alerts or report.fixed or report.added_ignores or report.differences or report.new_leads
-    return bool(changes or report.unreadable or new_doubts)
+    return bool(changes or report.unreadable or report.not_judged or new_doubts)
 
 
 def _note(text: str) -> str:
     """Our warnings quote a permission or an input as `name: value`."""
-    parts = re.split(r"`([a-z-]+: [a-z]+)`", text)
+    parts = re.split(r"`([a-z-]+: [a-z]+|exclude|// sol-sentry: ignore\[\w+\] REASON)`", text)
     return "".join(code(part) if index % 2 else prose(part) for index, part in enumerate(parts))
 
 
@@ -95,6 +97,8 @@ def _verdict(report: Report, page: Page) -> str:
         text += f", {plural(len(report.added_ignores), 'ignore comment')} added"
     if report.new_alerts and not report.exit_status:
         text += ", not blocking"
+    if report.not_judged:
+        text += f". {_note(not_judged_text(report))}"
     sign = "❌" if report.exit_status else "⚠️" if report.new_alerts or report.unreadable else "✅"
     return f"### {sign} sol-sentry{f' ({prose(page.scope)})' if page.scope else ''}: {text}"
 
@@ -110,14 +114,20 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     def rows(results: Iterable[Result]) -> list[str]:
         return [row(r.finding, mark=f"{_DOTS[r.finding.severity]} " * r.is_alert) + _why(r) for r in results]
 
+    def problem_row(problem: Problem) -> str:
+        where = f"{place(problem.path, problem.line)}: " if problem.path else ""
+        fix = f". To mend: {_note(problem_fix(problem))}" if problem in blocking else ""
+        return f"- {where}{prose(problem_text(problem))}{fix}"
+
     def ignore_row(ignore: Ignore) -> str:
         names = ", ".join(map(code, ignore.names))
         return f"- {place(ignore.path, ignore.line)} ignores {names} for this {ignore.scope}: {prose(ignore.reason)}"
 
+    blocking = set(report.not_judged)
     excerpts, new = Excerpts(report), with_twins(report.new_alerts)
     full = [_alert(r, place(*r.shown_at[:2]), excerpts, twins) for r, twins in new[:_IN_FULL]]
     suppressed = [result for result in report.results if result.suppression]
-    problems = [f"- {place(p.path, p.line)}: {prose(problem_text(p))}" for p in report.problems]
+    problems = list(map(problem_row, report.problems))
     unreviewed = report.review.unreviewed if report.review else ()
     differences = sorted(report.differences, key=lambda each: not each.widens_access)
     changes = [_change_row(each, page) for each in differences]
@@ -131,7 +141,7 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         _Section("More alerts", rows(r for first, twins in new[_IN_FULL:] for r in (first, *twins)), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
         _Section("What this change does", changes, folded=not widened, heading=DIFFERENCE_HEADING),
-        _Section("Not fully audited", problems, folded=not report.unreadable),
+        _Section("Not fully audited", problems, folded=not (report.unreadable or blocking)),
         _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
         _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
         _Section("Leads: worth a look, never blocking", rows(leads)),

@@ -16,6 +16,7 @@ from sentry.findings import Location, Severity, Tier
 from sentry.reports.json_report import review_members
 from sentry.reports.wording import (
     acceptance,
+    not_judged_text,
     problem_text,
     proof_text,
     reach_text,
@@ -102,7 +103,8 @@ def for_code_scanning(report: Report, *, of_pull_request: bool = False) -> Repor
     So would a regression on a branch, where the next push has another base.
     """
     lasting = [result for result in report.alerts if of_pull_request or not result.finding.is_regression]
-    return report._replace(results=[result for result in lasting if result.finding.origin == "static"])
+    static = [result for result in lasting if result.finding.origin == "static"]
+    return report._replace(results=static, fail_on="never")  # it refuses the upload of a run that failed
 
 
 def message_of(result: Result) -> str:
@@ -206,7 +208,9 @@ def _physical(path: str, region: Any) -> Any:
 
 
 def _invocation(report: Report) -> Any:
-    notes = [(p.kind, p.path, p.line, problem_text(p)) for p in report.problems]
+    notes: list[tuple[str, str, int | None, str]] = [
+        (p.kind, p.path, p.line, problem_text(p)) for p in report.problems if p.path
+    ]
     notes += [("unused-ignore", i.path, i.line, unused_text(i)) for i in report.unused_ignores]
     if report.review:
         notes += [("unreviewed", left.path, None, unreviewed_text(left)) for left in report.review.unreviewed]
@@ -225,7 +229,13 @@ def _invocation(report: Report) -> Any:
             om.ReportingDescriptorReference(id="undecided"),
         )
         notifications.append(om.Notification(message, descriptor=topic, level="warning"))
-    return om.Invocation(execution_successful=not report.unreadable, tool_execution_notifications=notifications)
+    if report.not_judged:
+        message = om.Message(text=_escape(not_judged_text(report)))
+        topic = om.ReportingDescriptorReference(id="not-judged")
+        notifications.insert(0, om.Notification(message, descriptor=topic, level="error"))
+    return om.Invocation(
+        execution_successful=not (report.unreadable or report.not_judged), tool_execution_notifications=notifications
+    )
 
 
 def _plain(value: Any) -> Any:

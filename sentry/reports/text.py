@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from sentry.reports.wording import (
     acceptance,
     headline,
+    not_judged_text,
     proof_text,
     reach_text,
     table_lines,
@@ -29,7 +30,8 @@ def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str
     paint = _ansi if colour else unpainted
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
     blocks = _blocks(shown, report, paint, root) if shown else ()
-    total = filter(None, [printable(undecided_text(report)), paint("bold", printable(_total(report)))])
+    verdict = " ".join(filter(None, [_total(report), not_judged_text(report)]))
+    total = filter(None, [printable(undecided_text(report)), paint("bold", printable(verdict))])
     return "\n\n".join([*blocks, *_review(report), "\n".join(total)]) + "\n"
 
 
@@ -118,7 +120,7 @@ def _unreviewed(left: Sequence[Unreviewed]) -> list[str]:
 
 def _total(report: Report) -> str:
     unreadable = {problem.path for problem in report.unreadable}
-    if not report.files and not unreadable and not report.fixed:
+    if not report.files and not unreadable and not report.fixed and not report.not_judged:
         what = "files" if report.rules and all(map(is_secret_rule, report.rules)) else "contracts"
         return f"No {what} changed since {report.base}." if report.base else f"No {what} to audit."
     first = f"{headline(report)} in {plural(len(set(report.files) - unreadable), 'file')}"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sentry.findings import Finding, Problem, Severity
+from sentry.findings import NOT_JUDGED, Finding, Problem, Severity
 from sentry.results import WEIGHT, Ignore, Report, Result, Unreviewed, Verdict
 from sentry.support.terminal import plural, printable
 
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 _MOST_PACKAGES = 8
 _MOST_ENTRIES = 12
 _MOST_NAMES = 8
+_ACCEPT = f"accept it with `// sol-sentry: ignore[{NOT_JUDGED}] REASON`"
+_MENDS = {
+    "syntax": f"mend it or, if the compiler takes it, {_ACCEPT}",
+    "internal": f"report this fault of sol-sentry, read the code yourself, and {_ACCEPT}",
+    "unreadable": "make it readable, or list it under `exclude`",
+}
 
 
 def alert_count(alerts: Sequence[Result], noun: str) -> str:
@@ -29,6 +35,14 @@ def headline(report: Report) -> str:
     count = alert_count(report.new_alerts, "new alert" if report.base else "alert")
     tried = [result for result in report.new_alerts if result.proof]
     return f"{count}, {sum(result.is_proven for result in tried):,} proven" if tried else count
+
+
+def not_judged_text(report: Report) -> str:
+    """What was not judged and how to mend it, for the headline. Empty if nothing was left."""
+    if not (problems := report.not_judged):
+        return ""
+    more = f" (and {len(problems) - 1:,} more)" if problems[1:] else ""
+    return f"Not judged: {problem_line(problems[0]).rstrip('.')}{more}. To mend: {problem_fix(problems[0])}."
 
 
 def undecided_text(report: Report) -> str:
@@ -101,11 +115,17 @@ def unreviewed_text(left: Unreviewed) -> str:
 
 def problem_text(problem: Problem) -> str:
     lead_in = {"unreadable": "not audited: ", "internal": "internal error: "}.get(problem.kind, "")
-    return problem.message if problem.message.startswith(lead_in[:-2]) else lead_in + problem.message
+    text = problem.message if problem.message.startswith(lead_in[:-2]) else lead_in + problem.message
+    return f"{text} (accepted: {problem.accepted})" if problem.accepted else text
+
+
+def problem_fix(problem: Problem) -> str:
+    return problem.fix or _MENDS.get(problem.kind, _ACCEPT)
 
 
 def problem_line(problem: Problem) -> str:
-    return f"{problem.path}{f':{problem.line}' if problem.line else ''}: {problem_text(problem)}"
+    place = f"{problem.path}:{problem.line}" if problem.line else problem.path
+    return f"{place}: {problem_text(problem)}" if place else problem_text(problem)
 
 
 def unused_text(ignore: Ignore) -> str:

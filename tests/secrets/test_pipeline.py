@@ -4,9 +4,8 @@ from itertools import count
 
 import pytest
 
-from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.masking import masked_finding
 from sentry.support.limits import MAX_BYTES
-from tests.program.test_imports import Files
 from tests.review.model_server import ModelServer, field, says
 from tests.review.samples import result
 from tests.secrets.fakes import GITHUB, KEY, RPC, development_key, key, phrase
@@ -68,7 +67,7 @@ def test_a_file_that_is_too_large_does_not_look_clean(project):
 
 def test_a_rules_words_do_not_quote_a_key():
     finding = result("a").finding._replace(message=f"signs with 0x{KEY[:30]}...")
-    assert Masked(Files({"Vault.sol": LEAKY, "Base.sol": ""})).finding(finding).message == f"signs with 0x{'*' * 30}..."
+    assert masked_finding(finding, [KEY]).message == f"signs with 0x{'*' * 30}..."
 
 
 def test_no_key_reaches_a_model_or_a_transcript(project, monkeypatch):

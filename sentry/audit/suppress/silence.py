@@ -1,4 +1,4 @@
-"""Apply ignore comments to a report, and tell which are unused and which a change adds."""
+"""The stage that applies ignore comments and the baseline, and tells which comments are unused or new."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -7,23 +7,33 @@ from typing import Literal
 from sentry.audit.suppress.acceptance import acceptances, names_regressions
 from sentry.audit.suppress.baseline import Entry, apply_baseline
 from sentry.audit.suppress.ignores import EVERYTHING, read_ignores
-from sentry.findings import POLICY, Finding, Site
-from sentry.results import Ignore, Report, Result, Suppression
+from sentry.findings import POLICY, Finding, Site, Tier
+from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
 from sentry.rules.names import chosen_rules, covers
-from sentry.rules.secrets.masking import Masked, without
 from sentry.support.terminal import Warn, silent
 from sentry.workspace.base import Base
 from sentry.workspace.tree import is_contract
 
 
-def with_ignores(report: Report, base: Base | None, contracts: set[str], masked: Masked, warn: Warn) -> Report:
+def suppress(
+    report: Report, base: Base | None, contracts: Collection[str], baseline: Sequence[Entry], warn: Warn
+) -> Report:
+    """What still stands comes first, the most severe at the top."""
+    report = _with_ignores(report, base, set(contracts), warn)
+    results = apply_baseline(report.results, baseline, report.sources) if baseline else report.results
+    return report._replace(results=sorted(results, key=_order))
+
+
+def _order(result: Result) -> tuple[object, ...]:
+    finding = result.finding
+    weight = WEIGHT[finding.severity] if finding.tier is Tier.ALERT else 0
+    return result.suppression is not None, -weight, -finding.rank, finding.location, finding.rule, finding.fingerprint
+
+
+def _with_ignores(report: Report, base: Base | None, contracts: set[str], warn: Warn) -> Report:
     """Other files were only searched for secrets, and may merely describe such comments."""
     paths = sorted(contracts.union(result.path for result in report.results))
-    ignores = [
-        ignore._replace(reason=without(ignore.reason, masked.values(path)))
-        for path in paths
-        for ignore in read_ignores(report.sources, path, warn)
-    ]
+    ignores = [ignore for path in paths for ignore in read_ignores(report.sources, path, warn)]
     if not ignores:
         return report
     regressed = [result.path for result in report.results if result.finding.is_regression]
@@ -47,7 +57,7 @@ def with_ignores(report: Report, base: Base | None, contracts: set[str], masked:
     return report._replace(results=results, unused_ignores=unused, added_ignores=added)
 
 
-def screened_again(baseline: Sequence[Entry], report: Report) -> Report:
+def suppressed_again(baseline: Sequence[Entry], report: Report) -> Report:
     """What a model found or promoted answers to the ignore comments and the baseline too."""
     added = [result for result in report.results if result.finding.origin != "static"]
     paths = sorted({result.path for result in added})

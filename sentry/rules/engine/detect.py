@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sentry.findings import Finding, Problem
+from sentry.findings import Finding, Problem, ProblemKind
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment, Flow
 from sentry.flow.trace.events import Event, Frame
@@ -200,7 +200,7 @@ class _Verdicts:
     def __init__(self) -> None:
         self.asked = False
         self.claims: list[Placed] = []
-        self.errors: list[tuple[str, str]] = []  # the kind of problem, and its message
+        self.errors: list[tuple[ProblemKind, str]] = []
 
 
 @remembered

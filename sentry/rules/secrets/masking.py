@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from sentry.findings import Finding
 from sentry.rules.engine.workers import spread
@@ -19,11 +20,16 @@ def redact(text: str) -> str:
 
 
 class Masked:
-    """Files with each secret overwritten in place. With a `fill` of 0, a contract still parses."""
+    """Files with each secret overwritten in place. With a `fill` of 0, a contract still parses.
 
-    def __init__(self, sources: Sources, fill: str = "*") -> None:
+    `known` are secrets that were found elsewhere, and may stand here with nothing around them to show what they are.
+    """
+
+    def __init__(self, sources: Sources, fill: str = "*", known: Collection[str] = ()) -> None:
         self._sources = sources
         self._fill = fill
+        self._known = known
+        self.found: set[str] = set()  # in all the files that have been scanned
         self._values: dict[str, set[str]] = {}
         self._clean: set[str] = set()
         self.unreadable: dict[str, str] = {}  # path to cause
@@ -48,7 +54,9 @@ class Masked:
             if raw is None:
                 self.unreadable[path] = str(error)
         secrets = scan(text, path)
-        self._values[path] = _values(text, secrets)
+        own = _values(text, secrets)
+        self.found |= own
+        self._values[path] = own | _copies(text, self._known)
         return text, secrets
 
     def sift(self, path: str) -> None:
@@ -74,42 +82,49 @@ class Masked:
             self.scanned(path)
         return self._values[path]
 
-    def finding(self, finding: Finding) -> Finding:
-        """A rule's words can quote the code."""
-        places = [
-            finding.location,
-            *(step.location for step in finding.evidence),
-            *(r.location for r in finding.related),
-        ]
-        values = {value for path in {place.path for place in places} for value in self.values(path)}
-        if not values:
-            return finding
-        return finding._replace(
-            message=without(finding.message, values),
-            label=without(finding.label, values),
-            fix=without(finding.fix, values),
-            table=tuple(tuple(without(cell, values) for cell in row) for row in finding.table),
-            rejected=finding.rejected and without(finding.rejected, values),
-            evidence=tuple(step._replace(label=without(step.label, values)) for step in finding.evidence),
-        )
+    def scan_all(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self.values(path)
 
-    def quotes(self, finding: Finding) -> Finding:
-        """For these files as the base, whose lines a regression quotes."""
-        values = {value for quote in finding.removed for value in self.values(quote.path)}
-        removed = tuple(quote._replace(text=without(quote.text, values)) for quote in finding.removed)
-        return finding._replace(removed=removed, message=without(finding.message, values)) if values else finding
+
+def masked_finding(finding: Finding, values: Collection[str]) -> Finding:
+    """A rule's words can quote the code."""
+    return finding._replace(
+        message=without(finding.message, values),
+        label=without(finding.label, values),
+        fix=without(finding.fix, values),
+        table=tuple(tuple(without(cell, values) for cell in row) for row in finding.table),
+        rejected=finding.rejected and without(finding.rejected, values),
+        evidence=tuple(step._replace(label=without(step.label, values)) for step in finding.evidence),
+        removed=tuple(quote._replace(text=without(quote.text, values)) for quote in finding.removed),
+    )
 
 
 def without(text: str, values: Iterable[str]) -> str:
     """Also hides a piece of a value, in any letter case, and a key that is printed in decimal."""
-    forms = [" ".join(value.lower().split()) for value in values]
-    forms += [str(int(form, 16)) for form in forms if re.fullmatch(r"[0-9a-f]{64}", form)]
-    pieces = {form[at : at + _SHORTEST_PIECE] for form in forms for at in range(len(form) - _SHORTEST_PIECE + 1)}
-    letters = list(text)
+    pieces, letters = _pieces(frozenset(values)), list(text)
     for at in range(len(text)) if pieces else ():
         if text[at : at + _SHORTEST_PIECE].lower() in pieces:
             letters[at : at + _SHORTEST_PIECE] = "*" * _SHORTEST_PIECE
     return "".join(letters)
+
+
+@lru_cache(maxsize=8)
+def _pieces(values: frozenset[str]) -> set[str]:
+    forms = _forms(values)
+    return {form[at : at + _SHORTEST_PIECE] for form in forms for at in range(len(form) - _SHORTEST_PIECE + 1)}
+
+
+def _forms(values: Iterable[str]) -> list[str]:
+    forms = [" ".join(value.lower().split()) for value in values]
+    return forms + [str(int(form, 16)) for form in forms if re.fullmatch(r"[0-9a-f]{64}", form)]
+
+
+def _copies(text: str, values: Collection[str]) -> set[str]:
+    """The values as this text spells them."""
+    lowered = text.lower() if values else ""
+    spellings = [r"\s+".join(map(re.escape, words)) for f in _forms(values) if (words := f.split())[0] in lowered]
+    return {copy for spelling in spellings for copy in re.findall(spelling, text, re.IGNORECASE)}
 
 
 def _decoded(raw: bytes) -> str:

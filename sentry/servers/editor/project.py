@@ -3,7 +3,7 @@
 import os
 
 from sentry.audit import Request, with_lead_limit
-from sentry.audit.regressions import masked_outline
+from sentry.audit.redaction import masked_outline
 from sentry.audit.suppress.baseline import find_baseline
 from sentry.changes.outlines import Outline
 from sentry.changes.outlining import outline
@@ -65,7 +65,10 @@ class OpenProject:
                 owner = function.contract
                 heirs = program.leaves(owner, _MOST_HEIRS) if owner and not function.in_library else [owner]
                 summaries = (summarise(flow.deployment(heir).trace(function)) for heir in heirs)
-                found += [(masked_outline(outline(each), masked), function.is_entry) for each in summaries]
+                found += [
+                    (masked_outline(each, masked.values(each.location.path)), function.is_entry)
+                    for each in map(outline, summaries)
+                ]
         return found
 
     def _request(self) -> Request:

@@ -1,16 +1,17 @@
 """The regressions of the files as they are now against HEAD, kept up to date save by save."""
 
 from sentry.audit import Request, choose
-from sentry.audit.scope import base_project
+from sentry.audit.loading import layout_for
 from sentry.audit.suppress.acceptance import acceptances
 from sentry.audit.suppress.ignores import read_ignores
 from sentry.audit.suppress.silence import apply_ignores
+from sentry.audit.versions import project_in
 from sentry.changes.alerts import as_findings
 from sentry.changes.comparison import regressions_by_file
 from sentry.changes.regressions import Regression
 from sentry.changes.versions import Versions
 from sentry.results import Result
-from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.masking import Masked, masked_finding
 from sentry.solidity.program.project import Program
 from sentry.support.git import Git
 from sentry.support.terminal import silent
@@ -54,14 +55,17 @@ class Uncommitted:
             return set()
         base = base_at(self._git, self._commit, "HEAD", request.disk, request.tree)
         assert base.tree
-        self._base = base, Program(base.tree, base_project(request, base.tree, choose(request)))
+        project = project_in(base.tree, layout_for(request, base.tree, silent), choose(request).project)
+        self._base = base, Program(base.tree, project)
         return program.index.dependents(set(filter(is_contract, base.changed)))
 
     def _screened(self, request: Request, base: Base) -> list[Result]:
         assert base.tree
         before, now = Masked(base.tree), Masked(request.tree)
         found = as_findings(each for own in self._by_file.values() for each in own)
-        results = [Result(now.finding(before.quotes(finding))) for finding in found]
+        before.scan_all(quote.path for finding in found for quote in finding.removed)
+        now.scan_all(finding.location.path for finding in found)
+        results = [Result(masked_finding(finding, before.found | now.found)) for finding in found]
         paths = sorted({result.path for result in results})
         ignores = [ignore for path in paths for ignore in read_ignores(request.tree, path, silent)]
         return apply_ignores(results, ignores, acceptances(base, request.tree, paths) if ignores else ())[0]

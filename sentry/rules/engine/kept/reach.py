@@ -1,29 +1,15 @@
 """Which findings an edit can have changed."""
 
-from collections.abc import Collection
-
 from sentry.rules.engine.kept.edits import edited_bodies
 from sentry.rules.engine.kept.parts import Memo
 from sentry.solidity.program.index import ProjectIndex
 from sentry.solidity.program.project import Program
-from sentry.support.sources import Sources
 
 
 def pin(program: Program) -> Program:
     """Read now what `forget_stale` compares, while the files are as this version has them."""
     _ties(program.index), _deployers(program.index)
     return program
-
-
-def carried_over(memo: Memo, sources: Sources, project: Collection[str], contracts: set[str]) -> Memo:
-    """What still holds in another version of the project, which differs in these files."""
-    own = memo.program.own_files
-    only_edited = own == set(project) and contracts <= own
-    other = Memo(
-        memo.program.revised(sources, contracts) if only_edited else Program(sources, project), dict(memo.parts)
-    )
-    forget_stale(other, memo.program, contracts)
-    return other
 
 
 def forget_stale(memo: Memo, before: Program, contracts: set[str]) -> set[str]:

@@ -1,0 +1,113 @@
+"""The versions of a project that an audit has loaded. Each owns its program and what is cached about it."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from sentry.audit.select import Selection
+from sentry.flow.trace.deployment import Flow
+from sentry.rules.engine.detect import Sieve
+from sentry.rules.engine.kept.parts import Memo, Parts
+from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.search import is_secret_rule
+from sentry.settings import Settings
+from sentry.solidity.program.project import Program
+from sentry.support.lazy import cached_property
+from sentry.support.terminal import Warn
+from sentry.workspace.base import Base
+from sentry.workspace.changes import steers_imports
+from sentry.workspace.layout import Layout
+from sentry.workspace.tree import Tree, is_contract
+
+
+class Version:
+    program: Program
+    project: set[str]  # its production contracts
+    parts: dict[str, Parts] | None = None  # findings that need not be worked out again; None if none are kept
+    flow: Flow | None = None  # what the rules have traced, if a later stage can use it
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.masked = Masked(tree)
+
+
+class Head(Version):
+    """The version that is audited, and how much of it."""
+
+    settings: Settings
+    rules: list[str]
+    warn: Warn
+    paths: Sequence[str]  # as the user named them
+    layout_of: Callable[[Tree], Layout]  # by the settings that judge this audit
+    find_version: Callable[[str], Base]  # of a git ref; raises `GitError`
+    targets: Sequence[str] = ()  # the contracts to audit
+    searched: Collection[str] = ()  # the files to search for secrets
+    named: Collection[str] = ()  # among `searched`: those that the report lists even if they hold nothing
+    affected: Collection[str] = ()  # with a base: the contracts and searched files that the change can have touched
+    is_compared = False
+    sieve: Sieve | None = None
+
+    def __init__(self, tree: Tree, selection: Selection, program: Program) -> None:
+        super().__init__(tree)
+        self.selection, self.project, self.program = selection, selection.project, program
+
+    @property
+    def code_rules(self) -> list[str]:
+        return [rule for rule in self.rules if not is_secret_rule(rule)]
+
+
+class Earlier(Version):
+    """A version that the head is compared with. Nothing of it is read until a stage asks."""
+
+    def __init__(self, source: Base, head: Head) -> None:
+        super().__init__(source.tree or head.tree)
+        self.is_known = source.tree is not None  # if not, only `changed` says anything
+        self.source, self._head = source, head
+        self.name, self.in_full = source.name, source.in_full
+        self.others = [Earlier(other, head) for other in source.others]
+        self.ancestor = Earlier(source.ancestor, head) if source.ancestor else None
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The contracts that differ from the head's."""
+        return set(filter(is_contract, self.source.changed))
+
+    @cached_property
+    def affected(self) -> set[str]:
+        """The changed contracts, and the project's contracts whose findings they can alter."""
+        head = self._head
+        if not self.is_known:
+            return self.changed
+        if self.steers_imports:
+            return self.changed | head.project
+        affected = self.changed | head.program.index.affected_by(self.changed) if self.changed else set()
+        # What a deleted file was tied to shows only here.
+        if deleted := self.changed.difference(head.tree.files):
+            affected |= self.program.index.affected_by(deleted)
+        return affected
+
+    @property
+    def steers_imports(self) -> bool:
+        return any(map(steers_imports, self.source.changed))
+
+    @cached_property
+    def project(self) -> set[str]:  # type: ignore[override]
+        return project_in(self.tree, self._head.layout_of(self.tree), self._head.project)
+
+    @cached_property
+    def program(self) -> Program:  # type: ignore[override]
+        head = self._head.program
+        if self.project == head.own_files and self.changed <= self.project and not self.steers_imports:
+            return head.revised(self.tree, self.changed)
+        return Program(self.tree, self.project)
+
+    def take_over_findings(self) -> None:
+        """Those of the head's that the change cannot have altered."""
+        if self._head.parts is not None and self.is_known:
+            from sentry.rules.engine.kept.reach import forget_stale
+
+            self.parts = dict(self._head.parts)
+            forget_stale(Memo(self.program, self.parts), self._head.program, self.changed)
+
+
+def project_in(tree: Tree, layout: Layout, in_head: Collection[str]) -> set[str]:
+    """An earlier version's production contracts."""
+    return {path for path in tree.files if is_contract(path) and (path in in_head or not layout.skipped_as(path))}
