@@ -147,7 +147,7 @@ class Scope:
         for function in self.functions:
             overloads.setdefault(function.name, []).append(function)
         return {
-            **dict.fromkeys(own.signals, SIGNAL),
+            **{node.name: SIGNAL for node in own.signals},
             **{node.name: Struct(node, self) for node in own.structs},
             **{node.name: node for node in own.enums},
             **{node.name: node for node in own.value_types},

@@ -214,7 +214,7 @@ def _value_type(reader: Statements, owner: n.Definitions, node: Node) -> None:
 
 def _signal(reader: Statements, owner: n.Definitions, node: Node) -> None:
     if name := node.child_by_field_name("name"):
-        owner.signals.append(reader.source[name.start_byte : name.end_byte])
+        owner.signals.append(n.Signal(node.start_byte, node.end_byte, reader.source[name.start_byte : name.end_byte]))
 
 
 def _using(reader: Statements, owner: n.Definitions, node: Node) -> None:

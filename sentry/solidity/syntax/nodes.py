@@ -438,6 +438,15 @@ class ValueType(Node):
         self.start, self.end, self.name, self.underlying = start, end, name, underlying
 
 
+class Signal(Node):
+    """An event or an error. Few callers need its parameters, so they stay in the text."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, start: int, end: int, name: str) -> None:
+        self.start, self.end, self.name = start, end, name
+
+
 class Using(Node):
     __slots__ = ("is_global", "operators", "paths", "target")
 
@@ -463,7 +472,7 @@ class Definitions(Node):
         self.enums: list[Enum] = []
         self.value_types: list[ValueType] = []
         self.usings: list[Using] = []
-        self.signals: list[str] = []  # names of events and errors
+        self.signals: list[Signal] = []
 
 
 class Contract(Definitions):
