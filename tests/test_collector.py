@@ -1,6 +1,7 @@
+import sys
 import weakref
 
-from sentry.support import collector
+from sentry.support.collector import SPARE_BLOCKS, collector_paused
 
 
 class Cycle:
@@ -8,11 +9,12 @@ class Cycle:
         self.me = self
 
 
-def test_what_one_audit_leaves_is_freed_before_a_later_one(monkeypatch):
-    with collector.collector_paused():
-        left = weakref.ref(Cycle())
+def test_what_a_large_audit_leaves_is_freed_before_a_later_one():
+    with collector_paused():
+        garbage = Cycle()
+        garbage.ballast = list(range(sys.getallocatedblocks() + SPARE_BLOCKS))
+        left = weakref.ref(garbage)
+        del garbage
     assert left() is not None
-    monkeypatch.setattr(collector, "_blocks_in_use", 0)
-    monkeypatch.setattr(collector, "SPARE_BLOCKS", 0)
-    with collector.collector_paused():
+    with collector_paused():
         assert left() is None

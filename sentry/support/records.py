@@ -11,9 +11,11 @@ class Record:
     """Declared like a dataclass, and compared and hashed by its fields. Defaults are shared, so never change one."""
 
     _fields: ClassVar[tuple[str, ...]] = ()
+    _required: ClassVar[int] = 0  # the fields with a default come after these
 
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(cls.__annotations__)
+        cls._required = sum(not hasattr(cls, field) for field in cls._fields)
 
     def __init__(self, *values: Any, **named: Any) -> None:
         if len(values) > len(self._fields):
@@ -21,6 +23,10 @@ class Record:
         self.__dict__.update(zip(self._fields, values))  # noqa: B905, as a keyword is slow
         if named:
             self._set(named)
+        if len(values) < self._required:
+            for field in self._fields[len(values) : self._required]:
+                if field not in named:
+                    raise TypeError(f"{type(self).__name__} needs the field {field!r}")
 
     def _replace(self, **changes: Any) -> Self:
         twin = type(self)(*self._values())
