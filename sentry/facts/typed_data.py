@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from sentry.facts.guards import Access, access
 from sentry.facts.signatures import Signature, signatures
-from sentry.facts.source.function import Source, inside, name_of
+from sentry.facts.source.function import Source, name_of
 from sentry.facts.tokens import transfers
 from sentry.flow.trace.events import Check, Event, Input
 from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.trace import Trace, depended_on
 from sentry.solidity.program.symbols import Struct, Variable
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 

@@ -8,6 +8,7 @@ from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Frame, Write
 from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import ARGUMENT
 from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import Function, Variable
 from sentry.solidity.storage.annotations import allows
@@ -33,6 +34,26 @@ def is_first_initializer(trace: Trace) -> bool:
     return is_initializer(trace) and "initializer" in _modifiers(trace.function)
 
 
+def version_of(trace: Trace) -> int | None:
+    """The version to which an initializer takes a proxy. None if it has no such modifier, or no fixed version."""
+    from sentry.solidity.storage.constants import number_of  # the hook seldom needs it
+
+    for used in trace.function.node.modifiers:
+        if used.path[-1].lower() == "initializer":
+            return 1
+        if used.path[-1] == "reinitializer" and used.arguments:
+            return number_of(used.arguments[0], trace.function.scope, trace.deployment.contract)
+    return None
+
+
+def takes_any_version(trace: Trace) -> bool:
+    """Its version is an argument, or counts on from the last, so it is never used up."""
+    given = [f.arguments for f in trace.frames if f.is_modifier and f.function.name == "reinitializer"]
+    given += [each.arguments for each in trace.opaque if each.name == "reinitializer"]
+    counted = (v.origins & ARGUMENT or (v.op == "+" and not v.is_constant) for versions in given for v in versions)
+    return version_of(trace) is None and any(counted)
+
+
 def allowed(trace: Trace, fault: str) -> bool:
     """By OpenZeppelin's annotation, on the initializer or on its contract."""
     holders = trace.function, trace.function.contract, trace.deployment.contract
@@ -48,12 +69,12 @@ def chosen_writes(trace: Trace) -> list[Write]:
     """Those whose value is not the same for every caller."""
     return [
         write
-        for write in _own_writes(trace)
+        for write in own_writes(trace)
         if not write.value.is_constant or not all(k.is_constant for k in write.place.keys)
     ]
 
 
-def _own_writes(trace: Trace) -> list[Write]:
+def own_writes(trace: Trace) -> list[Write]:
     """Without the flags that the modifiers keep."""
     return [write for write in trace.writes if not any(frame.is_modifier for frame in write.frame.stack())]
 
@@ -85,7 +106,7 @@ def skipped_parents(deployment: Deployment) -> list[tuple[Function, Write]]:
     for base in reversed(contract.order[1:]):
         own = [function for function in base.functions if _is_parent_initializer(function)]
         if own and reached.isdisjoint(own) and contract.dispatch(own[0]) is own[0]:
-            writes = [write for write in _own_writes(deployment.trace(own[0])) if _matters(write)]
+            writes = [write for write in own_writes(deployment.trace(own[0])) if _matters(write)]
             # An owner who is never set is uninitialized_storage/never_written.
             unset = [w for w in writes if not any(place.overlaps(w.place) for place in (*written, *guarding))]
             found += [(own[0], write) for write in unset if deployment.reads_of(write.place) or _is_public(write)][:1]
@@ -100,7 +121,7 @@ def repeated_parents(trace: Trace) -> list[tuple[Function, Write, Write]]:
     """A parent's initializer, and the same write in two runs of it on one path."""
     found = []
     first: dict[object, tuple[Frame, Write]] = {}
-    for write in filter(_matters, _own_writes(trace)):
+    for write in filter(_matters, own_writes(trace)):
         run = next((frame for frame in write.frame.stack() if _is_parent_initializer(frame.function)), None)
         if run and run.parent and not run.foreign:
             earlier_run, earlier = first.setdefault((run.function.contract, write.place.key), (run, write))

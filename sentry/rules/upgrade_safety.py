@@ -55,6 +55,30 @@ DECLARED.extend(
             _MEDIUM,
             "annotate the struct with the identifier that its slot is derived from",
         ),
+        (
+            "stored_function",
+            "An internal function is kept in a proxy's storage",
+            _MEDIUM,
+            "store an enum, and pick the function by it",
+        ),
+        (
+            "unset_variable",
+            "A new variable stays unset on a live proxy",
+            _MEDIUM,
+            "set it in a reinitializer, and call that with the upgrade",
+        ),
+        (
+            "open_reinitializer",
+            "Anyone can set a live proxy up again",
+            _MEDIUM,
+            "restrict who may call it, and give it a fixed version",
+        ),
+        (
+            "reinitializer_version",
+            "A reinitializer cannot run with the upgrade",
+            _MEDIUM,
+            "give the upgrade one reinitializer, with the next unused version",
+        ),
         ("lost_upgrade", "A new version cannot be upgraded", _MEDIUM, "keep UUPSUpgradeable among the bases"),
     )
 )

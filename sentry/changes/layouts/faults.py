@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sentry.findings import Severity
 from sentry.solidity.program.symbols import Scope
 from sentry.solidity.storage.shapes import Field
 from sentry.solidity.syntax import nodes
@@ -23,3 +24,4 @@ class Fault(NamedTuple):
     says: str
     rows: Sequence[Row] = ()
     doubt: str = ""  # why it is only a lead
+    severity: Severity | None = None  # if not the kind's usual one

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 
 from sentry.changes.layouts.faults import NO_HEIR, NOT_ON_DISK, Fault, Row
-from sentry.changes.layouts.matching import has_moved, is_retired, matched
+from sentry.changes.layouts.matching import has_moved, is_replaced, is_retired, matched, overlap, with_padding
 from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.symbols import Contract, File, Scope, Struct
 from sentry.solidity.storage.annotations import tags
@@ -20,6 +20,7 @@ class Types:
 
     def __init__(self) -> None:
         self._structs: dict[tuple[Struct, Struct], list[Fault]] = {}
+        self.renamed: dict[str, str] = {}  # the old names of variables and members, by their new ones
 
     def structs(self, old: Shape, new: Shape) -> list[Fault]:
         assert old.struct and new.struct
@@ -29,6 +30,8 @@ class Types:
         return self._structs[key]
 
     def faults(self, was: Field, now: Field) -> list[Fault]:
+        if was.name != now.name:
+            self.renamed[now.name] = was.name
         accepted = tags(now.scope.file, now.node).get("oz-retyped-from", "")
         if accepted and _spelt(accepted) == _spelt(was.shape.label):
             return []
@@ -113,15 +116,14 @@ class Comparison:
         within: str = "",
         contracts: Versions | None = None,
     ) -> None:
-        self._old, self._new, self._types = old, new, types
-        self._within, self._contracts = within, contracts
-        self._pairs = dict(sorted(matched(old, new).items()))
-        self._kept = set(self._pairs.values())
+        self._old, self._new = with_padding(old, new)
+        self._types, self._within, self._contracts = types, within, contracts
+        self._pairs = dict(sorted(matched(self._old, self._new).items()))
 
     def faults(self) -> Iterator[Fault]:
         variables = {at: to for at, to in self._pairs.items() if not self._old[at].is_gap}
         for at, to in variables.items():
-            yield from self._types.faults(self._old[at], self._new[to])
+            yield from self._types.faults(self._old[at], self._new[to]) or _taken_over(self._old[at], self._new[to])
         if list(variables.values()) != sorted(variables.values()):
             yield from self._reordered(variables)
             return
@@ -135,7 +137,7 @@ class Comparison:
                 if (
                     before[0] >= 0 and not self._new[before[1]].room
                 ):  # what a wider variable covers is part of that edit
-                    gone = [was for was in gone if not _overlap(was, self._new[before[1]])]
+                    gone = [was for was in gone if not overlap(was, self._new[before[1]])]
                 yield from self._removed(gone, come)
 
     def _anchors(self, variables: dict[int, int]) -> list[tuple[int, int]]:
@@ -285,7 +287,7 @@ class Comparison:
 
     def _removed(self, gone: Sequence[Field], come: Sequence[Field]) -> Iterator[Fault]:
         """Nothing moves, but the old values stay in their slots. Neighbours that go together are one edit."""
-        lost = {was: [now for now in come if _overlap(was, now)] for was in gone if not was.is_gap and not was.room}
+        lost = {was: [now for now in come if overlap(was, now)] for was in gone if not was.is_gap and not was.room}
         reused = [(was, now) for was in lost for now in lost[was] if not (now.is_gap or now.room or is_retired(now))]
         left = [was for was in lost if not any(each.room or is_retired(each) for each in (was, *lost[was]))]
         if reused:
@@ -297,6 +299,12 @@ class Comparison:
             says = f"{left[0].name} is removed{more}, and the next variable to take its slot will start with its value"
             rows = [(was, None) for was in left]
             yield Fault("storage_removed", *self._place_of(left[0]), left[0].name, says, rows)
+
+
+def _taken_over(was: Field, now: Field) -> Iterator[Fault]:
+    if is_replaced(was, now):
+        says = f"{now.name} takes the place of {was.name}, and starts with what is stored there"
+        yield Fault("storage_removed", now.scope, now.node, now.name, says, [(was, None), (None, now)])
 
 
 def _second(pair: tuple[int, int]) -> int:
@@ -317,13 +325,6 @@ def _named(field: Field) -> str:
 
 def _holds_state(field: Field) -> bool:
     return field.room is None or field.room.certain
-
-
-def _overlap(was: Field, now: Field) -> bool:
-    if was.position.after != now.position.after:
-        return bool(now.room)
-    ends = [field.end.at if field.end.after == field.position.after else float("inf") for field in (was, now)]
-    return was.position.at < ends[1] and now.position.at < ends[0]
 
 
 def _advice(was: Field, now: Field) -> str:

@@ -3,23 +3,31 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from sentry.changes.layouts import contracts
+from sentry.changes.layouts import contracts, predecessors
 from sentry.changes.layouts.faults import LEAD_REASONS, MALFORMED, Fault, Row
 from sentry.changes.layouts.fields import Types
+from sentry.changes.layouts.initializers import initializer_faults
 from sentry.findings import Finding, Location, Severity, Site, Subject, Tier
 from sentry.rules.catalogue import KINDS
 from sentry.rules.engine import fingerprints
 from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import Contract
 from sentry.solidity.storage.namespaces import namespaces_of
-from sentry.solidity.storage.proxies import Proxies
+from sentry.solidity.storage.proxies import Proxies, is_initializable
 from sentry.solidity.storage.shapes import Field
 from sentry.solidity.syntax import nodes
 
 _MOST_ROWS = 6
 _MOST_NAMED = 3
 _LONGEST_SLOT = 10**9
-_LABELS = {"lost_upgrade": "no upgradeToAndCall", "namespace_reused": "the same slot"}
+_LABELS = {
+    "lost_upgrade": "no upgradeToAndCall",
+    "namespace_reused": "the same slot",
+    "stored_function": "a position in this version's code",
+    "unset_variable": "does not run again on a live proxy",
+    "open_reinitializer": "open to whoever calls first",
+    "reinitializer_version": "the version is chosen here",
+}
 
 
 class Version(NamedTuple):
@@ -72,26 +80,55 @@ def _is_whole(contract: Contract) -> bool:
 
 def _since(old: Version, new: Version, paths: Collection[str], types: Types) -> Iterator[_Harm]:
     for contract in _deployed(new.program, paths):
-        if (earlier := contracts.earlier_version(contract, old.program)) is None:
+        if earlier := predecessors.earlier_version(contract, old.program):
+            faults, evidence = _faults(earlier, contract, types), old.proxies.evidence(earlier)
+        elif earlier := _followed(contract, old, new):
+            # It may be meant for a proxy of its own, so nothing blocks.
+            faults = (each._replace(severity=Severity.MEDIUM) for each in _faults(earlier, contract, types))
+            evidence = f"is new beside the upgradeable {earlier.name}, whose proxy it may take over"
+        else:
             continue
-        faults = list(contracts.between(earlier, contract, types))
-        if faults and (evidence := old.proxies.evidence(earlier)):
+        for fault in faults if evidence else ():
             doubt = "" if _is_whole(earlier) and _is_whole(contract) else MALFORMED
-            yield from (_Harm(f._replace(doubt=f.doubt or doubt), contract, evidence, True) for f in faults)
+            yield _Harm(fault._replace(doubt=fault.doubt or doubt), contract, evidence or "", True)
+
+
+def _followed(contract: Contract, old: Version, new: Version) -> Contract | None:
+    """The upgradeable contract of which a new one is, by its name, the next version."""
+    earlier = predecessors.numbered_predecessor(contract, old.program)
+    if not earlier or predecessors.annotated_predecessor(contract) or not old.proxies.evidence(earlier):
+        return None
+    return earlier if new.proxies.evidence(contract) or not contract.constructor else None
+
+
+def _faults(old: Contract, new: Contract, types: Types) -> Iterator[Fault]:
+    """Where variables move, what the initializers do with them is beside the point."""
+    faults = list(contracts.between(old, new, types))
+    yield from faults
+    if not any(_severity(fault) is Severity.HIGH and not fault.doubt for fault in faults):
+        yield from initializer_faults(old, new, types.renamed)
+
+
+def _severity(fault: Fault) -> Severity:
+    return fault.severity or KINDS[f"upgrade_safety/{fault.kind}"].severity
 
 
 def _alone(version: Version, paths: Collection[str], types: Types) -> Iterator[_Harm]:
     facets: dict[Contract, None] = {}
     for contract in _deployed(version.program, paths):
-        if earlier := contracts.annotated_predecessor(contract):
-            faults = contracts.between(earlier, contract, types)
+        if earlier := predecessors.annotated_predecessor(contract):
+            faults = _faults(earlier, contract, types)
             yield from (_Harm(fault, contract, f"upgrades {earlier.name}") for fault in faults)
-        elif earlier := contracts.numbered_predecessor(contract):
+        elif is_initializable(contract) and (earlier := predecessors.numbered_predecessor(contract, version.program)):
             yield from (
                 _Harm(f, contract, f"follows {earlier.name}") for f in contracts.lost_upgrade(earlier, contract)
             )
         namespaces = namespaces_of(contract)
-        yield from (_Harm(fault, contract, "uses both") for fault in contracts.collisions(namespaces))
+        for fault in (*contracts.collisions(namespaces), *contracts.clashes(contract)):
+            yield _Harm(fault, contract, "uses both")
+        for fault in contracts.stored_functions(contract):
+            if evidence := version.proxies.evidence(contract):
+                yield _Harm(fault, contract, evidence)
         if namespaces and version.proxies.is_facet(contract):
             facets[contract] = None
     if facets:
@@ -103,12 +140,7 @@ def _alone(version: Version, paths: Collection[str], types: Types) -> Iterator[_
 
 def _finding(harms: list[_Harm], advice: str) -> Finding:
     def weight(harm: _Harm) -> tuple[bool, bool, bool]:
-        kind = harm.fault.kind
-        return (
-            bool(harm.fault.doubt),
-            KINDS[f"upgrade_safety/{kind}"].severity is not Severity.HIGH,
-            kind != "storage_moved",
-        )
+        return bool(harm.fault.doubt), _severity(harm.fault) is not Severity.HIGH, harm.fault.kind != "storage_moved"
 
     harms = sorted(harms, key=weight)
     fault, victim, evidence, compared = harms[0]
@@ -120,9 +152,9 @@ def _finding(harms: list[_Harm], advice: str) -> Finding:
     place = _location(fault)
     return Finding(
         rule=kind.id,
-        severity=kind.severity,
+        severity=_severity(fault),
         tier=Tier.LEAD if fault.doubt else Tier.ALERT,
-        rank=40.0 if fault.doubt else 95.0 if kind.severity is Severity.HIGH else 75.0,
+        rank=40.0 if fault.doubt else 95.0 if _severity(fault) is Severity.HIGH else 75.0,
         message=f"{fault.says} ({victim.name} {evidence}{also})",
         label=fault.doubt or _LABELS.get(fault.kind, "the layout changes here"),
         sites=(Site(place, fingerprints.digest(kind.id, owner, fault.name)),),
@@ -137,7 +169,7 @@ def _finding(harms: list[_Harm], advice: str) -> Finding:
 def _location(fault: Fault) -> Location:
     file, node = fault.scope.file, fault.node
     end = node.end
-    if isinstance(node, nodes.Contract | nodes.Struct):
+    if isinstance(node, nodes.Contract | nodes.Struct | nodes.Function):
         end = node.start + len(file.text.data[node.start : node.end].partition(b"{")[0].rstrip())
     return Location(file.path, *file.text.position(node.start), *file.text.position(end))
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 
-from sentry.facts.source.function import Local, Source, covers, inside, name_of
+from sentry.facts.source.function import Local, Source, covers, name_of
 from sentry.solidity.program.symbols import Function
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 from sentry.solidity.tables import conventions
 from sentry.support.records import Record
 

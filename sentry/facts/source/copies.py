@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sentry.facts.source.function import Source, children, code_of, covers, statements_of
+from sentry.facts.source.function import Source, code_of, covers, statements_of
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.lookup import grouped
 from sentry.solidity.program.symbols import Function, Scope
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import children
 from sentry.support.lazy import pattern
 from sentry.support.records import Record
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.source.function import Local, Source, covers, inside, lies_between, name_of, statements_of
+from sentry.facts.source.function import Local, Source, covers, lies_between, name_of, statements_of
 from sentry.solidity.program.symbols import Function
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 from sentry.solidity.tables import conventions, names
 from sentry.support.lazy import pattern
 

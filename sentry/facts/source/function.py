@@ -15,43 +15,13 @@ from sentry.solidity.program import binding, types
 from sentry.solidity.program.symbols import Function, Scope, Symbol, Variable
 from sentry.solidity.program.types import Type
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import CHILDREN, children, inside
 from sentry.support.lazy import cached_property
 from sentry.support.text import COMMENT_OR_STRING, words_in
 
 N = TypeVar("N", bound=nodes.Node)
-_CHILDREN: dict[type, tuple[str, ...]] = {
-    nodes.Member: ("base",), nodes.Index: ("base", "index"), nodes.Slice: ("base", "low", "high"),
-    nodes.Call: ("callee", "arguments", "options"), nodes.Unary: ("operand",), nodes.Binary: ("left", "right"),
-    nodes.Assignment: ("target", "value"), nodes.Conditional: ("condition", "then", "otherwise"),
-    nodes.Tuple: ("items",), nodes.ArrayLiteral: ("items",), nodes.YulCall: ("arguments",),
-    nodes.Block: ("statements",), nodes.Declaration: ("value",), nodes.ExpressionStatement: ("expression",),
-    nodes.If: ("condition", "then", "otherwise"), nodes.Loop: ("initial", "condition", "step", "body"),
-    nodes.Return: ("value",), nodes.Emit: ("event",), nodes.Try: ("call", "success", "catches"),
-    nodes.Clause: ("body",), nodes.Invocation: ("arguments",), nodes.Switch: ("subject", "cases"),
-}  # fmt: skip
 _SCOPES = frozenset((nodes.Block, nodes.Loop, nodes.Clause))
 _UNREAD = frozenset((nodes.Assembly, nodes.Revert, nodes.Unparsed))  # the walk does not see the names in these
-
-
-def children(node: nodes.Node) -> list[nodes.Node]:
-    found: list[nodes.Node] = []
-    for name in _CHILDREN.get(type(node), ()):
-        child = getattr(node, name)
-        if isinstance(child, nodes.Node):
-            found.append(child)
-        elif name == "cases":
-            found += [part for case in child for part in case if part]
-        elif child:
-            found += filter(None, child.values() if name == "options" else child)
-    return found
-
-
-def inside(node: nodes.Node, kind: type[N]) -> list[N]:
-    """The nodes of one type in a part of the tree, itself included."""
-    pending = [node]
-    for each in pending:
-        pending += children(each)
-    return sorted((each for each in pending if isinstance(each, kind)), key=lambda each: each.start)
 
 
 def covers(outer: nodes.Node, inner: nodes.Node) -> bool:
@@ -123,7 +93,7 @@ class Source:
             for name in self._visible.keys() & words_in(self.function.file.text.slice(node.start, node.end)):
                 self._visible[name].reads.append(node)
                 self._visible[name].in_assembly |= kind is not nodes.Revert
-        elif kind in _CHILDREN:
+        elif kind in CHILDREN:
             self._visit_parts(node)
 
     def _visit_parts(self, node: Any) -> None:

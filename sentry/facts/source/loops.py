@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sentry.facts.source.function import Local, Source, covers, inside, name_of
+from sentry.facts.source.function import Local, Source, covers, name_of
 from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 from sentry.support.records import Record
 
 _HABIT = 3  # uses of one array in a loop

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.facts.source.function import Local, Source, inside, name_of
+from sentry.facts.source.function import Local, Source, name_of
 from sentry.flow.trace.answers import remembered
 from sentry.solidity.program.symbols import Contract, File, Function, Scope, Struct, Variable
 from sentry.solidity.program.types import Type
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 from sentry.support.lazy import pattern
 
 # Unicode's embeddings, overrides and isolates, in UTF-8.

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from sentry.solidity.program import types
-from sentry.solidity.program.symbols import Function, Scope, Symbol, Variable
+from sentry.solidity.program.symbols import Contract, Scope
+from sentry.solidity.storage.contexts import Context, path_of
 from sentry.solidity.syntax import nodes
 from sentry.support.keccak import keccak256
 
 # Literals are exact fractions until they meet a typed number, as in the compiler.
 Constant = Fraction | int | bytes
-Locals = Mapping[str, nodes.Expression]
 
 _WORD = 2**256
-_FIXED = ("constant", "immutable")
 _MOST_STEPS = 2000
 _MOST_DEPTH = 100
 _MOST_BITS = 4096
@@ -30,10 +29,16 @@ class _NotConstantError(Exception):
     pass
 
 
-def number_of(expression: nodes.Expression, scope: Scope, locals_: Locals | None = None) -> int | None:
-    """None if it cannot be worked out from what is on disk. `locals_` are the values of a function's variables."""
+def number_of(expression: nodes.Expression, scope: Scope, heir: Contract | None = None) -> int | None:
+    """None if it cannot be worked out from what is on disk. `heir` is the deployed contract."""
+    value = constant_of(expression, Context(scope, heir))
+    return value if isinstance(value, int) else None
+
+
+def constant_of(expression: nodes.Expression, context: Context) -> int | bytes | None:
     try:
-        return _whole(_Evaluator().value(expression, scope, locals_ or {}, 0)) % _WORD
+        value = _Evaluator().value(expression, context, 0)
+        return value if isinstance(value, bytes) else _whole(value) % _WORD
     except (_NotConstantError, ZeroDivisionError):
         return None
 
@@ -47,28 +52,28 @@ class _Evaluator:
     def __init__(self) -> None:
         self._steps = 0
 
-    def value(self, node: nodes.Expression | None, scope: Scope, locals_: Locals, depth: int) -> Constant:
+    def value(self, node: nodes.Expression | None, context: Context, depth: int) -> Constant:
         self._steps += 1
         if self._steps > _MOST_STEPS or depth > _MOST_DEPTH:
             raise _NotConstantError
 
         def of(inner: nodes.Expression | None) -> Constant:
-            return self.value(inner, scope, locals_, depth + 1)
+            return self.value(inner, context, depth + 1)
 
+        scope = context.scope
         match node:
             case nodes.Number(value=int(number)):
                 return Fraction(number)
             case nodes.String(value=text) if "\\" not in text:
                 written_in_hex = scope.file.text.data.startswith(b"hex", node.start)
                 return _from_hex(text) if written_in_hex else text.encode()
-            case nodes.Identifier(name=name) if name in locals_:
-                return of(locals_[name])
             case nodes.Member(base=nodes.Call(arguments=[nodes.TypeExpression(type=bounded)]), name="max"):
                 if (declared := scope.type_of(bounded)).is_integer:
                     return (1 << declared.bits - (declared.kind == "int")) - 1
             case nodes.Identifier() | nodes.Member():
-                if isinstance(named := _symbol(node, scope), Variable) and named.node.mutability in _FIXED:
-                    return _converted(self.value(named.node.value, named.scope, {}, depth + 1), named.type)
+                if meaning := context.meaning(node):
+                    value = self.value(*meaning, depth + 1)
+                    return _converted(value, named.type) if (named := context.constant(node)) else value
             case nodes.Unary(operator="-"):
                 return _binary("-", Fraction(0), of(node.operand))
             case nodes.Unary(operator="~") | nodes.YulCall(name="not", arguments=[_]):
@@ -84,28 +89,14 @@ class _Evaluator:
                 return erc7201(data) if name == "erc7201" else int.from_bytes(keccak256(data))
             case nodes.Call(callee=nodes.Member(base=nodes.Identifier(name="abi"), name="encode" | "encodePacked")):
                 values = [of(argument) for argument in node.arguments]
-                return _encoded(values) if _path(node.callee)[-1] == "encode" else b"".join(map(_packed, values))
-            case nodes.Call(arguments=[]):
-                if isinstance(found := _symbol(node.callee, scope), list):
-                    return self.value(_returned(found[0]), found[0].scope, {}, depth + 1)
+                return _encoded(values) if path_of(node.callee)[-1] == "encode" else b"".join(map(_packed, values))
+            case nodes.Call(callee=nodes.Member(base=base, name="erc7201Slot")):  # of OpenZeppelin's SlotDerivation
+                return erc7201(_packed(of(node.arguments[0] if node.arguments else base)))
+            case nodes.Call() if meaning := context.meaning(node):
+                return self.value(*meaning, depth + 1)
+            case nodes.Call(callee=nodes.Member(base=base, name="offset"), arguments=[*slot, step]):  # of the same
+                return _binary("+", of(slot[0] if slot else base), of(step))
         raise _NotConstantError
-
-
-def _path(node: nodes.Expression) -> list[str]:
-    if isinstance(node, nodes.Member):
-        return [*_path(node.base), node.name]
-    return [node.name if isinstance(node, nodes.Identifier) else ""]
-
-
-def _symbol(node: nodes.Expression, scope: Scope) -> Symbol | None:
-    return scope.follow(_path(node))
-
-
-def _returned(function: Function) -> nodes.Expression | None:
-    match function.node.body:
-        case nodes.Block(statements=[nodes.Return(value=value)]):
-            return value
-    return None
 
 
 def _from_hex(text: str) -> bytes:

@@ -8,7 +8,8 @@ from sentry.solidity.program import inheritance
 from sentry.solidity.program.symbols import Contract
 from sentry.solidity.storage.code import code_of, without_comments
 from sentry.solidity.storage.constants import number_of
-from sentry.solidity.storage.shapes import Field, Shape, Unknown, placed, shape_of
+from sentry.solidity.storage.contexts import Context, spelling_of
+from sentry.solidity.storage.shapes import WORD, Field, Position, Shape, Unknown, placed, shape_of
 from sentry.solidity.syntax.statements import Statements
 from sentry.solidity.syntax.tokens import MalformedError
 from sentry.solidity.tables import names
@@ -21,7 +22,7 @@ _PINNED = pattern(rb'"@openzeppelin/contracts-upgradeable"\s*:\s*"[\^~=v]*(\d+)\
 
 def storage_of(contract: Contract) -> list[Field]:
     """In order. A base that is missing, or only modelled, is one field of unknown size."""
-    return placed(_declared(contract, ""), _start(contract))
+    return placed(_declared(contract, ""), start_of(contract))
 
 
 def transient_of(contract: Contract) -> list[Field]:
@@ -89,13 +90,18 @@ def openzeppelin_version(contract: Contract) -> int | None:
     return None
 
 
-def _start(contract: Contract) -> int:
-    """The slot that `layout at` names."""
+def start_of(contract: Contract) -> Position:
+    """The slot that `layout at` names. One that cannot be worked out is the same wherever it is written alike."""
     code = code_of(contract.file, contract.node)
     if not (found := _LAYOUT_AT.match(code)):
-        return 0
-    reader = Statements(without_comments(contract.file.text))
-    reader.load(contract.node.start + found.end(), contract.node.start + code.find("{", found.end()))
+        return Position()
+    text = without_comments(contract.file.text)
+    start, end = contract.node.start + found.end(), contract.node.start + code.find("{", found.end())
+    reader = Statements(text)
+    reader.load(start, end)
     with suppress(MalformedError):
-        return number_of(reader.expression(), contract.file) or 0
-    return 0
+        expression = reader.expression()
+        if (slot := number_of(expression, contract.file)) is not None:
+            return Position(slot * WORD)
+        return Position(0, (Unknown(f"layout at {spelling_of(expression, Context(contract.file))}"),))
+    return Position(0, (Unknown(f"layout at {''.join(text[start:end].split())}"),))

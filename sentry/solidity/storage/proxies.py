@@ -8,6 +8,7 @@ from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import Contract, File, Function
 from sentry.solidity.storage.annotations import tags
 from sentry.solidity.storage.code import code_of, without_comments
+from sentry.solidity.storage.hardhat import Hardhat, may_deploy
 from sentry.solidity.storage.layout import lineage, storage_of
 from sentry.solidity.storage.namespaces import namespaces_of
 from sentry.solidity.tables import names
@@ -38,7 +39,7 @@ def is_initializable(contract: Contract) -> bool:
 
 class Proxies:
     def __init__(self, program: Program, scripts: Collection[str] = ()) -> None:
-        """`scripts` are further Solidity files, which may deploy the project's contracts."""
+        """`scripts` are further files, among which those that deploy the project's contracts are looked for."""
         self._program, self._scripts = program, scripts
         self._proxied: dict[str, set[str]] = {}  # by the file that says so, as is the next
         self._cloned: dict[str, set[str]] = {}
@@ -53,6 +54,8 @@ class Proxies:
             return "is annotated as upgradeable"
         if self._is_proxied(contract.name):
             return "is deployed behind a proxy"
+        if path := self._hardhat.proxying(contract):
+            return f"is behind a proxy, by {path}"
         if self._is_cloned(contract) or self._is_used_directly(contract) or _forwards(contract):
             return None
         if is_initializable(contract):
@@ -91,7 +94,12 @@ class Proxies:
 
     @cached_property
     def _deployers(self) -> dict[str, Text]:
-        return self._texts_with({*self._program.own_files, *self._scripts}, b"Proxy", b"Beacon", b"upgradeTo")
+        scripts = (path for path in self._scripts if path.endswith(".s.sol"))
+        return self._texts_with({*self._program.own_files, *scripts}, b"Proxy", b"Beacon", b"upgradeTo")
+
+    @cached_property
+    def _hardhat(self) -> Hardhat:
+        return Hardhat(self._texts_with(list(filter(may_deploy, self._scripts)), b"roxy", b"Beacon", b'"impls"'))
 
     @cached_property
     def _factories(self) -> dict[str, Text]:

@@ -10,6 +10,8 @@ from sentry.solidity.known import KNOWN_PREFIX
 from sentry.solidity.program.symbols import Contract, Scope, Struct
 from sentry.solidity.storage.code import code_of
 from sentry.solidity.storage.constants import number_of
+from sentry.solidity.storage.contexts import Context, spelling_of
+from sentry.solidity.storage.usage import usage
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
 from sentry.support.lazy import cached_property, pattern
@@ -97,6 +99,7 @@ class Field(NamedTuple):
     node: nodes.Node
     position: Position = Position()
     room: Unknown | None = None  # of a missing base
+    gives_room: bool = False  # padding, which the next version takes from
 
     @property
     def owner(self) -> str:
@@ -108,16 +111,21 @@ class Field(NamedTuple):
 
     @property
     def is_gap(self) -> bool:
-        """Reserved for later versions: it has such a name, and no code touches it."""
-        if self.room or not names.STORAGE_GAP.search(self.name):
-            return self.shape.label == "gap" and bool(self.room)
-        if self.shape.length is None:
-            return self.name.startswith("__") and self.shape.packs
-        return not re.search(rf"{re.escape(self.name)}\s*\[", code_of(self.scope.file, self.scope.definitions))
+        """Reserved for later versions: a row of slots that no code uses."""
+        if self.room or self.gives_room:
+            return self.gives_room or self.shape.label == "gap"
+        named = bool(names.STORAGE_GAP.search(self.name))
+        is_row = self.shape.length is not None or (named and self.shape.packs)
+        return is_row and not names.RETIRED_VARIABLE.search(self.name) and self.is_unused(if_unseen=named)
+
+    def is_unused(self, *, if_unseen: bool) -> bool:
+        """`if_unseen` is the answer where the code that would use it is not on disk."""
+        used = usage(self.scope, self.node)
+        return if_unseen if used is None else not used
 
 
-def placed(fields: Iterable[Field], start: int = 0) -> list[Field]:
-    laid_out, position = [], Position(start * WORD)
+def placed(fields: Iterable[Field], start: Position | None = None) -> list[Field]:
+    laid_out, position = [], start or Position()
     for field in fields:
         if not field.shape.packs or position.offset + field.shape.size.at > WORD:
             position = position.aligned()
@@ -149,7 +157,7 @@ def shape_of(node: nodes.TypeName | None, scope: Scope) -> Shape:
             element = shape_of(node.element, scope)
             length: int | str | None = None if node.length is None else number_of(node.length, scope)
             if node.length and length is None:
-                length = "".join(code_of(scope.file, node.length).split())
+                length = spelling_of(node.length, Context(scope))
             array = Shape("array", f"{element.label}[{'' if length is None else length}]")
             array.element, array.length = element, length
             return array

@@ -195,8 +195,8 @@ CHAINS = {"ethereum": 1, "mainnet": 1, "bsc": 56, "polygon": 137, "avalanche": 4
 # Storage layouts and proxies.
 INTERFACE_NAME = pattern(r"I[A-Z]|\w+Interface$")
 STORAGE_GAP = pattern(r"(?i)^_*gap|gaps?[_\d]*$|_gap_|^_+reserved")
-RETIRED_VARIABLE = pattern(r"(?i)deprecated|obsolete|unused|retired|spacer|placeholder")
-FORMER_VARIABLE = pattern(r"(?i:legacy)|(?:^|_)old(?![a-z])|Old$")  # retired only if no code uses it
+RETIRED_VARIABLE = pattern(r"(?i:deprecated|obsolete|retired|legacy)|(?:^|_)old(?![a-z])|Old$")  # it once held a value
+PLACEHOLDER = pattern(r"(?i)unused|spacer|placeholder")
 OPENZEPPELIN_4 = pattern(r"upgradeable/(?:contracts/)?security/|/IERC\w+Upgradeable\.sol|__Ownable_init\(\s*\)")
 OPENZEPPELIN_5 = pattern(r"/utils/(?:Pausable|ReentrancyGuard\w*|Nonces)Upgradeable\.sol|__Ownable_init\(\s*\w")
 UUPS_FUNCTIONS = ("_authorizeUpgrade", "proxiableUUID")
