@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss, deed, weightiest
+from sentry.changes.reserved import reserved_writes
 from sentry.facts.summary.habits import Practice, habits, writers_of
 from sentry.facts.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
 from sentry.solidity.program.symbols import Function
@@ -18,6 +19,8 @@ def addition_losses(new: Summary, contract: ContractChange) -> Iterator[Loss]:
         yield from filter(None, [_made_public(new, contract)])
     elif loss := _way_round(new, contract) or _speaks_as_contract(new, contract):
         yield loss
+    elif losses := list(reserved_writes(None, new, contract)):
+        yield from losses
     else:
         yield from _skipped_habits(new, contract)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sentry.changes.alerts import as_findings
 from sentry.changes.entries import ContractChange
 from sentry.changes.outlines import Difference
-from sentry.changes.regressions import Regression, in_construction, in_entry, in_function
+from sentry.changes.regressions import Regression, in_contract, in_entry, in_function
 from sentry.changes.surface import difference
 from sentry.changes.versions import Versions
 from sentry.facts.summary.sites import routine_of
@@ -88,7 +88,7 @@ def _compare(contract: ContractChange, part: _Part) -> None:
             part.ran.update(routine.key for routine in before.identity.runs)
         elif before:
             part.ran.update(routine.key for routine in before.identity.runs if not routine.is_view)
-    part.regressions.extend(in_construction(contract))
+    part.regressions.extend(in_contract(contract))
 
 
 def _apart(versions: Versions, ran: set[tuple[str, str]]) -> _Part:

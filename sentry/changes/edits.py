@@ -24,6 +24,8 @@ class Edit(Record):
 def edit_behind(loss: Loss, change: EntryChange) -> Edit | None:
     """None where no edit explains the difference, as when a limit of the analysis falls elsewhere."""
     versions, site = change.versions, loss.site
+    if edit := _edit_that_adds(loss.added, change):
+        return edit
     kept = [(link, now) for link in site if link.routine.is_own and (now := _in_head(link.routine, change))]
     if loss.beside:
         shared = [pair for pair in kept if any(other.routine == pair[0].routine for other in loss.beside)]
@@ -44,6 +46,21 @@ def base_code(versions: Versions, routine: Routine) -> str:
 
 def addition(versions: Versions, routine: Routine) -> Edit:
     return Edit(routine, _line(versions.head, routine.extent.path, routine.extent.line), (), -1)
+
+
+def _edit_that_adds(site: Site, change: EntryChange) -> Edit | None:
+    """The outermost statement on the way that its function did not have."""
+    versions = change.versions
+    earlier = {versions.key(routine): routine for routine in change.before.identity.runs}
+    for link in site:
+        old = earlier.get(versions.key(link.routine)) if link.routine.is_own else None
+        if old and _count(versions.head, link.routine, link, versions) > _count(versions.base, old, link, versions):
+            where, hunks = link.location, _hunks(versions, old, link.routine)
+            hunk = next(
+                (n for n, (_, new) in enumerate(hunks) if new.start <= where.end_line and where.line < new.stop), -1
+            )
+            return Edit(link.routine, _line(versions.head, where.path, where.line), (), hunk, base_code(versions, old))
+    return None
 
 
 def _went_with_a_value(loss: Loss, inside: Site) -> bool:

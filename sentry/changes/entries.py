@@ -9,6 +9,7 @@ from sentry.facts.summary.expressions import Naming
 from sentry.facts.summary.model import Action, Routine, Summary
 from sentry.facts.summary.sites import span
 from sentry.flow.trace.deployment import Deployment
+from sentry.flow.trace.trace import Trace
 from sentry.solidity.program.symbols import Contract, Function
 from sentry.support.lazy import cached_property
 
@@ -31,6 +32,11 @@ class Version:
         if function not in self._known:
             self._known[function] = summarise(self.deployment.trace(function), self._naming)
         return self._known[function]
+
+    def trace(self, summary: Summary) -> Trace:
+        """Of the entry point that it sums up."""
+        signature = summary.identity.routine.signature
+        return self.deployment.trace(next(each for each in self.functions if each.signature == signature))
 
     @cached_property
     def summaries(self) -> list[Summary]:

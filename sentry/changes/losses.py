@@ -16,6 +16,7 @@ class Loss(Record):
     effect: Effect | None  # in the head: what it protected
     severity: Severity | None = None  # if not the kind's usual one
     beside: Site = ()  # in the base: what it has changed places with
+    added: Site = ()  # in the head: the new code that does the harm, where none is gone
     witness: Site = ()  # in the head: another function that still has the protection
 
 

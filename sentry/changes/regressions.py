@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sentry.changes.access import access_losses
 from sentry.changes.additions import addition_losses, internal_self
+from sentry.changes.bypasses import bypass_losses
 from sentry.changes.conditions import condition_losses
 from sentry.changes.consent import consent_losses
 from sentry.changes.edits import Edit, addition, edit_behind, first_difference
@@ -12,6 +13,8 @@ from sentry.changes.gravity import weighed
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
 from sentry.changes.protections import implementation_left_open, never_succeeds, protection_losses
+from sentry.changes.reserved import reserved_writes
+from sentry.changes.roles import confused_roles
 from sentry.changes.steps import rounding_losses, step_losses
 from sentry.changes.versions import Versions
 from sentry.changes.weakenings import weakening_losses
@@ -47,7 +50,13 @@ def in_entry(before: Summary | None, after: Summary | None, contract: ContractCh
             yield Regression(loss, edit, after.identity)
 
 
-def in_construction(contract: ContractChange) -> Iterator[Regression]:
+def in_contract(contract: ContractChange) -> Iterator[Regression]:
+    """What no one entry point shows."""
+    for guarded, loss in confused_roles(contract):
+        routine = guarded.identity.routine
+        yield Regression(
+            loss, addition(contract.versions, routine if routine.is_own else contract.home), guarded.identity
+        )
     if not contract.is_new_heir and (found := implementation_left_open(contract)):
         before, after, loss = found
         yield from _placed([loss], EntryChange(contract.versions, before, after, contract.home))
@@ -69,6 +78,8 @@ def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
         return list(access_losses(change))
     losses = [
         *access_losses(change),
+        *reserved_writes(change.before, change.after, contract),
+        *bypass_losses(change, contract),
         *consent_losses(change, contract.before),
         *protection_losses(change),
         *condition_losses(change),

@@ -3,7 +3,7 @@
 from sentry.facts.bounds import facts
 from sentry.facts.guards import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.facts.locks import mutexes
-from sentry.facts.origins import Writer, guarding_places, is_input, payments_in, writer_of
+from sentry.facts.origins import Writer, guarding_places, is_input, named_by_caller, payments_in, writer_of
 from sentry.facts.storage_sharing import facets_sharing
 from sentry.facts.tokens import paid_out, transfers
 from sentry.flow.trace.answers import remembered
@@ -70,7 +70,11 @@ def _in_account(trace: Trace, write: Write, free: bool) -> Impact | None:
     value, place = write.value, write.place
     if value.op not in ("+", "-") or not place.is_read_by(value.args[0]) or not is_input(value.args[1]):
         return None
-    if not place.keys or not is_input(account := place.keys[-1]) or not _spent_by_holders(trace.deployment, place):
+    if (
+        not place.keys
+        or not (account := named_by_caller(place.keys[-1]))
+        or not _spent_by_holders(trace.deployment, place)
+    ):
         return None
     if value.op == "+":
         return Impact("mint", None, None) if free and _mints(trace, write) else None
@@ -148,7 +152,7 @@ def _tested_variables(trace: Trace) -> set[object]:
 
 
 @remembered
-def _destinations(deployment: Deployment) -> dict[object, tuple[Trace, Event]]:
+def destinations(deployment: Deployment) -> dict[object, tuple[Trace, Event]]:
     """By slot, the variables that say where value goes or which code runs."""
     found: dict[object, tuple[Trace, Event]] = {}
     for trace in deployment.transactions:
@@ -160,8 +164,8 @@ def _destinations(deployment: Deployment) -> dict[object, tuple[Trace, Event]]:
 
 
 def _destination(trace: Trace, place: Place) -> tuple[Trace, Event] | None:
-    shared = (_destinations(facet).get(same.slot) for facet, same in facets_sharing(trace, place))
-    return _destinations(trace.deployment).get(place.slot) or next(filter(None, shared), None)
+    shared = (destinations(facet).get(same.slot) for facet, same in facets_sharing(trace, place))
+    return destinations(trace.deployment).get(place.slot) or next(filter(None, shared), None)
 
 
 def _appoints(trace: Trace, write: Write) -> bool:

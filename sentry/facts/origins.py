@@ -56,6 +56,15 @@ def is_input(value: Value) -> bool:
     return value.origins & ~values.CARRIED == ARGUMENT and (value.op == "cast" or value.unpacked().op in _AS_GIVEN)
 
 
+def named_by_caller(value: Value) -> Value | None:
+    """The argument that it is: always, or on a path that any caller can take, as in `to == 0 ? msg.sender : to`."""
+    if is_input(value):
+        return value
+    if value.op != "select" or value.args[2].deps & (CALLER | values.SIGNED | values.UNKNOWN):
+        return None
+    return named_by_caller(value.args[0]) or named_by_caller(value.args[1])
+
+
 def from_caller(trace: Trace, value: Value) -> bool:
     """The caller's address or an argument, with no list that it must be on."""
     for choice in map(Value.settled, value.choices()):

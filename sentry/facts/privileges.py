@@ -191,7 +191,7 @@ def dictated_writes(trace: Trace) -> Iterator[Write]:
     """The writes that put a number, a flag or an address of the caller's choice in state that all share."""
     for write in trace.writes if serves_stranger(trace) else ():
         place = write.place
-        if place.is_transient or place.slot in mutexes(trace) or _is_new_record(trace, write):
+        if place.is_transient or place.slot in mutexes(trace) or is_new_record(trace, write):
             continue
         chosen = is_dictated(
             trace, write.value, naming=not place.keys or _lists_account(write) or _is_stored_as_given(trace, write)
@@ -256,7 +256,7 @@ def _lists_account(write: Write) -> bool:
     )
 
 
-def _is_new_record(trace: Trace, write: Write) -> bool:
+def is_new_record(trace: Trace, write: Write) -> bool:
     """Under a counter, at the end of a list, or where the function demands that there is none yet."""
     keys = write.place.keys
     if _lists_account(write):

@@ -8,7 +8,7 @@ from sentry.facts.guards import CALLER, Access, access, consents, guards, is_cal
 from sentry.facts.impacts import controls_destruction, open_upgrade
 from sentry.facts.initializers import runs_once
 from sentry.facts.locks import mutexes
-from sentry.facts.origins import from_caller, is_free_at, is_input, payments_in
+from sentry.facts.origins import from_caller, is_free_at, is_input, named_by_caller, payments_in
 from sentry.facts.stakes import holds_approvals, is_funded, is_kept, right_elsewhere
 from sentry.facts.tokens import transfers
 from sentry.findings import Severity
@@ -103,8 +103,12 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
     """A pull of tokens from an account that the caller names and that has not consented."""
     pulls = [(t.call, t.source, t.recipient) for t in transfers(trace) if t.recipient.key != t.source.key]
     pulls += [(c, c.arguments[0], c.target) for c in trace.actions if c.name == "burnFrom" and len(c.arguments) == 2]
-    for call, source, recipient in pulls if trace.is_entry else ():
-        if not is_input(source) or not from_caller(trace, source) or call.name.startswith("safeBatch"):
+    for call, payer, recipient in pulls if trace.is_entry else ():
+        if (
+            not (source := named_by_caller(payer))
+            or not from_caller(trace, source)
+            or call.name.startswith("safeBatch")
+        ):
             continue
         says = f"takes tokens from {wording.quoted(trace, source)}, whom the caller names freely"
         claim = Claim(
@@ -114,8 +118,8 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
             frame=trace.root,
             facts={"from": wording.named(trace, source)},
         )
-        if access(trace, call) <= Access.HOLDER and not consents(trace, call, source):
-            credited = source.key in _written_keys(trace)
+        if access(trace, call) <= Access.HOLDER and not consents(trace, call, payer):
+            credited = payer.key in _written_keys(trace)
             forced = credited and recipient.op == "this"
             yield claim._replace(
                 severity=Severity.MEDIUM if forced else Severity.HIGH,

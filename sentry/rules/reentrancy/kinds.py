@@ -9,7 +9,7 @@ from sentry.facts.locks import locks_held, mutexes
 from sentry.facts.origins import users_choose
 from sentry.facts.stakes import is_funded
 from sentry.facts.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
-from sentry.facts.tokens import measured_around, transfer_by_call, transfers
+from sentry.facts.tokens import measured_around, own_balances, transfer_by_call, transfers
 from sentry.facts.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered, remembered_by
@@ -17,7 +17,7 @@ from sentry.flow.trace.events import Call, Event, Read, Write
 from sentry.flow.trace.places import Place
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import writes_over
-from sentry.flow.trace.values import TIME
+from sentry.flow.trace.values import ARGUMENT, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.reentrancy.out_of_step import (
@@ -107,13 +107,18 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
         if measured := measured_around(trace, call):
             before, after = measured
             credited = feed_one_effect(trace, before.event, after.event)
-            if not credited or locks_held(trace, call) or not is_open(trace, call):
+            if (
+                not (credited or _proves_payment(trace, call, before.event, after.event))
+                or locks_held(trace, call)
+                or not is_open(trace, call)
+            ):
                 continue
+            deed = "credits" if credited else "accepts as payment"
             # A token that the caller invents can report any balance anyway; the risk is a real one with hooks.
             direct = untrusted.way in ("direct", "hook") and not users_choose(trace, before.holder)
             yield Claim(
                 call,
-                f"credits the change in a balance across {wording.called(call)} and holds no lock",
+                f"{deed} the change in a balance across {wording.called(call)} and holds no lock",
                 "a nested call changes the same balance",
                 [(before.event, "measured here"), (call, "control leaves here"), (after.event, "measured again")],
                 lead=doubt(
@@ -128,6 +133,15 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
                 within=[before.event, after.event],
                 signals=[untrusted.way],
             )
+
+
+def _proves_payment(trace: Trace, call: Call, before: Event, after: Event) -> bool:
+    """The contract's balance must have grown, and something is given for that. A loan only has to come back."""
+    tests = (check.condition for check in trace.requirements if before.feeds(check) and check.depends_on(ARGUMENT))
+    grows = any(
+        after.feeds(test if test.op == "==" else test.args[1]) for test in tests if test.op in ("<", "<=", "==")
+    )
+    return grows and before.is_among(own_balances(trace)) and bool(bookings(trace)) and not lent_during(trace, call)
 
 
 def _reachable(trace: Trace) -> list[UntrustedCall]:
