@@ -3,7 +3,7 @@
   description: Block a commit that adds a high-severity Solidity alert.
   language: python
   entry: sol-sentry audit --staged --mode static --force-exclude
-  files: (?i)\.sol$
+  files: (?i)\.sol$|(^|/)(foundry\.toml|remappings\.txt|package\.json|[^/]*[.-]lock(\.json|\.yaml)?|\.gitmodules)$
   # One report for the commit, shown even when it passes.
   require_serial: true
   verbose: true

@@ -140,3 +140,8 @@ class Problem(NamedTuple):
     message: str
     fix: str = ""  # how to mend it, where that is not the same for every problem of its kind
     accepted: str = ""  # the reason that an ignore comment gives
+
+    @property
+    def is_about_one_file(self) -> bool:
+        """And not about the difference between two versions."""
+        return self.kind in ("syntax", "unreadable", "internal")

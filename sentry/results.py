@@ -170,6 +170,7 @@ class Report(Record):
     new_leads: Sequence[Result] = ()  # with a base: those that the change introduces, shown or not
     regressions_fail: bool = True  # false once the change has been reviewed and merged
     policies: Sequence[Policy] = ()
+    notes: Sequence[str] = ()  # on how the change was judged
     secrets: Collection[str] = ()  # found in any file, for whatever quotes the sources to mask
 
     @property
@@ -227,8 +228,7 @@ class Report(Record):
 
     def _concerns_change(self, problem: Problem) -> bool:
         """A file that a change did not touch was just as hard to read before."""
-        is_local = problem.kind in ("syntax", "unreadable", "internal")
-        return self.base is None or not is_local or problem.path in self.affected
+        return self.base is None or not problem.is_about_one_file or problem.path in self.affected
 
     @property
     def exit_status(self) -> int:

@@ -1,6 +1,6 @@
 """The stage that compares the head with its base: findings, behaviour and storage layouts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from sentry.audit.detection import run_rules
 from sentry.audit.leaks import leaks_before
@@ -9,10 +9,12 @@ from sentry.audit.suppress.compare import compare as with_states
 from sentry.audit.suppress.compare import fixed_alerts, new_to_both
 from sentry.audit.upgrades import with_upgrades
 from sentry.audit.versions import Earlier, Head
-from sentry.findings import Finding
+from sentry.findings import NOT_JUDGED, Finding, Problem, Severity
 from sentry.results import Report, Result
 from sentry.rules.secrets.search import is_secret_rule
-from sentry.workspace.tree import is_within
+from sentry.workspace.changes import pins_dependencies, steers_imports
+from sentry.workspace.pins import submodules_in
+from sentry.workspace.tree import is_contract, is_within
 
 
 def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: bool) -> Report:
@@ -22,9 +24,36 @@ def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: boo
         base.take_over_findings()
         before = _findings_of(base, head, head.affected, [r for r in report.rules if find_fixed or r in shown])
         report = report._replace(base=base.name, affected=head.affected)
+        report = report._replace(problems=[*report.problems, *_without_base(base, head)])
         report = _sorted_by_age(report, base, head, before)
         report = with_regressions(report, base, head)
-    return with_upgrades(report, base, head)  # the version that is deployed needs no base
+    report = with_upgrades(report, base, head)  # the version that is deployed needs no base
+    return report._replace(problems=[*report.problems, *_doubtful_layouts(report)])
+
+
+def _without_base(base: Earlier, head: Head) -> list[Problem]:
+    """A change to nothing that is compiled needs none."""
+    if base.is_known or not head.code_rules:
+        return []
+    submodules = submodules_in(head.tree, "")
+    if not any(
+        is_contract(p) or steers_imports(p) or pins_dependencies(p) or p in submodules for p in base.source.changed
+    ):
+        return []
+    message = f"{base.source.failure}, so behaviour and storage layouts were not compared"
+    return [Problem("base", "", None, message, "give the job `contents: read`, and run it again")]
+
+
+def _doubtful_layouts(report: Report) -> Iterator[Problem]:
+    """A move that would block, were the code that decides it readable."""
+    troubled = {problem.path for problem in report.problems}
+    for result in report.results:
+        finding = result.finding
+        is_grave = result.is_lead and result.state == "new" and finding.severity is Severity.HIGH
+        if is_grave and finding.class_name == "upgrade_safety" and finding.table and result.path not in troubled:
+            accept = f"`// sol-sentry: ignore[{NOT_JUDGED}] REASON`"
+            fix = f"make that code readable, or compare the layouts yourself and add {accept}"
+            yield Problem("layout", result.path, finding.location.line, f"{finding.message}: {finding.label}", fix)
 
 
 def _findings_of(earlier: Earlier, head: Head, paths: Collection[str], rules: list[str]) -> list[Finding]:

@@ -5,6 +5,7 @@ from functools import cache, partial
 from sentry.audit.leaks import changed_among, searchable
 from sentry.audit.request import Request
 from sentry.audit.select import Selection, select
+from sentry.audit.shipped import moved_out
 from sentry.audit.versions import Earlier, Head
 from sentry.rules.names import chosen_rules
 from sentry.rules.secrets.search import is_leak_place, is_secret_rule
@@ -13,15 +14,15 @@ from sentry.support.git import Git, GitError
 from sentry.support.terminal import Warn, silent
 from sentry.workspace.base import Base, base_at
 from sentry.workspace.layout import Layout
-from sentry.workspace.tree import Tree
+from sentry.workspace.submodules import Mounted, Submodules
+from sentry.workspace.tree import Tree, is_contract, is_within
 
 _FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
 
 
 def load(request: Request) -> tuple[Head, Earlier | None]:
     request = request._replace(warn=cache(request.warn))  # the same foundry.toml is met more than once
-    head = load_head(request)
-    base = Earlier(request.base, head) if request.base else None
+    head, base = load_versions(request)
     if any(policy.id in head.rules for policy in head.settings.rules):
         from sentry.audit.policies import resolved_policies
 
@@ -33,9 +34,10 @@ def load(request: Request) -> tuple[Head, Earlier | None]:
     return head, base
 
 
-def load_head(request: Request) -> Head:
+def load_versions(request: Request) -> tuple[Head, Earlier | None]:
     """With nothing in scope yet."""
-    settings, tree = request.settings, request.tree
+    settings, submodules = request.settings, _submodules_since(request, request.base)
+    tree = Mounted(request.tree, submodules.new) if submodules.new else request.tree
     rules = chosen_rules(settings.classes, settings.ignore, [policy.id for policy in settings.rules])
     needs_code = request.selection or not all(map(is_secret_rule, rules))
     selection = choose(request) if needs_code else Selection([], set(), {}, [])
@@ -44,8 +46,16 @@ def load_head(request: Request) -> Head:
     head.parts = request.memo.parts if request.memo else None
     head.layout_of = lambda other: layout_for(request, other, silent)
     head.find_version = partial(_version_at, request)
+    head.submodules_since = partial(_submodules_since, request)
     head.is_compared = request.base is not None
-    return head
+    return head, Earlier(request.base, head, submodules) if request.base else None
+
+
+def _submodules_since(request: Request, base: Base | None) -> Submodules:
+    found = Submodules()
+    if base and base.tree and (".gitmodules" in base.changed or not base.changed.isdisjoint(base.tree.submodules)):
+        found.add(base.tree, request.tree, request.disk, request.fetch_submodule)
+    return found
 
 
 def choose(request: Request) -> Selection:
@@ -54,8 +64,27 @@ def choose(request: Request) -> Selection:
         return request.selection
     tree = request.tree
     paths = [path for path in request.paths if not (is_leak_place(path) and tree.is_file(path))]
-    return select(
-        request.disk, tree, paths, partial(layout_for, request, tree, request.warn), request.settings.force_exclude
+    layout_below = partial(layout_for, request, tree, request.warn)
+    selection = select(request.disk, tree, paths, layout_below, request.settings.force_exclude)
+    return _with_moved_contracts(selection, request, request.base) if request.base else selection
+
+
+def _with_moved_contracts(selection: Selection, request: Request, base: Base) -> Selection:
+    """A contract that a change moves among the mocks is judged in that change."""
+    changed = set(filter(is_contract, base.changed))
+    skipped = changed.intersection(request.tree.files) - selection.project
+    if not (skipped and base.tree):
+        return selection
+    layout = layout_for(request, base.tree, silent)
+    shipped = [path for path in sorted(changed.intersection(base.tree.files)) if not layout.skipped_as(path)]
+    moved = moved_out(base.tree, request.tree, shipped, skipped)
+    named = {
+        new for new, old in moved.items() for path in request.paths if is_within(new, path) or is_within(old, path)
+    }
+    return selection._replace(
+        targets=sorted(named.union(selection.targets)),
+        project=selection.project.union(moved),
+        skipped={path: cause for path, cause in selection.skipped.items() if path not in named},
     )
 
 
@@ -81,7 +110,7 @@ def _scope_contracts(request: Request, head: Head, base: Earlier | None) -> None
         head.targets = sorted(base.affected & head.project)
     elif not request.whole:
         head.targets = [path for path in head.targets if path in base.affected]
-    if head.parts is None and len(base.affected) >= _FILES_FOR_A_MEMO and not base.steers_imports:
+    if head.parts is None and len(base.affected) >= _FILES_FOR_A_MEMO and not (base.steers_imports or base.relinked):
         head.parts = {}  # the base has most of what is found in the affected files
 
 

@@ -15,7 +15,7 @@ from sentry.results import Report
 def audit(request: Request) -> Report:
     """Every lead is in the report; `with_lead_limit` trims them."""
     head, base = load(request)
-    report = detect(head, request.progress)
+    report = detect(head, request.progress)._replace(notes=request.notes)
     report = compare(report, base, head, find_fixed=request.find_fixed or bool(request.review))
     report = suppress(report, request.base, head.targets, request.baseline, head.warn)
     report = redact(with_missing_packages(report, head.program), base, head)

@@ -8,6 +8,7 @@ from sentry.rules.policy.model import Policy
 from sentry.rules.policy.vocabulary import Vocabulary
 from sentry.settings import FILE_NAME
 from sentry.support.errors import UsageError
+from sentry.workspace.changes import content_of
 from sentry.workspace.tree import join
 
 
@@ -33,7 +34,7 @@ def resolved_policies(head: Head, base: Earlier | None, *, lenient: bool = False
                 *_, now = spellings(name)
                 fate = "removes" if now == name else f"renames to '{now}'"
                 head.warn(f"rule '{policy.name}' names '{name}', which this change {fate}; {file} must follow")
-            elif lenient and base and file in base.source.changed:
+            elif lenient and base and content_of(base.tree, file) != content_of(head.tree, file):
                 head.warn(f"{complaint} The rule is left out, since this change may mend it.")
                 usable = False
             else:

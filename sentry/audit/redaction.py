@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from sentry.audit.versions import Earlier, Head
 from sentry.changes.outlines import Difference, Outline
-from sentry.findings import Finding
+from sentry.findings import Finding, Problem
 from sentry.results import Ignore, Report, Result
 from sentry.rules.secrets import masking
 from sentry.rules.secrets.masking import masked_finding, without
@@ -15,7 +15,7 @@ def redact(report: Report, base: Earlier | None, head: Head) -> Report:
     if base:
         base.masked.scan_all(_quoted_before(report))
     secrets = frozenset(head.masked.found | (base.masked.found if base else set()))
-    problems = {p._replace(message=without(masking.redact(p.message), secrets)) for p in report.problems}
+    problems = {_problem(p, secrets) for p in report.problems}
     report = report._replace(problems=sorted(problems, key=lambda p: (p.path, p.line or 0, p.message)))
     if not secrets:
         return report
@@ -65,6 +65,11 @@ def _cited(finding: Finding) -> list[str]:
 def _result(result: Result, secrets: Collection[str]) -> Result:
     cause = result.suppression and result.suppression._replace(reason=without(result.suppression.reason, secrets))
     return result._replace(finding=masked_finding(result.finding, secrets), suppression=cause)
+
+
+def _problem(problem: Problem, secrets: Collection[str]) -> Problem:
+    message, accepted = (without(masking.redact(text), secrets) for text in (problem.message, problem.accepted))
+    return problem._replace(message=message, accepted=accepted)
 
 
 def _ignore(ignore: Ignore, secrets: Collection[str]) -> Ignore:

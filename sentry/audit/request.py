@@ -13,6 +13,7 @@ from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
 from sentry.workspace.base import Base
 from sentry.workspace.disk import Disk
+from sentry.workspace.submodules import Fetch
 from sentry.workspace.tree import Tree
 
 if TYPE_CHECKING:
@@ -39,3 +40,5 @@ class Request(Record):
     memo: Memo | None = None  # of `tree`
     selection: Selection | None = None  # what `choose` gives, where that is known already
     find_commit: Callable[[str], tuple[Git, str]] | None = None  # of a ref, where the checkout may lack it
+    notes: Sequence[str] = ()  # for the report
+    fetch_submodule: Fetch | None = None

@@ -1,15 +1,15 @@
 """Evidence that a contract is shipped, whatever its name or its folder's name suggests."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache, partial
 from posixpath import basename
 
 from sentry.solidity.program.imports import ImportResolver
 from sentry.solidity.program.index import OUTLINES, Outline
 from sentry.support.lazy import pattern
 from sentry.support.sources import UnreadableError
-from sentry.workspace.layout import GUESSES, SCRIPT, Layout, is_named_as_test
+from sentry.workspace.layout import GUESSES, SCRIPT, TEST, Layout, is_named_as_test
 from sentry.workspace.tree import Tree
 
 _DEPLOYS = pattern(r"(?i)(?:^|/)(?:deploy[^/]*|scripts?|ignition|migrations)(?:/.*)?\.(?:[cm]?[jt]s|py|json)$")
@@ -21,8 +21,8 @@ _TOOLING = pattern(r"forge-std/(?:src/)?(?:Script|Test)\.sol")
 
 
 def shipped_among(tree: Tree, roles: Mapping[str, str | None], layout: Layout) -> set[str]:
-    """Of the contracts that are skipped on a guess, those that a script deploys or production code imports."""
-    doubtful = {path for path, role in roles.items() if role in GUESSES}
+    """The tests and scripts that production code imports; and those skipped on a guess that a script deploys."""
+    doubtful = {path for path, role in roles.items() if role in (*GUESSES, TEST, SCRIPT)}
     if not doubtful:
         return set()
     evidence = _Evidence(tree, doubtful)
@@ -35,12 +35,37 @@ def shipped_among(tree: Tree, roles: Mapping[str, str | None], layout: Layout) -
     return shipped
 
 
+def moved_out(old: Tree, new: Tree, were_shipped: Collection[str], skipped: Collection[str]) -> dict[str, str]:
+    """The `skipped` files into which a contract has moved from one that was shipped, each with that file."""
+    moved = {}
+    for source in were_shipped:
+        was, now = _outline(old, source), _outline(new, source)
+        gone = {name for name, kind in was.kinds.items() if kind != "interface"}.difference(now.kinds)
+        for path in skipped if gone else ():
+            before, there = _outline(old, path), _outline(new, path)
+            is_renamed = not (now.raw or before.raw) and _share_most(was.functions, there.functions)
+            if is_renamed or gone.intersection(there.kinds).difference(before.kinds):
+                moved[path] = source
+    return moved
+
+
+def _share_most(ours: set[str], theirs: set[str]) -> bool:
+    return 4 * len(ours & theirs) >= 3 * max(len(ours), len(theirs), 1)
+
+
+def _outline(tree: Tree, path: str) -> Outline:
+    try:
+        return OUTLINES.get(path, tree.read(path))
+    except UnreadableError:
+        return Outline(b"")
+
+
 class _Evidence:
     def __init__(self, tree: Tree, doubtful: set[str]) -> None:
         self._tree, self._doubtful = tree, doubtful
         self._resolver = ImportResolver(tree)
         self._file_names = {basename(path) for path in doubtful}
-        self._outline = cache(self._scan)
+        self._outline = cache(partial(_outline, tree))
 
     def imported_by(self, importer: str) -> set[str]:
         specs = [spec for spec in self._outline(importer).imports if basename(spec) in self._file_names]
@@ -48,7 +73,7 @@ class _Evidence:
         return {path for path in paths if not self._is_tooling(path)}
 
     def deployed(self, roles: Mapping[str, str | None], layout: Layout) -> Iterator[str]:
-        real = {path for path in self._doubtful if not _STAND_IN.search(basename(path))}
+        real = {path for path in self._doubtful if roles[path] in GUESSES and not _STAND_IN.search(basename(path))}
         if not real:
             return
         for script in (path for path, role in roles.items() if role == SCRIPT and not _is_for_tests(path)):
@@ -69,12 +94,6 @@ class _Evidence:
 
     def _is_tooling(self, path: str) -> bool:
         return any(map(_TOOLING.search, self._outline(path).imports))
-
-    def _scan(self, path: str) -> Outline:
-        try:
-            return OUTLINES.get(path, self._tree.read(path))
-        except UnreadableError:
-            return Outline(b"")
 
     def _read(self, path: str) -> bytes:
         try:

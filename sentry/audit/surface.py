@@ -1,10 +1,9 @@
 """What the entry points of the chosen contracts do, and how a change alters that."""
 
-from sentry.audit.loading import choose, load_head
+from sentry.audit.loading import choose, load_versions
 from sentry.audit.redaction import masked_difference, masked_outline
 from sentry.audit.regressions import compared
 from sentry.audit.request import Request
-from sentry.audit.versions import Earlier
 from sentry.changes.comparison import is_deployed
 from sentry.changes.outlines import Difference, Outline
 from sentry.changes.outlining import outline
@@ -34,9 +33,8 @@ def outlines(request: Request) -> tuple[list[Outline], list[Problem]]:
 
 
 def differences(request: Request) -> tuple[list[Difference], list[Problem]]:
-    assert request.base
-    head = load_head(request._replace(selection=choose(request)))
-    base = Earlier(request.base, head)
+    head, base = load_versions(request._replace(selection=choose(request)))
+    assert base
     targets, found = sorted(base.affected.intersection(head.selection.targets)), compared(base, head)
     shown = [each for each in found.differences if not each.after or each.home in targets]
     for version in (base, head):

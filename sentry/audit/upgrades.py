@@ -81,7 +81,12 @@ def with_upgrades(report: Report, base: Earlier | None, head: Head) -> Report:
     results = [_result(finding, base, known) for finding in found]
     # An edit to one file can bring two others into conflict.
     affected = {*report.affected, *(result.path for result in results if result.state == "new")}
-    return report._replace(results=[*report.results, *results], affected=affected if base else report.affected)
+    report = report._replace(results=[*report.results, *results], affected=affected if base else report.affected)
+    if reference and reference.is_known and "upgrade_safety/storage_moved" in rules and reference.imports_differ:
+        from sentry.audit.dependencies import with_dependencies
+
+        return with_dependencies(report, reference, base, head, _version(reference).proxies)
+    return report
 
 
 def _result(finding: Finding, base: Earlier | None, known: Collection[object]) -> Result:
@@ -119,7 +124,8 @@ class _Stage:
             earlier = reference.program
             changed = reference.changed | version.changed if isinstance(version, Earlier) else reference.changed
             changed = changed & (program.own_files | earlier.own_files)
-            if edited := {path for path in changed if declares_otherwise(path, earlier, program)}:
+            edited = {path for path in changed if declares_otherwise(path, earlier, program)} | reference.relinked
+            if edited := edited | (version.relinked if isinstance(version, Earlier) else set()):
                 old, compared = _version(reference), program.index.dependents(edited)
         if not alone and not compared:
             return []

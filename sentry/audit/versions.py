@@ -9,13 +9,16 @@ from sentry.rules.engine.kept.parts import Memo, Parts
 from sentry.rules.secrets.masking import Masked
 from sentry.rules.secrets.search import is_secret_rule
 from sentry.settings import Settings
+from sentry.solidity.program.links import Relinked, relinked
 from sentry.solidity.program.project import Program
 from sentry.support.lazy import cached_property
 from sentry.support.terminal import Warn
 from sentry.workspace.base import Base
-from sentry.workspace.changes import steers_imports
+from sentry.workspace.changes import pins_dependencies, steers_imports
 from sentry.workspace.layout import Layout
-from sentry.workspace.tree import Tree, is_contract
+from sentry.workspace.pins import Pin
+from sentry.workspace.submodules import Mounted, Submodules
+from sentry.workspace.tree import Tree, is_contract, is_within
 
 
 class Version:
@@ -38,6 +41,7 @@ class Head(Version):
     paths: Sequence[str]  # as the user named them
     layout_of: Callable[[Tree], Layout]  # by the settings that judge this audit
     find_version: Callable[[str], Base]  # of a git ref; raises `GitError`
+    submodules_since: Callable[[Base], Submodules]
     targets: Sequence[str] = ()  # the contracts to audit
     searched: Collection[str] = ()  # the files to search for secrets
     named: Collection[str] = ()  # among `searched`: those that the report lists even if they hold nothing
@@ -57,8 +61,13 @@ class Head(Version):
 class Earlier(Version):
     """A version that the head is compared with. Nothing of it is read until a stage asks."""
 
-    def __init__(self, source: Base, head: Head) -> None:
-        super().__init__(source.tree or head.tree)
+    def __init__(self, source: Base, head: Head, submodules: Submodules | None = None) -> None:
+        self._submodules = submodules or head.submodules_since(source)
+        # Real code is never compared with a model of it.
+        self._mounts = {path: tree for path, tree in self._submodules.old.items() if head.tree.list_folder(path)}
+        super().__init__(
+            Mounted(source.tree, self._mounts) if source.tree and self._mounts else source.tree or head.tree
+        )
         self.is_known = source.tree is not None  # if not, only `changed` says anything
         self.source, self._head = source, head
         self.name, self.in_full = source.name, source.in_full
@@ -66,27 +75,64 @@ class Earlier(Version):
         self.ancestor = Earlier(source.ancestor, head) if source.ancestor else None
 
     @cached_property
-    def changed(self) -> set[str]:
-        """The contracts that differ from the head's."""
+    def _edited(self) -> set[str]:
         return set(filter(is_contract, self.source.changed))
+
+    @cached_property
+    def links(self) -> Relinked:
+        if self.is_known and self._may_link_elsewhere:
+            moved = {*self._submodules.unknown, *self._submodules.old}
+            return relinked(self.program, self._head.program, moved)
+        return Relinked(set(), set(), set())
+
+    @cached_property
+    def _may_link_elsewhere(self) -> bool:
+        submodules = self._submodules
+        outside = any(map(pins_dependencies, self.source.changed)) or submodules.old or submodules.unknown
+        return bool(outside) or self.steers_imports or not self._edited <= self._head.project
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The contracts that differ from the head's, those of dependencies included."""
+        return self._edited | self.links.old | self.links.new
+
+    @property
+    def relinked(self) -> set[str]:
+        """The project's files whose imports now lead to other code outside it."""
+        return self.links.importers
 
     @cached_property
     def affected(self) -> set[str]:
         """The changed contracts, and the project's contracts whose findings they can alter."""
-        head = self._head
-        if not self.is_known:
-            return self.changed
+        head, altered = self._head, self.changed | self.relinked
+        if not self.is_known or not (altered or self.steers_imports):
+            return altered
         if self.steers_imports:
-            return self.changed | head.project
-        affected = self.changed | head.program.index.affected_by(self.changed) if self.changed else set()
+            return altered | head.project
+        affected = altered | head.program.index.affected_by(altered)
         # What a deleted file was tied to shows only here.
-        if deleted := self.changed.difference(head.tree.files):
+        if deleted := self._edited.difference(head.tree.files):
             affected |= self.program.index.affected_by(deleted)
         return affected
 
     @property
+    def imports_differ(self) -> bool:
+        """Whether any import of the project's is written otherwise, or leads to other code outside it."""
+        old, new = self.program.index, self._head.program.index
+        edited = self._edited & self._head.project
+        return bool(self.relinked) or any(old.outline(path).imports != new.outline(path).imports for path in edited)
+
+    @property
     def steers_imports(self) -> bool:
         return any(map(steers_imports, self.source.changed))
+
+    def holds(self, path: str) -> bool:
+        """Whether git has this version's file. Any other is read from the disk, which has the head's."""
+        is_unknown = any(is_within(path, folder) for folder in self._submodules.unknown)
+        return path in self.tree.files or (not is_unknown and any(is_within(path, folder) for folder in self._mounts))
+
+    def has_moved(self, pin: Pin) -> bool:
+        return any(is_within(pin.name, folder) for folder in (*self._submodules.unknown, *self._submodules.old))
 
     @cached_property
     def project(self) -> set[str]:  # type: ignore[override]
@@ -95,13 +141,13 @@ class Earlier(Version):
     @cached_property
     def program(self) -> Program:  # type: ignore[override]
         head = self._head.program
-        if self.project == head.own_files and self.changed <= self.project and not self.steers_imports:
-            return head.revised(self.tree, self.changed)
+        if self.project == head.own_files and not self._may_link_elsewhere:
+            return head.revised(self.tree, self._edited)
         return Program(self.tree, self.project)
 
     def take_over_findings(self) -> None:
         """Those of the head's that the change cannot have altered."""
-        if self._head.parts is not None and self.is_known:
+        if self._head.parts is not None and self.is_known and not (self.steers_imports or self.relinked):
             from sentry.rules.engine.kept.reach import forget_stale
 
             self.parts = dict(self._head.parts)

@@ -1,4 +1,4 @@
-"""Audit Solidity files. Exit status: 0 passed, 1 alerts at or above --fail-on, 2 bad usage or an unreadable file."""
+"""Audit Solidity files. Exit status: 0 passed, 1 alerts at or above --fail-on, 2 bad usage or not judged."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from sentry.audit import Request, audit, choose, with_choices_folded, with_lead_
 from sentry.cli.model_options import add_model_options, add_review_options, find_model
 from sentry.cli.options import add_selection_options, add_solc_option, whole_number
 from sentry.cli.progress import progress_bar
-from sentry.cli.request import git_for, print_problems, request_for, settings_for
+from sentry.cli.request import git_for, print_problems, request_for
 from sentry.cli.staged import for_commit
 from sentry.reports import render
 from sentry.results import Report, Review
@@ -46,12 +46,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     workspace = locate(args.paths)
     disk = workspace.disk
-    settings = settings_for(workspace, args)
     out = _destination(args.out) if args.out and args.out != "-" else None
     for option, file in (("--out", out), ("--transcript", args.transcript)):
         if file and is_contract(file):
             raise UsageError(f"{option} {file} would overwrite a contract")
-    request = request_for(workspace, settings, args)
+    request = request_for(workspace, args)
+    settings = request.settings
     if args.staged:
         request = for_commit(request, git_for("--staged", workspace), workspace)
     if args.verbose:
@@ -99,7 +99,7 @@ def _with_review(request: Request, args: Namespace) -> Request:
     from sentry.review.guidance import project_skills
     from sentry.review.plan import Plan, options_of
 
-    skills = project_skills(request.tree, settings.home, warn)
+    skills = project_skills(request.trusted or request.tree, settings.home, warn)
     plan = Plan(model, options_of(settings, args.started, args.max_tokens), skills)
     trusted = request.base.tree if request.base else request.tree
     return request._replace(review=plan.for_request(request.disk, trusted, settings.home, args.cache_dir, warn))

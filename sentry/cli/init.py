@@ -17,6 +17,7 @@ from sentry.workspace.locate import Workspace, locate
 from sentry.workspace.tree import find_upwards, is_contract, join, read_text, upwards
 
 _HOOKS, _WORKFLOWS = ".pre-commit-config.yaml", ".github/workflows"
+_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _QUESTION = "Which tag, branch or commit is deployed? (`none` before a launch; Enter to skip) "
 
 
@@ -109,8 +110,12 @@ def _add_workflow(workspace: Workspace, folder: str, repository: str | None) -> 
 
 
 def _main_branch(workspace: Workspace) -> str:
-    if workspace.git:
-        for ref in ("refs/remotes/origin/HEAD", "HEAD"):
-            with suppress(GitError):
-                return workspace.git.run("symbolic-ref", "--short", ref).strip().removeprefix("origin/")
-    return "main"
+    """The remote's default if git knows it, else a branch with a usual name for one, else the current one."""
+    if (git := workspace.git) is None:
+        return "main"
+    with suppress(GitError):
+        return git.run("symbolic-ref", "--short", "refs/remotes/origin/HEAD").strip().removeprefix("origin/")
+    for place in ("refs/remotes/origin", "refs/heads"):
+        if name := next((name for name in _USUAL_BRANCHES if git.commit(f"{place}/{name}")), None):
+            return name
+    return (git.branch() or "main").removeprefix("refs/heads/")

@@ -18,5 +18,4 @@ def run(args: Namespace) -> int:
     from sentry.servers.editor.server import serve
 
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # unwinding would wait for the thread that reads standard input
-    serve()
-    return 0
+    return serve()

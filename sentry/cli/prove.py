@@ -14,7 +14,7 @@ from sentry.audit import audit
 from sentry.cli.apply import apply_proofs
 from sentry.cli.model_options import add_model_options, find_model, positive_number
 from sentry.cli.options import add_selection_options, add_solc_option, whole_number
-from sentry.cli.request import print_problems, request_for, settings_for
+from sentry.cli.request import print_problems, request_for
 from sentry.proof.generators import GENERATORS
 from sentry.proof.output import write_proofs
 from sentry.proof.prover import Helper
@@ -64,10 +64,10 @@ def run(args: Namespace) -> int:
     workspace = locate(args.paths)
     if os.path.islink(args.out.rstrip("/")) or os.path.islink(os.path.join(args.out, "test")):
         raise UsageError(f"--out {args.out}: a symbolic link, which may have come with the checkout")
-    settings = settings_for(workspace, args)
     tools = find_toolchain(args.solc, args.timeout)
     remembering = workspace._replace(disk=Remembered(workspace.disk.root, workspace.git))
-    report = audit(request_for(remembering, settings, args))
+    request = request_for(remembering, args)
+    report, settings = audit(request), request.settings
     chosen = [result for result in report.new_alerts if not is_secret_rule(result.finding.rule)]
     if args.leads:
         chosen += [r for r in report.results if r.is_lead and r.state != "existing" and r.finding.rule in GENERATORS]

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sentry.audit import Request
-from sentry.audit.suppress.baseline import find_baseline
+from sentry.audit.trust import find_terms
 from sentry.reports.wording import problem_line, unused_text
 from sentry.results import Report
 from sentry.settings import KEYS, Settings, load_settings
 from sentry.support.errors import UsageError
 from sentry.support.git import Git
+from sentry.support.sources import Sources
 from sentry.support.terminal import printable, warn
 from sentry.workspace.base import base_at
 from sentry.workspace.locate import Workspace
@@ -21,10 +23,10 @@ if TYPE_CHECKING:
     from argparse import Namespace
 
 
-def settings_for(workspace: Workspace, args: Namespace) -> Settings:
+def settings_for(workspace: Workspace, args: Namespace, sources: Sources | None = None) -> Settings:
     given = {name: value for name, value in vars(args).items() if name in KEYS.values()}
     flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
-    return load_settings(workspace.disk, workspace.folder, os.environ, flags)
+    return load_settings(sources or workspace.disk, workspace.folder, os.environ, flags)
 
 
 def git_for(option: str, workspace: Workspace) -> Git:
@@ -33,14 +35,17 @@ def git_for(option: str, workspace: Workspace) -> Git:
     return workspace.git
 
 
-def request_for(workspace: Workspace, settings: Settings, args: Namespace) -> Request:
+def request_for(workspace: Workspace, args: Namespace) -> Request:
     """An audit of the disk, as `--no-baseline` and `--changed-since` ask for it."""
     disk, base = workspace.disk, None
-    baseline = [] if args.no_baseline else find_baseline(disk, workspace.folder)
     if (since := args.changed_since) is not None:
         git = git_for("--changed-since", workspace)
         base = base_at(git, git.merge_base(since), since, disk, disk)
-    return Request(disk, disk, workspace.paths, settings, warn, baseline, base)
+    settings_in = partial(settings_for, workspace, args)
+    terms = find_terms(disk, base, workspace.folder, settings_in, warn, with_baseline=not args.no_baseline)
+    return Request(
+        disk, disk, workspace.paths, terms.settings, warn, terms.baseline, base, terms.trusted, notes=terms.notes
+    )
 
 
 def print_problems(report: Report) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from sentry.audit import Request
-from sentry.audit.loading import choose, load_head
+from sentry.audit.loading import choose, load_versions
 from sentry.audit.policies import resolved_policies
 from sentry.cli.options import add_path_options
 from sentry.cli.request import print_problems, settings_for
@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     request = Request(workspace.disk, workspace.disk, workspace.paths, settings_for(workspace, args), warn)
     selection = choose(request)
     allow_deep_trees()
-    head = load_head(request._replace(selection=selection))
+    head, _ = load_versions(request._replace(selection=selection))
     program = head.program
     flow, contracts = Flow(program), deployed_with(program, selection.targets)
     if args.action == "suggest":

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from sentry.audit.surface import differences, outlines
 from sentry.cli.options import add_path_options
-from sentry.cli.request import print_problems, request_for, settings_for
+from sentry.cli.request import print_problems, request_for
 from sentry.reports.surface import render_differences, render_outlines
 from sentry.results import Report
 from sentry.workspace.locate import locate
@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     workspace = locate(args.paths)
-    request = request_for(workspace, settings_for(workspace, args), args)
+    request = request_for(workspace, args)
     if request.base:
         changed, problems = differences(request)
         text = render_differences(changed, args.shape, request.base.name)

@@ -98,21 +98,17 @@ class ChangeFinder:
             self._runner.warn(f"Could not find the merge base, so the base branch's tip is used: {error}.")
             return base
 
-    def _base(self, commit: str, tree: Tree) -> Base | None:
+    def _base(self, commit: str, tree: Tree) -> Base:
         try:
             return base_at(self._commits.holder_of(commit), commit, commit[:7], self._disk, tree)
         except GitError as error:
-            cause = f"Could not fetch the base {commit[:7]} ({error}). The job needs `contents: read`"
+            failure = f"could not fetch the base {commit[:7]} ({error})"
         try:
             changed = self._listed_changes(commit)
         except (ApiError, LookupError, TypeError) as error:
-            cause += f". Could not list the changed files either: {error}"
-            if not self._event.is_proposal:
-                self._runner.warn(f"{cause}. This run has no base.")
-                return None
+            self._runner.warn(f"Could not list the changed files: {error}.")
             changed = None
-        self._runner.warn(f"{cause}. Every alert {'' if changed is None else 'in a changed file '}counts as new.")
-        return Base(commit[:7], None, set(tree.files) if changed is None else changed)
+        return Base(commit[:7], None, set(tree.files) if changed is None else changed, failure=failure)
 
     def _listed_changes(self, base: str) -> set[str] | None:
         """None when the list is cut short."""

@@ -1,8 +1,11 @@
 """Get commits that a shallow checkout lacks."""
 
 import os
+import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
 
 from sentry.github.runner import Runner
 from sentry.support.git import Git, GitError
@@ -36,7 +39,17 @@ class Commits:
             raise GitError("it names no commit")
         return git, commit
 
-    def _fetched(self, commit: str, digits: int) -> Git:
+    def of_submodule(self, address: str, commit: str) -> Git:
+        """Only from this GitHub, which SSH and relative addresses mean too."""
+        server, host = self._runner.server_url, urlsplit(self._runner.server_url).hostname
+        if address.startswith(("./", "../")):
+            address = urljoin(f"{server}/{self._runner.repository}/", address)
+        address = re.sub(rf"^(?:ssh://)?git@{re.escape(host or '')}[:/]", f"{server}/", address)
+        if not address.startswith(f"{server}/"):
+            raise GitError("it is not on this server")
+        return self._fetched(commit, len(commit), [address])
+
+    def _fetched(self, commit: str, digits: int, urls: Sequence[str] = ()) -> Git:
         env = {**_environment(self._runner), "GIT_ALLOW_PROTOCOL": "https:http:file"}
         if self._runner.token:
             # In the environment, not on the command line or on disk; and for GitHub's address only.
@@ -48,7 +61,7 @@ class Commits:
         git = Git(self._scratch, "-c", "credential.helper=", env=env)
         git.run("init", "--bare", "--quiet", "--template=", f"--object-format={'sha1' if digits == 40 else 'sha256'}")
         deadline = time.monotonic() + self._seconds
-        *mirrors, github = self._urls()
+        *mirrors, github = urls or self._urls()
         for url in mirrors:
             with suppress(GitError):
                 return _fetch(git, url, commit, deadline)

@@ -5,9 +5,11 @@ import os
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from tempfile import TemporaryDirectory
 
 from sentry.audit import Request, audit, with_choices_folded, with_lead_limit
+from sentry.audit.trust import find_terms
 from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
@@ -15,7 +17,6 @@ from sentry.github.endpoint import ApiError
 from sentry.github.event import Event, merges_pull_request, read_event, with_pull_request
 from sentry.github.inputs import Inputs, read_inputs
 from sentry.github.model import find_model
-from sentry.github.policy import find_policy
 from sentry.github.proofs import add_proofs
 from sentry.github.publish import Publisher
 from sentry.github.runner import Runner
@@ -23,6 +24,7 @@ from sentry.reports.markup import prose
 from sentry.results import Report
 from sentry.review.guidance import project_skills
 from sentry.review.plan import Plan, options_of
+from sentry.settings import load_settings
 from sentry.support.errors import UsageError
 from sentry.support.git import GitError, find_root
 from sentry.support.terminal import plural
@@ -83,14 +85,16 @@ def _run(runner: Runner, scratch: str) -> int:
         change.base.changed.difference_update(absent)
     if missed := [path for path in absent if any(is_within(path, named) for named in paths)]:
         runner.warn(f"Not in the checkout, so not audited: {plural(len(missed), 'contract')}, such as {missed[0]}.")
-    settings, baseline, trusted, notes = find_policy(change, event.is_proposal, folder, inputs, runner)
+    settings_in = partial(load_settings, folder=folder, env=runner.env, flags=inputs.settings)
+    terms = find_terms(change.tree, change.base if event.is_proposal else None, folder, settings_in, runner.warn)
+    settings, baseline, trusted, notes = terms.settings, terms.baseline, terms.trusted, terms.notes
     if change.base is None and not event.is_proposal and "fail_on" not in inputs.settings:
         settings = settings._replace(fail_on="never")
         notes.append("There is no base to compare with, so nothing counts as new. Set fail-on to fail such a run.")
     if settings.fail_on == "proven" and not inputs.prove:
         raise UsageError("fail-on is proven, and nothing can be proven without the input `prove: true`")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
-    request = request._replace(find_commit=commits.named)
+    request = request._replace(find_commit=commits.named, fetch_submodule=commits.of_submodule)
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
         plan = Plan(model, options_of(settings, started), skills, event.is_proposal)
@@ -115,7 +119,8 @@ def _of_a_push(report: Report, event: Event, api: Api, notes: list[str]) -> Repo
             return report
         notes.append("This push merges a pull request, so its regressions do not fail the run.")
     except ApiError as error:
-        notes.append(f"This push may merge a pull request, so its regressions do not fail the run: {error}.")
+        notes.append(f"Could not tell whether this push merges a pull request, so its regressions count: {error}.")
+        return report
     return report._replace(regressions_fail=False)
 
 

@@ -14,6 +14,7 @@ from sentry.github.endpoint import ApiError, Endpoint
 
 PAGE_SIZE = 100
 _ATTEMPTS = 3
+_VERSION = {"X-GitHub-Api-Version": "2022-11-28"}  # the next one drops `merge_commit_sha`
 
 
 class Step:
@@ -75,7 +76,7 @@ class Step:
 
         def send() -> None:
             try:
-                answer.set_result(self._requester.requestJsonAndCheck(verb, url, query, input=body)[1])
+                answer.set_result(self._requester.requestJsonAndCheck(verb, url, query, _VERSION.copy(), body)[1])
             except Exception as error:
                 answer.set_exception(error)
 

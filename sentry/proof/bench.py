@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from types import TracebackType
 
@@ -24,8 +24,16 @@ class Bench:
     """Use it in a `with`: its workspace is deleted at the end. Benches can share `builds` to compile less."""
 
     def __init__(
-        self, tools: Toolchain, sources: Sources, path: str, contract: str, name: str, builds: Builds | None = None
+        self,
+        tools: Toolchain,
+        sources: Sources,
+        path: str,
+        contract: str,
+        name: str,
+        builds: Builds | None = None,
+        known_secrets: Collection[str] = (),
     ) -> None:
+        self.known_secrets = known_secrets
         self.tools, self.sources, self.path, self.contract = tools, sources, path, contract
         self.profile = profile_for(sources, path)
         self.test_path = posixpath.normpath(
@@ -63,7 +71,7 @@ class Bench:
 
     @cached_property
     def _secrets(self) -> set[str]:
-        masked = Masked(self.sources)
+        masked = Masked(self.sources, known=self.known_secrets)
         return {value for path in build_of(self.sources, [self.path]).texts for value in masked.values(path)}
 
     def compiled(self, files: Files) -> Compiled:

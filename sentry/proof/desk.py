@@ -42,7 +42,7 @@ class Desk:
 
     def __init__(self, gate: Gate, own_files: Collection[str]) -> None:
         self.gate, self.bench, self._own = gate, gate.bench, own_files
-        self._masked = Masked(gate.bench.sources, fill="0")
+        self._masked = Masked(gate.bench.sources, fill="0", known=gate.bench.known_secrets)
         self.test = ""
         self.patch: Patch | None = None
 

@@ -1,6 +1,6 @@
 """Apply edits to files, and show the difference."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher, unified_diff
 from itertools import pairwise
 
@@ -41,9 +41,9 @@ def _with_old_bytes(raw: bytes, before: bytes, after: bytes) -> Iterator[bytes]:
         yield from kept[start:end] if change == "equal" else (x.replace(b"\n", ending) for x in new[new_start:new_end])
 
 
-def diff(sources: Sources, files: Mapping[str, bytes]) -> str:
+def diff(sources: Sources, files: Mapping[str, bytes], known: Collection[str] = ()) -> str:
     """In the form that `patch -p1` reads. A file that holds a secret gets no lines of context."""
-    masked, lines = Masked(sources), []
+    masked, lines = Masked(sources, known=known), []
     for path, after in files.items():
         exists = sources.is_file(path)
         old, new = (

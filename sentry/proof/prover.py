@@ -28,8 +28,14 @@ _MOST_TESTS, _MOST_PATCHES = 4, 5
 
 class Prover:
     def __init__(
-        self, tools: Toolchain, sources: Sources, project_files: Collection[str], helper: Helper | None = None
+        self,
+        tools: Toolchain,
+        sources: Sources,
+        project_files: Collection[str],
+        helper: Helper | None = None,
+        known_secrets: Collection[str] = (),
     ) -> None:
+        self._known_secrets = known_secrets
         allow_deep_trees()
         self.tools, self.sources, self._helper = tools, Revision(sources), helper
         self._flow = Flow(Program(self.sources, project_files))
@@ -40,7 +46,8 @@ class Prover:
         return case_of(self._flow, finding)
 
     def bench(self, case: Case) -> Bench:
-        return Bench(self.tools, self.sources, case.contract.file.path, case.contract.name, case.name, self._builds)
+        path, name = case.contract.file.path, case.contract.name
+        return Bench(self.tools, self.sources, path, name, case.name, self._builds, self._known_secrets)
 
     def prove(self, finding: Finding) -> Proof:
         started = time.monotonic()
@@ -105,7 +112,7 @@ def proof_of(bench: Bench, author: str, test: str, patch: Patch | None, verdict:
         bench.test_path,
         test,
         patch,
-        diff(bench.sources, files),
+        diff(bench.sources, files, bench.known_secrets),
         {path: digest_of(bench.sources, path) for path in files},
         verdict.executions,
     )

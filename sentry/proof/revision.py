@@ -33,6 +33,9 @@ class Revision:
     def list_folder(self, path: str) -> list[str]:
         return self._sources.list_folder(path)
 
+    def real_path(self, path: str) -> str:
+        return self._sources.real_path(path)
+
 
 class Remembered(Disk):
     """The disk as the audit saw it, so that an edit made since cannot go unnoticed."""

@@ -18,7 +18,7 @@ def with_proofs(
     on_proof: Callable[[Result], None] | None = None,
 ) -> Report:
     """A failure changes nothing but the result's `proof`. A lead that is proven becomes an alert."""
-    prover = Prover(tools, report.sources, report.project, helper)
+    prover = Prover(tools, report.sources, report.project, helper, report.secrets)
     done: dict[int, Result] = {}
     for result in chosen:
         if id(result) not in done:

@@ -57,6 +57,7 @@ def problem_annotations(report: Report) -> str:
     lines += [
         command("notice", unused_text(i), properties={"file": i.path, "line": i.line}) for i in report.unused_ignores
     ]
+    lines += [command("notice", note) for note in report.notes]
     if report.undecided:
         lines.append(command("notice", undecided_text(report)))
     return "".join(lines)

@@ -5,9 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from sentry.findings import Location, Quote
+from sentry.findings import Finding, Location, Quote
 from sentry.results import Report, Result
 from sentry.rules.secrets.masking import Masked
+from sentry.rules.secrets.search import is_secret_rule
 from sentry.support.sources import UnreadableError
 from sentry.support.terminal import Paint, printable, unpainted
 from sentry.support.text import Text
@@ -48,18 +49,21 @@ class Excerpts:
             for number, group in groupby(own, lambda mark: mark.location.line):
                 if (path, number) == result.finding.location[:2]:
                     rows += [self._removed(quote, path, gutter) for quote in result.finding.removed]
-                rows += self._rows(path, number, list(group), gutter, result.finding.severity)
+                rows += self._rows(path, number, list(group), gutter, result.finding)
         return rows + [f"{'':{gutter}} ... and {left_out} more places"] * (left_out > 0)
 
     def _removed(self, quote: Quote, path: str, gutter: int) -> str:
         elsewhere = "" if quote.path == path else f"  (in {printable(self._show_path(quote.path))})"
         return self._paint("high", f"{quote.line:>{gutter}} - {_display(quote.text[:_MAX_WIDTH]).rstrip()}") + elsewhere
 
-    def _rows(self, path: str, number: int, marks: list[_Mark], gutter: int, style: str) -> list[str]:
-        line = self._line(path, number)
+    def _rows(self, path: str, number: int, marks: list[_Mark], gutter: int, finding: Finding) -> list[str]:
+        line, style = self._line(path, number), finding.severity
         start = 0 if len(line) <= _MAX_WIDTH else max(0, marks[0].location.column - 20)
-        shown = line[start : start + _MAX_WIDTH]
-        before, after = "..." * bool(start), "..." * (len(line) > start + _MAX_WIDTH)
+        end = start + _MAX_WIDTH
+        if is_secret_rule(finding.rule):
+            start, end = _secret_alone(line, finding)
+        shown = line[start:end]
+        before, after = "..." * bool(line[:start].strip()), "..." * bool(line[end:].strip(" ;,\"')"))
         rows = [f"{self._paint('frame', f'{number:>{gutter}} |')} {before}{_display(shown)}{after}".rstrip()]
         for location, label, primary in marks:
             first = max(0, location.column - 1 - start)
@@ -77,6 +81,15 @@ class Excerpts:
             except UnreadableError:
                 self._files[path] = []
         return "".join(self._files[path][number - 1 : number])
+
+
+def _secret_alone(line: str, finding: Finding) -> tuple[int, int]:
+    """From its name to its end. The rest of the line may hold a credential of a form that we do not know."""
+    place, name = finding.location, finding.facts["name"]
+    first = place.column - 1
+    named = line.rfind(name, max(0, first - _MAX_WIDTH // 2), first) if name else -1
+    start = first if named < 0 else named
+    return start, min(start + _MAX_WIDTH, place.end_column - 1 if place.end_line == place.line else len(line))
 
 
 def _marks(result: Result) -> list[_Mark]:

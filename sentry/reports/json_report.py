@@ -32,6 +32,8 @@ def render_json(report: Report, indent: int | None = 2) -> str:
     }
     if report.not_judged:
         document["not_judged"] = [_problem(each) | {"fix": problem_fix(each)} for each in report.not_judged]
+    if report.notes:
+        document["notes"] = report.notes
     if report.undecided:
         document["undecided"] = {"findings": len(report.undecided), "packages": report.missing_packages}
     if report.differences:

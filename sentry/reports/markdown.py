@@ -55,7 +55,10 @@ class _Section(NamedTuple):
 
 def render_markdown(report: Report, page: Page | None = None) -> str:
     page = page or Page()
-    top = [_verdict(report, page), *(f"> {_note(note)}" for note in [*page.notes[:10], undecided_text(report)] if note)]
+    top = [
+        _verdict(report, page),
+        *(f"> {_note(note)}" for note in [*report.notes, *page.notes[:10], undecided_text(report)] if note),
+    ]
     footer = _footer(report, page)
     sections = [section for section in _sections(report, page) if section.items]
     room = page.max_bytes - _size("\n\n".join([*top, footer])) - _FRAME * len(sections)

@@ -223,19 +223,22 @@ def _invocation(report: Report) -> Any:
         )
         for kind, path, line, text in notes
     ]
-    if report.undecided:
-        message, topic = (
-            om.Message(text=_escape(undecided_text(report))),
-            om.ReportingDescriptorReference(id="undecided"),
-        )
-        notifications.append(om.Notification(message, descriptor=topic, level="warning"))
-    if report.not_judged:
-        message = om.Message(text=_escape(not_judged_text(report)))
-        topic = om.ReportingDescriptorReference(id="not-judged")
-        notifications.insert(0, om.Notification(message, descriptor=topic, level="error"))
+    verdict = [("not-judged", "error", not_judged_text(report))]
+    others = [("undecided", "warning", undecided_text(report)), *(("note", "note", note) for note in report.notes)]
+    notifications = [*_of_the_run(verdict), *notifications, *_of_the_run(others)]
     return om.Invocation(
         execution_successful=not (report.unreadable or report.not_judged), tool_execution_notifications=notifications
     )
+
+
+def _of_the_run(notes: list[tuple[str, str, str]]) -> list[Any]:
+    return [
+        om.Notification(
+            om.Message(text=_escape(text)), descriptor=om.ReportingDescriptorReference(id=kind), level=level
+        )
+        for kind, level, text in notes
+        if text
+    ]
 
 
 def _plain(value: Any) -> Any:

@@ -31,7 +31,7 @@ def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str
     shown = [r for r in report.results if r.suppression is None and r.state != "existing"]
     blocks = _blocks(shown, report, paint, root) if shown else ()
     verdict = " ".join(filter(None, [_total(report), not_judged_text(report)]))
-    total = filter(None, [printable(undecided_text(report)), paint("bold", printable(verdict))])
+    total = filter(None, [*map(printable, (*report.notes, undecided_text(report))), paint("bold", printable(verdict))])
     return "\n\n".join([*blocks, *_review(report), "\n".join(total)]) + "\n"
 
 

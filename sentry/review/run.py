@@ -115,7 +115,7 @@ def _consult(
     from sentry.solidity.program.project import Program
 
     session = Session(Client(model), options, outcome)
-    excerpts = Excerpts(Program(Masked(report.sources, fill="0"), project_files))
+    excerpts = Excerpts(Program(Masked(report.sources, fill="0", known=report.secrets), project_files))
     facts = Facts(Graph(Flow(excerpts.program)))
     candidates = {topic: [result.finding for result in results] for topic, results in topics.items()}
     jobs = list(Triage(session, excerpts, facts, skills).jobs(candidates))
@@ -123,7 +123,7 @@ def _consult(
         from sentry.review.reading.reader import Reader
         from sentry.review.reading.targets import targets_in
 
-        targets = targets_in(_to_read(report, project_files), facts.graph, base, report.differences)
+        targets = targets_in(_to_read(report, project_files), facts.graph, base, report.differences, report.secrets)
         jobs += Reader(session, excerpts, facts, report).jobs(targets)
     if options.explore:
         from sentry.review.explore import Explorer

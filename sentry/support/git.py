@@ -10,7 +10,8 @@ from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from sentry.support.errors import UsageError
 
 _HARDENING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "--no-replace-objects")
-_STAGED = ("diff-index", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--")
+_STAGED = ("diff-index", "--cached", "--name-only", "--ignore-submodules=none", "HEAD", "--")
+_OUTER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
 class GitError(UsageError):
@@ -37,9 +38,16 @@ def stop(process: Popen[bytes]) -> None:
 class Git:
     def __init__(self, folder: str, *options: str, env: Mapping[str, str] | None = None) -> None:
         self._folder = folder
+        self._options = options
         self._command = ["git", *_HARDENING, *options]
         self._env = {**(os.environ if env is None else env), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         self._ahead: dict[tuple[int, tuple[str, ...]], Popen[bytes]] = {}  # by the process that asked
+
+    def submodule(self, path: str) -> "Git":
+        """A hook's environment names the outer repository. What is trusted there is trusted here."""
+        folder = os.path.join(self._folder, path)
+        options = (f"safe.directory={folder}" if each.startswith("safe.directory=") else each for each in self._options)
+        return Git(folder, *options, env={name: value for name, value in self._env.items() if name not in _OUTER})
 
     def start(self, *args: str) -> Popen[bytes]:
         try:

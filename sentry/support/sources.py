@@ -17,3 +17,6 @@ class Sources(Protocol):
 
     def list_folder(self, path: str) -> list[str]:
         """Sorted names in a folder (the root is ""); empty when there is no such folder."""
+
+    def real_path(self, path: str) -> str:
+        """Where the links of a package manager lead; the path itself if that is outside the root."""

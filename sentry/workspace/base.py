@@ -19,6 +19,7 @@ class Base(Record):
     others: "Sequence[Base]" = ()  # such as a merge's other parents: what one of them has is not new either
     in_full: Collection[str] = ()  # among `changed`: files whose every alert counts, whatever the base has
     ancestor: "Base | None" = None  # while a merge is being resolved: where its parents parted
+    failure: str = ""  # why there is no `tree`
 
 
 def base_at(git: Git, commit: str, name: str, disk: Disk, head: Tree) -> Base:

@@ -34,6 +34,12 @@ def entries_in(records: Iterable[str], blob_field: int) -> dict[str, Entry]:
     return entries
 
 
+def submodules_among(records: Iterable[str], commit_field: int) -> dict[str, str]:
+    """Their commits, by path."""
+    split = (record.partition("\t") for record in records if record.startswith(_SUBMODULE))
+    return {path: header.split()[commit_field] for header, _, path in split}
+
+
 class Blobs:
     def __init__(self, git: Git) -> None:
         self._git = git

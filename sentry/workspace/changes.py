@@ -1,20 +1,38 @@
-"""Which contracts differ from a commit."""
+"""Which contracts, manifests and submodules differ from a commit."""
 
 from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.disk import Disk
 from sentry.workspace.foundry import extended_file
+from sentry.workspace.pins import MANIFESTS
 from sentry.workspace.snapshot import Snapshot
-from sentry.workspace.tree import Tree, is_contract
+from sentry.workspace.tree import Overlay, Tree, is_contract
 
 
 def steers_imports(path: str) -> bool:
     return path.rpartition("/")[2] in ("foundry.toml", "remappings.txt")
 
 
+def pins_dependencies(path: str) -> bool:
+    return path.rpartition("/")[2] in MANIFESTS
+
+
+def moved_submodules(base: Snapshot, head: Tree) -> dict[str, tuple[str | None, str | None]]:
+    """The earlier and the later commit of each."""
+    head = head.tree if isinstance(head, Overlay) else head
+    if not (isinstance(head, Disk | Snapshot) and (base.submodules or head.is_file(".gitmodules"))):
+        return {}
+    old, new = base.submodules, dict(head.submodules)
+    for path in new.keys() & old.keys():
+        # As for a file, what is on disk counts before it is staged.
+        if isinstance(head, Disk) and new[path] == old[path] and (git := head.submodule(path).git):
+            new[path] = git.commit("HEAD") or new[path]
+    return {path: (old.get(path), new.get(path)) for path in sorted({*old, *new}) if old.get(path) != new.get(path)}
+
+
 def changed_files(base: Snapshot, head: Tree) -> set[str]:
     """Added, edited and deleted. Hashed here, because `git diff` would run the checkout's filters."""
-    paths = {path for path in (*base.files, *head.files) if is_contract(path) or steers_imports(path)}
-    changed = {path for path in paths if not is_unchanged(base, head, path)}
+    paths = {p for p in (*base.files, *head.files) if is_contract(p) or steers_imports(p) or pins_dependencies(p)}
+    changed = {path for path in paths if not is_unchanged(base, head, path)}.union(moved_submodules(base, head))
     return changed | {
         path for path, parent in extending(head).items() if content_of(base, parent) != content_of(head, parent)
     }

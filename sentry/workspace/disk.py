@@ -10,7 +10,7 @@ from itertools import islice
 from sentry.support.git import Git, GitError
 from sentry.support.limits import MAX_BYTES
 from sentry.support.sources import UnreadableError
-from sentry.workspace.blobs import Blobs, Entry, entries_in
+from sentry.workspace.blobs import Blobs, Entry, entries_in, submodules_among
 from sentry.workspace.tree import TOO_LARGE, folders_of, is_contract, join
 
 # Without git, a file that is named in a home folder must not start a search of everything in it.
@@ -23,7 +23,7 @@ class Disk:
 
     def __init__(self, root: str, git: Git | None = None, *, confined: bool = False) -> None:
         self.root = os.path.realpath(root)
-        self._git = git
+        self.git = git
         self._confined = confined
         self.blobs = git and Blobs(git)  # where the files outside a sparse checkout are read from
         self.closed_folders: dict[str, str] = {}  # path to cause, as `walk` meets them
@@ -85,9 +85,24 @@ class Disk:
             return None
         return os.path.relpath(os.path.realpath(full), self.root).replace(os.sep, "/")
 
+    def real_path(self, path: str) -> str:
+        real = os.path.relpath(os.path.realpath(self._full(path)), self.root).replace(os.sep, "/")
+        return path if real.startswith("../") else real
+
+    def submodule(self, path: str) -> "Disk":
+        """It has no `git` unless it is checked out."""
+        is_there = self.real_path(path) == path and not self.link_target(path) and self.exists(join(path, ".git"))
+        git = self.git.submodule(path) if self.git and is_there else None
+        return Disk(self._full(path if is_there else join(path, ".git")), git, confined=self._confined)
+
+    @cached_property
+    def submodules(self) -> dict[str, str]:
+        """The commit that the index has for each."""
+        return submodules_among(self.git.records("ls-files", "--stage"), 1) if self.git else {}
+
     def list_ahead(self) -> None:
-        if self._git:
-            self._git.list_ahead(*_LISTING)
+        if self.git:
+            self.git.list_ahead(*_LISTING)
 
     @cached_property
     def listed_by_git(self) -> list[str] | None:
@@ -99,7 +114,7 @@ class Disk:
         """The files that git was told to leave off the disk. They are not deleted."""
         skipped = (record[2:] for record in self._tagged or () if record[0] == "S")
         absent = {path for path in skipped if not os.path.lexists(self._full(path))}
-        entries = entries_in(self._git.records("ls-files", "--stage"), 1) if self._git and absent else {}
+        entries = entries_in(self.git.records("ls-files", "--stage"), 1) if self.git and absent else {}
         return {path: entry for path, entry in entries.items() if path in absent}
 
     @cached_property
@@ -108,10 +123,10 @@ class Disk:
 
     @cached_property
     def _tagged(self) -> list[str] | None:
-        if self._git is None:
+        if self.git is None:
             return None
         try:
-            return self._git.records(*_LISTING)
+            return self.git.records(*_LISTING)
         except GitError:
             return None
 

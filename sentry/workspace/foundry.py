@@ -51,6 +51,7 @@ def _own_profile(sources: Sources, path: str) -> dict[str, Any]:
         raise InvalidConfigError(str(error)) from error
     except (ValueError, RecursionError) as error:
         raise InvalidConfigError(f"not valid TOML: {error}", getattr(error, "lineno", None)) from error
-    profiles = settings.get("profile", settings)  # early versions had [default] at the top
-    profile = profiles.get("default") if isinstance(profiles, dict) else None
-    return profile if isinstance(profile, dict) else {}
+    profiles = settings.get("profile")
+    # Early versions had [default] at the top, and forge still reads it.
+    tables = settings.get("default"), profiles.get("default") if isinstance(profiles, dict) else None
+    return {key: value for table in tables if isinstance(table, dict) for key, value in table.items()}

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sentry.support.git import Git, GitError
 from sentry.support.sources import UnreadableError
-from sentry.workspace.blobs import Blobs, Entry, entries_in
+from sentry.workspace.blobs import Blobs, Entry, entries_in, submodules_among
 from sentry.workspace.disk import Disk
 from sentry.workspace.tree import folders_of, join
 
@@ -13,8 +13,7 @@ from sentry.workspace.tree import folders_of, join
 class Snapshot:
     """The files of `commit`, or of the index when it is None.
 
-    What git does not hold (installed packages, submodules) is read from `disk`, so both sides of a comparison
-    resolve the same imports.
+    What git does not hold (installed packages, submodules) is read from `disk`.
     """
 
     def __init__(self, git: Git, commit: str | None, disk: Disk) -> None:
@@ -55,14 +54,22 @@ class Snapshot:
         installed = (name for name in self._disk.list_folder(path) if self._is_installed(join(path, name)))
         return sorted(self._folders.get(path, set()).union(installed))
 
+    def real_path(self, path: str) -> str:
+        return self._disk.real_path(path)
+
+    @cached_property
+    def submodules(self) -> dict[str, str]:
+        return submodules_among(self._records, 2 if self._commit else 1)
+
     def _is_installed(self, path: str) -> bool:
         return path not in self._disk.files
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:
-        return entries_in(self._list(), 2 if self._commit else 1)
+        return entries_in(self._records, 2 if self._commit else 1)
 
-    def _list(self) -> list[str]:
+    @cached_property
+    def _records(self) -> list[str]:
         try:
             return self._git.records(*self._listing)
         except GitError:
@@ -72,4 +79,4 @@ class Snapshot:
 
     @cached_property
     def _folders(self) -> dict[str, set[str]]:
-        return folders_of(self._entries)
+        return folders_of([*self._entries, *self.submodules])

@@ -23,17 +23,20 @@ class Overlay:
     """`tree`, with the files at `paths` taken from `other`."""
 
     def __init__(self, tree: Tree, other: Tree, paths: Collection[str]) -> None:
-        self._tree, self._other, self._paths = tree, other, paths
+        self.tree, self._other, self._paths = tree, other, paths
         self.files = {*tree.files, *paths}
 
     def read(self, path: str) -> bytes:
-        return (self._other if path in self._paths else self._tree).read(path)
+        return (self._other if path in self._paths else self.tree).read(path)
 
     def is_file(self, path: str) -> bool:
-        return (self._other if path in self._paths else self._tree).is_file(path)
+        return (self._other if path in self._paths else self.tree).is_file(path)
 
     def list_folder(self, path: str) -> list[str]:
-        return self._tree.list_folder(path)
+        return self.tree.list_folder(path)
+
+    def real_path(self, path: str) -> str:
+        return self.tree.real_path(path)
 
 
 def is_contract(path: str) -> bool:

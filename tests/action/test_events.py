@@ -36,11 +36,10 @@ def test_a_force_push_is_compared_with_the_commit_that_it_replaced(workflow):
     assert (outcome.outputs["alerts"], outcome.outputs["new-alerts"]) == ("2", "1")
 
 
-def test_a_force_push_whose_old_commit_is_gone_has_no_base(workflow):
+def test_a_force_push_whose_old_commit_is_gone_is_not_judged(workflow):
     workflow.github.faults["repos/compare-commits-with-basehead"] = (404, "Not Found")
     outcome = workflow.merged(OLD).push({}, before="1" * 40, forced=True).run()
-    assert outcome.status == 0
-    assert "This run has no base" in outcome.commands("warning")[0]
+    assert (outcome.status, "Not judged: could not fetch the base 1111111" in outcome.verdict) == (2, True)
     assert len(workflow.github.uploads) == 1
 
 
@@ -68,7 +67,7 @@ def test_an_upload_that_would_close_unseen_alerts_is_withheld(workflow, loss):
 def test_an_unreadable_file_fails_only_the_change_that_brings_it(workflow):
     outcome = workflow.merged({"src/Vault.sol": SAFE}).push({"src/Blob.sol": BINARY}).run()
     assert outcome.status == 2
-    assert outcome.verdict == "### ❌ sol-sentry: no new alerts, but 1 file could not be read"
+    assert outcome.verdict.startswith("### ❌ sol-sentry: no new alerts, but 1 file could not be read. Not judged:")
     assert workflow.push({"README.md": ""}).run().status == 0
     assert len(workflow.github.uploads) == 2
 

@@ -93,25 +93,32 @@ def test_a_fork_gets_annotations_and_the_step_summary(workflow):
 
 
 @pytest.mark.parametrize("fault", [DENIED, HANG])
-def test_without_the_base_alerts_in_changed_files_are_new(workflow, job, fault):
+def test_without_the_base_a_change_is_not_judged(workflow, job, fault):
     workflow.github.faults["git"] = fault
     names = [*(f"docs/{n}.md" for n in range(150)), "src/Vault.sol"]
     workflow.github.changed_files = [{"filename": name, "status": "modified"} for name in names]
     outcome = job.run(github_timeout=3)
-    assert_report_is_right(outcome)
-    assert "Every alert in a changed file counts as new" in outcome.commands("warning")[0]
+    assert (outcome.status, paths_in(outcome.sarif())) == (2, ["src/Vault.sol"])
+    assert "1 new alert (1 high). Not judged: could not fetch the base" in outcome.verdict
+    assert "`contents: read`" in outcome.verdict
+
+
+def test_a_change_to_nothing_that_is_compiled_needs_no_base(workflow):
+    workflow.github.faults["git"] = DENIED
+    workflow.github.changed_files = [{"filename": "README.md"}]
+    assert workflow.merged({"src/Vault.sol": REENTRANT}).pull_request({"README.md": "new"}).run().status == 0
 
 
 def test_without_the_base_a_pull_requests_own_settings_still_do_not_count(workflow):
     files = {"src/Vault.sol": REENTRANT, "sol-sentry.toml": 'fail-on = "never"'}
     workflow.github.faults["git"] = DENIED
     workflow.github.changed_files = [{"filename": name} for name in files]
-    assert workflow.merged({}).pull_request(files).run().status == 1
+    assert workflow.merged({}).pull_request(files).run().status == 2
 
 
 def test_with_a_bad_token_every_alert_is_new(job):
     outcome = job.run(github_token="expired-token")
-    assert (outcome.status, outcome.outputs["new-alerts"]) == (1, "2")
+    assert (outcome.status, outcome.outputs["new-alerts"]) == (2, "2")
     assert "github-token is not valid" in outcome.log
 
 

@@ -38,7 +38,7 @@ def test_the_merge_queue_honours_the_pull_requests_dismissal(workflow, number, s
     assert uploaded(workflow) == []
 
 
-@pytest.mark.parametrize(("how", "status"), [("merged", 0), ("direct", 1), ("unknown", 0)])
+@pytest.mark.parametrize(("how", "status"), [("merged", 0), ("direct", 1), ("unknown", 1)])
 def test_a_push_fails_only_where_nobody_reviewed_it(workflow, how, status):
     job = workflow.merged({"A.sol": GUARDED}).push(UNCAPPED)
     if how == "merged":

@@ -37,7 +37,7 @@ def test_links_neither_read_nor_write_outside_the_checkout(workflow, tmp_path, e
     job = workflow.pull_request({}, event)
     outcome = job.run()
     assert outcome.status == 2
-    assert outcome.log.count("a symbolic link that leaves the repository") == 2
+    assert outcome.log.count("::not audited: a symbolic link that leaves the repository") == 2
     assert outcome.sarif()["results"] == []
     assert outside.read_text() == REENTRANT
     if event == "pull_request":

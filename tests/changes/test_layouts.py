@@ -29,7 +29,7 @@ def edit(repo, template, **others):
 
 def found(repo, *args):
     report = repo.report("--leads", *(args or ONLY))
-    assert report["problems"] == []
+    assert {problem["kind"] for problem in report["problems"]} <= {"layout"}
     return [f for f in report["findings"] if not f["suppression"] and f["state"] != "existing"]
 
 
@@ -339,7 +339,8 @@ def test_a_deployed_variable_cannot_move_with_or_without_a_base(released):
 
 
 def test_before_a_launch_nothing_is_compared(released):
-    released.write({"src/A.sol": HEADER + proxied("uint b; uint a;"), "sol-sentry.toml": "deployed = false"})
+    released.commit({"sol-sentry.toml": "deployed = false"})
+    released.write({"src/A.sol": HEADER + proxied("uint b; uint a;")})
     assert kinds(released) == []
 
 

@@ -66,3 +66,11 @@ def test_a_ref_that_would_move_or_cannot_be_fetched_is_written_as_its_commit(rep
         repo.run(*INIT, f"--deployed={ref}")
         assert f'deployed = "{commit}"' in written(repo)[FILES[0]]
         repo.write({FILES[0]: None})
+
+
+def test_the_workflow_watches_the_default_branch_and_the_merge_queue(repo):
+    repo.commit({"A.sol": SAFE})
+    repo.git("checkout", "--quiet", "-b", "add-the-check")
+    repo.run(*INIT, "--deployed=none")
+    events = yaml.safe_load(written(repo)[FILES[2]])[True]  # YAML reads `on` so
+    assert (events["push"], "merge_group" in events) == ({"branches": ["main"]}, True)

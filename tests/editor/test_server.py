@@ -1,6 +1,8 @@
 """The language server, with a real client over standard input and output."""
 
 import asyncio
+import json
+import subprocess
 import sys
 
 import pytest
@@ -48,11 +50,15 @@ class Buffer:
         actions = await self.client.text_document_code_action_async(asked)
         ((edit,),) = [each.edit.changes[self.uri] for each in actions if diagnostic.code in each.title]
         lines = text.splitlines(keepends=True)
-        return "".join([*lines[: edit.range.start.line], edit.new_text, *lines[edit.range.start.line :]])
+        comment = edit.new_text.replace("REASON", "it is meant")
+        return "".join([*lines[: edit.range.start.line], comment, *lines[edit.range.start.line :]])
 
 
-async def opened(client, folder, name, text, encoding="utf-16"):
-    abilities = types.ClientCapabilities(general=types.GeneralClientCapabilities(position_encodings=[encoding]))
+async def opened(client, folder, name, text, encoding="utf-16", formats=("markdown",)):
+    abilities = types.ClientCapabilities(
+        general=types.GeneralClientCapabilities(position_encodings=[encoding]),
+        text_document=types.TextDocumentClientCapabilities(hover=types.HoverClientCapabilities(content_format=formats)),
+    )
     await client.initialize_session(types.InitializeParams(abilities, root_uri=folder.as_uri()))
     buffer = Buffer(client, folder / name)
     client.text_document_did_open(
@@ -115,3 +121,18 @@ async def test_broken_settings_are_told_once_and_mending_them_resumes(client, re
     )
     client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
     assert await buffer.rules() == ["reentrancy/state_after_call"]
+
+
+async def test_a_client_without_markdown_gets_plain_text(client, project):
+    shown = (await (await opened(client, project.folder, "A.sol", GUARDED, formats=None)).hover(8)).contents
+    assert (shown.kind, shown.value) == ("plaintext", "Capped.setCap(uint256)\n\n- who: owner\n- writes: cap")
+
+
+@pytest.mark.parametrize(("requests", "status", "errors"), [([], 1, 0), (["shutdown", "shutdown"], 0, 1)])
+async def test_the_end_of_a_session(requests, status, errors):
+    messages = [{"id": 0, "method": "initialize", "params": {"capabilities": {}}}]
+    messages += [*({"id": number, "method": name} for number, name in enumerate(requests, 1)), {"method": "exit"}]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    sent = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
+    done = subprocess.run([sys.executable, "-m", "sentry", "lsp"], input=sent, capture_output=True, check=False)
+    assert (done.returncode, done.stdout.count(b"-32600")) == (status, errors)

@@ -10,6 +10,9 @@ class Files(dict):
     def is_file(self, path):
         return path in self
 
+    def real_path(self, path):
+        return path
+
     def list_folder(self, path):
         prefix = f"{path}/" if path else ""
         return sorted({each.removeprefix(prefix).split("/")[0] for each in self if each.startswith(prefix)})
@@ -31,6 +34,14 @@ def toml(*remappings):
         ("src/A.sol", "x/B.sol", "v/B.sol", {"remappings.txt": "x/=v/\r\n".encode("utf-16")}),
         ("src/A.sol", "x/B.sol", "v/B.sol", {"foundry.toml": "\ufeff" + toml("x/=v/").replace("\n", "\r\n")}),
         ("src/A.sol", "x/B.sol", "v/B.sol", {"foundry.toml": "[default]\nremappings = ['x/=v/']"}),
+        ("A.sol", "x/B.sol", "v/B.sol", {"foundry.toml": "[default]\nremappings = ['x/=v/']\n[profile.ci]\nruns = 1"}),
+        (
+            "lib/a/A.sol",
+            "x/B.sol",
+            "v/B.sol",
+            {"remappings.txt": "x/=v/", "lib/a/remappings.txt": "x/=", "lib/a/B.sol": ""},
+        ),
+        ("A.sol", "x/B.sol", "dependencies/x-1.2.0/B.sol", {"remappings.txt": "x/=dependencies/x-1.1.0/"}),
         ("p/src/A.sol", "x/B.sol", "v/B.sol", {"p/foundry.toml": toml("x/=../v/")}),
         ("p/A.sol", "x/B.sol", "p/v/B.sol", {"p/remappings.txt": "x/=v/", "remappings.txt": "x/=v/", "v/B.sol": ""}),
         ("src/A.sol", "x/B.sol", "lib/x/src/B.sol", {}),

@@ -144,3 +144,14 @@ def test_the_action_finds_a_key_in_any_changed_file_and_shows_it_nowhere(workflo
 def test_only_the_items_of_an_accounts_list_are_keys(project, accounts, status):
     project.write({"claims.json": f'{{"accounts": {accounts % KEY}}}'})
     assert project.run("audit").status == status
+
+
+def test_a_key_that_is_found_in_one_file_is_masked_in_all(project):
+    contract = f"contract A {{ function f(address a) external {{ bytes32 s = 0x{KEY.upper()}; selfdestruct(a); }} }}"
+    out = project.write({".env": f"PRIVATE_KEY=0x{KEY}", "A.sol": contract}).run("audit").out
+    assert "bytes32 s = 0x****" in out and KEY[:12] not in out.lower()
+
+
+def test_the_excerpt_of_a_secret_shows_nothing_else(project):
+    out = project.write({"run.sh": f"PASS=hunter2 PRIVATE_KEY=0x{KEY} deploy --pin swordfish"}).run("audit").out
+    assert f"...PRIVATE_KEY=0x{'*' * 64}...\n" in out

@@ -142,7 +142,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _api(self, path, query, body):
         operation = check_request(self.command, path, query, body)
         assert path == "/user" or path.startswith(f"/repos/{REPOSITORY}/")
-        if self.headers["Authorization"] != f"token {TOKEN}":
+        if self.headers["X-GitHub-Api-Version"] != "2022-11-28":
+            self._send(400, b"{}")
+        elif self.headers["Authorization"] != f"token {TOKEN}":
             self._send(401, b'{"message": "Bad credentials"}')
         elif not self._failed(operation):
             status, answer = self.github.answer(operation, path.rpartition("/")[2], query, body)

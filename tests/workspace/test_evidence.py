@@ -56,4 +56,4 @@ def test_an_edit_to_the_file_that_foundry_toml_extends_is_a_change(repo, option)
     treasury = TREASURY.replace("./Owned.sol", "kit/Owned.sol")
     repo.commit(files | {"foundry.toml": '[profile.default]\nextends = "base.toml"', "src/Treasury.sol": treasury})
     repo.stage({"base.toml": base % "bad"})
-    assert repo.alerts(option) == [("src/Treasury.sol", "access_control", "new")]
+    assert repo.alerts(option) == [("src/Treasury.sol", name, "new") for name in ("access_control", "regression")]

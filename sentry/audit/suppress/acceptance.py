@@ -1,9 +1,9 @@
-"""Which ignore comments accept a regression: only those that the change itself adds or gives a new reason."""
+"""Which ignore comments accept what a change does: only those that it adds, or gives a new reason."""
 
 from collections.abc import Sequence
 
 from sentry.audit.suppress.ignores import NO_REASON, declares_function, read_ignores
-from sentry.findings import REGRESSION
+from sentry.findings import NOT_JUDGED, REGRESSION
 from sentry.results import Ignore
 from sentry.support.sources import Sources
 from sentry.support.terminal import silent
@@ -13,6 +13,10 @@ from sentry.workspace.tree import is_contract
 
 def names_regressions(ignore: Ignore) -> bool:
     return any(name.partition("/")[0] == REGRESSION for name in ignore.names)
+
+
+def _may_accept_change(ignore: Ignore) -> bool:
+    return any(name.partition("/")[0] in (REGRESSION, "upgrade_safety", NOT_JUDGED) for name in ignore.names)
 
 
 def acceptances(base: Base, head: Sources, paths: Sequence[str]) -> set[tuple[str, int]]:
@@ -33,4 +37,4 @@ def acceptances(base: Base, head: Sources, paths: Sequence[str]) -> set[tuple[st
 
 
 def _comments(sources: Sources, paths: Sequence[str]) -> list[Ignore]:
-    return [ignore for path in paths for ignore in read_ignores(sources, path, silent) if names_regressions(ignore)]
+    return [ignore for path in paths for ignore in read_ignores(sources, path, silent) if _may_accept_change(ignore)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from sentry.audit.suppress.slither import CLASS_OF
+from sentry.findings import NOT_JUDGED
 from sentry.results import Ignore
 from sentry.rules.names import check_name
 from sentry.support.errors import UsageError
@@ -16,6 +17,7 @@ from sentry.workspace.tree import is_contract
 
 VERSION = 1
 NO_REASON = "no reason given"
+PLACEHOLDER = "REASON"  # in the comments that reports offer
 EVERYTHING = "all"
 
 _BLANKS = b" " * 10 + b"\n" + b" " * 245  # every byte but a line end
@@ -112,8 +114,11 @@ class _Reader:
         if not found or not (names := tuple(found[2].replace(",", " ").split())):
             raise UsageError("write `sol-sentry: ignore[rule] reason`")
         for name in names:
-            check_name(name)
+            if name != NOT_JUDGED:
+                check_name(name)
         reason = " ".join(found[3].split()) or NO_REASON
+        if reason.strip(".<>") == PLACEHOLDER:
+            raise UsageError(f"put your reason in place of {PLACEHOLDER}")
         return Ignore(self._path, line, names, reason, "file" if found[1] else "line", range(1, len(self._code)))
 
     def _slither(self, line: int, form: str, detectors: list[str]) -> Iterator[Ignore]:

@@ -6,9 +6,10 @@ from typing import Literal
 
 from sentry.audit.suppress.acceptance import acceptances, names_regressions
 from sentry.audit.suppress.baseline import Entry, apply_baseline
-from sentry.audit.suppress.ignores import EVERYTHING, read_ignores
-from sentry.findings import POLICY, Finding, Site, Tier
+from sentry.audit.suppress.ignores import EVERYTHING, NO_REASON, read_ignores
+from sentry.findings import NOT_JUDGED, POLICY, Finding, Problem, Site, Tier
 from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
+from sentry.rules.catalogue import KINDS
 from sentry.rules.names import chosen_rules, covers
 from sentry.support.terminal import Warn, silent
 from sentry.workspace.base import Base
@@ -36,16 +37,18 @@ def _with_ignores(report: Report, base: Base | None, contracts: set[str], warn: 
     ignores = [ignore for path in paths for ignore in read_ignores(report.sources, path, warn)]
     if not ignores:
         return report
-    regressed = [result.path for result in report.results if result.finding.is_regression]
-    accepting = acceptances(base, report.sources, regressed) if base and regressed else ()
+    at_stake = [r.path for r in report.results if _describes_change(r)] + [p.path for p in report.problems]
+    accepting = acceptances(base, report.sources, at_stake) if base and at_stake else ()
     results, used = apply_ignores(report.results, ignores, accepting)
-    troubled = {problem.path for problem in report.problems}
+    problems = [_with_acceptance(problem, ignores, accepting if base else None) for problem in report.problems]
+    troubled = {p.path for p in report.problems} | {r.path for r in results if r.is_alert and _alters_layout(r)}
     unused = [
         ignore
         for ignore in ignores
         if ignore.tool == "sol-sentry"
         and ignore not in used
         and not names_regressions(ignore)
+        and NOT_JUDGED not in ignore.names
         and ignore.path in contracts
         and ignore.path not in troubled
         if all(_ran_in_full(name, report.rules) for name in ignore.names)
@@ -54,7 +57,26 @@ def _with_ignores(report: Report, base: Base | None, contracts: set[str], warn: 
         if base or not any(name.startswith("upgrade_safety") for name in ignore.names)
     ]
     added = _added_ignores(base, report.affected, ignores, used) if base else []
-    return report._replace(results=results, unused_ignores=unused, added_ignores=added)
+    return report._replace(results=results, problems=problems, unused_ignores=unused, added_ignores=added)
+
+
+def _describes_change(result: Result) -> bool:
+    return result.finding.is_regression or _alters_layout(result)
+
+
+def _alters_layout(result: Result) -> bool:
+    finding = result.finding
+    return result.state == "new" and finding.class_name == "upgrade_safety" and not KINDS[finding.rule].check
+
+
+def _with_acceptance(problem: Problem, ignores: Sequence[Ignore], fresh: Collection[tuple[str, int]] | None) -> Problem:
+    """An old comment counts only on the very line that could not be analysed. `fresh` is None without a base."""
+    for ignore in ignores:
+        if ignore.path == problem.path and NOT_JUDGED in ignore.names and ignore.reason != NO_REASON:
+            is_on_it = ignore.scope in ("line", "function") and problem.line in ignore.lines
+            if fresh is None or (ignore.path, ignore.line) in fresh or (is_on_it and problem.is_about_one_file):
+                return problem._replace(accepted=ignore.reason)
+    return problem
 
 
 def suppressed_again(baseline: Sequence[Entry], report: Report) -> Report:
@@ -96,7 +118,7 @@ def apply_ignores(
 ) -> tuple[list[Result], dict[Ignore, bool]]:
     """Also gives each comment that was used, and whether it silenced something new.
 
-    `accepting` has the file and line of the comments that count for a regression.
+    `accepting` has the file and line of the comments that count for a regression or a storage move.
     """
     by_path: dict[str, list[Ignore]] = {}
     for ignore in ignores:
@@ -106,8 +128,10 @@ def apply_ignores(
     for result in results:
         finding = result.finding
         nearby = [] if result.suppression else by_path.get(result.path, [])
+        if _describes_change(result):
+            nearby = [each for each in nearby if (each.path, each.line) in accepting]
         if finding.is_regression:
-            nearby = [each for each in nearby if (each.path, each.line) in accepting and _is_narrow(each, finding)]
+            nearby = [each for each in nearby if _is_narrow(each, finding)]
         silenced = {site: hits for site in finding.sites if (hits := [i for i in nearby if _hits(i, finding, site)])}
         for site, hits in silenced.items():
             for ignore in hits:

@@ -6,6 +6,9 @@ from textwrap import indent
 
 from sentry import __version__
 
+# Contracts, and what says where their imports lead.
+_COMPILED = r"(?i)\.sol$|(^|/)(foundry\.toml|remappings\.txt|package\.json|[^/]*[.-]lock(\.json|\.yaml)?|\.gitmodules)$"
+
 
 def settings(deployed: str | bool | None) -> str:
     live = '# deployed = "v1.0.0"' if deployed is None else f"deployed = {json.dumps(deployed, ensure_ascii=False)}"
@@ -31,14 +34,14 @@ def hook(repository: str | None) -> str:
     - id: sol-sentry
     - id: sol-sentry-secrets
 """
-    return """\
+    return f"""\
 - repo: local
   hooks:
     - id: sol-sentry
       name: sol-sentry
       language: system
       entry: sol-sentry audit --staged --mode static --force-exclude
-      files: (?i)\\.sol$
+      files: {_COMPILED}
       require_serial: true
       verbose: true
 """
@@ -55,15 +58,17 @@ def with_hook(config: str, entry: str) -> str | None:
 
 
 def workflow(repository: str, branch: str, folder: str, has_submodules: bool) -> str:
-    checkout = "\n          submodules: recursive" * has_submodules
+    checkout = "\n          submodules: recursive  # private ones need a `token` that may read them" * has_submodules
     options = f"\n        with:\n          working-directory: {json.dumps(folder)}" if folder else ""
     return f"""\
 name: sol-sentry
 on:
   pull_request:
+  merge_group:
   push:
     branches: [{json.dumps(branch)}]
 permissions:
+  actions: read
   contents: read
   pull-requests: write
   security-events: write
@@ -71,7 +76,7 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false{checkout}
       - uses: {repository}@v{__version__}{options}

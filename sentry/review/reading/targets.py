@@ -25,13 +25,18 @@ class Target(NamedTuple):
 
 
 def targets_in(
-    paths: Collection[str], graph: Graph, base: Base | None, differences: Iterable[Difference]
+    paths: Collection[str],
+    graph: Graph,
+    base: Base | None,
+    differences: Iterable[Difference],
+    secrets: Collection[str] = (),
 ) -> list[list[Target]]:
     """By file, those that hold the most first."""
     program = graph.program
     if base and base.tree:
         changed = set(filter(is_contract, base.changed))
-        earlier = Program(Masked(base.tree, fill="0"), (program.own_files | changed).intersection(base.tree.files))
+        masked = Masked(base.tree, fill="0", known=secrets)
+        earlier = Program(masked, (program.own_files | changed).intersection(base.tree.files))
         files = _changed_functions(graph, earlier, changed, paths, differences)
     else:
         files = [[Target(each) for each in _functions(file)] for file in filter(None, map(program.file, paths))]

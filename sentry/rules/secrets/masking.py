@@ -45,6 +45,9 @@ class Masked:
     def list_folder(self, path: str) -> list[str]:
         return self._sources.list_folder(path)
 
+    def real_path(self, path: str) -> str:
+        return self._sources.real_path(path)
+
     def scanned(self, path: str) -> tuple[str, list[Secret]]:
         """The real text, and the secrets in it. A file that is not text holds none."""
         text, raw = "", None

@@ -71,5 +71,6 @@ def _finding(secret: Secret, value: str, location: Location) -> Finding:
         (Step(location, label),),
         KINDS[rule].fix,
         Subject("", "", location),
+        facts={"name": name},
         rejected=secret.public,
     )

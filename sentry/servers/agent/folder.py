@@ -3,10 +3,11 @@
 import gc
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from sentry.audit import Request
-from sentry.audit.suppress.baseline import find_baseline
+from sentry.audit.trust import find_terms
 from sentry.settings import load_settings
 from sentry.support.errors import UsageError
 from sentry.support.git import Git, find_root
@@ -33,11 +34,12 @@ class Folder:
     def request(
         self, paths: Sequence[str], disk_type: type[Disk] = Disk, since: str | None = None, **flags: Any
     ) -> Request:
-        """With the project's settings and baseline, and never a model."""
+        """With the settings and baseline of the base or the project, and never a model."""
         disk = disk_type(self.root, self.git, confined=True)
-        settings = load_settings(disk, "", os.environ, flags)
+        base = self._base(since, disk)
+        terms = find_terms(disk, base, "", partial(load_settings, folder="", env=os.environ, flags=flags), warn)
         named = [self.path(path) for path in paths] or [""]
-        return Request(disk, disk, named, settings, warn, find_baseline(disk, ""), self._base(since, disk))
+        return Request(disk, disk, named, terms.settings, warn, terms.baseline, base, terms.trusted, notes=terms.notes)
 
     def _base(self, since: str | None, disk: Disk) -> Base | None:
         if since is None:

@@ -109,12 +109,13 @@ class Presenter:
         return "".join(self._lines(path)[number - 1 : number])
 
 
-def hover_text(outlines: list[tuple[Outline, bool]]) -> str:
+def hover_text(outlines: list[tuple[Outline, bool]], *, markdown: bool) -> str:
     """Who may call an internal function depends on its callers."""
+    quoted = code if markdown else printable
     blocks: dict[str, str] = {}
     for outline, is_entry in outlines:
-        rows = [f"- {name}: {code(text)}" for name, text in facts(outline) if is_entry or name != "who"]
+        rows = [f"- {name}: {quoted(text)}" for name, text in facts(outline) if is_entry or name != "who"]
         blocks.setdefault(
             "\n".join(rows or ["- changes no state"]), f"{outline.contract}.{outline.signature}".lstrip(".")
         )
-    return "\n\n".join(f"{code(title)}\n\n{rows}" for rows, title in blocks.items())
+    return "\n\n".join(f"{quoted(title)}\n\n{rows}" for rows, title in blocks.items())

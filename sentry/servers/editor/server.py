@@ -3,9 +3,11 @@
 import asyncio
 import os
 import sys
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from sentry import __version__
@@ -22,9 +24,28 @@ _WATCHED = "**/{*.sol,sol-sentry.toml,sol-sentry-baseline.json,foundry.toml,rema
 _SETTLING = 0.005  # seconds in which the edits that have queued up are read, so that they cost one audit
 
 
+class _Protocol(LanguageServerProtocol):
+    """pygls leaves a request after `shutdown` unanswered, and swallows its own exit status."""
+
+    @property
+    def is_shut_down(self) -> bool:
+        return self._shutdown
+
+    def handle_message(self, message: Any) -> None:
+        if self._shutdown and hasattr(message, "method") and hasattr(message, "id"):
+            error = types.ResponseError(types.ErrorCodes.InvalidRequest, "the server has been shut down")
+            self._send_response(message.id, error=error)
+        else:
+            super().handle_message(message)
+
+
 class Server(LanguageServer):
+    protocol: _Protocol
+
     def __init__(self) -> None:
-        super().__init__(SOURCE, __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        super().__init__(
+            SOURCE, __version__, protocol_cls=_Protocol, text_document_sync_kind=types.TextDocumentSyncKind.Full
+        )
         self._projects: dict[tuple[str, str], OpenProject] = {}
         self._open: dict[str, tuple[OpenProject, str]] = {}  # by URI
         self._uris: dict[str, str] = {}  # of the open files, by full path
@@ -99,7 +120,8 @@ def _full_path(uri: str) -> str | None:
     return path and os.path.realpath(path)
 
 
-def serve() -> None:
+def serve() -> int:
+    """Gives the exit status."""
     server = Server()
 
     @server.feature(types.INITIALIZED)
@@ -134,8 +156,12 @@ def serve() -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def hover(params: types.HoverParams) -> types.Hover | None:
         found = server.current(params.text_document.uri)
-        text = hover_text(found[0].outlines_at(found[1], params.position.line + 1)) if found else ""
-        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text)) if text else None
+        outlines = found[0].outlines_at(found[1], params.position.line + 1) if found else []
+        documents = server.client_capabilities.text_document
+        formats = documents.hover.content_format if documents and documents.hover else None
+        markdown = types.MarkupKind.Markdown in (formats or ())
+        kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
+        return types.Hover(types.MarkupContent(kind, hover_text(outlines, markdown=markdown))) if outlines else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
     def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -145,3 +171,4 @@ def serve() -> None:
     # pygls closes the stream that it is given.
     with open(os.dup(sys.stdout.fileno()), "wb") as stream:
         server.start_io(stdout=stream)
+    return 0 if server.protocol.is_shut_down else 1

@@ -42,6 +42,10 @@ def find_model(spec: str) -> str | None:
     return next((f"{KNOWN_PREFIX}{vendor}/{file}" for vendor in vendors if file in _files(vendor)), None)
 
 
+def is_modelled(file: str) -> bool:
+    return any(file.removeprefix("draft-") in _files(vendor) for vendor in _VENDORS)
+
+
 def resolve_between_models(importer: str, spec: str) -> str | None:
     path = os.path.normpath(f"{importer}/../{spec}").replace(os.sep, "/")
     vendor, _, file = path.removeprefix(KNOWN_PREFIX).partition("/")

@@ -6,11 +6,12 @@ from functools import cache
 from posixpath import basename, dirname, join, normpath
 
 from sentry.findings import Problem
-from sentry.solidity.known import KNOWN_PREFIX, find_model, read_model, resolve_between_models
-from sentry.solidity.program.packages import exported, read_manifest
+from sentry.solidity.known import KNOWN_PREFIX, find_model, is_modelled, read_model, resolve_between_models
+from sentry.solidity.program.packages import exported
 from sentry.solidity.program.remappings import Layout, read_layout
 from sentry.support.lazy import pattern
 from sentry.support.sources import Sources
+from sentry.workspace.pins import Pin, Pins, manifest_in, soldeer_package
 
 __all__ = ["KNOWN_PREFIX", "ImportResolver"]
 
@@ -18,7 +19,8 @@ _BUILD_MARKS = ("foundry.toml", "remappings.txt", "hardhat.config.", "truffle", 
 _PROJECT_MARKS = (*_BUILD_MARKS, "package.json")
 _SOURCE_FOLDERS = ("src", "contracts")
 _MOST_LIBRARY_FOLDERS = 500  # symbolic links can make a loop
-_VERSION = pattern(r"(?<=[^/])@[^/]+")
+_VERSION = pattern(r"(?<=[^/])@([^/]+)")
+_PACKAGE = pattern(r"(?:.*/)?node_modules/(?:@[^/]+/)?[^/]+(?=/)")
 
 
 class ImportResolver:
@@ -32,9 +34,12 @@ class ImportResolver:
         self._roots = cache(self._find_roots)
         self._has_contexts = cache(self._find_contexts)
         self._packages = cache(self._find_packages)
-        self._manifest = cache(lambda folder: read_manifest(sources, normpath(join(folder, "package.json"))))
+        self._manifest = cache(lambda folder: manifest_in(sources, normpath(join(folder, "package.json"))))
         self._library_folders = cache(self._find_library_folders)
         self._project = cache(self._find_project)
+        self._remapping_roots = cache(self._find_remapping_roots)
+        self._real_path = cache(lambda folder: sources.real_path(folder))
+        self._pins = Pins(sources)
 
     def project_of(self, path: str) -> str:
         """The nearest folder with build settings, else with a package.json, else the one that holds the sources."""
@@ -50,6 +55,19 @@ class ImportResolver:
             self._resolved[key] = self._resolve(importer, re.sub(r"\\+", "/", spec) if "\\" in spec else spec)
         return self._resolved[key]
 
+    def pin_of(self, importer: str, spec: str) -> Pin | None:
+        """The dependency that an import leads into, installed or not."""
+        if spec.startswith(("./", "../")):
+            return self._pins.holding(normpath(join(dirname(importer), spec)))
+        if versioned := _VERSION.search(spec):
+            named = Pin(spec[: versioned.start()], versioned[1])
+            return self._pin_among(self._remapped(importer, spec)) or named
+        return self._pin_among(self._candidates(importer, spec))
+
+    def _pin_among(self, candidates: Iterator[str]) -> Pin | None:
+        paths = [normpath(path) for path in candidates if not path.startswith("/")]
+        return next(filter(None, map(self._pins.holding, next(([p] for p in paths if self._is_file(p)), paths))), None)
+
     def _find_contexts(self, folder: str) -> bool:
         """A remapping's context can name a single file."""
         return any(remapping.context for root in self._roots(folder) for remapping in self._layout(root).remappings)
@@ -62,14 +80,29 @@ class ImportResolver:
         if not spec or "\0" in spec:
             return None
         if spec.startswith(("./", "../")):
-            path = normpath(join(dirname(importer), spec))
-            return path if self._is_file(path) else find_model(spec)
+            return self._found(join(dirname(importer), spec)) or find_model(spec)
         for spelling in dict.fromkeys((spec, _VERSION.sub("", spec))):
-            for candidate in self._candidates(importer, spelling):
-                if not candidate.startswith("/") and self._is_file(path := normpath(candidate)):
-                    return path
-        # A remapping's target can name the vendor where its prefix does not.
-        return next(filter(None, map(find_model, (*self._remapped(importer, spec), spec))), None)
+            if path := next(filter(None, map(self._found, self._candidates(importer, spelling))), None):
+                return path
+        # A remapping's target, or the package behind an alias, can name the vendor where the import does not.
+        if model := next(filter(None, map(find_model, (*self._remapped(importer, spec), spec))), None):
+            return model
+        pin = self.pin_of(importer, spec) if is_modelled(basename(spec)) else None
+        return pin and find_model(f"{pin.name}/{basename(spec)}")
+
+    def _found(self, candidate: str) -> str | None:
+        if candidate.startswith("/"):
+            return None
+        if self._is_file(path := normpath(candidate)):
+            # A package's own imports start from where it really is, and a workspace's package is the project's code.
+            package = _PACKAGE.match(path) if "node_modules/" in path else None
+            return normpath(self._real_path(package[0]) + path[package.end() :]) if package else path
+        if "dependencies/" in path and (wanted := soldeer_package(path)):
+            # As in node_modules, the release that is installed stands in for any other.
+            folder = join(wanted[0], "dependencies")
+            others = (join(folder, name, wanted[2]) for name in self._names(folder))
+            return next((each for each in others if soldeer_package(each) == wanted and self._is_file(each)), None)
+        return None
 
     def _candidates(self, importer: str, spec: str) -> Iterator[str]:
         yield from self._remapped(importer, spec)
@@ -87,7 +120,7 @@ class ImportResolver:
                     yield from self._in_package(folder, spec[len(name) + 1 :])
 
     def _remapped(self, importer: str, spec: str) -> Iterator[str]:
-        for root in self._roots(dirname(importer)):
+        for root in self._remapping_roots(dirname(importer)):
             yield from self._apply_remappings(root, importer[len(root) :].lstrip("/"), spec)
 
     def _apply_remappings(self, root: str, importer: str, spec: str) -> Iterator[str]:
@@ -130,6 +163,17 @@ class ImportResolver:
         while (parent := dirname(folders[-1])) != folders[-1] and not folders[-1].endswith(".."):
             folders.append(parent)
         return sorted(folders, key=lambda each: not any(name.startswith(_PROJECT_MARKS) for name in self._names(each)))
+
+    def _find_remapping_roots(self, folder: str) -> list[str]:
+        """As in forge, a project's remappings beat those of the libraries in it."""
+        roots = self._roots(folder)
+        libraries = tuple(
+            normpath(join(root, name)) + "/"
+            for root in roots
+            if {"foundry.toml", "remappings.txt"}.intersection(self._names(root))
+            for name in (*self._layout(root).library_folders, "node_modules", "dependencies")
+        )
+        return sorted(roots, key=lambda root: sum(map(root.startswith, libraries)))
 
     def _find_packages(self, root: str) -> dict[str, str]:
         """A package and its neighbours by name: a workspace would link them into node_modules."""

@@ -62,7 +62,11 @@ class Outline:
         return [found[1] for found in self._imports]
 
     def declares(self, functions: set[str]) -> bool:
-        return all(name in self.text for name in functions) and functions <= set(_FUNCTION.findall(self.text))
+        return all(name in self.text for name in functions) and functions <= self.functions
+
+    @property
+    def functions(self) -> set[str]:
+        return set(_FUNCTION.findall(self.text))
 
     @cached_property
     def created(self) -> set[str]:
@@ -143,8 +147,11 @@ class ProjectIndex:
         outside = self.importers.keys() - self._outlines.keys()
         return closure({path for path in outside if not path.startswith(KNOWN_PREFIX)}, self.importers_of)
 
+    def outline(self, path: str) -> Outline:
+        return self._outlines.get(path) or self._outline(path)
+
     def bases_in(self, path: str) -> set[str]:
-        return (self._outlines.get(path) or self._outline(path)).bases
+        return self.outline(path).bases
 
     def importers_of(self, path: str) -> list[str]:
         return self.importers.get(path, [])

@@ -2,21 +2,6 @@
 
 from typing import Any
 
-from sentry.support.sources import Sources, UnreadableError
-
-
-def read_manifest(sources: Sources, path: str) -> dict[str, Any]:
-    """Empty if there is none, or if it is broken."""
-    if not sources.is_file(path):
-        return {}
-    import json
-
-    try:
-        manifest = json.loads(sources.read(path))
-    except (UnreadableError, ValueError, RecursionError):
-        return {}
-    return manifest if isinstance(manifest, dict) else {}
-
 
 def exported(manifest: dict[str, Any], inner: str) -> str | None:
     """Where `exports` leads a path within the package. As in Node, the pattern with the longest start wins."""

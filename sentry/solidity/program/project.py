@@ -34,7 +34,7 @@ PARSED = Recent(_parsed)
 
 class Program:
     def __init__(self, sources: Sources, own_files: Collection[str], resolver: ImportResolver | None = None) -> None:
-        self._sources = sources
+        self.sources = sources
         self.own_files = frozenset(own_files)
         self.resolver = resolver or ImportResolver(sources)
         self.index = ProjectIndex(sources, self.own_files, self.resolver)
@@ -77,7 +77,7 @@ class Program:
         for name in ("foundry.toml", "hardhat.config.ts", "hardhat.config.js"):
             path = normpath(join(folder, name))
             with suppress(UnreadableError):
-                if self._sources.is_file(path) and names.ROLLUP_MARKS.search(self._sources.read(path)):
+                if self.sources.is_file(path) and names.ROLLUP_MARKS.search(self.sources.read(path)):
                     return True
         return False
 

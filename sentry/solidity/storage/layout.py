@@ -14,10 +14,9 @@ from sentry.solidity.syntax.statements import Statements
 from sentry.solidity.syntax.tokens import MalformedError
 from sentry.solidity.tables import names
 from sentry.support.lazy import pattern
-from sentry.support.sources import UnreadableError
 
 _LAYOUT_AT = pattern(r"^[^{]*?\blayout\s+at\b")
-_PINNED = pattern(rb'"@openzeppelin/contracts-upgradeable"\s*:\s*"[\^~=v]*(\d+)\.')
+_UPGRADEABLE_PACKAGE = pattern(r"(?i)openzeppelin.*upgradeable")
 
 
 def storage_of(contract: Contract) -> list[Field]:
@@ -81,13 +80,10 @@ def openzeppelin_version(contract: Contract) -> int | None:
         return 4
     if any(map(names.OPENZEPPELIN_5.search, own)):
         return 5
-    folder = contract.file.path
-    while folder:
-        folder = folder.rpartition("/")[0]
-        with suppress(UnreadableError):
-            if pinned := _PINNED.search(contract.file.program.resolver.read(f"{folder}/package.json".lstrip("/"))):
-                return int(pinned[1][:3])
-    return None
+    resolver = contract.file.program.resolver
+    files = (base.file for base in contract.order if not base.file.path.startswith(KNOWN_PREFIX))
+    pins = (resolver.pin_of(file.path, each.path) for file in files for each in file.unit.imports)
+    return next((pin.major for pin in pins if pin and pin.major and _UPGRADEABLE_PACKAGE.search(pin.name)), None)
 
 
 def start_of(contract: Contract) -> Position:

@@ -1,9 +1,9 @@
-"""Refuse text that nests past the limit, before any time goes into parsing it."""
+"""Refuse text that is past a limit, before any time goes into parsing it."""
 
 import re
 from itertools import accumulate
 
-from sentry.support.limits import MAX_IMPORTS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS
+from sentry.support.limits import MAX_IMPORTS, MAX_MARKS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS, TOO_MUCH_CODE
 from sentry.support.sources import UnreadableError
 from sentry.support.text import COMMENT_OR_STRING
 
@@ -18,13 +18,16 @@ def refuse_early(data: bytes) -> None:
     """A rough test on bytes, for files large enough to make the parser wait. `parse` makes the exact one."""
     code = COMMENT_OR_STRING.sub(b"", data)
     steps = memoryview(code.translate(_STEPS, _NOT_BRACKETS)).cast("b")
-    longest_chain = max(map(len, re.split(rb"[;{},]+", code.translate(None, _NOT_CHAINING))))
+    marks = code.translate(None, _NOT_CHAINING)
+    longest_chain = max(map(len, re.split(rb"[;{},]+", marks)))
     if max(accumulate(steps), default=0) > MAX_NESTING or longest_chain > MAX_NESTING * _MARKS_PER_LEVEL:
         raise UnreadableError(TOO_DEEP)
     if code.count(b"import") > MAX_IMPORTS and len(re.findall(rb"\bimport\b", code)) > MAX_IMPORTS:
         raise UnreadableError(TOO_MANY_IMPORTS)
     if code.count(b"else") > MAX_NESTING and _longest_else_chain(code) > MAX_NESTING:
         raise UnreadableError(TOO_DEEP)
+    if len(marks) > MAX_MARKS:
+        raise UnreadableError(TOO_MUCH_CODE)
 
 
 def _longest_else_chain(code: bytes) -> int:

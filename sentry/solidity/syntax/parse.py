@@ -1,13 +1,17 @@
 """From text to a syntax tree."""
 
+from re import Match
+
 from sentry.solidity.syntax import nodes as n
 from sentry.solidity.syntax.declarations import add_to_unit
 from sentry.solidity.syntax.grammar import concrete_tree, deeper_than, first_error
 from sentry.solidity.syntax.statements import Statements
+from sentry.support.lazy import pattern
 from sentry.support.limits import MAX_IMPORTS, MAX_NESTING, TOO_DEEP, TOO_MANY_IMPORTS, allow_deep_trees
 from sentry.support.sources import UnreadableError
 from sentry.support.text import Text
 
+_VERSION_PRAGMA = pattern(rb"pragma\s+solidity[\s\d.xX*^~<>=|-]+;")
 _LARGE_FILE = 100_000
 _MAX_DEPTH = 2 * MAX_NESTING  # the grammar wraps each expression and statement in a second node
 
@@ -19,6 +23,8 @@ def parse(text: Text) -> n.SourceUnit:
     if len(data) > _LARGE_FILE:
         _refuse_early(data)
     root = concrete_tree(grammatical := data)
+    if root.has_error and (numbered := _VERSION_PRAGMA.sub(_with_numbers, data)) != data:
+        root = concrete_tree(grammatical := numbered)
     if root.has_error and (b"transient" in data or b"error" in data):
         from sentry.solidity.syntax.soft_keywords import with_plain_names
 
@@ -39,6 +45,11 @@ def parse(text: Text) -> n.SourceUnit:
     if len(unit.imports) > MAX_IMPORTS:
         raise UnreadableError(TOO_MANY_IMPORTS)
     return unit
+
+
+def _with_numbers(pragma: Match[bytes]) -> bytes:
+    """The grammar knows no wildcard, as in `0.8.x`."""
+    return pragma[0].translate(bytes.maketrans(b"xX*", b"000"))
 
 
 def _refuse_early(data: bytes) -> None:

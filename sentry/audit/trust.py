@@ -1,33 +1,31 @@
 """Whose settings and baseline judge a run. A proposed change must not be able to loosen its own check."""
 
 import posixpath
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Collection
 
 from sentry.audit.suppress import baseline
-from sentry.github.change import Change
-from sentry.github.inputs import Inputs
-from sentry.github.runner import Runner
-from sentry.settings import FILE_NAME, Settings, load_settings
+from sentry.settings import FILE_NAME, Settings
 from sentry.support.errors import UsageError
+from sentry.support.records import Record
 from sentry.support.sources import Sources, UnreadableError
+from sentry.support.terminal import Warn
+from sentry.workspace.base import Base
 from sentry.workspace.changes import content_of
 from sentry.workspace.tree import Tree, join, upwards
 
 
-class Policy(NamedTuple):
+class Terms(Record):
     settings: Settings
     baseline: list[baseline.Entry]
-    trusted: Sources | None
+    trusted: Sources | None  # where they were read from, if not from the audited files
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class _Unchanged:
+class _Unchanged(Record):
     """Stands in for a base that could not be fetched: the files that the change leaves alone."""
 
     tree: Tree
-    changed: set[str]
+    changed: Collection[str]
 
     def read(self, path: str) -> bytes:
         if path in self.changed:
@@ -40,27 +38,40 @@ class _Unchanged:
     def list_folder(self, path: str) -> list[str]:
         return [name for name in self.tree.list_folder(path) if posixpath.join(path, name) not in self.changed]
 
+    def real_path(self, path: str) -> str:
+        return self.tree.real_path(path)
 
-def find_policy(change: Change, is_proposal: bool, folder: str, inputs: Inputs, runner: Runner) -> Policy:
+
+def find_terms(
+    head: Tree,
+    base: Base | None,
+    folder: str,
+    settings_in: Callable[[Sources], Settings],
+    warn: Warn,
+    *,
+    with_baseline: bool = True,
+) -> Terms:
+    """The base's, if there is one."""
+
     def load(sources: Sources) -> tuple[Settings, list[baseline.Entry]]:
-        return load_settings(sources, folder, runner.env, inputs.settings), baseline.find_baseline(sources, folder)
+        return settings_in(sources), baseline.find_baseline(sources, folder) if with_baseline else []
 
-    if not is_proposal or change.base is None:
-        return Policy(*load(change.tree), None, [])
-    trusted = change.base.tree or _Unchanged(change.tree, change.base.changed)
+    if base is None:
+        return Terms(*load(head), None, [])
+    trusted = base.tree or _Unchanged(head, base.changed)
     paths = [join(parent, name) for parent in upwards(folder) for name in (FILE_NAME, baseline.FILE_NAME)]
-    edited = [path for path in paths if content_of(trusted, path) != content_of(change.tree, path)]
+    edited = [path for path in paths if content_of(trusted, path) != content_of(head, path)]
     notes = [f"This change edits {path}. The edit applies after the merge." for path in edited]
     if edited:
         try:
-            load(change.tree)
+            load(head)
         except UsageError as error:
-            runner.warn(f"Once merged, this will stop the check: {error}")
+            warn(f"Once merged, this will stop the check: {error}")
     try:
-        return Policy(*load(trusted), trusted, notes)
+        return Terms(*load(trusted), trusted, notes)
     except UsageError as error:
         if not edited:
             raise
         # Otherwise the change that mends a broken file could never pass.
-        runner.warn(f"The base's settings cannot be used, so the defaults apply: {error}")
-        return Policy(*load(_Unchanged(change.tree, set(paths))), trusted, notes)
+        warn(f"The base's settings cannot be used, so the defaults apply: {error}")
+        return Terms(*load(_Unchanged(head, set(paths))), trusted, notes)
