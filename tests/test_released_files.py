@@ -39,7 +39,7 @@ def test_the_baseline_is_rewritten_without_loss(old):
     assert "0 added, 0 removed" in old.run("baseline").out
     entries = json.loads((old.folder / "sol-sentry-baseline.json").read_text())["findings"]
     for before, now in zip(stored("sol-sentry-baseline.json")["findings"], entries, strict=True):
-        assert before.items() <= now.items()
+        assert {**before, "severity": now["severity"]}.items() <= now.items()  # that follows the finding
 
 
 def test_a_report_keeps_its_fields_and_fingerprints(old):

@@ -5,19 +5,17 @@ from typing import cast
 
 from sentry.facts.guards import is_open
 from sentry.facts.origins import Writer, who_writes
-from sentry.facts.siblings.changes import SETS, Change, changes, changes_by_slot, operands, reads_of_slot, uncast
+from sentry.facts.siblings.changes import SETS, Change, changes, operands, reads_of_slot, uncast
 from sentry.facts.storage_sharing import facets_sharing
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.contents import Fold
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call, Compute, Read, Write
-from sentry.flow.trace.places import Place, Slot, loaded_from
+from sentry.flow.trace.places import Place, loaded_from
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import writes_over
 from sentry.flow.trace.values import ARGUMENT, NUMBER, RESULT, TIME
 from sentry.support.records import Record
-
-_FEWEST_KEEPERS = 3
 
 
 class Accrual(Record):
@@ -131,62 +129,3 @@ def _model(trace: Trace, call: Call) -> int:
     declared = call.message.declaration
     told = declared and sum(each.is_integer for each in declared.parameter_types) > 1
     return operands(trace)(call.target) if told else 0
-
-
-class OutdatedUse(Record):
-    read: Read
-    later: Write | None  # the accrual that follows in the same call
-    keepers: list[Accrual]  # the transactions that accrue before such a use
-    others: int  # how many more do not
-
-
-def outdated_uses(trace: Trace) -> Iterator[OutdatedUse]:
-    """An open transaction multiplies or divides by a figure that has not been accrued, on the way to an effect."""
-    for slot, users in _users(trace.deployment).items() if trace.is_entry and trace.computations else ():
-        if (read := users.get(trace)) is None:
-            continue
-        done = _accrued(trace).get(slot)
-        keepers = [_accrued(each)[slot] for each in users if slot in _accrued(each)]
-        if done and _is_before(read, done.write):
-            yield OutdatedUse(read, done.write, [], 0)
-        elif not done and len(keepers) >= _FEWEST_KEEPERS and 3 * len(keepers) >= 2 * len(users):
-            yield OutdatedUse(read, None, keepers, len(users) - len(keepers) - 1)
-
-
-def _is_before(read: Read, write: Write) -> bool:
-    return read.precedes(write) and read.place.same_entry(write.place) and not read.feeds(write)
-
-
-@remembered
-def _accrued(trace: Trace) -> dict[Slot, Accrual]:
-    """By variable, where this transaction runs an accrual of it."""
-    known = {each.write.node: each for each in accruals(trace.deployment)}
-    writes = (write for write in reversed(trace.writes) if write.node in known)
-    return {write.place.slot: Accrual(trace, write, known[write.node].clock) for write in writes}
-
-
-@remembered
-def _users(deployment: Deployment) -> dict[Slot, dict[Trace, Read]]:
-    """By accrued variable, each open transaction's first use of it as a factor, outside the accrual itself."""
-    found: dict[Slot, dict[Trace, Read]] = {slot: {} for slot in _indexes(deployment)}
-    for trace in deployment.transactions if found else ():
-        products = (each for each in trace.computations if each.operator in ("*", "/") and each.bit & trace.acted_on)
-        factors = operands(trace).of_all(each.value for each in products if is_open(trace, each))
-        for read in trace.among(factors, Read):
-            if read.place.slot in found and (read.version or not _is_beside_clock(trace, read)):
-                found[read.place.slot].setdefault(trace, read)
-    return found
-
-
-def _indexes(deployment: Deployment) -> set[Slot]:
-    """The variables that nothing changes but their accrual."""
-    sites = {each.write.node for each in accruals(deployment)}
-    slots = {each.write.place.slot for each in accruals(deployment)}
-    return {slot for slot in slots if all(each.site in sites for each in changes_by_slot(deployment)[slot])}
-
-
-def _is_beside_clock(trace: Trace, read: Read) -> bool:
-    """The function that reads it also reads the time of the last accrual: it accrues, or works the rest out."""
-    clocks = (each.clock.place.slot for each in accruals(trace.deployment) if each.write.place.slot == read.place.slot)
-    frames = [frame for frame in read.frame.stack() if frame is read.frame or frame.function.is_view]
-    return any(reads_of_slot(trace, clock) & frames[-1].span for clock in clocks)

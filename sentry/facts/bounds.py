@@ -3,56 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 
+from sentry.facts.conditions import Fact, facts
 from sentry.facts.outdated import before_last_change
 from sentry.flow.trace.answers import per_expression, remembered
 from sentry.flow.trace.contents import holds
-from sentry.flow.trace.events import Check, Compute, Event, Frame, Write
+from sentry.flow.trace.events import Compute, Event, Frame, Write
 from sentry.flow.trace.lookup import masks_by
 from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace, bits, depended_on
-from sentry.flow.trace.values import ARGUMENT, COMPARISONS, Value, negation
+from sentry.flow.trace.values import ARGUMENT, Value
 
-_MAX_ATOMS = 64
 _WORD = 2**256
 _SUMS = frozenset(("+", "select", "either", "max"))
-
-
-class Fact:
-    """A comparison inside a check. `certain` is false when it is only one of several alternatives."""
-
-    __slots__ = ("certain", "check", "left", "op", "right")
-
-    def __init__(self, check: Check, op: str, left: Value, right: Value, certain: bool) -> None:
-        self.check, self.certain = check, certain
-        self.op, self.left, self.right = op, left, right
-
-
-def atoms(condition: Value) -> Iterator[tuple[Value, bool]]:
-    pending = [(condition, True, True)]
-    for value, is_true, certain in pending:
-        if len(pending) > _MAX_ATOMS:
-            return
-        if value.op == "!":
-            pending.append((value.args[0], not is_true, certain))
-        elif value.op in ("&&", "||"):
-            pending += [(arg, is_true, certain and (value.op == "&&") == is_true) for arg in value.args]
-        elif value.op in ("select", "either"):
-            pending += [(arg, is_true, False) for arg in value.args]
-        else:
-            yield value if is_true else negation(value), certain
-
-
-@remembered
-def facts(trace: Trace) -> list[Fact]:
-    found = []
-    for check in trace.checks:
-        condition = check.condition
-        for atom, certain in ((condition, True),) if condition.op in COMPARISONS else atoms(condition):
-            if atom.op in COMPARISONS:
-                found.append(Fact(check, atom.op, atom.args[0], atom.args[1], certain))
-    return found
 
 
 @remembered

@@ -2,14 +2,13 @@
 
 from collections.abc import Hashable, Mapping
 
-from sentry.flow.trace import values
+from sentry.facts.conditions import evaluate
 from sentry.flow.trace.events import Check, Event, Read, Write
 from sentry.flow.trace.places import Place
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import Value
 
 Storage = Mapping[Hashable, int | None]  # None where it is not known; what is left out is zero
-_WORD = 2**256
 _SOME_ARGUMENT = 2  # such as a version
 
 
@@ -54,26 +53,12 @@ class _Run:
         return None if fixed or not all(key.is_constant for key in place.keys) else place.key
 
     def number(self, value: Value) -> int | None:
-        if value not in self.known:
-            number = self._evaluate(value)
-            self.known[value] = None if number is None else number % _WORD
-        return self.known[value]
+        return evaluate(value, self.known, self._leaf)
 
-    def _evaluate(self, value: Value) -> int | None:
+    def _leaf(self, value: Value) -> int | None:
         op, args = value.op, value.args
         if op == "input":
             return _SOME_ARGUMENT
         if op == "code":
             return 1 if args[0].op == "this" else None
-        if op == "cast" or (op == "field" and args[0].op == "code"):
-            return self.number(args[0])
-        if op == "select":
-            return None if (chosen := self.number(args[2])) is None else self.number(args[0 if chosen else 1])
-        if op == "either":  # only the arm that ran is known
-            numbers = {self.number(arg) for arg in args} - {None}
-            return numbers.pop() if len(numbers) == 1 else None
-        if op not in values.COMPUTED:
-            return value.number
-        operands = (self.number(arg) for arg in args)
-        known = tuple([values.UNKNOWN_VALUE if each is None else values.constant(each) for each in operands])
-        return values.make(op, known).number
+        return self.number(args[0]) if op == "cast" or (op == "field" and args[0].op == "code") else None

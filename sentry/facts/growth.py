@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import atoms, facts, facts_about
+from sentry.facts.bounds import facts_about
+from sentry.facts.conditions import atoms, facts
 from sentry.facts.guards import Access, access, partly_guarded
 from sentry.facts.initializers import demanded_unset
 from sentry.facts.origins import Writer, writer_of

@@ -1,6 +1,6 @@
 """The impact of a write or a payment that anyone can make."""
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.guards import CALLER, Access, access, consents, is_caller, is_ledger
 from sentry.facts.locks import mutexes
 from sentry.facts.origins import Writer, guarding_places, is_input, named_by_caller, payments_in, writer_of

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.facts.bounds import facts, facts_about
-from sentry.facts.branches import can_both_run
+from sentry.facts.bounds import facts_about
+from sentry.facts.conditions import can_both_run, facts
 from sentry.facts.guards import CALLER, consents
 from sentry.facts.impacts import is_spendable
 from sentry.facts.origins import from_caller, is_input, payments_in

@@ -1,6 +1,6 @@
 """Trades and prices."""
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.pools import is_pool
 from sentry.facts.tokens import holdings, own_balances
 from sentry.flow.trace import values

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.guards import CALLER, Access, access, guards, privileged_guard
 from sentry.facts.initializers import required_unset, runs_once
 from sentry.facts.locks import mutexes

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts, facts_about
-from sentry.facts.guards import is_open
-from sentry.facts.siblings.changes import RAISES, SETS, Change, changes, is_fresh, operands, read_bits, uncast
-from sentry.facts.tokens import Transfer, paid_out, transfers
+from sentry.facts.bounds import facts_about
+from sentry.facts.conditions import facts
+from sentry.facts.siblings.changes import Change, changes, operands, uncast
+from sentry.facts.tokens import transfers
 from sentry.flow.trace.answers import remembered
-from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Event, Read, Write
 from sentry.flow.trace.lookup import grouped
-from sentry.flow.trace.places import Place, Slot, loaded_from
-from sentry.flow.trace.trace import Trace, depended_on
-from sentry.flow.trace.uses import writes_over
+from sentry.flow.trace.places import Place, loaded_from
+from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import Value
 
 
@@ -71,27 +69,6 @@ def _is_required_unset(trace: Trace, place: Place) -> bool:
     return any(read.place.key == place.key for read in trace.among(trace.required, Read))
 
 
-def replaced_deposits(trace: Trace) -> Iterator[tuple[Change, Transfer | None]]:
-    """What an account pays in replaces its entry, of which the function reads nothing first."""
-    paid = {uncast(each.amount).key: each for each in transfers(trace) if each.is_incoming and each.standard == "erc20"}
-    for change, *others in changes(trace).values():
-        write, value = change.write, uncast(change.write.value)
-        if others or change.way != SETS or not (value.key in paid or value.op == "callvalue"):
-            continue
-        is_account = write.place.is_callers or (write.place.keys and all(key.op == "input" for key in write.place.keys))
-        if not is_account or is_fresh(change) or not is_open(trace, write) or _looks_at_account(trace, write.place):
-            continue
-        yield change, paid.get(value.key)
-
-
-def _looks_at_account(trace: Trace, place: Place) -> bool:
-    """It reads this entry, or tests another that the same keys pick."""
-    keys = {key.key for key in place.keys}
-    if any(slot[0] == place.slot[0] for slot in read_bits(trace)):
-        return True
-    return any(keys <= {key.key for key in read.place.keys} for read in trace.among(trace.tested, Read))
-
-
 def crossed_entries(trace: Trace) -> Iterator[tuple[Write, Read]]:
     """An account's entry is worked out from another's, or is tested with its two accounts the other way round."""
     for slot, found in changes(trace).items():
@@ -133,76 +110,6 @@ def _tested_mirror(trace: Trace, place: Place) -> Read | None:
         if is_tested
         else next((read for read in _read(trace).get(mirror.key, ()) if read.bit & trace.required), None)
     )
-
-
-def repeatable_items(trace: Trace) -> Iterator[tuple[Read, Write]]:
-    """Entries that the caller's list picks go into a payment or a credit, and only a later loop marks them."""
-    if not (trace.is_entry and len(trace.loops) > 1):
-        return
-    gained = paid_out(trace) | depended_on(
-        c.amount for each in changes(trace).values() for c in each if c.amount and c.way == RAISES
-    )
-    marks = [
-        each
-        for each in trace.writes
-        if each.loop and (_clears(each) or each.value.data is True) and _is_listed(each.place)
-    ]
-    for total in (each for each in trace.computations if marks and each.operator == "+" and each.left.op == "carried"):
-        reads = trace.among(operands(trace)(total.right), Read) if total.bit & gained and is_open(trace, total) else ()
-        for read in (each for each in reads if each.loop and _is_listed(each.place)):
-            later = [each for each in marks if read.precedes(each) and each.place.slot[0] == read.place.slot[0]]
-            if later and not _is_watched(trace, read, later[0]):
-                yield read, later[0]
-                return
-
-
-def _is_listed(place: Place) -> bool:
-    return any(key.op == "index" and key.args[0].op == "input" for key in place.keys)
-
-
-def _is_watched(trace: Trace, read: Read, mark: Write) -> bool:
-    """The counting loop changes something or orders the items, or the marking loop refuses a marked one."""
-    if any(read.loop in [*each.loops()] for each in (*trace.writes, *trace.actions)):
-        return True
-    lists = {key.args[0].key for key in read.place.keys if key.op == "index"}
-    orderings = (fact for fact in facts(trace) if fact.op != "==" and fact.check.loop)
-    if any(side.op == "index" and side.args[0].key in lists for fact in orderings for side in (fact.left, fact.right)):
-        return True
-    return any(mark.loop in [*each.loops()] for each in (*trace.requirements, *trace.actions))
-
-
-def unmoved_checkpoints(trace: Trace) -> Iterator[tuple[Read, Trace, Write]]:
-    """A payout is what was earned less what an account has had, and this one alone does not record it."""
-    for slot, read in _checkpoints(trace).items():
-        payers = [
-            (other, writes_over(other, read.place)) for other in _payers(trace.deployment)[slot] if other is not trace
-        ]
-        if payers and all(written for _, written in payers) and not writes_over(trace, read.place):
-            other, written = payers[0]
-            yield read, other, next(other.among(written, Write))
-
-
-@remembered
-def _checkpoints(trace: Trace) -> dict[Slot, Read]:
-    """The caller's entries that are taken from a product on its way to a payment."""
-    found = {}
-    for each in trace.computations if changes(trace) and paid_out(trace) else ():
-        read = uncast(each.right).event
-        is_earned = each.operator == "-" and uncast(each.left).op == "/" and each.is_among(paid_out(trace))
-        if is_earned and isinstance(read, Read) and read.place.is_callers and not _is_cleared(trace, each.left):
-            found[read.place.slot] = read
-    return found
-
-
-def _is_cleared(trace: Trace, earned: Value) -> bool:
-    """The stake that has earned it is gone afterwards."""
-    stakes = {read.place.slot for read in trace.among(operands(trace)(earned), Read) if read.place.is_callers}
-    return any(_clears(each.write) for slot in stakes for each in changes(trace).get(slot, ()))
-
-
-@remembered
-def _payers(deployment: Deployment) -> dict[Slot, list[Trace]]:
-    return grouped((slot, trace) for trace in deployment.transactions for slot in _checkpoints(trace))
 
 
 def is_paid_out(change: Change) -> bool:

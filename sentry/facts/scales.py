@@ -1,20 +1,17 @@
 """The scale of a number: its power of ten or two, which can rest on the decimals of a token or a feed."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 
-from sentry.facts.bounds import facts
 from sentry.facts.siblings.changes import changes_by_slot, uncast
 from sentry.facts.tokens import is_nft, name_of, token_transfers
 from sentry.flow.trace.answers import per_value, remembered
 from sentry.flow.trace.deployment import Deployment
-from sentry.flow.trace.events import Call, Event
+from sentry.flow.trace.events import Call
 from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.places import Place, loaded_from, per_slot
 from sentry.flow.trace.trace import Trace
-from sentry.flow.trace.values import BALANCE, CALLVALUE, Value
-from sentry.solidity.syntax import nodes
+from sentry.flow.trace.values import Value
 from sentry.solidity.tables import conventions, names
 from sentry.support.records import Record
 
@@ -48,82 +45,6 @@ class Scale(Record):
 
 
 PLAIN, WAD = Scale(), Scale(18)
-
-
-class Clash(Record):
-    event: Event
-    verb: str
-    left: Value
-    right: Value  # for a transfer, the token
-    scales: tuple[Scale, Scale]
-
-    @property
-    def is_certain(self) -> bool:
-        """No choice of tokens and feeds mends it."""
-        return not self.scales[0].times(self.scales[1], -1).can_vanish
-
-
-def clashes(trace: Trace) -> Iterator[Clash]:
-    """Sums, comparisons and transfers across two scales. A function that branches on decimals is left alone."""
-    for clash in _across_scales(trace):
-        if not _asks_decimals(trace) and (clash.is_certain or not _may_be_one_token(trace, clash)):
-            yield clash
-
-
-def _across_scales(trace: Trace) -> Iterator[Clash]:
-    for event, verb, left, right in meetings(trace):
-        one = None if left.is_constant or right.is_constant else scale_of(trace, left)
-        if one and (other := scale_of(trace, right)) and _differ(one, other):
-            yield Clash(event, verb, left, right, (one, other))
-    for transfer in token_transfers(trace):
-        amount, token = transfer.amount, transfer.call.target
-        one = None if amount.is_constant else scale_of(trace, amount)
-        if one and _differ(one, _of_contract(token)):
-            yield Clash(transfer.call, "transfers", amount, token, (one, _of_contract(token)))
-
-
-def _may_be_one_token(trace: Trace, clash: Clash) -> bool:
-    """Ether meets its wrapped form, or the code has asked which token it deals with."""
-    if clash.left.comes_from(CALLVALUE, BALANCE) or clash.right.comes_from(CALLVALUE, BALANCE):
-        return True
-    return any(key in _identified(trace) for scale in clash.scales for key, _ in scale.decimals)
-
-
-@remembered
-def _identified(trace: Trace) -> set[int]:
-    tests = (fact for fact in facts(trace) if fact.op == "==" and fact.right.number != 0)
-    return {side.key for fact in tests for side in (fact.left, fact.right)}
-
-
-@remembered
-def meetings(trace: Trace) -> list[tuple[Event, str, Value, Value]]:
-    """Where two numbers must be of one kind."""
-    sums = [
-        (c, "adds" if c.operator == "+" else "subtracts", c.left, c.right)
-        for c in trace.computations
-        if c.operator in ("+", "-") and not isinstance(c.node, nodes.YulCall)  # assembly adds up addresses and bits
-    ]
-    return [
-        *sums,
-        *((fact.check, "compares", fact.left, fact.right) for fact in facts(trace) if fact.op in ("<", "<=")),
-    ]
-
-
-def _differ(one: Scale, other: Scale) -> bool:
-    if one is other or PLAIN in (one, other):
-        return False
-    quotient = one.times(other, -1)
-    return bool(quotient.decimals or quotient.twos or abs(quotient.tens) >= _SMALLEST)
-
-
-@remembered
-def _asks_decimals(trace: Trace) -> bool:
-    return any(
-        call.name == "decimals" and call.bit & trace.tested & ~trace.computed_with for call in trace.calls
-    ) or any(
-        fact.op == "==" and isinstance(call := uncast(fact.left).event, Call) and call.name == "decimals"
-        for fact in facts(trace)
-    )
 
 
 def _of_contract(contract: Value) -> Scale:
@@ -238,16 +159,6 @@ def _kept(deployment: Deployment, place: Place) -> Scale | None:
         fixed = loaded_from(token) if token else None
         found.add(_of_contract(token) if token and fixed and not fixed.keys else None)
     return found.pop() if len(found) == 1 else None
-
-
-def described(trace: Trace, scale: Scale) -> str:
-    """As in "18 + feed's decimals"."""
-    contracts = {call.target.key: name_of(call.target) for call in trace.calls}
-    terms = [(scale.tens, str(abs(scale.tens)))] if scale.tens or not scale.decimals else []
-    for key, count in scale.decimals:
-        terms += [(count, f"{contracts.get(key) or 'a token'}'s")] * abs(count)
-    text = " ".join(f"{'-' if sign < 0 else '+'} {term}" for sign, term in terms).removeprefix("+ ") + " decimals"
-    return f"2^{scale.twos}" + ("" if text == "0 decimals" else f" and {text}") if scale.twos else text
 
 
 def fewest_bits(scale: Scale) -> int:

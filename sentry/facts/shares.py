@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import Fact, facts, facts_about
+from sentry.facts.bounds import facts_about
+from sentry.facts.conditions import Fact, facts
 from sentry.facts.markets import factors, ratios
 from sentry.facts.tokens import own_balances
 from sentry.flow.trace.answers import per_expression, remembered

@@ -1,13 +1,13 @@
 """Signatures that a function checks, and what they cover."""
 
-from sentry.facts.bounds import facts, facts_about, is_nonzero
+from sentry.facts.bounds import facts_about, is_nonzero
+from sentry.facts.conditions import facts
 from sentry.facts.origins import is_input
 from sentry.flow.trace.answers import per_expression, remembered, remembered_by
 from sentry.flow.trace.contents import Fold, expression_mark, expressions
-from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Check, Event, Input, Note, Write
 from sentry.flow.trace.lookup import Lookup, by_deps
-from sentry.flow.trace.places import Place, loaded_from, per_slot
+from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace, bits, depended_on
 from sentry.flow.trace.uses import reads_over
 from sentry.flow.trace.values import ARGUMENT, CHAIN, RESULT, THIS, UNKNOWN, Value
@@ -171,14 +171,6 @@ def _committed(trace: Trace) -> int:
     """The bits of the arguments whose hash must equal something."""
     hashes = (side for f in facts(trace) if f.op == "==" for side in (f.left, f.right) if side.op == "hash")
     return depended_on(hashes) & trace.of_kind(Input)
-
-
-@per_slot
-def outlives_fork(deployment: Deployment, place: Place) -> bool:
-    users = {reader for reader, _ in deployment.reads_of(place) if signatures(reader)}
-    return bool(users) and not any(
-        user.flows_to(CHAIN, "anything") or depended_on(user.notes) & CHAIN for user in users
-    )
 
 
 @remembered

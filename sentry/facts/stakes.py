@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.guards import Access, access, is_open, privileged_guard
 from sentry.facts.origins import from_caller, payments_in, users_choose
 from sentry.facts.stale import bookings

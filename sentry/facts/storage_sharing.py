@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from sentry.facts.conditions import conjuncts
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call
@@ -83,8 +84,10 @@ def fellow_facets(deployment: Deployment) -> Iterator[Deployment]:
 @remembered
 def refuses_own_address(trace: Trace) -> bool:
     """It reverts unless it is reached by delegatecall."""
-    refusals = [c.condition for c in trace.requirements if c.condition.op == "!=" and not c.deps & ARGUMENT]
-    return any(side.op == "this" for condition in refusals for side in condition.args)
+    required = (
+        atom for check in trace.requirements if not check.deps & ARGUMENT for atom in conjuncts(check.condition)
+    )
+    return any(side.op == "this" for atom in required if atom.op == "!=" for side in atom.args)
 
 
 @remembered

@@ -13,8 +13,6 @@ from sentry.flow.trace.trace import Trace
 from sentry.solidity.program.symbols import Contract, Function
 from sentry.solidity.tables import conventions
 
-_FEWEST_STOPPED = 3
-
 
 @per_slot
 def is_switch(deployment: Deployment, place: Place) -> bool:
@@ -75,22 +73,6 @@ def _stops(trace: Trace) -> dict[object, tuple[Check, Place]]:
 
 def stopped_by(deployment: Deployment, place: Place) -> list[tuple[Trace, Check]]:
     return [(trace, _stops(trace)[place.slot][0]) for trace in _in_order(deployment) if place.slot in _stops(trace)]
-
-
-def lone_unpaused(trace: Trace) -> Iterator[tuple[Place, list[tuple[Trace, Check]]]]:
-    """A switch stops every other open transaction of the project that makes a call, and there are several."""
-    business = _own_dealings(trace.deployment) if trace.is_entry and trace.actions and not trace.opaque else []
-    others = [each for each in business if each is not trace]
-    if trace in business and len(others) >= _FEWEST_STOPPED:
-        for slot, (_, place) in _stops(others[0]).items():
-            is_unread = not any(read.place.slot == slot for read in trace.reads)
-            if is_unread and all(slot in _stops(each) for each in others) and is_switch(trace.deployment, place):
-                yield place, [(each, _stops(each)[slot][0]) for each in others]
-
-
-@remembered
-def _own_dealings(deployment: Deployment) -> list[Trace]:
-    return [each for each in open_business(deployment) if each.actions and not runs_once(each)]
 
 
 def unsettable_pauses(trace: Trace) -> Iterator[tuple[Check, Place, Function]]:

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.guards import Access, access
-from sentry.facts.signatures import Signature, signatures
 from sentry.facts.source.function import Source, name_of
-from sentry.facts.tokens import transfers
 from sentry.flow.trace.events import Check, Event, Input
 from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.trace import Trace, depended_on
@@ -81,32 +78,6 @@ def _is_continued(source: Source, call: nodes.Call) -> bool:
     return not (isinstance(parent, nodes.Call) and name_of(parent.callee) == "keccak256")
 
 
-def unsigned_arguments(trace: Trace) -> Iterator[tuple[Signature, Input, Event]]:
-    """Arguments that a signature does not cover, each with a transfer or a write that it decides."""
-    found = signatures(trace) if trace.is_entry and trace.changes_state else []
-    if not found or any(not each.digest.deps & trace.of_kind(Input) for each in found):
-        return
-    covered = depended_on(each.event for each in found)
-    covered |= depended_on(check for check in trace.requirements if check.deps & covered and check.condition.op == "==")
-    uses: list[tuple[Event, int]] = [
-        (each.call, depended_on((each.recipient, each.amount, each.call.target)))
-        for each in transfers(trace)
-        if not each.is_incoming
-    ]
-    uses += [(write, write.deps) for write in trace.writes]
-    for given in trace.inputs:
-        if not given.bit & covered and given.type.kind not in ("bytes", "bool"):
-            use = next((event for event, decided_by in uses if decided_by & given.bit), None)
-            if use and access(trace, use) is Access.SIGNED:
-                yield found[0], given, use
-                return
-
-
-def binds_caller(signature: Signature) -> bool:
-    """Only the account that was signed for can present it."""
-    return any(part.op == "sender" for part in signature.event.value.parts())
-
-
 def unhashed_arguments(trace: Trace) -> Iterator[tuple[Event, Input, Event]]:
     """Votes are counted under a hash of some arguments, and the call that they allow passes those and another on."""
     payloads = [(call, each) for call in trace.actions for each in call.arguments if each.op == "encode"]
@@ -119,15 +90,6 @@ def unhashed_arguments(trace: Trace) -> Iterator[tuple[Event, Input, Event]]:
             if extra and any(map(note.feeds, branches)):
                 yield note, extra, call
                 return
-
-
-def caller_pays(trace: Trace) -> bool:
-    """Then it may choose its own side of the deal, as when it fills a signed order."""
-    return (
-        any(each.source.op == "sender" for each in transfers(trace))
-        or len(signatures(trace)) > 1
-        or any(each.event.loop for each in signatures(trace))
-    )
 
 
 def omitted_fields(source: Source) -> Iterator[tuple[nodes.Call, Struct, nodes.Variable]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.guards import Access, access, is_open
 from sentry.facts.initializers import demanded_unset, has_initializer_modifier, runs_once
 from sentry.facts.origins import guarding_places, is_input
@@ -13,7 +13,7 @@ from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import calls_named, has_effects_after
 from sentry.flow.trace.values import ARGUMENT, SENDER, SIGNED
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, in_project, kind, signals
+from sentry.rules.claims import Claim, in_project, kind, signals
 
 
 @kind(
@@ -77,7 +77,6 @@ def claim_race(trace: Trace) -> Iterator[Claim]:
     "Whoever calls the initializer first owns the contract",
     Severity.MEDIUM,
     "initialise in the deploying transaction, or restrict the caller",
-    Tier.LEAD,
     needs="writes",
 )
 def open_initializer(trace: Trace) -> Iterator[Claim]:
@@ -93,17 +92,16 @@ def open_initializer(trace: Trace) -> Iterator[Claim]:
         contract = trace.deployment.contract
         if has_initializer_modifier(trace):
             continue  # a proxy's constructor or a factory makes this call as it deploys
+        names_account = any(given.type.is_account for given in trace.inputs)
+        is_for_caller = any(w.value.op == "sender" for w in chosen)
+        if proxied or is_for_caller or not names_account or not _is_set_up_apart(trace, bool(guarding)):
+            continue
         yield Claim(
             write,
             f"lets the first caller set {write.place.name}",
             "anyone can get in before the deployer",
-            lead=doubt(
-                depends_on_deployment=proxied or not _is_set_up_apart(trace, bool(guarding)),
-                may_be_intended=any(w.value.op == "sender" for w in chosen),
-                no_loss_shown=not any(given.type.is_account for given in trace.inputs),
-            ),
             frame=trace.root,
-            signals=signals(takes_control=guarding, proxied=proxied, constructed=contract and contract.constructor),
+            signals=signals(takes_control=guarding, constructed=contract and contract.constructor),
             facts={"variable": write.place.name, "impact": "guard" if guarding else "setting"},
         )
 

@@ -8,9 +8,8 @@ from sentry.facts.bounds import equated_with, facts_about, is_capped, is_ordered
 from sentry.facts.guards import Access, access, is_open
 from sentry.facts.origins import is_input
 from sentry.facts.ranges import stays_in_range
-from sentry.facts.siblings.totals import trails
 from sentry.facts.tokens import Token, paid_out, token_of, transfers
-from sentry.findings import Severity, Tier
+from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.flow.trace.contents import holds, parts_of
 from sentry.flow.trace.events import Call, Compute, Event
@@ -291,11 +290,10 @@ def _accumulates(value: Value) -> bool:
     "Checked arithmetic can revert on honest values",
     Severity.MEDIUM,
     "handle the case where the result does not fit",
-    Tier.LEAD,
     needs="computations",
 )
 def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
-    """Checked arithmetic on figures that can drift apart, or in a type that is too narrow."""
+    """Checked arithmetic that is expected to fall below zero, or in a type that is too narrow."""
     for compute in trace.computations:
         left, right = compute.left, compute.right
         if compute.operator == "-":
@@ -306,29 +304,16 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
                 says = f"reverts when {wording.text(compute)} is negative, though it expects that case"
                 yield Claim(compute, says, "unsigned and checked", [expected])
                 continue
-            drifts = compute.detail.checked and trace.is_entry and _drift_apart(trace, compute)
-            if not (decimals or drifts) or is_ordered(trace, compute, right, left):
-                continue
-            if decimals:
-                says = f"cannot handle a token with more than {left.number} decimals"
+            if decimals and not is_ordered(trace, compute, right, left):
                 many = takes_any_token(trace) and token_of(trace, right.event) >= Token.LISTED
                 yield Claim(
                     compute,
-                    says,
+                    f"cannot handle a token with more than {left.number} decimals",
                     "goes below zero",
                     lead=doubt(depends_on_token=not many),
                     severity=Severity.LOW,
                     signals=["decimals"],
                     choice=in_project("decimals"),
-                )
-            else:
-                says = f"reverts when {wording.quoted(trace, left)} falls below {wording.quoted(trace, right)}"
-                yield Claim(
-                    compute,
-                    says,
-                    "nothing keeps these in order",
-                    lead="extreme_values",
-                    signals=signals(outside=compute.value.comes_from(RESULT)),
                 )
         elif compute.operator == "*" and _outgrows_a_word(trace, compute):
             says = f"multiplies to a scale in {wording.text(compute)} at which a word holds only small values"
@@ -344,13 +329,8 @@ def reverts_on_underflow(trace: Trace) -> Iterator[Claim]:
             unbounded = _is_booked(trace, compute) and any(
                 (loaded_from(side) or is_input(side)) and not is_capped(trace, compute, side) for side in (left, right)
             )
-            yield Claim(
-                compute,
-                says,
-                "reverts before it is widened",
-                lead=doubt(extreme_values=not (tight and unbounded)),
-                signals=["narrow"],
-            )
+            if tight and unbounded:
+                yield Claim(compute, says, "reverts before it is widened", signals=["narrow"])
 
 
 def _outgrows_a_word(trace: Trace, product: Compute) -> bool:
@@ -385,22 +365,6 @@ def _paid_in(trace: Trace) -> set[int]:
 
 def _is_booked(trace: Trace, compute: Compute) -> bool:
     return trace.flows_to(compute, "storage") or compute.is_among(paid_out(trace))
-
-
-def _drift_apart(trace: Trace, compute: Compute) -> bool:
-    """Two figures that are kept apart, neither of which the caller picks, and that is not a before and after."""
-    left, right = compute.left, compute.right
-    kept = all(
-        side.comes_from(STORAGE, RESULT) and not side.comes_from(ARGUMENT, TIME, CARRIED) for side in (left, right)
-    )
-    if not kept or (compute.value in _updates(trace) and not right.comes_from(RESULT)):
-        return False
-    return not (holds(trace, right, left) or trails(trace.deployment, right, left))
-
-
-@remembered
-def _updates(trace: Trace) -> set[Value]:
-    return {w.value for w in trace.writes if w.value.args and w.place.is_read_by(w.value.args[0])}
 
 
 def _expected_below_zero(trace: Trace, compute: Compute) -> tuple[Event, str] | None:

@@ -13,16 +13,15 @@ from sentry.facts.signatures import (
     keyed_by_signature,
     may_match_zero,
     names_domain,
-    outlives_fork,
     signatures,
 )
 from sentry.facts.stakes import spends_only_callers_funds
 from sentry.facts.tokens import transfers
-from sentry.findings import Severity, Tier
+from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace
-from sentry.flow.trace.values import ARGUMENT, CHAIN, TIME
+from sentry.flow.trace.values import ARGUMENT, TIME
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
 
@@ -43,15 +42,9 @@ def _authorising(trace: Trace) -> list[Signature]:
 def no_nonce(trace: Trace) -> Iterator[Claim]:
     """A signature that authorises a change which does not use it up."""
     for signature in _authorising(trace):
-        if not is_spent(trace, signature):
+        if not is_spent(trace, signature) and _pays_to_repeat(trace):
             says = "acts on a signature and records nothing that stops a second use"
-            yield Claim(
-                signature.event,
-                says,
-                "passes every time",
-                frame=trace.root,
-                lead=doubt(no_loss_shown=not _pays_to_repeat(trace)),
-            )
+            yield Claim(signature.event, says, "passes every time", frame=trace.root)
 
 
 @remembered
@@ -161,19 +154,3 @@ def malleable(trace: Trace) -> Iterator[Claim]:
                 lead=doubt(no_loss_shown=not marker),
                 severity=None if marker else Severity.LOW,
             )
-
-
-@kind(
-    "signature_replay/cached_chain_id",
-    "A domain separator outlives a fork",
-    Severity.LOW,
-    "compute it again when block.chainid differs",
-    Tier.LEAD,
-    needs="writes",
-)
-def cached_chain_id(trace: Trace) -> Iterator[Claim]:
-    """A stored domain separator that is never compared with the present chain."""
-    for write in trace.writes:
-        if write.value.op == "hash" and write.value.comes_from(CHAIN) and outlives_fork(trace.deployment, write.place):
-            says = f"fixes the chain id in {write.place.name} for good"
-            yield Claim(write, says, "stays the same after a fork", lead="depends_on_deployment")

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from sentry.rules.catalogue import KINDS
+from sentry.rules.names import RETIRED
 
 _HERE = Path(__file__).parents[1]
 # A wheel carries the folder inside the package; a checkout has it at the top.
@@ -14,6 +15,8 @@ _FOLDERS = (_HERE / "skill_files", _HERE.parent / "skills")
 @cache
 def skill_of(name: str) -> str:
     """The whole skill of a class. For `class/kind`, that kind's section and then those that all kinds share."""
+    if name in RETIRED:
+        return f"# {name}\n\nThis kind is no longer reported. Settings and comments that name it can go.\n"
     class_name, _, kind = name.partition("/")
     files = (folder / class_name / "SKILL.md" for folder in _FOLDERS)
     text = next((file.read_text(encoding="utf-8") for file in files if file.is_file()), f"# {class_name}\n")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.facts.bounds import facts, facts_about
+from sentry.facts.bounds import facts_about
+from sentry.facts.conditions import facts
 from sentry.facts.guards import is_open
 from sentry.facts.markets import (
     Trade,
@@ -151,12 +152,6 @@ def missing_min_out(trace: Trace) -> Iterator[Claim]:
     yield from _dropped_limits(trace)
     if any(is_minimum_name(given.name) for given in trace.inputs):
         return
-    known = {trade.call for trade in trades(trace)}
-    for call in trace.actions:
-        unlimited = names.TRADE_NAME.search(call.name) and call not in known
-        if unlimited and call.arguments and not outcome_is_checked(trace, call):
-            says = f"trades through {wording.called(call)} and takes no minimum"
-            yield Claim(call, says, "any output is accepted", lead="depends_on_other_contract", signals=["outside"])
     if transfers(trace) and (payments_in(trace) or any(transfer.is_incoming for transfer in transfers(trace))):
         yield from islice(_own_prices(trace), 1)
 
@@ -198,14 +193,6 @@ def _dropped_limits(trace: Trace) -> Iterator[Claim]:
             yield Claim(given, f"takes {given.name} and never reads it", "the caller believes this protects them")
         elif known and given.position in known.minimums:
             yield Claim(given, "has a well-known router's signature and drops its minimum", "never read")
-        elif not given.name and names.TRADE_NAME.search(trace.function.name):
-            yield Claim(
-                given,
-                "drops an argument where a limit usually stands",
-                "has no name",
-                lead="may_be_intended",
-                signals=["unnamed"],
-            )
 
 
 def _own_prices(trace: Trace) -> Iterator[Claim]:

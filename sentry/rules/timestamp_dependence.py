@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.funds import payout_behind
 from sentry.facts.tokens import transfers
 from sentry.findings import Severity

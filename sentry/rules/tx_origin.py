@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts, is_called_directly
+from sentry.facts.bounds import is_called_directly
+from sentry.facts.conditions import facts
 from sentry.facts.guards import Access, guards
 from sentry.findings import Severity
 from sentry.flow.trace.events import Check

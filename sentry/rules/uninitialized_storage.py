@@ -7,7 +7,7 @@ from sentry.facts.guards import is_open
 from sentry.facts.initializers import has_initializer_modifier, runs_once
 from sentry.facts.origins import guarding_places
 from sentry.facts.storage_sharing import runs_on_host_storage, written_as_whole_slots
-from sentry.findings import Severity, Tier
+from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Note, Read
@@ -184,31 +184,6 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
             reader = wording.function(readers[0])
             says = f"sets {write.place.name} in the implementation only, so {reader} reads zero behind a proxy"
             yield Claim(write, says, "not in the proxy's storage", lead=doubt(may_be_intended=setters))
-
-
-@kind(
-    "uninitialized_storage/missing_gap",
-    "An upgradeable base leaves no room for new variables",
-    Severity.LOW,
-    "add a __gap array, or use namespaced storage",
-    Tier.LEAD,
-    needs="writes",
-)
-def missing_gap(trace: Trace) -> Iterator[Claim]:
-    """An upgradeable base with variables and no gap after them."""
-    contract = trace.deployment.contract
-    if not contract or not trace.is_entry or not runs_once(trace) or not _is_upgradeable(trace.deployment):
-        return
-    by_base = {
-        w.frame.function.contract: w
-        for w in reversed(trace.writes)
-        if not (w.frame.is_modifier or w.frame.function.file.is_dependency)
-    }
-    for base, write in by_base.items():
-        declares = base and base is not contract and write.place.variable in base.variables
-        if base and declares and not any("gap" in variable.name.lower() for variable in base.variables):
-            says = f"sets up {base.name}, which has no gap, so a variable added to it shifts those of {contract.name}"
-            yield Claim(write, says, "the last slots of this base", lead="depends_on_deployment")
 
 
 def _unreachable_role(trace: Trace) -> Iterator[Claim]:

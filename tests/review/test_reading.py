@@ -154,9 +154,12 @@ def test_a_changed_constant_counts_and_a_comment_does_not(committed, named, old,
 
 @pytest.mark.parametrize(("mode", "judged"), [("triage", ["Club.sol"]), ("review", [])])
 def test_old_leads_beside_the_change_are_not_paid_for(committed, mode, judged):
-    committed.commit({"Near.sol": CLUB.replace("contract Club", 'import "./Club.sol";\ncontract Near')})
-    committed.write({"Club.sol": CLUB.replace("= 5", "= 6")})
-    found = committed.report(f"--mode={mode}", "--changed-since=HEAD", "--leads", "--class=access_control")["findings"]
+    club = CLUB.replace("visits += 1;", "visits = uint128(visits * visits);")
+    near = club.replace("contract Club", 'import "./Club.sol";\ncontract Near')
+    committed.commit({"Club.sol": club, "Near.sol": near})
+    committed.write({"Club.sol": club.replace("= 5", "= 6")})
+    options = f"--mode={mode}", "--changed-since=HEAD", "--leads", "--class=integer_overflow"
+    found = committed.report(*options)["findings"]
     assert {each["location"]["path"] for each in found} == {"Club.sol", "Near.sol"}
     assert sorted({each["location"]["path"] for each in found if each["verdict"]}) == judged
 

@@ -116,3 +116,16 @@ def test_a_payout_is_told_in_the_codes_names():
     code = VAULT.replace("//\n", "function out(IERC20 token, address to) external { token.safeTransfer(to, 2**99); }")
     said = [f.message for f in findings(code) if f.rule == "access_control/missing_check"]
     assert said == ["out() lets anyone send the contract's `token` to `to`"]
+
+
+@pytest.mark.parametrize(("booking", "severity"), [("", "low"), ("paid += amount;", "medium")])
+def test_an_ignored_result_is_low_where_the_owner_can_just_try_again(booking, severity):
+    members = f"""address owner = msg.sender;
+    uint256 paid;
+    function sweep(IERC20 token, uint256 amount) external {{
+        require(msg.sender == owner);
+        token.transfer(owner, amount);
+        {booking}
+    }}"""
+    found = findings(f"{HEAD}contract Keeper {{ {members} }}")
+    assert [f.severity for f in found if f.rule == "unchecked_external_call/erc20_return"] == [severity]

@@ -34,10 +34,11 @@ interface IERC20 {
 
 contract Rescue {
     address owner = msg.sender;
-
+    uint256 public rescued;
     function rescue(IERC20 token, uint256 amount) external {
         require(msg.sender == owner);
         token.transfer(owner, amount);
+        rescued += amount;
     }
 }
 """

@@ -44,7 +44,6 @@ def work(code):
         "access_control:Counter.swapIn",
         "arithmetic_rounding:Vault.depositWithDeadShares",
         "denial_of_service:Auction.put",
-        "flashloan_manipulation:Lender.vote",
         "flashloan_manipulation:Ranger.recentre",
         "oracle_integrity:Prices.fresh",
         "reentrancy:Drop.claimMany",

@@ -10,7 +10,7 @@ from sentry.audit.suppress.ignores import EVERYTHING, NO_REASON, read_ignores
 from sentry.findings import NOT_JUDGED, POLICY, Finding, Problem, Site, Tier
 from sentry.results import WEIGHT, Ignore, Report, Result, Suppression
 from sentry.rules.catalogue import KINDS
-from sentry.rules.names import chosen_rules, covers
+from sentry.rules.names import RETIRED, chosen_rules, covers
 from sentry.support.terminal import Warn, silent
 from sentry.workspace.base import Base
 from sentry.workspace.tree import is_contract
@@ -92,7 +92,7 @@ def suppressed_again(baseline: Sequence[Entry], report: Report) -> Report:
 def _ran_in_full(name: str, rules: Sequence[str]) -> bool:
     if name.partition("/")[0] == POLICY:
         return any(covers(name, rule) for rule in rules)
-    return set(chosen_rules([name], [])).issubset(rules)
+    return name in RETIRED or set(chosen_rules([name], [])).issubset(rules)
 
 
 def _added_ignores(

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from sentry.facts.bounds import Fact, facts
+from sentry.facts.conditions import Fact, facts
 from sentry.facts.siblings.changes import changes, reads_of_slot, uncast
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment

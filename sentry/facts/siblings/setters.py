@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import Fact, facts, facts_about
+from sentry.facts.conditions import Fact, facts
 from sentry.facts.siblings.changes import SETS, changes, uncast
-from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Write
-from sentry.flow.trace.places import Place, per_slot
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import Value
 
@@ -35,22 +33,3 @@ def checks_of_old_values(trace: Trace) -> Iterator[tuple[Fact, Write]]:
                 and fact.check.precedes(write)
             ):
                 yield fact, write
-
-
-def unbounded_settings(trace: Trace) -> Iterator[tuple[Write, Trace, Fact]]:
-    """Every other place that stores a given number there first holds it below a constant."""
-    for write in _unchecked_settings(trace) if not any(checks_of_old_values(trace)) else ():
-        others = {other: fact for other, fact in _bounds(trace.deployment, write.place).items() if other is not trace}
-        bounded = [(other, fact) for other, fact in others.items() if fact]
-        if bounded and len(bounded) == len(others):
-            yield write, *bounded[0]
-
-
-@per_slot
-def _bounds(deployment: Deployment, place: Place) -> dict[Trace, Fact | None]:
-    found: dict[Trace, Fact | None] = {}
-    for trace, write in deployment.writes_to(place):
-        value = uncast(write.value)
-        if value.op == "input" and write.place.slot == place.slot and (trace.is_entry or trace.is_constructor):
-            found[trace] = next((fact for fact in facts_about(trace, value) if _bounds_by_constant(fact, value)), None)
-    return found

@@ -12,17 +12,14 @@ from sentry.facts.siblings.changes import (
     changes,
     changes_by_slot,
     only_moves,
-    operands,
     uncast,
 )
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
-from sentry.flow.trace.events import Event, Read, Write
 from sentry.flow.trace.lookup import grouped
-from sentry.flow.trace.places import Place, Slot, loaded_from, per_slot
-from sentry.flow.trace.trace import Trace, depended_on
+from sentry.flow.trace.places import Place, Slot, per_slot
+from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import writes_over
-from sentry.flow.trace.values import Value
 from sentry.support.records import Record
 
 _MOST_TOGETHER = 8
@@ -115,58 +112,3 @@ def never_falls(deployment: Deployment, place: Place) -> bool:
     writes = [write for trace, write in deployment.writes_to(place) if changes(trace)]
     found = changes_by_slot(deployment).get(place.slot, ())
     return all(write.place.slot == place.slot for write in writes) and all(each.way == RAISES for each in found)
-
-
-def reliance_on(deployment: Deployment, place: Place) -> Event | None:
-    """A requirement or a division in a transaction that takes the variable for a current figure."""
-    for trace, read in deployment.reads_of(place):
-        if trace.changes_state and read.place.slot == place.slot:
-            for check in trace.requirements:
-                if check.condition.op in ("<", "<=") and operands(trace)(check.condition) & read.bit:
-                    return check
-            for compute in trace.computations:
-                if compute.operator == "/" and compute.right.key == read.value.key:
-                    return compute
-    return None
-
-
-def unread_records(trace: Trace) -> Iterator[Write]:
-    """Writes to a variable of the contract's own that nothing reads, except to update it."""
-    for first, *_ in changes(trace).values():
-        write, variable = first.write, first.write.place.variable
-        if not variable or variable.scope.file.is_dependency or write.frame.function.in_library or first.way == LOWERS:
-            continue
-        if not any(_is_use(reader, read) for reader, read in trace.deployment.reads_of(write.place)):
-            yield write
-
-
-def _is_use(trace: Trace, read: Read) -> bool:
-    return bool(read.bit & _used_beyond(trace, read.place))
-
-
-@per_slot
-def _used_beyond(trace: Trace, place: Place) -> int:
-    """What goes into anything but the variable's own update."""
-    others = (write for write in trace.writes if not write.place.overlaps(place))
-    return trace.tested | trace.returned | depended_on((*trace.calls, *trace.opaque, *others))
-
-
-def is_setting(write: Write) -> bool:
-    """One number, stored as it is given."""
-    variable = write.place.variable
-    return bool(variable and variable.type.is_integer and write.value.op == "input")
-
-
-def trails(deployment: Deployment, small: Value, large: Value) -> bool:
-    """One is a part of the other, or an earlier reading of a figure that only grows."""
-    part, whole = loaded_from(uncast(small)), loaded_from(uncast(large))
-    if not (part and whole):
-        return False
-    is_part = len(whole.keys) < len(part.keys) and whole.slot in _pairs(deployment).get(part.slot, ())
-    return is_part or (whole.slot in _copied_from(deployment, part) and never_falls(deployment, whole))
-
-
-@per_slot
-def _copied_from(deployment: Deployment, place: Place) -> set[Slot]:
-    sources = (loaded_from(uncast(write.value)) for _, write in deployment.writes_to(place))
-    return {source.slot for source in sources if source}

@@ -119,27 +119,6 @@ def _siblings(source: Source) -> Iterator[Source]:
                         yield source.other(other)
 
 
-def lone_callers(source: Source) -> Iterator[tuple[nodes.Index, list[nodes.Index]]]:
-    """The one record that is looked up by `msg.sender`, in a function that looks up the others by a parameter."""
-    if b"ender" not in source.raw:
-        return
-    by_caller = [each for each in source.all(nodes.Index) if each.index and _is_sender(source, each.index)]
-    if len(by_caller) != 1 or isinstance(by_caller[0].base, nodes.Index):
-        return
-    (lone,) = by_caller
-    if not source.type_of(lone).is_integer and not source.type_of(lone).struct:
-        return  # a flag is a permission, and a mapping an approval
-    for parameter in source.parameters:
-        uses = [use for read in parameter.reads if isinstance(use := source.parents.get(read), nodes.Index)]
-        named = [use for use in uses if use.index and source.type_of(use.index).kind == "address"]
-        if len(named) > 1 and all(name_of(use) != name_of(lone) for use in named):
-            yield lone, named
-
-
-def _is_sender(source: Source, node: nodes.Expression) -> bool:
-    return isinstance(node, nodes.Member | nodes.Call) and source.spelling(node) in _CALLER_OR_SELF[:2]
-
-
 def stale_namesakes(source: Source) -> Iterator[tuple[nodes.Identifier, Local]]:
     """A setter of another contract gets the state variable, though a parameter has its name and nothing stores that."""
     if b"set" not in source.raw:

@@ -231,11 +231,6 @@ def statements_of(statement: nodes.Statement | None) -> list[nodes.Statement]:
     return statement.statements if isinstance(statement, nodes.Block) else [statement] if statement else []
 
 
-def code_of(function: Function) -> bytes:
-    """Its text without comments and strings."""
-    return COMMENT_OR_STRING.sub(b" ", function.file.text.data[function.node.start : function.node.end])
-
-
 def lies_between(ordered: Sequence[nodes.Node], start: int, end: int) -> bool:
     """Whether one of these nodes, which are in the order of the text, starts in this span."""
     at = bisect_left(ordered, start, key=attrgetter("start"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sentry.facts.source.function import Local, Source, covers, name_of
-from sentry.flow.trace.answers import remembered, remembered_by
+from sentry.flow.trace.answers import remembered
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside
 from sentry.support.records import Record
@@ -124,19 +124,6 @@ def counts_below_zero(source: Source, counted: Counted) -> bool:
     return at_least_zero and source.type_of(test.left).kind == "uint" and not _is_tested_in(source, counted)
 
 
-def skips_last(source: Source, counted: Counted) -> nodes.Index | None:
-    """The loop stops one short of an array's end, and the function does nothing else with the last element."""
-    bound = counted.bound
-    if counted.test.operator != "<" or not (isinstance(bound, nodes.Binary) and bound.operator == "-"):
-        return None
-    array = length_of(source, bound.left) if getattr(bound.right, "value", None) == 1 else None
-    picks = [each for each in source.all(nodes.Index) if source.spelling(each.base) == array] if array else []
-    offset = any(
-        isinstance(p := source.parents.get(r), nodes.Binary) and p.operator == "+" for r in counted.counter.reads
-    )
-    return picks[0] if picks and not offset and all(each in counted.uses for each in picks) else None
-
-
 def skipped_step(source: Source, counted: Counted) -> tuple[nodes.Continue, nodes.Node] | None:
     """A `continue` that comes before the only statement that moves the counter."""
     if counted.loop.step or len(counted.moves) != 1 or source.local_of.get(counted.test.left) is not counted.counter:
@@ -159,73 +146,6 @@ def pops(source: Source) -> Iterator[tuple[nodes.Call, bytes]]:
         if isinstance(call.callee, nodes.Member) and call.callee.name == "pop" and not call.arguments:
             first.setdefault(source.spelling(call.callee.base), call)
     return ((call, array) for array, call in first.items())
-
-
-@remembered_by(lambda array: array)
-def moves_into(source: Source, array: bytes) -> list[nodes.Assignment]:
-    """The assignments to its elements."""
-    return [
-        each
-        for each in source.all(nodes.Assignment)
-        if any(source.spelling(part.base) == array for part in inside(each.target, nodes.Index))
-    ]
-
-
-def goes_on_after(source: Source, pop: nodes.Call, array: bytes) -> tuple[Counted, nodes.Assignment] | None:
-    """A rising loop fills the current place from the end, and then steps past what it has put there."""
-    loop = next(source.around(pop, nodes.Loop), None)
-    counted = counted_loops(source).get(loop) if loop else None
-    if not (counted and counted.loop.step and counted.test.operator == "<" and len(counted.moves) == 1):
-        return None
-    leaves = (*source.all(nodes.Break), *source.all(nodes.Return))
-    if any(pop.end <= each.start < counted.loop.end for each in leaves):
-        return None
-    return next(((counted, move) for move in moves_into(source, array) if move.target in counted.uses), None)
-
-
-def pops_another(source: Source, pop: nodes.Call, array: bytes) -> nodes.Node | None:
-    """The element that is meant to go, where nothing puts the last one in its place."""
-    moves = moves_into(source, array)
-    if any(not _is_last(source, move.target, array) for move in moves):
-        return None
-    if moves:  # the last element is overwritten just before it goes
-        (move, *_) = moves
-        backwards = isinstance(move.value, nodes.Index) and source.spelling(move.value.base) == array
-        return move if backwards and move.start < pop.start else None
-    for removal in source.all(nodes.Unary):
-        element = removal.operand
-        if removal.operator == "delete" and isinstance(element, nodes.Index) and source.spelling(element.base) == array:
-            return None if _is_last(source, element, array) else removal
-    return None
-
-
-def _is_last(source: Source, element: nodes.Expression, array: bytes) -> bool:
-    index = element.index if isinstance(element, nodes.Index) else None
-    local = source.local_of.get(index) if index else None
-    if local and len(local.stores) == 1:
-        index = local.stores[0].value
-    return isinstance(index, nodes.Binary) and index.operator == "-" and length_of(source, index.left) == array
-
-
-def unchecked_pop(source: Source, pop: nodes.Call) -> nodes.Loop | None:
-    """A search for the element to remove comes before, and the array shrinks whether it was found or not."""
-    block = source.parents.get(source.parents[pop])
-    if block is not source.function.node.body:
-        return None
-    for counted in counted_loops(source).values():
-        searches = any(covers(counted.loop, each) for each in source.all(nodes.Break))
-        if counted.loop.end <= pop.start and searches:
-            guards = [each for each in source.all(nodes.Call) if name_of(each.callee) in ("require", "assert")]
-            refusals = (*guards, *source.all(nodes.Revert), *source.all(nodes.Return))
-            return None if refusals else counted.loop
-    return None
-
-
-def seeks_one(source: Source, counted: Counted, pop: nodes.Call) -> bool:
-    """The removal is for an element that equals something, and the loop reads the length anew, so it does no harm."""
-    branch = next(source.around(pop, nodes.If), None)
-    seeks = branch and isinstance(branch.condition, nodes.Binary) and branch.condition.operator == "=="
-    return bool(seeks and isinstance(counted.bound, nodes.Member))
 
 
 def can_leave(source: Source, counted: Counted) -> bool:
@@ -281,19 +201,3 @@ def _picks_one(source: Source, store: nodes.Assignment, loop: nodes.Loop) -> boo
         if any(covers(branch, each) for local in tested for each in local.stores):
             return True
     return False
-
-
-def shrinks_its_set(source: Source, counted: Counted) -> nodes.Call | None:
-    """A rising loop over `set.at(i)` removes from that set, which moves its last member to the place just seen."""
-    if counted.test.operator != "<" or not counted.loop.step or len(counted.moves) != 1 or b"remove" not in source.raw:
-        return None
-    calls = [
-        (call, call.callee) for call in inside(counted.loop.body, nodes.Call) if isinstance(call.callee, nodes.Member)
-    ]
-    walked = {
-        source.spelling(callee.base)
-        for call, callee in calls
-        if callee.name == "at" and call.arguments and source.local_of.get(call.arguments[0]) is counted.counter
-    }
-    removals = (call for call, callee in calls if callee.name == "remove" and source.spelling(callee.base) in walked)
-    return None if can_leave(source, counted) else next(removals, None)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.facts.source.function import Local, Source, name_of
+from sentry.facts.source.function import Local, Source
 from sentry.flow.trace.answers import remembered
-from sentry.solidity.program.symbols import Contract, File, Function, Scope, Struct, Variable
+from sentry.solidity.program.symbols import Contract, File, Function, Scope, Variable
 from sentry.solidity.program.types import Type
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside
@@ -15,7 +15,6 @@ from sentry.support.lazy import pattern
 _DIRECTION_MARK = pattern(rb"\xe2(?:\x80[\xaa\xab\xad\xae]|\x81[\xa6-\xa8])")
 _SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*\(\s*[A-Za-z_][\w$.]*+\s*,\s*\d++\s*\)")
 _MAY_SHIFT_BY_VALUE = pattern(rb"s(?:hl|hr|ar)\s*+(?:/|\(\s*+[A-Za-z_/])")  # in text that still has its comments
-_SHORT_TYPE = pattern(r"(?<=[(,])u?int\b")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -145,24 +144,6 @@ def _last_use_if_change(source: Source, parameter: Local) -> nodes.Node | None:
     return change if source.local_of.get(target) is parameter and target is not change.target else None
 
 
-def partial_deletions(source: Source) -> Iterator[tuple[nodes.Unary, Struct, nodes.Variable]]:
-    """`delete` of a struct with a mapping in it, which the function does not clear in another way."""
-    for deletion in source.all(nodes.Unary):
-        if deletion.operator == "delete":
-            deleted = source.type_of(deletion.operand)
-            struct = (deleted.element or deleted).struct
-            for field in struct.node.fields if struct else ():
-                cleared = any(each.name == field.name for each in source.all(nodes.Member))
-                if struct and _holds_mapping(struct.fields[field.name]) and not cleared:
-                    yield deletion, struct, field
-                    break
-
-
-def _holds_mapping(declared: Type, depth: int = 4) -> bool:
-    inner = declared.struct.fields.values() if declared.struct and depth else ()
-    return declared.kind == "mapping" or any(_holds_mapping(each, depth - 1) for each in inner)
-
-
 def direction_marks(source: Source) -> Iterator[nodes.Node]:
     """Those in the function, before it, or after the file's last one."""
     function, data = source.function, source.function.file.text.data
@@ -220,15 +201,3 @@ def owner_name(variable: Variable) -> str:
 
 def is_operation(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Binary)
-
-
-def malformed_signatures(source: Source) -> Iterator[tuple[nodes.String, str]]:
-    """The text in `abi.encodeWithSignature` that gives a selector which no function has, with what is wrong."""
-    for call in source.all(nodes.Call) if b"encodeWithSignature" in source.raw else ():
-        text = call.arguments[0] if call.arguments and name_of(call.callee) == "encodeWithSignature" else None
-        if not isinstance(text, nodes.String) or text.value.startswith("log("):  # consoles know such selectors
-            continue
-        if " " in text.value:
-            yield text, "a space"
-        elif found := _SHORT_TYPE.search(text.value):
-            yield text, f"{found[0]} for {found[0]}256"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.funds import overdrafts, repeatable_payouts
 from sentry.facts.guards import CALLER, Access, access, consents, guards, is_caller, partly_guarded
 from sentry.facts.impacts import controls_destruction, open_upgrade
@@ -42,7 +42,7 @@ def missing_check(trace: Trace) -> Iterator[Claim]:
         claim = Claim(upgrade[1], says, "checks nothing about the caller", frame=upgrade[0], signals=["upgrade"])
         yield from unless_protected(trace, claim)
         return
-    yield from exposures(trace) or (_overwrites(trace) if payments_in(trace) else _open_upkeep(trace))
+    yield from exposures(trace)
 
 
 @kind(
@@ -271,21 +271,6 @@ def _any_effect(trace: Trace) -> list[Claim]:
     return [Claim(event, "is open to anyone", "runs for any caller", frame=trace.root) for event in effects[:1]]
 
 
-def _open_upkeep(trace: Trace) -> Iterator[Claim]:
-    """Shared state changes for a caller who pays nothing and is never looked at."""
-    if any(write.place.is_callers for write in trace.writes) or trace.flows_to(SENDER, "check"):
-        return
-    steered = any(event.depends_on(ARGUMENT) for event in (*trace.writes, *trace.actions))
-    present = signals(upkeep=True, steered=steered, writes=trace.writes, unconditional=not trace.requirements)
-    for claim in _any_effect(trace):
-        yield claim._replace(
-            says="changes shared state or moves funds for any caller",
-            lead="may_be_intended",
-            severity=Severity.MEDIUM,
-            signals=present,
-        )
-
-
 @remembered
 def _broken_check(trace: Trace) -> tuple[Event, str] | None:
     if not trace.is_entry or Access.PRIVILEGED in guards(trace).values():
@@ -313,15 +298,6 @@ def _meant_to_run_once(trace: Trace) -> bool:
     takes_over = any(write.value.op == "sender" for write in trace.writes) and function.name[:1].isupper()
     misspelt = function.name.lower() == function.contract.name.lower()
     return function.file.version < (0, 5) and not function.contract.constructor and (takes_over or misspelt)
-
-
-def _overwrites(trace: Trace) -> Iterator[Claim]:
-    for write in trace.writes:
-        replaces = write.how == "=" and not write.added and write.named_accounts and not write.place.is_callers
-        if replaces and access(trace, write) is Access.ANYONE:
-            says = f"lets anyone who pays overwrite another account's {write.place.name}"
-            claim = Claim(write, says, "the account has no say", frame=trace.root, signals=["overwrite"])
-            yield claim._replace(lead="may_be_intended", severity=Severity.MEDIUM)
 
 
 def _trusting_receiver(trace: Trace) -> Iterator[Claim]:

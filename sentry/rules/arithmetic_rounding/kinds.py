@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import scales
 from sentry.facts.bounds import facts_about, is_nonzero
 from sentry.facts.guards import is_open
 from sentry.facts.initializers import runs_once
@@ -19,7 +18,6 @@ from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import calls_named, stored_keys
 from sentry.flow.trace.values import ARGUMENT, CALLVALUE, CARRIED, NUMBER, RESULT, TIME, Value
 from sentry.rules import wording
-from sentry.rules.arithmetic_rounding import units
 from sentry.rules.arithmetic_rounding.roundings import drained_by_rounding, is_streamed, rounded_up_gains
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.solidity.tables import names
@@ -152,45 +150,6 @@ def share_inflation(trace: Trace) -> Iterator[Claim]:
             facts={"supply": wording.named(trace, issue.supply), "ratio": f"{ratio.node.start}:{ratio.node.end}"},
         )
         yield claim._replace(rejected=seeding(trace, issue))
-
-
-@kind(
-    "arithmetic_rounding/mixed_scales",
-    "Two numbers of different scales meet",
-    Severity.MEDIUM,
-    "bring both to one scale first",
-)
-def mixed_scales(trace: Trace) -> Iterator[Claim]:
-    """A sum, a comparison or a transfer across token decimals, a feed's decimals, wad, ray or a binary scale."""
-    for clash in scales.clashes(trace):
-        one, other = (scales.described(trace, scale) for scale in clash.scales)
-        sides = ((clash.left, one), (clash.right, other))
-        target = "of a token with" if clash.verb == "transfers" else "and one with"
-        yield Claim(
-            clash.event,
-            f"{clash.verb} a number with {one} {target} {other}",
-            "the scales differ",
-            [(value.event, f"this has {scale}") for value, scale in sides if value.event],
-            doubt(depends_on_token=not clash.is_certain),
-        )
-
-
-@kind(
-    "arithmetic_rounding/mixed_units",
-    "Shares are taken for assets, or assets for shares",
-    Severity.MEDIUM,
-    "convert at the current rate first",
-)
-def mixed_units(trace: Trace) -> Iterator[Claim]:
-    """A sum, a comparison, an argument or a transfer with shares on one side and assets on the other."""
-    for mix in units.mixes(trace):
-        name = wording.named(trace, mix.value)
-        rest = (
-            f"and {wording.named(trace, mix.other)}, in {mix.wanted}" if mix.other else f"where {mix.wanted} are meant"
-        )
-        sides = ((mix.value, mix.unit), (mix.other, mix.wanted))
-        steps = [(value.event, f"this is in {unit}") for value, unit in sides if value and value.event]
-        yield Claim(mix.event, f"{mix.verb} {name}, in {mix.unit}, {rest}", "equal only at a rate of one", steps)
 
 
 @kind(

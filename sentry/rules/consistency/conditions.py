@@ -27,7 +27,7 @@ def _outcome(holds: bool) -> str:
     needs="checks",
 )
 def fixed_condition(trace: Trace) -> Iterator[Claim]:
-    """Parts that exclude each other, a lock that is taken twice, or a state that nothing enters."""
+    """Parts that exclude each other, a lock that is taken twice, or an allowance that must be spent to the last."""
     for check, holds in contradictions.clashes(trace):
         yield Claim(check, f"tests {wording.text(check)}, which {_outcome(holds)}", "one value cannot be both")
     for check, write in contradictions.refuted_requirements(trace):
@@ -39,9 +39,6 @@ def fixed_condition(trace: Trace) -> Iterator[Claim]:
     for wide, narrow in contradictions.shut_out_callers(trace):
         says = "admits two callers in one check, and only one of them in another"
         yield Claim(narrow, says, "shuts the other out", [(wide, "admits both")], frame=trace.root)
-    for check, place, wanted, write in contradictions.unmet_states(trace):
-        says = f"requires {place.name} to be {wanted.label}, which nothing ever stores there"
-        yield Claim(check, says, "always reverts", [(write, "only other constants are stored")])
     for check, use in exact_allowances(trace):
         says = f"reverts unless {wording.called(use)} has spent its whole allowance"
         yield Claim(check, says, "a remainder stops it", [(use, "may spend less")], "depends_on_other_contract")
@@ -66,49 +63,6 @@ def fixed_condition_in_text(source: Source) -> Iterator[Claim]:
         )
 
 
-@kind(
-    "consistency/swap_and_pop",
-    "An element is removed from an array in the wrong way",
-    Severity.MEDIUM,
-    "move the last element into the gap, record its new position, and look at it next",
-    needs="writes",
-)
-def swap_and_pop(trace: Trace) -> Iterator[Claim]:
-    """The last element fills a gap, and the mapping of positions still names its old place."""
-    for pop, move, table in contradictions.stale_positions(trace):
-        says = f"moves the last of {pop.place.name} into the gap, and does not record that in {table.name}"
-        yield Claim(
-            move, says, "its position is now wrong", [(move, "moved here"), (pop, "its old place goes")], within=[pop]
-        )
-
-
-@also_written("consistency/swap_and_pop", reads=(nodes.Call,))
-def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
-    """A `pop` that drops another element than the one meant, or a loop that skips the one that it has moved."""
-    for counted in loops.counted_loops(source).values():
-        if removal := loops.shrinks_its_set(source, counted):
-            says = "removes from the set that it counts through, and steps past the member that fills the gap"
-            yield Claim(source.at(removal), says, "moves the last member", [(source.at(counted.loop), "goes on")])
-    for pop, array in loops.pops(source):
-        if meant := loops.pops_another(source, pop, array):
-            says = "pops the last element without moving it to the place of the one that is to go"
-            yield Claim(source.at(pop), says, "the last one is lost", [(source.at(meant), "the gap stays")])
-        elif found := loops.goes_on_after(source, pop, array):
-            counted, move = found
-            yield Claim(
-                source.at(move),
-                "moves the last element to the current place, and steps past it unseen",
-                "never looked at",
-                [(source.at(counted.loop), "the loop goes on"), (source.at(pop), "the array shrinks")],
-                doubt(may_be_intended=loops.seeks_one(source, counted, pop)),
-            )
-        elif search := loops.unchecked_pop(source, pop):
-            says = "pops an element whether or not its search has found one"
-            yield Claim(
-                source.at(pop), says, "removes another", [(source.at(search), "may find nothing")], "conditional"
-            )
-
-
 @written_kind(
     "consistency/off_by_one",
     "A loop's counter misses by one",
@@ -117,7 +71,7 @@ def swap_and_pop_in_text(source: Source) -> Iterator[Claim]:
     reads=(nodes.Loop,),
 )
 def off_by_one(source: Source) -> Iterator[Claim]:
-    """A counter that passes an array's end, stops short of it, falls below zero or is not moved on."""
+    """A counter that passes an array's end, falls below zero or is not moved on."""
     for counted in loops.counted_loops(source).values():
         head = [(source.at(counted.loop), "the loop's bounds")]
         if use := loops.element_past_end(source, counted):
@@ -129,14 +83,6 @@ def off_by_one(source: Source) -> Iterator[Claim]:
                 says,
                 "it underflows after zero",
                 lead=doubt(may_be_intended=loops.can_leave(source, counted)),
-            )
-        elif use := loops.skips_last(source, counted):
-            yield Claim(
-                source.at(use),
-                f"never reaches the last of {code(source, use.base)}",
-                "stops one short",
-                head,
-                "may_be_intended",
             )
         elif found := loops.skipped_step(source, counted):
             says = "continues without moving its counter, so the loop never ends"

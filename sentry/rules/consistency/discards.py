@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.amounts import ignored_clamps
 from sentry.facts.source import discards, returns, slips
 from sentry.facts.source.function import Source
-from sentry.findings import Severity, Tier
-from sentry.flow.trace.events import Write
-from sentry.flow.trace.trace import Trace
-from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, written_kind
+from sentry.findings import Severity
+from sentry.rules.claims import Claim, doubt, written_kind
 from sentry.rules.consistency.sides import code
 from sentry.solidity.syntax import nodes
 
@@ -54,40 +50,17 @@ def unused_value(source: Source) -> Iterator[Claim]:
         )
 
 
-@kind(
-    "consistency/ignored_cap",
-    "An amount is capped for the books or for the transfer, not for both",
-    Severity.MEDIUM,
-    "use the capped amount throughout",
-    needs="calls",
-)
-def ignored_cap(trace: Trace) -> Iterator[Claim]:
-    """An argument that is capped in one place, and moved or booked in full in another."""
-    for raw, capped, amount in ignored_clamps(trace):
-        says = f"caps {wording.named(trace, amount)} in one place and uses all of it in another"
-        lead = doubt(may_be_intended=isinstance(raw, Write))  # the books may hold what was asked for
-        yield Claim(raw, says, "the full amount", [(capped, "the capped amount")], lead, within=[capped])
-
-
 @written_kind(
-    "consistency/unused_parameter",
-    "A parameter is never used",
-    Severity.MEDIUM,
-    "use it, or leave its name off",
-    Tier.LEAD,
+    "consistency/unused_parameter", "A named account is ignored", Severity.MEDIUM, "use it in place of the caller"
 )
 def unused_parameter(source: Source) -> Iterator[Claim]:
-    """A named parameter that the body ignores, in a function whose header nothing else dictates."""
+    """An account that the body passes over for the caller."""
     node = source.function.node
     for local in discards.unused_parameters(source) if not (node.virtual or discards.is_callback(source)) else ():
-        if not node.overrides or discards.is_account_or_amount(source, local):
+        is_meant = not node.overrides or discards.is_account_or_amount(source, local)
+        if is_meant and discards.is_passed_over_for_caller(source, local):
             says = f"never uses its parameter {local.variable.name}"
-            yield Claim(
-                source.at(local.variable),
-                says,
-                "callers expect it to count",
-                lead=doubt(may_be_intended=not discards.is_passed_over_for_caller(source, local)),
-            )
+            yield Claim(source.at(local.variable), says, "callers expect it to count")
 
 
 @written_kind(
@@ -100,13 +73,12 @@ def unset_result(source: Source) -> Iterator[Claim]:
     result = unset.result.variable
     what = result.name or "its result"
     if not unset.setter:
-        yield Claim(
-            source.at(result),
-            f"never sets {what}, so callers always get zero",
-            "always the default",
-            [(source.at(unset.last), "the function ends here")],
-            doubt(may_be_intended=returns.sets_any(source), no_loss_shown=not returns.is_relied_on(source)),
-        )
+        if not returns.sets_any(source) and returns.is_relied_on(source):
+            says, steps = (
+                f"never sets {what}, so callers always get zero",
+                [(source.at(unset.last), "the function ends here")],
+            )
+            yield Claim(source.at(result), says, "always the default", steps)
     elif (default := returns.spells_out_default(source)) and returns.is_call(unset.last):
         steps = [
             (source.at(unset.setter), "this path sets it"),
@@ -117,11 +89,6 @@ def unset_result(source: Source) -> Iterator[Claim]:
             f"does its work on one path and leaves {what} unset",
             "then it ends with the default",
             steps,
-        )
-    elif source.function.node.overrides and not source.function.is_view:
-        steps = [(source.at(unset.setter), "only this path sets it")]
-        yield Claim(
-            source.at(result), f"leaves {what} unset on one path", "can be the default", steps, "may_be_intended"
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sentry.facts.source import slips
 from sentry.facts.source.function import Source
-from sentry.findings import Severity, Tier
+from sentry.findings import Severity
 from sentry.rules.claims import Claim, doubt, written_kind
 from sentry.rules.consistency.sides import code
 from sentry.solidity.syntax import nodes
@@ -81,22 +81,6 @@ def passed_by_value(source: Source) -> Iterator[Claim]:
     for argument, callee, change in slips.lost_changes(source):
         says = f"passes a copy of {code(source, argument)} to {callee.function.name}(), whose change is lost"
         yield Claim(source.at(argument), says, "copied to memory", [(callee.at(change), "changes only the copy")])
-
-
-@written_kind(
-    "consistency/partial_delete",
-    "delete leaves a struct's mapping as it is",
-    Severity.MEDIUM,
-    "clear the mapping's entries, or never use the key again",
-    Tier.LEAD,
-    reads=(nodes.Unary,),
-)
-def partial_delete(source: Source) -> Iterator[Claim]:
-    """`delete` of a struct that holds a mapping."""
-    for deletion, struct, field in slips.partial_deletions(source):
-        says = f"deletes a {struct.node.name}, whose {field.name} keeps its entries"
-        steps = [(source.declaration(struct.scope, field), "delete cannot clear a mapping")]
-        yield Claim(source.at(deletion), says, "the old entries come back with the key", steps, "no_loss_shown")
 
 
 @written_kind(

@@ -4,13 +4,9 @@ from collections.abc import Iterator
 
 from sentry.facts.accruals import can_accrue_all, retroactive_settings
 from sentry.facts.amounts import tokens_that_may_be_ether
-from sentry.facts.guards import is_open
-from sentry.facts.siblings import setters, steps, twins
-from sentry.facts.siblings.changes import RAISES
+from sentry.facts.siblings import setters, steps
 from sentry.facts.siblings.steps import Omission
-from sentry.facts.switches import lone_unpaused
 from sentry.findings import Severity, Tier
-from sentry.flow.trace.events import Write
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
@@ -41,16 +37,13 @@ def _claim(trace: Trace, omission: Omission, lacks: str, kept: str, lead: str | 
     needs="writes",
 )
 def skipped_step(trace: Trace) -> Iterator[Claim]:
-    """A change of state without the accrual, checkpoint or notice that its other writers give."""
+    """A change of state without the accrual or checkpoint that its other writers make first."""
     for omission in steps.skipped_settlements(trace):
         step = f"{omission.step.function.name}()" if omission.step else "an update"
         lead = doubt(
             may_be_intended=len(omission.keepers) < 2 or omission.others > 1 or not steps.is_same_business(omission)
         )
         yield _claim(trace, omission, step, f"first brings {omission.subject} up to date", lead)
-    for omission in steps.skipped_notices(trace):
-        call = f"call of {omission.subject}()"
-        yield _claim(trace, omission, f"a {call}", f"makes a {call}", "depends_on_other_contract")
 
 
 @kind(
@@ -87,23 +80,13 @@ def retroactive_rate(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def skipped_pause(trace: Trace) -> Iterator[Claim]:
-    """An open entry point that makes a change which its siblings or its wrappers refuse to make while paused."""
+    """An open entry point that makes a change which its wrappers refuse to make while paused."""
     if wrappers := list(steps.pausable_wrappers(trace)):
         says = f"can be called while {wrappers[0][2].name} is set, which stops {listed(each[0] for each in wrappers)}"
         shown = [
             (check, f"{wording.function(other)} tests it, and then calls this") for other, check, _ in wrappers[:3]
         ]
         yield Claim(trace.events[0], says, "no test of the pause", shown, frame=trace.root)
-    for place, stopped in lone_unpaused(trace) if not wrappers else ():
-        says = f"goes on while {place.name} is set, which stops {listed(other for other, _ in stopped)}"
-        shown = [(check, f"{wording.function(other)} tests it") for other, check in stopped[:3]]
-        yield Claim(trace.events[0], says, "no test of the pause", shown, "may_be_intended", frame=trace.root)
-    for omission in steps.skipped_pauses(trace) if not (wrappers or trace.function.file.is_dependency) else ():
-        if omission.change.amount:
-            sure = len(omission.keepers) > 1 and not omission.others and omission.change.way == RAISES
-            test = f"test of {omission.subject}"
-            lead = doubt(may_be_intended=not (sure and steps.is_same_business(omission)))
-            yield _claim(trace, omission, test, f"has a {test}", lead)
 
 
 @kind(
@@ -114,14 +97,7 @@ def skipped_pause(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def skipped_check(trace: Trace) -> Iterator[Claim]:
-    """A change without the cap, minimum or health check that the other such changes have."""
-    for omission in steps.skipped_tests(trace):
-        test = f"check against {omission.subject}"
-        is_plain = steps.is_cap(omission) or (steps.is_health_check(omission) and len(omission.keepers) > 1)
-        lead = doubt(
-            may_be_intended=omission.others or not is_plain, privileged_caller=not is_open(trace, omission.change.write)
-        )
-        yield _claim(trace, omission, test, f"has a {test}", lead)
+    """A variable that can pass its limit, or a setter that tests the old value."""
     for change, setter, check, limit in steps.unbounded_raises(trace):
         says = f"raises {change.write.place.name} with no check against {limit.name}"
         shown = [(check, f"{wording.function(setter)} takes it for a limit")]
@@ -129,9 +105,6 @@ def skipped_check(trace: Trace) -> Iterator[Claim]:
     for fact, write in setters.checks_of_old_values(trace):
         says = f"holds the old {write.place.name} to its limit, and not the new one"
         yield Claim(fact.check, says, "tests the stored value", [(write, "any value is stored")], within=[write])
-    for write, other, fact in setters.unbounded_settings(trace):
-        says = f"stores any {write.place.name}, though {wording.function(other)} holds it to a limit"
-        yield Claim(write, says, "no limit here", [(fact.check, "the limit")], severity=Severity.LOW)
 
 
 @kind(
@@ -152,28 +125,4 @@ def skipped_ether_case(trace: Trace) -> Iterator[Claim]:
             "reverts for Ether",
             [(test, "elsewhere it is tested"), (payment.call, "and Ether is paid")],
             doubt(may_be_intended=transfer.call.target.event.place.keys),
-        )
-
-
-@kind(
-    "consistency/lax_twin",
-    "One of two ways to do the same thing skips a check or a record",
-    Severity.MEDIUM,
-    "move the step into the code that both share",
-    needs="writes",
-)
-def lax_twin(trace: Trace) -> Iterator[Claim]:
-    """`transferFrom` beside `transfer`, `mint` beside `deposit` or `redeem` beside `withdraw`, with less to it."""
-    for found in twins.bypasses(trace):
-        strict, lax, name = wording.function(found.strict), wording.function(found.lax), found.place.name
-        verb = "updates" if isinstance(found.event, Write) else "tests"
-        is_lax = trace is found.lax
-        yield Claim(
-            trace.events[0] if is_lax else found.event,
-            f"does what {strict} does, but never {verb} {name}"
-            if is_lax
-            else f"{verb} {name}, but the inherited {lax} does the same job without that",
-            "a way round",
-            [(found.event, f"{strict} {verb} it")],
-            frame=trace.root,
         )

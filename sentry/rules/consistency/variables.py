@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.facts import amounts, records
-from sentry.facts.siblings.steps import settled_for_caller
-from sentry.facts.source import arguments, copies, loops
+from sentry.facts.source import arguments, loops
 from sentry.facts.source.function import Source
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
@@ -22,15 +21,7 @@ from sentry.solidity.syntax import nodes
     needs="writes",
 )
 def wrong_account(trace: Trace) -> Iterator[Claim]:
-    """A named account's balance changes, and only the caller's rewards are settled, or another's entry is read."""
-    for change, settled in settled_for_caller(trace):
-        yield Claim(
-            change.write,
-            f"changes {wording.written(change.write)}, but brings {settled.place.name} up to date for msg.sender",
-            "this account is not settled",
-            [(settled, "the caller is")],
-            within=[settled],
-        )
+    """One account's entry changes on the strength of another's."""
     for write, read in records.crossed_entries(trace):
         says = f"changes {wording.written(write)} on the strength of {wording.text(read)}, another account's entry"
         yield Claim(write, says, "this entry is changed", [(read, "and this one is read")], within=[read])
@@ -51,40 +42,23 @@ def wrong_account_in_text(source: Source) -> Iterator[Claim]:
     for stored, given in arguments.stale_namesakes(source):
         says = f"hands on the stored {stored.name}, and not the {given.variable.name} that it was given"
         yield Claim(source.at(stored), says, "the old value", [(source.at(given.variable), "the new one")])
-    for lone, named in arguments.lone_callers(source):
-        yield Claim(
-            source.at(lone),
-            f"uses {code(source, lone)}, and looks its other records up by a parameter, as in {code(source, named[0])}",
-            "the caller's record",
-            [(source.at(each), "the named account's") for each in named[:3]],
-            lead="may_be_intended",
-        )
 
 
 @kind(
     "consistency/wrong_spender",
     "Tokens are pulled with an allowance that nobody gave",
     Severity.MEDIUM,
-    "use transfer for the contract's own tokens, and name the contract as spender in a permit",
+    "use transfer for the contract's own tokens",
     needs="calls",
 )
 def wrong_spender(trace: Trace) -> Iterator[Claim]:
-    """`transferFrom` out of the contract itself, or after a permit for someone else."""
+    """`transferFrom` out of the contract itself."""
     for transfer in amounts.pulls_from_itself(trace):
         yield Claim(
             transfer.call,
             "moves its own tokens with transferFrom, and never approves itself",
             "most tokens want an allowance even from the holder",
             lead=doubt(depends_on_token=amounts.is_own_token(trace, transfer)),
-        )
-    for permit, pull in amounts.misdirected_permits(trace):
-        says = "uses a permit for the recipient, and then pulls the tokens itself"
-        yield Claim(
-            permit,
-            says,
-            "this contract is not the spender",
-            [(permit, "permits the recipient"), (pull.call, "spends as this contract")],
-            within=[pull.call],
         )
 
 
@@ -134,26 +108,10 @@ def swapped_arguments(source: Source) -> Iterator[Claim]:
     """Two arguments or results of one type, each named as the other is declared."""
     for swap in arguments.swaps(source):
         declaration = swap.declaration
-        if not swap.is_mirrored:
+        if not (swap.is_mirrored or swap.is_symmetric):
             yield Claim(
                 source.at(swap.node),
                 f"has {swap.first} and {swap.second} in each other's place for {declaration.name}()",
                 f"{swap.second} comes first",
                 [(source.declaration(declaration.scope, declaration.node), f"declared with {swap.first} first")],
-                doubt(may_be_intended=swap.is_symmetric),
             )
-
-
-@written_kind("consistency/copy_paste", "A copy keeps one name of its original", Severity.MEDIUM, "finish the renaming")
-def copy_paste(source: Source) -> Iterator[Claim]:
-    """Near-twin statements or functions with one name left unchanged, and alternatives that are the same."""
-    for left in copies.leftovers(source):
-        yield Claim(
-            source.at(left.node),
-            f"keeps {left.name} from the code that it mirrors, where the other names suggest {left.wanted}",
-            f"{left.wanted} may be meant",
-            [(left.original.at(left.counterpart), "the original")],
-        )
-    for first, second in copies.repeated_arms(source):
-        says = f"has {code(source, second)} as both of two alternatives"
-        yield Claim(source.at(second), says, "the same again", [(source.at(first), "the first")], severity=Severity.LOW)

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.growth import Bound, can_shrink, caps_a_list, loop_bounds, loops_that_act, loops_that_call, wipes
 from sentry.facts.guards import Access, access, is_open
-from sentry.facts.initializers import required_unset
 from sentry.facts.origins import guarding_places, users_fill
 from sentry.facts.stakes import is_funded
 from sentry.facts.storage_sharing import fellow_facets
 from sentry.facts.tokens import Transfer, is_measured, only_balance_in, own_balances, transfers
-from sentry.findings import Severity, Tier
+from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call, Loop
 from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace
-from sentry.flow.trace.values import ARGUMENT, CALLVALUE, CARRIED, STORAGE, TIME, ZERO
+from sentry.flow.trace.values import ARGUMENT, CALLVALUE, CARRIED, ZERO
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.rules.denial_of_service import pushes
@@ -33,9 +32,9 @@ _PULL = "record what each account is owed, and let it withdraw for itself"
     "cap the list, or work through it in pages",
 )
 def unbounded_loop(trace: Trace) -> Iterator[Claim]:
-    """A loop over a list, or a clearing of one, whose length the caller does not choose."""
+    """A loop over a list, or a clearing of one, that anyone can make longer or that can only grow."""
     for loop, bound in loop_bounds(trace).items() if not trace.is_constructor else ():
-        yield _long_loop(trace, loop, bound)
+        yield from _long_loop(trace, loop, bound)
     for write, bound in wipes(trace):
         if bound.growth and bound.by_anyone:
             says = f"clears all of {write.place.name} at once, and anyone can make it longer"
@@ -201,16 +200,10 @@ def locked_ether(trace: Trace) -> Iterator[Claim]:
         fact.left.op == "callvalue" and fact.right.number == 0 and fact.op in ("==", "<=") for fact in facts(trace)
     )
     invited = node.kind in ("receive", "fallback") or trace.flows_to(CALLVALUE, "anything")
-    first = _first_payable(trace.deployment) or trace
-    if not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
+    is_first = (_first_payable(trace.deployment) or trace) is trace
+    if invited and is_first and not refuses and access(trace, trace.exits[0]) is Access.ANYONE:
         says = "accepts Ether, and no function of the contract can send any out"
-        yield Claim(
-            trace.events[0],
-            says,
-            "payable",
-            frame=trace.root,
-            lead=doubt(no_loss_shown=not invited, reported_elsewhere=first is not trace),
-        )
+        yield Claim(trace.events[0], says, "payable", frame=trace.root)
 
 
 @kind(
@@ -249,44 +242,19 @@ def _has_other_way(trace: Trace, payment: Transfer) -> bool:
     return seat is not None and seat.slot in guarding_places(trace.deployment)
 
 
-@kind(
-    "denial_of_service/dust_griefing",
-    "A tiny action on someone's behalf can block them",
-    Severity.MEDIUM,
-    "let only the account itself do this, or set a minimum",
-    Tier.LEAD,
-    needs="writes",
-)
-def dust_griefing(trace: Trace) -> Iterator[Claim]:
-    """An open write that restarts a timer, or uses up an entry, of an account that the caller names."""
-    for write in trace.writes:
-        if not write.named_accounts or write.place.is_callers or access(trace, write) is not Access.ANYONE:
-            continue
-        restarts = write.value.comes_from(TIME) and not write.value.comes_from(STORAGE)
-        if restarts or any(map(write.place.same_entry, required_unset(trace))):
-            says = f"lets anyone {'restart' if restarts else 'use up'} another account's {write.place.name}"
-            yield Claim(
-                write,
-                says,
-                "the account has no say",
-                lead="no_loss_shown",
-                frame=trace.root,
-                signals=signals(restarts=restarts),
-            )
-
-
-def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Claim:
+def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Iterator[Claim]:
     over = bound.place.name.removesuffix(".length") if bound.place else _UNSTORED[bound.source]
     own_list = bool(bound.growth and bound.growth[1].place.is_callers)
     for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace.deployment, bound.place))
+    if not (bound.by_anyone or for_good):
+        return
     calls = loop in loops_that_call(trace)
     # Users cannot get round a list that only grows, and the project's cap on another list shows that it minds.
     creeping = for_good and loop in loops_that_act(trace) and caps_a_list(trace.deployment)
     anyone, open_to_all = bound.by_anyone, is_open(trace, loop)
-    why = "anyone can make longer" if anyone else "can only grow" if for_good else "has no upper limit"
-    why = "has a cap" if bound.capped else why if bound.growth or not bound.place else "the caller does not limit"
+    why = "has a cap" if bound.capped else "anyone can make longer" if anyone else "can only grow"
     present = signals(anyone=anyone, for_good=for_good, open=open_to_all, own_list=own_list, grows=bound.growth)
-    return Claim(
+    yield Claim(
         loop,
         f"loops over {over}, which {why}",
         "each round costs gas",

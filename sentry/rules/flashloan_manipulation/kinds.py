@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.guards import Access, access, is_open
+from sentry.facts.guards import is_open
 from sentry.facts.markets import (
     independent_prices,
     ratios,
     spot_bits,
     spot_reads,
 )
-from sentry.facts.tokens import transfers
 from sentry.findings import Severity, Tier
-from sentry.flow.trace.answers import remembered
-from sentry.flow.trace.events import Call, Event, Write
+from sentry.flow.trace.events import Call, Event
 from sentry.flow.trace.trace import Trace
-from sentry.flow.trace.values import ARGUMENT
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind, signals
 from sentry.rules.flashloan_manipulation.spot_prices import (
@@ -84,40 +81,6 @@ def balance_as_price(trace: Trace) -> Iterator[Claim]:
         if (both or quoted) and trace.flows_to(ratio, "result", "effect"):
             says = "prices by token balances, which a transfer in the same transaction can change"
             yield Claim(ratio, says, "moves with a gift or a loan", lead="may_be_intended", signals=signals(both=both))
-
-
-@kind(
-    "flashloan_manipulation/instant_weight",
-    "A vote or reward is weighed by a balance at this instant",
-    Severity.MEDIUM,
-    "use a snapshot from an earlier block",
-    Tier.LEAD,
-    needs="calls",
-)
-def instant_weight(trace: Trace) -> Iterator[Claim]:
-    """The caller's present balance, added to a tally that the caller picks."""
-    for call in trace.calls:
-        if not call.message.is_view or [argument.op for argument in call.arguments] != ["sender"]:
-            continue
-        for write in _tallies(trace).get(call.value.key, {}).values() if not transfers(trace) else ():
-            says = f"adds the caller's present {call.name} to {write.place.name}, so borrowed tokens count"
-            steps = [(write, "counted here")]
-            yield Claim(call, says, "can be borrowed for one transaction", steps, lead="no_loss_shown", within=[write])
-
-
-@remembered
-def _tallies(trace: Trace) -> dict[int, dict[object, Write]]:
-    """By what is added, the open writes to a count that the caller picks. Those in one frame make one finding."""
-    found: dict[int, dict[object, Write]] = {}
-    for write in trace.writes:
-        picked = (
-            write.added and not write.place.is_callers and any(key.comes_from(ARGUMENT) for key in write.place.keys)
-        )
-        if picked and access(trace, write) <= Access.HOLDER:
-            # Under a dependency's entry point, the finding can sit on the write itself.
-            site = write if trace.function.file.is_dependency else write.frame
-            found.setdefault(write.value.args[1].key, {}).setdefault(site, write)
-    return found
 
 
 def _own_reserves(trace: Trace) -> Iterator[Claim]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.origins import from_caller, is_input
 from sentry.facts.tokens import transfers
 from sentry.flow.trace.answers import remembered
@@ -58,10 +58,6 @@ def _anchors(trace: Trace) -> int:
 def is_seeded_elsewhere(trace: Trace, draw: Event) -> bool:
     """It only works on what another function has drawn."""
     return bool(draw.deps & _all_draws(trace) & ~_draws_by_frame(trace)[draw.frame])
-
-
-def follows_draw(trace: Trace, event: Event) -> bool:
-    return bool(event.past & _all_draws(trace))
 
 
 @remembered

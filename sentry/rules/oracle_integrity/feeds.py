@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.bounds import Fact, atoms, facts
+from sentry.facts.conditions import Fact, atoms, facts
 from sentry.facts.tokens import name_of
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.contents import item_mark, items

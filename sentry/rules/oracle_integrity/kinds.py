@@ -20,8 +20,6 @@ from sentry.rules.oracle_integrity.feeds import (
 )
 from sentry.solidity.tables import names
 
-_SHORTEST_TWAP_SECONDS = 600
-
 
 @kind(
     "oracle_integrity/stale_price",
@@ -160,52 +158,6 @@ def assumed_decimals(trace: Trace) -> Iterator[Claim]:
         for compute in scalings_of(trace, call) if not call.target.is_constant else ():
             says = f"takes {wording.callee(call)} to have 8 decimals"
             yield Claim(compute, says, "a fixed scale", lead="depends_on_other_contract", within=[call])
-
-
-@kind(
-    "oracle_integrity/assumed_peg",
-    "A pegged token is priced as a constant",
-    Severity.LOW,
-    "read the token's own feed",
-    Tier.LEAD,
-    needs="calls",
-)
-def assumed_peg(trace: Trace) -> Iterator[Claim]:
-    """A price function that returns a constant on some paths and a feed's answer on others."""
-    feeds = [call for call in trace.calls if call.name in names.INDEPENDENT_PRICES and trace.flows_to(call, "result")]
-    for result in trace.root.results if feeds else ():
-        if any(choice.number in (10**6, 10**8, 10**18) for choice in result.choices()):
-            yield Claim(
-                feeds[0],
-                "gives a fixed price for some tokens and reads a feed for the others",
-                "skipped for a pegged token",
-                lead="depends_on_token",
-                frame=trace.root,
-            )
-
-
-@kind(
-    "oracle_integrity/short_twap",
-    "An average price covers too short a time",
-    Severity.MEDIUM,
-    "average over 30 minutes or more",
-    Tier.LEAD,
-    needs="calls",
-)
-def short_twap(trace: Trace) -> Iterator[Claim]:
-    """An average price over less than ten minutes."""
-    for call in trace.calls:
-        windows = (
-            [part.number for a in call.arguments for part in a.parts() if part.number] if call.name == "observe" else []
-        )
-        longest = max(windows, default=0)
-        if 2 < longest < _SHORTEST_TWAP_SECONDS:
-            yield Claim(
-                call,
-                f"averages the price over only {longest} seconds",
-                "a few blocks can move this",
-                lead="depends_on_other_contract",
-            )
 
 
 def _is_projects_own(trace: Trace, call: Call) -> bool:

@@ -305,32 +305,27 @@ def _describe(trace: Trace, untrusted: UntrustedCall, state: Stale) -> Claim:
 
 
 def _unfinished(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | None:
-    """No one variable is shown to be stale, but work remains after the call."""
+    """No one variable is shown to be stale, but the books are written after the call."""
     call = untrusted.call
     if mutexes(trace) or not (work := work_after(trace, untrusted)):
         return None
-    late, priced, unbooked, mispriced, remaining = work
-    if untrusted.way == "erc777" and not (late or priced):
-        return None  # the books are closed, and only a token with hooks would hand over control at all
+    priced, unbooked, mispriced, remaining = work
+    siblings = locked_siblings(trace) if is_open(trace, call) else []
+    if not (unbooked or mispriced or siblings):
+        return None
     unfinished = f"before it updates {wording.written(unbooked)}" if unbooked else "before it has finished"
     if isinstance(mispriced, Write):
         unfinished = f"between pricing by its balance and updating {wording.written(mispriced)}"
-    siblings = locked_siblings(trace) if late and is_open(trace, call) else []
     habit = f" as {wording.function(siblings[0])} does" if siblings else ""
-    rest = [remaining] if remaining else []
     claim = Claim(
         call,
         f"lets {wording.quoted(trace, untrusted.account)} take control {unfinished}, and holds no lock{habit}",
         "control leaves here",
-        [(call, "control leaves here"), *((event, "this comes after") for event in rest)],
-        lead=doubt(
-            no_loss_shown=not (unbooked or mispriced or siblings),
-            depends_on_token=not siblings and _needs_odd_token(trace, untrusted),
-        ),
+        [(call, "control leaves here"), (remaining, "this comes after")],
+        lead=doubt(depends_on_token=not siblings and _needs_odd_token(trace, untrusted)),
         severity=Severity.MEDIUM,
-        within=rest,
-        frame=None if rest else trace.root,  # what is unfinished then lies with whoever called
-        signals=[untrusted.way, *signals(unfinished=True, late_write=late, priced=priced, siblings=siblings)],
+        within=[remaining],
+        signals=[untrusted.way, *signals(unfinished=True, late_write=True, priced=priced, siblings=siblings)],
     )
     return "state_after_call" if untrusted.way == "direct" else "token_hook", claim
 

@@ -50,26 +50,23 @@ def _decides_elsewhere(trace: Trace, place: Place) -> bool:
 class Work(NamedTuple):
     """What remains to be done after a call."""
 
-    writes: bool
     priced: bool  # some of it rests on a balance that was read before
     unbooked: Write | None  # a total or a list that another function decides by
     mispriced: Event | None  # a write that rests on a ratio with that balance
-    first: Event | None
+    first: Event
 
 
 def work_after(trace: Trace, untrusted: UntrustedCall) -> Work | None:
     call = untrusted.call
     late, later_calls = trace.following(call, bookings(trace)), trace.following(call, trace.action_bits)
-    if not (late or later_calls or untrusted.way == "hook" or own_balances(trace)):
+    if not (first := trace.first(late, Event)):
         return None
     measured = own_balances(trace) & call.past
     priced = bool(measured and _effects_fed(trace).first(measured, late | later_calls))
-    unbooked = trace.first(late & _relied_on(trace), Write) if late and untrusted.way == "hook" else None
+    unbooked = trace.first(late & _relied_on(trace), Write) if untrusted.way == "hook" else None
     prices = _prices(trace)[call.index] if priced and is_open(trace, call) else 0
     mispriced = _effects_fed(trace).first(prices, late) if prices else None
-    return Work(
-        bool(late), priced, unbooked, mispriced, unbooked or mispriced or trace.first(late or later_calls, Event)
-    )
+    return Work(priced, unbooked, mispriced, unbooked or mispriced or first)
 
 
 def feed_one_effect(trace: Trace, one: Event, other: Event) -> bool:

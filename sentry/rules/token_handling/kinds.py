@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.facts.assumptions import expects_fee, expects_no_result, takes_any_token
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.guards import is_open
 from sentry.facts.initializers import runs_once
 from sentry.facts.origins import is_input
@@ -21,11 +21,9 @@ from sentry.facts.tokens import (
 )
 from sentry.findings import Severity, Tier
 from sentry.flow.trace.events import Call, Check, Event, Write
-from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import (
     first_write_in,
-    stored_keys,
     writes_computed_by,
 )
 from sentry.flow.trace.values import CALLVALUE, RESULT
@@ -37,6 +35,7 @@ from sentry.rules.token_handling.token_calls import (
     consults_allowance,
     credit_for,
     exact_demands_on,
+    is_first_approval,
     is_handed_on,
     is_measured_on_other_arm,
     is_reset,
@@ -64,7 +63,7 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
             continue
         reset, consulted = is_reset(trace, call), consults_allowance(trace, call)
         unlimited = (amount.number or 0) > _UNLIMITED or amount.op == "~"
-        replaced = spender.key in stored_keys(trace) or call.target.key in stored_keys(trace)
+        replaced = is_first_approval(trace, call)
         # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
         spent = not unlimited and is_handed_on(trace, call)
         # One sign alone is common in code that works.
@@ -178,14 +177,9 @@ def fee_on_transfer(trace: Trace) -> Iterator[Claim]:
 )
 def rebasing(trace: Trace) -> Iterator[Claim]:
     """A fixed amount that is booked for a token whose balances can change by themselves."""
-    taken = {write.taken.key for write in trace.writes if write.taken}
     for transfer in token_transfers(trace):
         call, token = transfer.call, token_of(trace, transfer.call)
-        recorded = loaded_from(transfer.amount) or transfer.amount.key in taken
-        if transfer.is_outgoing and recorded and token >= Token.LISTED:
-            says = f"pays a booked amount of {wording.quoted(trace, call.target)}, and a rebasing token may have less"
-            yield Claim(call, says, "the holding may have changed", lead="depends_on_token", signals=["payout"])
-        elif transfer.is_incoming and writes_computed_by(trace, "+"):
+        if transfer.is_incoming and writes_computed_by(trace, "+"):
             known = any(map(names.REBASING_TOKEN_NAME.match, (name_of(call.target), call.message.receiver.name)))
             if known or (token is Token.ANY and is_measured(trace, call)):
                 says = f"books a fixed amount of {wording.callee(call)}, whose balances can change by themselves"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sentry.facts.bounds import facts
+from sentry.facts.conditions import facts
 from sentry.facts.tokens import (
     Transfer,
     is_measured,
@@ -20,6 +20,7 @@ from sentry.flow.trace.uses import (
     first_action_holding,
     first_write_holding,
     raw_results,
+    stored_keys,
     writes_computed_by,
 )
 from sentry.flow.trace.values import CALLVALUE
@@ -64,6 +65,17 @@ def _resets(trace: Trace) -> int:
 
 def consults_allowance(trace: Trace, approval: Call) -> bool:
     return trace.flows_to(calls_to(trace, approval.target) & calls_named(trace, "allowance"), "check")
+
+
+def is_first_approval(trace: Trace, approval: Call) -> bool:
+    """The same call takes the token or the spender on: it stores it, on its own or in a new record."""
+    return not _stored(trace).isdisjoint((approval.target.key, approval.arguments[0].key))
+
+
+@remembered
+def _stored(trace: Trace) -> set[int]:
+    records = (write.value for write in trace.writes if write.value.op == "struct")
+    return stored_keys(trace) | {field.key for record in records for field in record.args}
 
 
 def is_handed_on(trace: Trace, approval: Call) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.facts.assumptions import expects_false, takes_any_token
+from sentry.facts.guards import is_open
 from sentry.facts.stale import bookings
 from sentry.facts.tokens import Token, is_generic, measured_around, token_of, token_transfers, transfers
 from sentry.findings import Severity, Tier
@@ -85,7 +86,7 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
             continue
         if trace.following(call, raw_results(trace)):
             continue
-        token = token_of(trace, call)
+        token, relied_on = token_of(trace, call), _is_relied_on(trace, call)
         claim = Claim(
             call,
             f"ignores the result of {wording.called(call)}",
@@ -96,7 +97,8 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
                 depends_on_other_contract=_may_be_library(call),
             ),
             frame=_dropped_in(call),
-            signals=[token.name.lower(), call.name, *signals(relied_on=_is_relied_on(trace, call))],
+            severity=Severity.LOW if call.name == "transfer" and not (relied_on or is_open(trace, call)) else None,
+            signals=[token.name.lower(), call.name, *signals(relied_on=relied_on)],
             choice=in_contract(trace),
         )
         if token is Token.OWN and not _can_return_false(trace, call):

@@ -226,7 +226,6 @@ VALUATION_NAME = pattern(
 SUPPLY_CHANGES = ("mint", "burn")
 ACCUMULATOR_NAME = pattern(r"feeGrowth\w*X128|feeGrowth(?:Global|Outside|Inside)|price[01]Cumulative")  # meant to wrap
 UPGRADEABLE_MARKS = "upgradeTo", "upgradeToAndCall", "initialize"
-RANDOMNESS_CALLBACKS = ("fulfillRandomWords", "fulfillRandomness")
 FEED_TIME_CALLS = ("latestTimestamp", "getTimestamp")
 BATCH_FUNCTIONS = "multicall", "batch"
 NFT_TRANSFERS = ("transferFrom", "safeTransferFrom")
