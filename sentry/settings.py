@@ -20,6 +20,7 @@ MODEL_SETTINGS = ("MODEL", "SUB_MODEL", "BASE_URL", "API_KEY", "ADAPTER", "MAX_T
 
 Format = Literal["text", "json", "sarif", "markdown", "github"]
 FailOn = Literal["high", "medium", "low", "proven", "never"]
+Live = str | Literal[False]  # the git ref whose storage layouts are live; False if none is
 Mode = Literal["auto", "static", "triage", "review", "explore"]
 
 
@@ -49,7 +50,7 @@ class Settings(NamedTuple):
     min_checks: int = DEFAULT_THRESHOLDS.min_checks
     banned_calls: tuple[str, ...] = DEFAULT_THRESHOLDS.banned_calls
     home: str = ""  # the folder of the settings file, to which its patterns are relative
-    deployed: str | Literal[False] | None = None  # the git ref whose storage layouts are live; False if none is
+    deployed: Live | tuple[tuple[str, Live], ...] | None = None  # one for all, or each by a contract or a path
     tokens: Literal["standard", "any"] = "standard"
     chains: tuple[str, ...] = ()
     rules: tuple[Policy, ...] = ()
@@ -85,6 +86,8 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
     """One setting by its written name, as a mapping from its field to the typed value."""
     field = KEYS[key]
     if field == "deployed":
+        if isinstance(value, dict):
+            return {field: tuple((scope, _git_ref(ref, f"{origin}.{scope}")) for scope, ref in value.items())}
         return {field: _git_ref(value, origin)}
     if field == "chains":
         return {field: _chains(value, origin)}
@@ -123,7 +126,7 @@ def _chains(value: object, origin: str) -> tuple[str, ...]:
     return chains
 
 
-def _git_ref(value: object, origin: str) -> str | Literal[False]:
+def _git_ref(value: object, origin: str) -> Live:
     ref = value.strip() if isinstance(value, str) else ""
     if value is False or ref.lower() == "false":
         return False

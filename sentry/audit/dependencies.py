@@ -1,6 +1,6 @@
 """The stage that judges a changed dependency under an upgradeable contract, where its old code cannot be read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sentry.audit.places import header_of
 from sentry.audit.versions import Earlier, Head
@@ -16,12 +16,19 @@ from sentry.solidity.storage.proxies import Proxies
 RULE = "upgrade_safety/storage_moved"
 
 
-def with_dependencies(report: Report, live: Earlier, base: Earlier | None, head: Head, proxies: Proxies) -> Report:
-    """`live` is the version whose layouts are deployed, and `proxies` are its own."""
+def with_dependencies(
+    report: Report,
+    live: Earlier,
+    base: Earlier | None,
+    head: Head,
+    proxies: Proxies,
+    covers: Callable[[Contract], bool],
+) -> Report:
+    """`live` is the version whose layouts are deployed, and `proxies` are its own. It `covers` some contracts."""
     results, problems = list(report.results), list(report.problems)
     told = {result.path for result in results if result.is_alert and result.finding.rule == RULE}
     for old, new in _pairs(live, head, report.files):
-        bumps = list(unread_bumps(old, new, live.holds, live.has_moved))
+        bumps = list(unread_bumps(old, new, live.holds, live.has_moved)) if covers(new) else []
         if not bumps or new.file.path in told or not (evidence := proxies.evidence(old)):
             continue
         # What an earlier change brought was judged there.

@@ -1,9 +1,11 @@
 """The stage that compares storage layouts with the base, or with the version that is deployed."""
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Callable, Collection, Iterator, Set
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
+from sentry.audit.deployed import Deployed
 from sentry.audit.versions import Earlier, Head, Version
 from sentry.changes.layouts.edits import declares_otherwise, marked
 from sentry.findings import Finding, Problem
@@ -12,6 +14,7 @@ from sentry.rules.catalogue import KINDS
 from sentry.rules.engine.detect import Sieve
 from sentry.settings import FILE_NAME
 from sentry.solidity.program.project import Program
+from sentry.solidity.program.symbols import Contract
 from sentry.support.git import GitError
 from sentry.workspace.tree import is_contract, join
 
@@ -59,20 +62,27 @@ def with_upgrades(report: Report, base: Earlier | None, head: Head) -> Report:
     rules = _layout_rules(report.rules)
     if not rules or not any(map(is_contract, report.files)):
         return report
-    ref = head.settings.deployed
-    reference, advice = (None if ref is False else base), _UNRELEASED
-    if isinstance(ref, str):
-        try:
-            reference, advice = (
-                Earlier(head.find_version(ref), head),
-                f". The layout is compared with {ref}, which is deployed",
-            )
-        except GitError as error:
-            report = _without_reference(report, join(head.settings.home, FILE_NAME), ref, error)
-    stage = _Stage(head, report.files, advice)
-    cleared = head.sieve.cleared if head.sieve else set()
+    live = Deployed(head.settings, head.program)
+    for scope in live.unknown_scopes():
+        head.warn(f"{FILE_NAME}: deployed names '{scope}', which is neither a contract nor a path with contracts")
+    for position, ref in enumerate(live.refs):
+        reference, advice = (None if ref is False else base), _UNRELEASED
+        if isinstance(ref, str):
+            try:
+                reference = Earlier(head.find_version(ref), head)
+                advice = f". The layout is compared with {ref}, which is deployed"
+            except GitError as error:
+                report = _without_reference(report, join(head.settings.home, FILE_NAME), ref, error)
+        stage = _Stage(head, report.files, advice, partial(live.is_at, ref), judges_alone=not position)
+        report = _compared(report, stage, base, reference, head)
+    return report
+
+
+def _compared(report: Report, stage: "_Stage", base: Earlier | None, reference: Earlier | None, head: Head) -> Report:
+    rules, cleared = _layout_rules(report.rules), head.sieve.cleared if head.sieve else set()
+    told = {result.finding.sites for result in report.results if result.finding.rule in rules and result.is_alert}
     try:
-        found = [f for f in stage.findings(head, reference, cleared) if f.rule in rules]
+        found = [f for f in stage.findings(head, reference, cleared) if f.rule in rules and f.sites not in told]
         earlier = list(stage.already_in(base, reference)) if found and base else []
     except Exception as error:
         problem = Problem("internal", report.files[0], None, f"the comparison of storage layouts failed: {error!r}")
@@ -85,7 +95,7 @@ def with_upgrades(report: Report, base: Earlier | None, head: Head) -> Report:
     if reference and reference.is_known and "upgrade_safety/storage_moved" in rules and reference.imports_differ:
         from sentry.audit.dependencies import with_dependencies
 
-        return with_dependencies(report, reference, base, head, _version(reference).proxies)
+        return with_dependencies(report, reference, base, head, _version(reference).proxies, stage.covers)
     return report
 
 
@@ -105,8 +115,12 @@ def _without_reference(report: Report, path: str, ref: str, error: GitError) -> 
 
 
 class _Stage:
-    def __init__(self, head: Head, files: Collection[str], advice: str) -> None:
-        self._head, self._advice = head, advice
+    """For the contracts that are compared with one version."""
+
+    def __init__(
+        self, head: Head, files: Collection[str], advice: str, covers: Callable[[Contract], bool], judges_alone: bool
+    ) -> None:
+        self._head, self._advice, self.covers, self._judges_alone = head, advice, covers, judges_alone
         self._files = set(filter(is_contract, files))
 
     def already_in(self, base: Earlier, reference: Earlier | None) -> Iterator[Finding]:
@@ -118,7 +132,7 @@ class _Stage:
     def findings(self, version: Version, reference: Earlier | None, cleared: Set[str] = frozenset()) -> list[Finding]:
         program = version.program
         own = self._files & program.own_files
-        alone = set() if own <= cleared else _judged_alone(program, own) - cleared
+        alone = set() if own <= cleared or not self._judges_alone else _judged_alone(program, own) - cleared
         old, compared = None, set[str]()
         if reference and reference.is_known:
             earlier = reference.program
@@ -131,7 +145,7 @@ class _Stage:
             return []
         from sentry.changes.layouts.findings import layout_findings
 
-        found = layout_findings(_version(version), alone, old, compared, self._advice)
+        found = layout_findings(_version(version), alone, old, compared, self._advice, self.covers)
         return [finding for finding in found if finding.location.path in self._files or version is not self._head]
 
 
@@ -139,5 +153,4 @@ def _version(version: Version) -> "layouts.Version":
     from sentry.changes.layouts import findings as layouts
     from sentry.solidity.storage.proxies import Proxies
 
-    scripts = [path for path in version.tree.files if path.endswith(".s.sol")]
-    return layouts.Version(version.program, Proxies(version.program, scripts))
+    return layouts.Version(version.program, Proxies(version.program, version.tree.files))

@@ -141,9 +141,10 @@ class Earlier(Version):
     @cached_property
     def program(self) -> Program:  # type: ignore[override]
         head = self._head.program
-        if self.project == head.own_files and not self._may_link_elsewhere:
-            return head.revised(self.tree, self._edited)
-        return Program(self.tree, self.project)
+        is_alike = self.project == head.own_files and not self._may_link_elsewhere
+        program = head.revised(self.tree, self._edited) if is_alike else Program(self.tree, self.project)
+        program.successor = head
+        return program
 
     def take_over_findings(self) -> None:
         """Those of the head's that the change cannot have altered."""

@@ -25,8 +25,16 @@ def _guarded_effects(change: EntryChange) -> Iterator[tuple[frozenset[Guard], Ef
     """Each effect of the head, with the guards that it was behind. Events count only where nothing else happens."""
     acts = bool(change.after.changes)
     if acts or not change.before.changes:
-        yield from ((old.who, new) for old, new in change.effects.pairs if new.changes_state or not acts)
-        yield from ((change.before.who, new) for new in change.effects.added if new.changes_state or not acts)
+        yield from ((old.who, new) for old, new in change.effects.pairs if _is_a_deed(new) or not acts)
+        added = [new for new in change.effects.added if _is_a_deed(new) or not acts]
+        # A new call of unread code may be the guard of the rest.
+        guards_rest = any(each.action is not Action.UNREAD for each in change.after.changes)
+        yield from ((change.before.who, new) for new in added if not (guards_rest and new.action is Action.UNREAD))
+
+
+def _is_a_deed(effect: Effect) -> bool:
+    """A delegatecall to the contract itself keeps the caller, whom the function that it runs then checks."""
+    return effect.changes_state and not (effect.target == "delegatecall" and effect.keys[0].text == "this")
 
 
 def _is_as_strict(change: EntryChange, guard: Guard, earlier: Guard) -> bool:
@@ -54,6 +62,8 @@ def _is_called_the_same(now: Principal, was: Principal) -> bool:
     """The same role, getter or field, reached in another way."""
     if any(side.is_from_arguments for each in (now, was) for side in each.test[1:]) and not _roles(was):
         return False
+    if now.standing is was.standing is Standing.ROLE and _roles(now) and _roles(now) == _roles(was):
+        return _named(now, "storage:") - _keys(now) == _named(was, "storage:") - _keys(was)
     if Standing.UNKNOWN in (now.standing, was.standing):
         return bool(_roles(now)) and _roles(now) == _roles(was)
     stored, asked = ([_named(each, kind) for each in (now, was)] for kind in ("storage:", "call:"))
@@ -68,6 +78,11 @@ def _named(principal: Principal, kind: str) -> set[str]:
 
 def _roles(principal: Principal) -> set[str]:
     return {word for word in names_in(principal.test.left.text) if word.isupper()}
+
+
+def _keys(principal: Principal) -> set[str]:
+    """The roles among its subjects, where variables hold them."""
+    return {f"storage:{role.replace('_', '')}" for role in _roles(principal)}
 
 
 def _is_looked_up(principal: Principal) -> bool:

@@ -67,6 +67,7 @@ def _finding(group: list[Regression]) -> Finding:
         subject=_subject(edit.routine, edit.routine.contract),
         entry=_subject(entry.routine, entry.contract),
         facts={"entry_signature": entry.routine.signature, **({"base_code": edit.base_code} if edit.base_code else {})},
+        choice=loss.cause,
         removed=removed,
         reaches=reaches,
     )

@@ -58,6 +58,7 @@ class _Paths:
                 if not is_round or after.shares_path(branch, new[way]):
                     continue
                 own = (each for each in fresh if each.enforced and each.dominators & branch.bit)
+                own = (each for each in own if not each.deps & after.following(branch, after.action_bits))
                 if any(_subjects(after, each) & _subjects(after, check) for each in own):
                     continue  # the new way has a check of its own
                 if exposed := next((e for e in _exposed(after, branch, check) if _deed(e) in covered), None):

@@ -17,6 +17,7 @@ class Loss(Record):
     severity: Severity | None = None  # if not the kind's usual one
     beside: Site = ()  # in the base: what it has changed places with
     added: Site = ()  # in the head: the new code that does the harm, where none is gone
+    cause: str | None = None  # the edit, where it lies outside any function: losses that share it are shown as one
     witness: Site = ()  # in the head: another function that still has the protection
 
 

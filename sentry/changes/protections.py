@@ -8,6 +8,8 @@ from sentry.changes.losses import Loss, deed, main_effect
 from sentry.changes.matching import EntryChange
 from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Routine, Summary
 from sentry.findings import Severity
+from sentry.solidity.program.symbols import Function
+from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import unread
 
 
@@ -18,6 +20,8 @@ def never_succeeds(change: EntryChange, contract: ContractChange) -> Loss | None
     phase = _unreachable_phase(after, contract.after)
     if not (after.always_reverts or phase):
         return None
+    if before.runs_once and _is_retired(contract.after.trace(after).function):
+        return None
     upgrades = any(routine.name in unread.UPGRADE_FUNCTIONS for routine in before.identity.runs)
     gone = [each for each in change.conditions.gone if each.purpose is Purpose.ONCE] if phase else []
     why = f": it needs {phase.text}, which holds only while an initializer runs" if phase else ""
@@ -25,6 +29,12 @@ def never_succeeds(change: EntryChange, contract: ContractChange) -> Loss | None
     return Loss(
         "always_reverts", f"could succeed, and now always reverts{why}", gone[0].site if gone else (), None, severity
     )
+
+
+def _is_retired(function: Function) -> bool:
+    """Its author has left nothing of it but a revert."""
+    statements = function.node.body.statements if function.node.body else []
+    return len(statements) == 1 and isinstance(statements[0], nodes.Revert)
 
 
 def _unreachable_phase(summary: Summary, version: Version) -> Condition | None:

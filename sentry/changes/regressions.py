@@ -16,6 +16,7 @@ from sentry.changes.protections import implementation_left_open, never_succeeds,
 from sentry.changes.reserved import reserved_writes
 from sentry.changes.roles import confused_roles
 from sentry.changes.steps import rounding_losses, step_losses
+from sentry.changes.unread import as_far_as_read
 from sentry.changes.versions import Versions
 from sentry.changes.weakenings import weakening_losses
 from sentry.facts.summary.build import summarise
@@ -87,7 +88,7 @@ def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
         *step_losses(change, contract.after),
         *rounding_losses(change),
     ]
-    return [weighed(loss, change) for loss in losses]
+    return list(as_far_as_read((weighed(loss, change) for loss in losses), change, contract))
 
 
 def _now_only_delegates(change: EntryChange) -> bool:

@@ -39,7 +39,7 @@ def confused_roles(contract: ContractChange) -> Iterator[tuple[Summary, Loss]]:
             says = f"needs the role {label}, whose value changes, so its holders on a live proxy lose it"
         else:
             continue
-        yield contract.after.summary(trace.function), Loss("access_widened", says, (), None)
+        yield contract.after.summary(trace.function), Loss("access_widened", says, (), None, cause=label)
 
 
 def _has_another_value(constant: Variable, versions: Versions) -> bool:

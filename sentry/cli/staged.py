@@ -13,7 +13,7 @@ from sentry.workspace.tree import Overlay, Tree, is_contract
 
 
 def for_commit(request: Request, git: Git, workspace: Workspace) -> Request:
-    """With nothing staged and no range from pre-commit there is no base, and every alert is judged."""
+    """Where only unstaged files are named, and pre-commit gives no range, there is no base and every alert counts."""
     disk, named = workspace.disk, set(workspace.paths)
     files = {path for path in named if not disk.is_folder(path)}
     if since := os.environ.get("PRE_COMMIT_FROM_REF"):
@@ -38,7 +38,7 @@ def _next_commit(git: Git, disk: Disk, files: set[str], only_files: bool) -> tup
     merged, staged = git.merge_heads(), set(git.staged())
     # During a merge, pre-commit also names the files that had a conflict and were settled in HEAD's favour.
     unstaged = set() if merged else files - staged
-    if not merged and (unstaged == files if only_files else not staged):
+    if not merged and only_files and unstaged == files:
         return None
     tree: Tree = disk
     if not os.environ.get("PRE_COMMIT"):  # which has already set unstaged edits aside

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 
 from sentry.facts.initializers import runs_once
+from sentry.facts.routers import routes_to
 from sentry.facts.storage_sharing import delegations_to, is_behind_proxy, refuses_own_address
 from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.flow.trace.contents import parts_of
@@ -52,7 +53,23 @@ def access(trace: Trace, event: Event) -> Access:
     for level, mask in _masks(trace):
         if trace.always_with(event, mask):
             return level
+    if _is_routed(trace) and not (isinstance(event, Call) and event.how in ("selfdestruct", "delegatecall")):
+        return Access.PRIVILEGED
     return Access.HOLDER if _acts_on_own_record(trace, event) else Access.ANYONE
+
+
+@remembered
+def _is_routed(trace: Trace) -> bool:
+    """It is a module's function, and each router that runs it does so only for the privileged."""
+    routes = routes_to(trace)
+    return (
+        bool(routes)
+        and not any(map(runs_once, trace.deployment.transactions))
+        and all(
+            any(level >= Access.PRIVILEGED and router.always_with(call, mask) for level, mask in _masks(router))
+            for router, call in routes
+        )
+    )
 
 
 def is_open(trace: Trace, event: Event) -> bool:
@@ -278,11 +295,23 @@ class _Judge:
         """What it takes to be this account."""
         if expected.op == "load" and (write := _overwritten(expected.event)) and is_chosen(self.trace, write.value):
             return Access.ANYONE
-        return (
-            self.claimed
-            if is_chosen(self.trace, expected) and not is_caller(expected)
-            else _named_caller(self.trace, expected)
-        )
+        if is_chosen(self.trace, expected) and not is_caller(expected):
+            return max(self.claimed, self._pinned(expected))
+        return _named_caller(self.trace, expected)
+
+    def _pinned(self, given: Value) -> Access:
+        """What it takes to be an account that the caller names, where another requirement narrows that choice."""
+        fixed = (each for each in equals(self.trace, given) if not is_chosen(self.trace, each))
+        levels = [_named_caller(self.trace, each) for each in fixed]
+        for condition in _always_required(self.trace):
+            place = loaded_from(subject) if (subject := _demanded(condition)) else None
+            if (
+                place
+                and [key.key for key in place.keys] == [given.key]
+                and _only_guarded_fill(self.trace.deployment, place)
+            ):
+                levels.append(Access.PRIVILEGED)
+        return max(levels, default=Access.ANYONE)
 
     def _standing(self, subject: Value) -> Access:
         """What it takes for this value to be set."""
@@ -318,6 +347,36 @@ class _Judge:
         if any(key.origins & ARGUMENT for key in place.keys) or _anyone_joins(self.trace.deployment, place):
             return Access.HOLDER
         return Access.PRIVILEGED
+
+
+@remembered
+def _always_required(trace: Trace) -> list[Value]:
+    """The conditions that hold whenever the call succeeds."""
+    found = [check.condition for check in trace.requirements if all(end.dominators & check.bit for end in trace.exits)]
+    for condition in found:
+        if condition.op == "&&":
+            found += condition.args
+        elif condition.op == "!" and condition.args[0].op == "||":
+            found += map(negation, condition.args[0].args)
+    return found
+
+
+def equals(trace: Trace, value: Value) -> list[Value]:
+    """What it must be equal to for the call to succeed."""
+    sides = (condition.args for condition in _always_required(trace) if condition.op == "==")
+    return [other for pair in sides for one, other in (pair, pair[::-1]) if one.key == value.key]
+
+
+@per_slot
+def _only_guarded_fill(deployment: Deployment, place: Place) -> bool:
+    """Each function that adds to this list asks who calls it, or runs only to set the contract up."""
+
+    def asks(writer: Trace) -> bool:
+        listed = any(read.place.is_callers and read.bit & writer.required for read in writer.reads)
+        return listed or not _self_appointed(writer)
+
+    writers = [writer for writer, write in deployment.writes_to(place) if write.value.number != 0]
+    return bool(writers) and all(map(asks, writers)) and not is_ledger(deployment, place)
 
 
 def _may_be_caller(answer: Value, expected: Value) -> bool:

@@ -84,7 +84,7 @@ EDITS = {
     "struct grows": (proxied("struct S { uint y; «→uint z;» } S a; uint b;"), "storage_moved", "moves b"),
     "element grows": (proxied("struct S { uint y; «→uint z;» } S[] a;"), "storage_moved", "every element of a"),
     "enum": (proxied("enum E { X, «→New,» Y } E a; E b;"), "storage_retyped", "E.Y was stored as 1 and is now 2"),
-    "value type": (proxied("P a;", "type P is «uint64→int64»;"), "storage_retyped", "a changes"),
+    "value type": (proxied("P a;", "type P is «uint64→int64»;"), "storage_retyped", "from uint64 to int64"),
     "base appends": (f"contract B is Initializable {{ uint a; «→uint x;» }} {HEIR}", "storage_moved", "moves last"),
     "gap kept": (f"contract B is Initializable {{ «→uint x;» uint[50] __gap; }} {HEIR}", "storage_moved", "needs 49"),
     "gap cut": (f"contract B is Initializable {{ uint[«50→40»] __gap; }} {HEIR}", "storage_moved", "moves last"),
@@ -356,3 +356,20 @@ def test_a_ref_that_cannot_be_had_never_passes(released, args):
 def test_a_value_that_is_no_ref_is_refused(project, value):
     run = project.write({"sol-sentry.toml": f"deployed = {value}"}).run("audit")
     assert (run.status, "should be a tag, a branch or a commit" in run.err) == (2, True)
+
+
+def test_each_contract_or_folder_can_have_its_own_live_version(repo):
+    def all_with(members):
+        homes = {"A": "core", "B": "core", "C": "core/new", "D": "other"}
+        return {
+            f"{home}/{n}.sol": f"{HEADER}contract {n} is Initializable {{ {members} }}" for n, home in homes.items()
+        }
+
+    repo.commit(all_with("uint a;"))
+    repo.git("tag", "v1")
+    repo.commit(all_with("uint a; uint b;"))
+    repo.git("tag", "v2")
+    repo.commit({"sol-sentry.toml": '[deployed]\ncore = "v2"\n"core/new/" = false\nB = "v1"\nGone = false'})
+    repo.write(all_with("uint a; uint x; uint b;"))
+    assert [each["location"]["path"] for each in found(repo)] == ["core/A.sol", "other/D.sol"]
+    assert "deployed names 'Gone'" in repo.run("audit", *ONLY).err

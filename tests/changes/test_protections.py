@@ -53,6 +53,23 @@ def borrow(added):
 
 
 HARMFUL = {
+    "guard that is not on disk": (
+        "function f() external «onlyOwner {→{ _requireAdmin(msg.sender);» fee = 1; } // here",
+        "access_widened",
+        "medium",
+    ),
+    "lock that is not on disk": (
+        "bool busy; modifier lock() { require(!busy); busy = true; _; busy = false; }\n"
+        "function f() external «lock→alone» { // here\n"
+        '(bool ok,) = msg.sender.call(""); require(ok); held[msg.sender] = 0; }',
+        "lock_lost",
+        "medium",
+    ),
+    "modifier from a package is emptied": (
+        "«→modifier onlyGov() { _; }» function f() external onlyGov { fee = 1; } // here",
+        "access_opened",
+        "high",
+    ),
     "owner": (deposit("owner = msg.sender;"), "access_opened", "high"),
     "owner, for a price": (deposit("if (msg.value > 1 ether) owner = a;"), "access_opened", "high"),
     "list of keepers": (deposit("keeper[msg.sender] = true;"), "access_opened", "high"),
@@ -96,6 +113,12 @@ HARMFUL = {
     ),
 }
 HARMLESS = {
+    "modifier moves to a package": "«modifier gov() { require(msg.sender == owner); _; }→» "
+    "function f() external gov { fee = 1; }",
+    "modifier comes from a package": "«→modifier onlyGov() { require(msg.sender == owner); _; }» "
+    "function f() external onlyGov { fee = 1; }",
+    "batch keeps the caller": "function batch(bytes calldata d) external «onlyOwner→» { "
+    "(bool ok,) = address(this).delegatecall(d); require(ok); }",
     "tally": deposit("income += msg.value / 100;"),
     "time": deposit("updated = block.timestamp;"),
     "quota is used up": deposit("quota[msg.sender] -= msg.value;"),

@@ -1,5 +1,7 @@
 """Whether an upgrade is safe to ship: slots that code picks, unused room, other evidence of a proxy, initializers."""
 
+import json
+
 import pytest
 
 from tests.support.marked import both, marked_lines
@@ -139,6 +141,16 @@ UNSAFE = {
     ),
     "layout at an unknown slot": (
         'import "gone/Slots.sol";\ncontract A is Initializable «→layout at Slots.START» { // here\nuint a; }',
+        "storage_moved",
+        "high",
+    ),
+    "a type that several variables have": (
+        proxied("P a; P b; P c;", "type P is «uint64→uint128»; // here"),
+        "storage_moved",
+        "high",
+    ),
+    "a length that several variables have": (
+        proxied("uint[N] public a; uint[N] public b; uint c;", "uint constant N = «2→3»; // here"),
         "storage_moved",
         "high",
     ),
@@ -301,3 +313,46 @@ def test_an_unsafe_upgrade_is_one_alert_on_its_line(repo, name):
 @pytest.mark.parametrize("name", SAFE)
 def test_a_safe_upgrade_is_quiet(repo, name):
     assert alerts(repo, SAFE[name])[0] == []
+
+
+def manifest(name):
+    storage = [{"label": "b", "contract": "Base"}, {"label": "a", "contract": name}]
+    return json.dumps({"manifestVersion": "3.2", "impls": {"ab": {"layout": {"storage": storage, "types": {}}}}})
+
+
+FACTORY = 'const F = await ethers.getContractFactory("A");\nconst G = await ethers.getContractFactory("Other");\n'
+MODULE = 'const impl = m.contract("A");\nconst other = m.contract("Other");\n'
+MODULE += 'm.contract("TransparentUpgradeableProxy", [%s, o, "0x"]);'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "proxied"),
+    [
+        ("scripts/deploy.js", f'{FACTORY}await upgrades.deployProxy(F, [me], {{ initializer: "setup" }});', True),
+        ("scripts/deploy.js", f"{FACTORY}await F.deploy(); await upgrades.deployProxy(G, [me]);", False),
+        ("scripts/deploy.js", f"{FACTORY}// await upgrades.deployProxy(F);", False),
+        ("scripts/deploy.js", FACTORY.replace(";", "") + "await upgrades.deployProxy(F)", True),
+        (
+            "scripts/up.ts",
+            'await upgrades.upgradeProxy(at("x", 1), await ethers.getContractFactory("src/A.sol:A"));',
+            True,
+        ),
+        ("tasks/beacon.ts", "await upgrades.deployBeacon(new A__factory(signer));", True),
+        ("deploy/01.ts", 'await deploy("Book", { contract: "A", from, proxy: { owner } });', True),
+        ("deploy/01.ts", 'await deploy("A", { from, proxy: false });', False),
+        ("ignition/modules/A.ts", MODULE % "impl", True),
+        ("ignition/modules/A.ts", MODULE % "other", False),
+        (
+            "scripts/deploy.js",
+            f'{FACTORY}const a = await F.deploy(); const P = await ethers.getContractFactory("ERC1967Proxy");\n'
+            'await P.deploy(await a.getAddress(), "0x");',
+            True,
+        ),
+        (".openzeppelin/mainnet.json", manifest("A"), True),
+        (".openzeppelin/mainnet.json", "\ufeff" + manifest("A"), True),
+        (".openzeppelin/mainnet.json", manifest("Another"), False),
+    ],
+)
+def test_hardhat_shows_what_is_behind_a_proxy(repo, path, text, proxied):
+    found, (line,) = alerts(repo, "contract A {\n«→uint x;» // here\nuint a; }", **{path: text})
+    assert found == [("storage_moved", "high", line)] * proxied

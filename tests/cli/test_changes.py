@@ -70,8 +70,9 @@ def test_staged_reads_the_index_even_before_the_first_commit(repo):
     assert repo.alerts(*HOOK) == [NEW_VAULT]
 
 
-def test_with_nothing_staged_every_alert_outside_the_baseline_counts(repo):
+def test_with_nothing_staged_only_a_named_file_is_judged(repo):
     repo.commit(OLD)
+    assert repo.run("audit", *HOOK) == (0, "No contracts changed since HEAD.\n", "")
     assert repo.run("audit", *HOOK, "src/Old.sol").status == 1
     repo.stage({".pre-commit-config.yaml": ""})
     assert repo.run("audit", *HOOK, "src/Old.sol").status == 1

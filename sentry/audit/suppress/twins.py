@@ -27,7 +27,17 @@ def told_once(results: Sequence[Result], regressions: Sequence[Result]) -> list[
         else:
             rules = ", ".join(dict.fromkeys([finding.rule, *(results[index].finding.rule for index in twins)]))
             told.append(regression._replace(finding=finding._replace(facts={**finding.facts, "to_ignore": rules})))
-    return told
+    return [_with_its_cause(result, regressions) for result in told]
+
+
+def _with_its_cause(result: Result, regressions: Sequence[Result]) -> Result:
+    """One edit to a modifier or a helper leaves the same fault in each function that uses it. They are shown as one."""
+    finding = result.finding
+    if result.is_alert and result.state == "new" and finding.entry and not (finding.is_regression or finding.choice):
+        causes = (each.finding for each in regressions if finding.entry.name in each.finding.reaches)
+        if cause := next((each for each in causes if each.subject.location != finding.subject.location), None):
+            return result._replace(finding=finding._replace(choice=cause.fingerprint))
+    return result
 
 
 def _is_twin(result: Result, regression: Finding) -> bool:

@@ -22,7 +22,7 @@ _NO_SUCCESSOR = "no variable takes over from it"
 def between(old: Contract, new: Contract, types: Types) -> Iterator[Fault]:
     before, after = namespaces_of(old), namespaces_of(new)
     arrivals = _arrivals(old, new)
-    variables = Comparison(storage_of(old), storage_of(new), types, contracts=(old, new)).faults()
+    variables = Comparison(storage_of(old, new), storage_of(new, old), types, contracts=(old, new)).faults()
     for fault in (*variables, *_namespaces(before, after, types, new)):
         if (fault := _if_relocated(fault, arrivals)).doubt != _NO_SUCCESSOR:
             yield fault

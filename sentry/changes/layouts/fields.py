@@ -56,10 +56,19 @@ class Types:
         elif old.holds != new.holds:
             unknown = "unknown" in (old.kind, new.kind) or str in (type(old.length), type(new.length))
             says = f"{was.name} changes from {was.shape.label} to {now.shape.label}"
-            if now.name != was.name:
+            if old.label == new.label:
+                says = f"{new.label}, the type in {was.name}, changes from {old.holds} to {new.holds}"
+            elif now.name != was.name:
                 says = f"{now.name} ({now.shape.label}) takes the place of {was.name} ({was.shape.label})"
             says += ", so what is stored there is read as another type"
-            yield Fault("storage_retyped", now.scope, now.node, now.name, says, [(was, now)], NOT_ON_DISK * unknown)
+            yield Fault("storage_retyped", *_edit_of(old, new, now), says, [(was, now)], NOT_ON_DISK * unknown)
+
+
+def _edit_of(old: Shape, new: Shape, field: Field) -> tuple[Scope, nodes.Node, str]:
+    """A type or a constant that many variables share is edited once."""
+    if old.sized_by and new.sized_by and old.sized_by.name == new.sized_by.name:
+        return _declarer(new.sized_by, field.scope), new.sized_by, new.sized_by.name
+    return field.scope, field.node, field.name
 
 
 def _spelt(label: str) -> str:
@@ -96,12 +105,13 @@ def _enum_faults(old: nodes.Enum, new: nodes.Enum, user: Scope) -> Iterator[Faul
         yield Fault("storage_removed", _declarer(new, user), new, new.name, says)
 
 
-def _declarer(enum: nodes.Enum, user: Scope) -> Scope:
+def _declarer(node: nodes.Node, user: Scope) -> Scope:
     def imports(file: File) -> Iterator[File]:
         return filter(None, (file.program.imported(file, statement.path) for statement in file.unit.imports))
 
     scopes = (scope for file in closure({user.file}, imports) for scope in (file, *file.contracts))
-    return next((scope for scope in scopes if enum in scope.definitions.enums), user)
+    declared = ((s, (*s.definitions.enums, *s.definitions.value_types, *s.definitions.variables)) for s in scopes)
+    return next((scope for scope, own in declared if node in own), user)
 
 
 class Comparison:
@@ -214,7 +224,9 @@ class Comparison:
             resized = f"{previous[1].name} changes from {previous[0].shape.label} to {previous[1].shape.label}"
             if previous[0].shape.label == previous[1].shape.label:
                 resized = f"{previous[1].name} changes size with its type {previous[1].shape.label}"
-            return Fault("storage_moved", edit.scope, edit.node, edit.name, resized, [previous])
+            shared = _edit_of(previous[0].shape, previous[1].shape, previous[1])
+            place = shared if edit is previous[1] else (edit.scope, edit.node, edit.name)
+            return Fault("storage_moved", *place, resized, [previous])
         if gap and was.shape.size != now.shape.size:
             return _at(now, f"{now.name} changes from {was.shape.label} to {now.shape.label}", gap)
         if not previous and self._contracts:

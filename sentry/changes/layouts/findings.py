@@ -1,6 +1,6 @@
 """The findings of the class upgrade_safety that come from comparing layouts: one for each edit."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from sentry.changes.layouts import contracts, predecessors
@@ -43,11 +43,22 @@ class _Harm(NamedTuple):
 
 
 def layout_findings(
-    new: Version, paths: Collection[str], old: Version | None, compared: Collection[str], advice: str
+    new: Version,
+    paths: Collection[str],
+    old: Version | None,
+    compared: Collection[str],
+    advice: str,
+    covers: Callable[[Contract], bool] = bool,
 ) -> list[Finding]:
-    """`paths` are judged on their own, and `compared` against the old version. `advice` ends the fix for the latter."""
+    """`paths` are judged on their own, and `compared` against the old version, as far as that `covers` their contracts.
+
+    `advice` ends the fix for the latter.
+    """
     types = Types()
-    harms = [*_alone(new, paths, types), *(_since(old, new, compared, types) if old else ())]
+    harms = [
+        *_alone(new, paths, types),
+        *(_since(old, new, filter(covers, _deployed(new.program, compared)), types) if old else ()),
+    ]
     edits: dict[tuple[nodes.Node, str], list[_Harm]] = {}
     for harm in harms:
         fault = harm.fault
@@ -78,8 +89,8 @@ def _is_whole(contract: Contract) -> bool:
     return not any(outside_bodies)
 
 
-def _since(old: Version, new: Version, paths: Collection[str], types: Types) -> Iterator[_Harm]:
-    for contract in _deployed(new.program, paths):
+def _since(old: Version, new: Version, compared: Iterable[Contract], types: Types) -> Iterator[_Harm]:
+    for contract in compared:
         if earlier := predecessors.earlier_version(contract, old.program):
             faults, evidence = _faults(earlier, contract, types), old.proxies.evidence(earlier)
         elif earlier := _followed(contract, old, new):

@@ -1,7 +1,7 @@
 """Which variable of the new version is which of the old, and whether it has moved."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 
 from sentry.solidity.program.symbols import Function
 from sentry.solidity.storage.annotations import tags
@@ -117,6 +117,13 @@ def _is_placeholder(field: Field) -> bool:
     return (field.shape.length is not None or field.shape.kind == "struct") and is_retired(field)
 
 
+def _extent(position: Position, changed: Collection[str]) -> tuple[float, float]:
+    """The first and the last slot at which it can lie, without the unknown room that both versions have."""
+    rooms = [unknown for unknown in position.after if unknown.name in changed]
+    most = sum(float("inf") if room.most is None else room.most for room in rooms)
+    return position.slot + sum(room.least for room in rooms), position.slot + most
+
+
 def has_moved(old: Position, new: Position) -> bool | None:
     """None when that depends on the size of code that is not on disk."""
     before, after = (Counter(unknown.name for unknown in position.after) for position in (old, new))
@@ -124,7 +131,8 @@ def has_moved(old: Position, new: Position) -> bool | None:
     if not lost and not gained:
         return old.at != new.at
     if lost and gained:
-        return None
+        (least, most), (at_least, at_most) = _extent(old, lost), _extent(new, gained)
+        return True if most < at_least or at_most < least else None
     step, changed, holder = (new.at - old.at, gained, new) if gained else (old.at - new.at, lost, old)
     certain = any(unknown.certain for unknown in holder.after if unknown.name in changed)
     return True if step > 0 or (step == 0 and certain) else None

@@ -10,9 +10,9 @@ from sentry.flow.ir.instructions import NOTHING, ZERO, Computation, Invocation, 
 from sentry.flow.ir.operands import Operands
 from sentry.solidity.program import binding
 from sentry.solidity.program.symbols import Contract, File, Function, Signal, Struct, Symbol, Variable, type_named
-from sentry.solidity.program.types import ADDRESS, BOOL, BYTES, FUNCTION, UINT, UNKNOWN, WORD, Type
+from sentry.solidity.program.types import ADDRESS, BOOL, BYTES, COMPUTED, FUNCTION, UINT, UNKNOWN, WORD, Type
 from sentry.solidity.syntax import nodes
-from sentry.solidity.tables import names
+from sentry.solidity.tables import names, unread
 
 T = TypeVar("T")
 _LOW_LEVEL = {"call": "call", "staticcall": "staticcall", "delegatecall": "delegatecall", "callcode": "delegatecall"}
@@ -26,6 +26,7 @@ class Calls:
         self.expressions, self.out = expressions, expressions.out
         self.last_results: list[Operand] = []  # the shapes of the latest call's results
         self.tried: nodes.Expression | None = None
+        self.discarded: nodes.Expression | None = None  # the call that is a statement of its own
 
     def never_made(self, node: nodes.Expression) -> bool:
         """`to.call{value: v};` and `to.call.value(v);` prepare a call and drop it."""
@@ -252,6 +253,8 @@ class Calls:
             if fixed_point:
                 return [Operand(Term("pure", self._bound(None, given), name), UNKNOWN)]
             known = intrinsics.lower(self.expressions, None, name, given, node)
+            if not known and symbol is None and self._only_reckons(node, [operand for operand, _ in given]):
+                return [Operand(Term("pure", self._bound(None, given), name), COMPUTED)]
             return [known or self._opaque(name, node, self._bound(None, given))]
         return self._method(self.expressions.operand(base), callee, node, options)
 
@@ -314,12 +317,41 @@ class Calls:
             given = [(receiver, callee.base), *((self._argument(argument), argument) for argument in node.arguments)]
             known = intrinsics.lower(self.expressions, None, name, _in_order(None, node.names, given), node)
             return [known or self._opaque(name, node, self._bound(None, given))]
+        if not options and self._is_number(owner, name, node):
+            return [
+                Operand(Term("pure", (self.out.load(receiver, callee.base).term, *self.terms(node)), name), COMPUTED)
+            ]
         if owner.kind != "address" and (owner.is_account or owner is UNKNOWN):
             return self._external(receiver, None, callee, node, options)
         arguments = (self.out.load(receiver, callee.base).term, *self.terms(node))
         if owner.is_integer:
             return [Operand(Term("pure", arguments, name), UNKNOWN)]
         return [self._opaque(name, node, arguments)]
+
+    def _is_number(self, receiver: Type, method: str, node: nodes.Call) -> bool:
+        """The call gives a result from a value whose type is not on disk, and is no contract."""
+        if receiver.kind != "unknown" or node is self.discarded or node is self.tried:
+            return False
+        is_plain = receiver is COMPUTED or binding.is_value_type(self.expressions.scope, receiver)
+        return is_plain or (bool(unread.NUMBER_METHOD.match(method)) and not names.TOKEN_TYPE.search(receiver.name))
+
+    def _only_reckons(self, node: nodes.Call, given: list[Operand]) -> bool:
+        """A function of a library that is not on disk gives a result from numbers alone."""
+        scope, kinds = self.expressions.scope, [each.type for each in given]
+        numbers = all(each.is_integer or each is COMPUTED or binding.is_value_type(scope, each) for each in kinds)
+        return bool(given) and numbers and node is not self.discarded
+
+    def _own_function(self, target: Term, data: Term) -> Function | None:
+        """The function of this very contract that a low-level call's data names."""
+        contract = self.expressions.function.contract
+        if not (
+            contract and target.op == "this" and data.op == "encode" and data.args and data.args[0].op == "selector"
+        ):
+            return None
+        overloads = contract.member(data.args[0].data)
+        entries = [each for each in overloads if each.is_entry] if isinstance(overloads, list) else []
+        alike = [each for each in entries if len(each.node.parameters) == len(data.args) - 1]
+        return alike[0] if len(alike) == 1 else None
 
     def _resize(self, array: Operand, callee: nodes.Member, node: nodes.Call) -> Operand:
         slot = Term("index", (array.term, Term("unknown")))
@@ -331,6 +363,11 @@ class Calls:
     ) -> list[Operand]:
         arguments = self.terms(node)
         how = _LOW_LEVEL.get(callee.name, callee.name)
+        if how == "delegatecall" and arguments and (function := self._own_function(receiver.term, arguments[0])):
+            invocation = Invocation(function, "virtual")  # with the same caller, value and storage
+            invocation.may_fail = True
+            self.out.emit(Op.INVOKE, node, arguments[0].args[1:], invocation)
+            return [Operand(Term("unknown"), BOOL), Operand(Term("unknown"), BYTES)]
         operands = (self._sent(options), *arguments) if callee.name in _LOW_LEVEL else arguments
         gas = options.get("gas")
         limited = how in ("transfer", "send") or (isinstance(gas, nodes.Number) and (gas.value or 0) <= 10_000)

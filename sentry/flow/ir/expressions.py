@@ -61,6 +61,7 @@ class Expressions:
         elif type(node) is nodes.Identifier:  # `success;` drops a value on purpose
             self.out.emit(Op.EMIT, node, (self.term(node),))
         elif not (type(node) in _MAY_PREPARE_CALL and self.calls.never_made(node)):
+            self.calls.discarded = node
             _LOWERINGS[type(node)](self, node)
 
     def unpack(self, node: nodes.Expression, count: int) -> list[Operand]:

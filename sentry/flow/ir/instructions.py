@@ -73,13 +73,14 @@ class Computation:
 
 
 class Invocation:
-    __slots__ = ("after", "dispatch", "function", "is_message", "only_target", "shared")
+    __slots__ = ("after", "dispatch", "function", "is_message", "may_fail", "only_target", "shared")
 
     def __init__(self, function: Function, dispatch: str, caller: Contract | None = None) -> None:
         self.function = function
         self.dispatch = dispatch  # virtual, super or static
         self.after = caller if dispatch == "super" else None
         self.is_message = False  # `this.f()`, whose last operand is the Ether that it sends
+        self.may_fail = False  # a delegatecall to the contract itself: its caller goes on if it reverts
         self.shared: tuple[tuple[int, Term], ...] = ()  # arguments in memory: the position, and the term afterwards
         fixed = dispatch == "static" or function.node.visibility == "private"
         self.only_target = function if fixed and function.has_body else None

@@ -347,7 +347,7 @@ class Expander:
         if not operands and result.op in ("select", "either") and any(c.op == "sender" for c in result.choices()):
             result = _SENDER  # a forwarder's stand-in for the caller
         active.bound[instruction.result] = result
-        return end
+        return self._join([end, at], frame, instruction.node) if invocation.may_fail else end
 
     def _call(
         self, active: Activation, instruction: Instruction, operands: tuple[Value, ...], at: Event

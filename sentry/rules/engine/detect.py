@@ -14,6 +14,7 @@ from sentry.rules.catalogue import KINDS
 from sentry.rules.claims import Claim, Kind
 from sentry.rules.engine import locate
 from sentry.rules.engine.contexts import contexts_of, traces_apart, traces_within
+from sentry.rules.engine.heirs import with_heirs_named
 from sentry.rules.engine.inspection import Inspections, inspected
 from sentry.rules.engine.kept.parts import Part, Parts, basis_of, cited_by
 from sentry.rules.engine.merge import merged
@@ -128,7 +129,7 @@ class _Detector:
                 problems += part.problems
         except Exception as error:
             problems.append(Problem("internal", path, None, f"the analysis failed: {error!r}"))
-        findings = merged(finding for part in parts.values() for finding in part.findings)
+        findings = merged(with_heirs_named(self.program, list(parts.values())))
         return Detection(findings, [*problems, *self.program.resolver.problems]), {} if self._known is None else parts
 
     def _parts(self, file: File) -> Iterator[tuple[Hashable, Part]]:

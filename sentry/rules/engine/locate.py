@@ -90,6 +90,8 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         else [*claim.steps, (at, claim.label if at.frame is frame else "it comes down to this")]
     )
     evidence = {each.location: each for event, label in steps if (each := step(event, label))}
+    involved = (each.function.contract for each in (*trace.frames, *(event.frame for event, _ in steps)))
+    by_heir = {"by_heir": "yes"} if any(each and function.contract in each.order[1:] for each in set(involved)) else {}
     tier = Tier.LEAD if claim.lead else Tier.ALERT
     features = ranking.features(kind, trace, claim, frame)
     fingerprint = fingerprints.of_site(kind.id, frame, node)
@@ -106,7 +108,7 @@ def finding(kind: Kind, trace: Trace, claim: Claim, frame: Frame, at: Event) -> 
         subject=subject(function, function.contract),
         entry=subject(trace.function, trace.deployment.contract) if trace.is_entry else None,
         related=_related(trace, function, [event for event, _ in steps]),
-        facts={**claim.facts, "entry_signature": trace.function.signature, "signals": " ".join(features)},
+        facts={**claim.facts, "entry_signature": trace.function.signature, "signals": " ".join(features), **by_heir},
         rejected=claim.rejected,
         lead_reason=claim.lead,
         choice=claim.choice,

@@ -29,6 +29,10 @@ def _parsed(raw: bytes) -> tuple[Text, nodes.SourceUnit]:
     return text, unit
 
 
+def _imports(file: File) -> set[tuple[object, ...]]:
+    return {(each.path, each.alias, *each.symbols.items()) for each in file.unit.imports}
+
+
 PARSED = Recent(_parsed)
 
 
@@ -38,6 +42,7 @@ class Program:
         self.own_files = frozenset(own_files)
         self.resolver = resolver or ImportResolver(sources)
         self.index = ProjectIndex(sources, self.own_files, self.resolver)
+        self.successor: Program | None = None  # the version that this one is compared with
         self.unreadable: dict[str, str] = {}
         self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
         self._files: dict[str, File | None] = {}
@@ -93,6 +98,15 @@ class Program:
         """In the project that holds `near`."""
         found = [c for c in self._contracts_in(self.index.definers_near(name, near.path)) if c.name == name]
         return found[0] if len(found) == 1 else None
+
+    def imported_later(self, name: str, file: File) -> Contract | None:
+        """What an import that the next version merely adds calls so. The unread ones can have meant nothing else."""
+        later = self.successor.file(file.path) if self.successor and file.path in self.successor.own_files else None
+        if not later or not _imports(file) <= _imports(later):
+            return None
+        found = later.lookup(name)
+        home = self.file(found.file.path) if isinstance(found, Contract) and found.file.is_dependency else None
+        return next((each for each in home.contracts if each.name == name), None) if home else None
 
     def heirs(self, base: Contract) -> Iterator[Contract]:
         paths = self.index.heirs.get(base.name, [])

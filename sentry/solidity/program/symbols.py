@@ -259,7 +259,9 @@ class File(Scope):
                     else:
                         incomplete = True
         # A remapping that only the build knows can hide one of the project's own contracts.
-        return self.program.only_contract_named(name, self) if incomplete else None
+        if not incomplete:
+            return None
+        return self.program.only_contract_named(name, self) or self.program.imported_later(name, self)
 
 
 _BOUND = pattern(r"([<>]=?|[\^~=]?)\s*v?0\.(\d+)(?:\.(\d+))?")

@@ -37,7 +37,7 @@ class Type:
     @property
     def is_account(self) -> bool:
         """An address or a contract. A missing type is nearly always an interface."""
-        return self.kind in ("address", "contract") or (self.kind == "unknown" and self is not UNKNOWN)
+        return self.kind in ("address", "contract") or (self.kind == "unknown" and self.name != UNKNOWN.name)
 
     @property
     def is_dynamic(self) -> bool:
@@ -70,6 +70,7 @@ def elementary(name: str) -> Type:
 
 
 UNKNOWN = Type("unknown", "?")
+COMPUTED = Type("unknown", "?")  # by code that is not on disk, from numbers alone
 LITERAL = Type("literal", "literal")
 FUNCTION = Type("function", "function")
 UINT = elementary("uint256")

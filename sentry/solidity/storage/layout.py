@@ -15,13 +15,18 @@ from sentry.solidity.syntax.tokens import MalformedError
 from sentry.solidity.tables import names
 from sentry.support.lazy import pattern
 
+# In slots. OpenZeppelin pads each upgradeable base to about 50, and the modelled libraries pad no other.
+_SHORTEST_WITH_GAP, _LONGEST_WITHOUT_GAP = 40, 16
 _LAYOUT_AT = pattern(r"^[^{]*?\blayout\s+at\b")
 _UPGRADEABLE_PACKAGE = pattern(r"(?i)openzeppelin.*upgradeable")
 
 
-def storage_of(contract: Contract) -> list[Field]:
-    """In order. A base that is missing, or only modelled, is one field of unknown size."""
-    return placed(_declared(contract, ""), start_of(contract))
+def storage_of(contract: Contract, twin: Contract | None = None) -> list[Field]:
+    """In order. A base that is missing, or only modelled, is one field of unknown size.
+
+    `twin` is another version of the contract. Its library's release counts where only it shows one.
+    """
+    return placed(_declared(contract, "", twin), start_of(contract))
 
 
 def transient_of(contract: Contract) -> list[Field]:
@@ -40,13 +45,13 @@ def lineage(contract: Contract) -> list[Contract | str]:
     return list(dict.fromkeys(orders[contract]))
 
 
-def _declared(contract: Contract, mutability: str) -> Iterator[Field]:
+def _declared(contract: Contract, mutability: str, twin: Contract | None = None) -> Iterator[Field]:
     for base in reversed(lineage(contract)):
         if isinstance(base, Contract) and not base.file.path.startswith(KNOWN_PREFIX):
             for node in base.node.variables:
                 if node.mutability == mutability:
                     yield Field(node.name, shape_of(node.type, base), base, node)
-        elif not mutability and (room := _room(base, contract)):
+        elif not mutability and (room := _room(base, contract, twin)):
             yield Field(
                 room.name, Shape("unknown", "base" if _has_state(base) else "gap"), contract, contract.node, room=room
             )
@@ -59,7 +64,7 @@ def _has_state(base: Contract | str) -> bool:
     return any(not node.mutability for node in base.node.variables) and not names.UUPS_BASE.search(base.name)
 
 
-def _room(base: Contract | str, heir: Contract) -> Unknown | None:
+def _room(base: Contract | str, heir: Contract, twin: Contract | None) -> Unknown | None:
     """What a base takes whose real source we lack. None if it surely takes nothing."""
     if isinstance(base, str):
         return None if names.INTERFACE_NAME.match(base) else Unknown(base, certain=False)
@@ -68,9 +73,11 @@ def _room(base: Contract | str, heir: Contract) -> Unknown | None:
         return None
     if vendor == "openzeppelin" and base.name.endswith(("Upgradeable", "Initializable")):
         # Each has a gap up to version 4, and a namespace from version 5.
-        version = openzeppelin_version(heir)
-        return None if version and version >= 5 else Unknown(base.name, certain=bool(version))
-    return Unknown(base.name, certain=not base.name.startswith("ReentrancyGuard")) if _has_state(base) else None
+        version = openzeppelin_version(heir) or (openzeppelin_version(twin) if twin else None)
+        least = _SHORTEST_WITH_GAP * (bool(version) and base.name != "Initializable")
+        return None if version and version >= 5 else Unknown(base.name, bool(version), least)
+    certain = not base.name.startswith("ReentrancyGuard")
+    return Unknown(base.name, certain, most=_LONGEST_WITHOUT_GAP) if _has_state(base) else None
 
 
 def openzeppelin_version(contract: Contract) -> int | None:

@@ -25,6 +25,8 @@ class Unknown(NamedTuple):
 
     name: str
     certain: bool = True  # that it takes any
+    least: int = 0  # slots, where its library shows that
+    most: int | None = None
 
 
 class Position(NamedTuple):
@@ -59,6 +61,7 @@ class Shape:
         self.element: Shape | None = None
         self.length: int | str | None = None  # of a fixed array; as written, if it cannot be worked out
         self.enum: nodes.Enum | None = None
+        self.sized_by: nodes.ValueType | nodes.StateVariable | None = None  # its declaration, or its length's constant
         self.struct: Struct | None = None
         self._measuring = False
 
@@ -160,6 +163,8 @@ def shape_of(node: nodes.TypeName | None, scope: Scope) -> Shape:
                 length = spelling_of(node.length, Context(scope))
             array = Shape("array", f"{element.label}[{'' if length is None else length}]")
             array.element, array.length = element, length
+            constant = Context(scope).constant(node.length) if node.length else None
+            array.sized_by = constant.node if constant else None
             return array
         case nodes.MappingType():
             key, value = shape_of(node.key, scope), shape_of(node.value, scope)
@@ -196,7 +201,9 @@ def _named(node: nodes.NamedType, scope: Scope) -> Shape:
         return enum
     if isinstance(symbol, nodes.ValueType) and isinstance(symbol.underlying, nodes.ElementaryType):
         underlying = _elementary(symbol.underlying, scope)
-        return Shape("value", name, underlying.size.at, holds=underlying.holds)
+        shape = Shape("value", name, underlying.size.at, holds=underlying.holds)
+        shape.sized_by = symbol
+        return shape
     if isinstance(symbol, Contract) or (symbol is None and names.INTERFACE_NAME.match(name)):
         return Shape("value", name, 20, holds="address")
     # A model's struct has only the members that the analysis needs, so its size is not known either.

@@ -12,3 +12,6 @@ ONCE_NAME = pattern(r"(?i)^_*(?:onlyInit|(?:re)?initiali[sz]er)\b")
 SETUP_PHASE_MODIFIERS = {"onlyInitializing"}
 TRANSFER_CALLS = {"transfer", "transferFrom", "safeTransfer", "safeTransferFrom"}
 UPGRADE_FUNCTIONS = {"upgradeTo", "upgradeToAndCall", "_authorizeUpgrade", "diamondCut"}
+NUMBER_METHOD = pattern(
+    r"(?:[gl]te?|n?eq|isZero|abs|neg|sign|min|max|unwrap|(?:mul|div|muldiv|unsafe(?:Add|Sub|Mul|Div))(?:Up|Down|Out)?)$"
+)

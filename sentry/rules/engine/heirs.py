@@ -1,0 +1,36 @@
+"""An alert in a base that holds only in some of its heirs says in which."""
+
+from collections.abc import Iterator, Sequence
+
+from sentry.findings import Finding, Tier
+from sentry.flow.trace.lookup import grouped
+from sentry.rules.engine.kept.parts import Part
+from sentry.rules.engine.locate import subject
+from sentry.solidity.program.project import Program
+
+_MOST_NAMED = 3
+
+
+def with_heirs_named(program: Program, parts: Sequence[Part]) -> Iterator[Finding]:
+    """The findings of one file's parts."""
+    findings = [finding for part in parts for finding in part.findings]
+    alerts = grouped(((f.rule, f.subject), f) for f in findings if f.tier is Tier.ALERT and not f.rejected)
+    for finding in findings:
+        alike = alerts.get((finding.rule, finding.subject), [])
+        heirs = _only_heirs(program, alike, parts) if any(each is finding for each in alike) else []
+        more = f" and {len(heirs) - _MOST_NAMED} more" * (len(heirs) > _MOST_NAMED)
+        named = f"{finding.message} (as part of {', '.join(heirs[:_MOST_NAMED])}{more})"
+        yield finding._replace(message=named) if heirs else finding
+
+
+def _only_heirs(program: Program, alike: list[Finding], parts: Sequence[Part]) -> list[str]:
+    """Empty if it holds in the base itself, or in every heir by the base's own code."""
+    home, file = alike[0].subject, program.file(alike[0].location.path)
+    heirs = sorted({each.entry.contract if each.entry else home.contract for each in alike})
+    if not file or home.contract in heirs:
+        return []
+    function = next((each for each in file.all_functions if subject(each, each.contract) == home), None)
+    if not function or not function.contract or function.in_library:
+        return []
+    spared = sum(file.positions[function] in part.reached for part in parts) > len(heirs)
+    return heirs if spared or all("by_heir" in each.facts for each in alike) else []
