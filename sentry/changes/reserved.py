@@ -41,7 +41,7 @@ def reserved_writes(before: Summary | None, after: Summary, contract: ContractCh
             (t, w) for t, w in earlier if not (_gives_up(w) and writer_of(t, w) is Writer.ANYONE) or _gives_up(write)
         ]
         is_reserved = bool(earlier) and all(writer_of(*each) is not Writer.ANYONE for each in earlier)
-        if is_reserved and (severity := _gravity(trace, write, earlier)):
+        if is_reserved and (severity := _severity(trace, write, earlier)):
             found.append((severity is not Severity.HIGH, write.index, severity, write, earlier))
     if found:
         _, _, severity, write, earlier = min(found)
@@ -75,7 +75,7 @@ def _is_open(trace: Trace, write: Write) -> bool:
     return access(trace, write) is Access.ANYONE and not is_guarded
 
 
-def _gravity(trace: Trace, write: Write, earlier: Writes) -> Severity | None:
+def _severity(trace: Trace, write: Write, earlier: Writes) -> Severity | None:
     """None for upkeep: a tally, a time, a new record, or a grant that its holder uses up."""
     place, value, base = write.place, write.value, earlier[0][0].deployment
     old = [each.place for _, each in earlier]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sentry.facts.conditions import facts
+from sentry.facts.custody import is_router, trusts_caller
 from sentry.facts.guards import CALLER, Access, access, guards, privileged_guard
 from sentry.facts.initializers import required_unset, runs_once
 from sentry.facts.locks import mutexes
 from sentry.facts.origins import Writer, from_caller, given_in, is_input, payments_in, users_choose, writer_of
-from sentry.facts.stakes import is_router, trusts_caller
 from sentry.facts.tokens import transfers
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment

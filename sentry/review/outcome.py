@@ -49,7 +49,7 @@ def key_of(finding: Finding) -> Key:
 class ReviewOutcome:
     model: str
     results: list[Result]  # every result that came in, in its new order
-    discovered: list[Result] = field(default_factory=list)  # by exploration or reading; not yet screened
+    discovered: list[Result] = field(default_factory=list)  # by exploration or reading; not yet tested for suppression
     verdicts: dict[Key, Verdict] = field(default_factory=dict)
     confirmed: dict[Key, Verdict] = field(default_factory=dict)  # static findings that the reading found too
     functions_read: int = 0

@@ -54,9 +54,9 @@ class Plan:
         return replace(self, options=replace(self.options, notes=notes, cache_dir=folder))
 
     def apply(
-        self, report: Report, project: Collection[str], screen: Callable[[Report], Report], base: Base | None = None
+        self, report: Report, project: Collection[str], suppress: Callable[[Report], Report], base: Base | None = None
     ) -> Report:
-        """`screen` applies ignore comments and the baseline to what the model adds."""
+        """`suppress` applies ignore comments and the baseline to what the model adds."""
         shown = report.narrowed() if self.only_affected else report
         outcome = review(shown, project, self.model, self.options, self.skills, base)
         reviewed = set(map(id, shown.results))
@@ -76,7 +76,7 @@ class Plan:
             outcome.claims_dropped,
         )
         mode = "explore" if self.options.explore else "review" if self.options.read else "triage"
-        report = screen(report._replace(results=results, mode=mode, spent=outcome.spent, review=summary))
+        report = suppress(report._replace(results=results, mode=mode, spent=outcome.spent, review=summary))
         return report._replace(results=in_order(report.results)) if outcome.verdicts or outcome.confirmed else report
 
 

@@ -33,7 +33,7 @@ def review(
     skills: Skills = skill_of,
     base: Base | None = None,
 ) -> ReviewOutcome:
-    """`report` is screened, and still has all its leads."""
+    """`report` has its suppressions, and still has all its leads."""
     begun = time.monotonic()
     outcome = ReviewOutcome(str(model), list(report.results))
     topics = _topics(report, base, options)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sentry.facts.source.function import Source
 from sentry.findings import Severity, Tier
 from sentry.flow.trace.events import Event, Frame
 from sentry.flow.trace.trace import Trace
+from sentry.rules.source import Source
 from sentry.solidity.syntax.nodes import Node
 from sentry.support.records import Record
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from sentry.facts.custody import is_kept, is_mint
 from sentry.facts.funds import diversions, giveaways, is_anothers_due, redirections, unowned_claims
 from sentry.facts.guards import (
     CALLER,
@@ -27,7 +28,6 @@ from sentry.facts.privileges import (
     sign_of_own_record,
     sign_of_privilege,
 )
-from sentry.facts.stakes import is_kept, is_mint
 from sentry.facts.tokens import Token, token_of, transfers
 from sentry.findings import UNREAD, Severity
 from sentry.flow.trace.answers import remembered

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from sentry.facts.custody import takes_ether
 from sentry.facts.origins import from_caller
-from sentry.facts.stakes import takes_ether
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import NUMBER, TIME

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentry.facts.custody import spends_only_callers_funds
 from sentry.facts.guards import is_open
 from sentry.facts.signatures import (
     Signature,
@@ -15,7 +16,6 @@ from sentry.facts.signatures import (
     names_domain,
     signatures,
 )
-from sentry.facts.stakes import spends_only_callers_funds
 from sentry.facts.tokens import transfers
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered

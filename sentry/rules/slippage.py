@@ -5,6 +5,7 @@ from itertools import islice
 
 from sentry.facts.bounds import facts_about
 from sentry.facts.conditions import facts
+from sentry.facts.custody import is_funded, is_router
 from sentry.facts.guards import is_open
 from sentry.facts.markets import (
     Trade,
@@ -21,7 +22,6 @@ from sentry.facts.markets import (
 )
 from sentry.facts.origins import is_input, payments_in
 from sentry.facts.privileges import serves_stranger
-from sentry.facts.stakes import is_funded, is_router
 from sentry.facts.tokens import own_balances, transfers
 from sentry.findings import Severity, Tier
 from sentry.flow.trace.contents import holds

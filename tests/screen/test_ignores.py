@@ -9,7 +9,7 @@ from tests.support.findings import Files, finding
 IGNORE = "// sol-sentry: ignore[reentrancy] trusted"
 
 
-def screened(comments, warnings=None, **changes):
+def applied(comments, warnings=None, **changes):
     """Comments go by line number, into a contract with its function on line 10 and its call on line 12."""
     lines = [
         "",
@@ -41,11 +41,11 @@ def screened(comments, warnings=None, **changes):
     ],
 )
 def test_a_comment_covers_its_line_function_contract_or_file(comments):
-    assert screened(comments).suppression == ("ignore", "trusted")
+    assert applied(comments).suppression == ("ignore", "trusted")
 
 
 def test_a_comment_covers_the_whole_of_a_statement():
-    assert screened({11: IGNORE}, sites={"call": 13}).suppression
+    assert applied({11: IGNORE}, sites={"call": 13}).suppression
 
 
 @pytest.mark.parametrize(
@@ -66,11 +66,11 @@ def test_a_comment_covers_the_whole_of_a_statement():
     ],
 )
 def test_what_a_comment_does_not_cover_and_slithers_comments(comments, covered):
-    assert bool(screened(comments).suppression) == covered
+    assert bool(applied(comments).suppression) == covered
 
 
 def test_a_site_that_is_not_ignored_keeps_the_finding():
-    result = screened({11: IGNORE}, sites={"call": 12, "other": 15})
+    result = applied({11: IGNORE}, sites={"call": 12, "other": 15})
     assert (result.suppression, result.finding.location.line) == (None, 15)
 
 
@@ -84,7 +84,7 @@ def test_a_site_that_is_not_ignored_keeps_the_finding():
 )
 def test_a_malformed_comment_warns_and_hides_nothing(comment, cause):
     warnings = []
-    assert screened({11: comment}, warnings).suppression is None
+    assert applied({11: comment}, warnings).suppression is None
     assert warnings[0].startswith("Vault.sol:11: ")
     assert cause in warnings[0]
 

@@ -89,7 +89,7 @@ def apply_baseline(results: Sequence[Result], entries: Sequence[Entry], head: So
         for index, entry in enumerate(entries)
         for way in _ways(entry)
     ]
-    screened = list(results)
+    applied = list(results)
     alerts = [index for index, result in enumerate(results) if result.is_alert and not result.finding.is_regression]
     findings = [results[index].finding for index in alerts]
     for index, matches in zip(alerts, match_sites(findings, known, lambda f: WEIGHT[f.severity], head), strict=True):
@@ -97,5 +97,5 @@ def apply_baseline(results: Sequence[Result], entries: Sequence[Entry], head: So
             first = matches[0].continued[0]
             if results[index].new_entries and not first.way.entry:
                 continue  # the entry cannot tell one way from another, and the base can
-            screened[index] = results[index]._replace(suppression=Suppression("baseline", entries[first.owner].reason))
-    return screened
+            applied[index] = results[index]._replace(suppression=Suppression("baseline", entries[first.owner].reason))
+    return applied

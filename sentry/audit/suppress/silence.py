@@ -124,7 +124,7 @@ def apply_ignores(
     for ignore in ignores:
         by_path.setdefault(ignore.path, []).append(ignore)
     used: dict[Ignore, bool] = {}
-    screened = []
+    applied = []
     for result in results:
         finding = result.finding
         nearby = [] if result.suppression else by_path.get(result.path, [])
@@ -143,8 +143,8 @@ def apply_ignores(
             new = tuple(site for site in result.new_sites if site in standing)
             state: Literal["new", "existing"] | None = result.state and ("new" if new else "existing")
             result = result._replace(finding=finding._replace(sites=standing), new_sites=new, state=state)
-        screened.append(result)
-    return screened, used
+        applied.append(result)
+    return applied, used
 
 
 def _is_narrow(ignore: Ignore, finding: Finding) -> bool:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
+from sentry.facts import habits as shared
 from sentry.facts.summary.model import CALLVALUE, Action, Effect, Purpose, Site, Summary, overlap
 from sentry.support.records import Record
-
-_FEWEST_WRITERS = 2  # one function's ways are no habit
 
 
 class Practice(StrEnum):
@@ -37,13 +36,16 @@ def writers_of(write: Effect, summaries: Sequence[Summary]) -> list[Summary]:
     return [summary for summary in summaries if summary.has(write) and not summary.runs_once]
 
 
-def habits(write: Effect, writers: Sequence[Summary]) -> Iterator[Habit]:
-    if len(writers) < _FEWEST_WRITERS:
-        return
-    for habit in _practices(writers[0], next(writers[0].like(write))):
-        kept = all(habit.is_kept_by(writer, each) for writer in writers for each in writer.like(write))
-        if kept and (habit.practice is not Practice.STEP or all(_belongs(habit, each, write) for each in writers)):
-            yield habit
+def habits(write: Effect, writers: Sequence[Summary]) -> list[Habit]:
+    candidates = list(dict.fromkeys(_practices(writers[0], next(writers[0].like(write))))) if writers else []
+
+    def kept(writer: Summary) -> Iterator[Habit]:
+        for habit in candidates:
+            is_kept = all(habit.is_kept_by(writer, each) for each in writer.like(write))
+            if is_kept and (habit.practice is not Practice.STEP or _belongs(habit, writer, write)):
+                yield habit
+
+    return [each.practice for each in shared.habits(writers, kept)]
 
 
 def _belongs(habit: Habit, writer: Summary, like: Effect) -> bool:

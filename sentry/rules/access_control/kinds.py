@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from sentry.facts.conditions import facts
+from sentry.facts.custody import holds_approvals, is_funded, is_kept, right_elsewhere
 from sentry.facts.funds import overdrafts, repeatable_payouts
 from sentry.facts.guards import CALLER, Access, access, consents, guards, is_caller, partly_guarded
 from sentry.facts.impacts import controls_destruction, open_upgrade
 from sentry.facts.initializers import runs_once
 from sentry.facts.locks import mutexes
 from sentry.facts.origins import from_caller, is_free_at, is_input, named_by_caller, payments_in
-from sentry.facts.stakes import holds_approvals, is_funded, is_kept, right_elsewhere
 from sentry.facts.tokens import transfers
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentry.facts.bounds import facts_about
+from sentry.facts.custody import is_mint, is_router, may_hold
 from sentry.facts.funds import allowances
 from sentry.facts.guards import CALLER, is_chosen
 from sentry.facts.ledgers import credits_to_caller
 from sentry.facts.origins import from_caller, given_in, is_input, payments_in
-from sentry.facts.stakes import is_mint, is_router, may_hold
 from sentry.facts.tokens import Transfer, own_balances, transfer_bits, transfers
 from sentry.flow.trace.answers import per_expression, remembered
 from sentry.flow.trace.contents import holds

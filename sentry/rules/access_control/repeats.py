@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sentry.facts.custody import is_mint, may_hold
 from sentry.facts.ledgers import balance_writes, credits_to_caller
 from sentry.facts.locks import mutexes
 from sentry.facts.origins import from_caller, given_in, is_input, payments_in
 from sentry.facts.privileges import may_prove
-from sentry.facts.stakes import is_mint, may_hold
 from sentry.facts.tokens import own_holdings, transfers
 from sentry.flow.trace.events import Call, Event, Read, Write
 from sentry.flow.trace.trace import Trace, bits

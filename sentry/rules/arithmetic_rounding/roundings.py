@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sentry.facts.guards import is_open
 from sentry.facts.markets import factors
-from sentry.facts.siblings.changes import LOWERS, RAISES, Change, changes, uncast
 from sentry.facts.tokens import Token, token_of, token_transfers, transfers
+from sentry.facts.writes import LOWERS, RAISES, Change, changes, uncast
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.events import Call, Compute, Event
 from sentry.flow.trace.places import loaded_from

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import contradictions
-from sentry.facts.amounts import exact_allowances
-from sentry.facts.siblings import phases
-from sentry.facts.source import loops, slips
-from sentry.facts.source.function import Source
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
+from sentry.rules.consistency.traced import contradictions, phases
+from sentry.rules.consistency.traced.amounts import exact_allowances
+from sentry.rules.consistency.written import loops, slips
+from sentry.rules.source import Source
 from sentry.solidity.syntax import nodes
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import switches
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, kind
 from sentry.rules.consistency.sides import listed
+from sentry.rules.consistency.traced import switches
 
 
 @kind(

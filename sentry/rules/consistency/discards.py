@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.source import discards, returns, slips
-from sentry.facts.source.function import Source
 from sentry.findings import Severity
 from sentry.rules.claims import Claim, doubt, written_kind
 from sentry.rules.consistency.sides import code
+from sentry.rules.consistency.written import discards, returns, slips
+from sentry.rules.source import Source
 from sentry.solidity.syntax import nodes
 
 

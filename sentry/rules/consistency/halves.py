@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.records import is_paid_out
-from sentry.facts.siblings import totals
-from sentry.facts.siblings.changes import LOWERS
+from sentry.facts.writes import LOWERS
 from sentry.findings import Severity
 from sentry.flow.trace.events import Event
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, kind
 from sentry.rules.consistency.sides import listed
+from sentry.rules.consistency.traced import totals
+from sentry.rules.consistency.traced.records import is_paid_out
 
 
 def _both(half: totals.Half) -> list[tuple[Event, str]]:

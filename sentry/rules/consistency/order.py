@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import records
-from sentry.facts.source import loops
-from sentry.facts.source.function import Source
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.rules.claims import Claim, kind, written_kind
+from sentry.rules.consistency.traced import records
+from sentry.rules.consistency.written import loops
+from sentry.rules.source import Source
 from sentry.solidity.syntax import nodes
 
 

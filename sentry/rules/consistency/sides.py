@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from sentry.facts.source.function import Source
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
+from sentry.rules.source import Source
 from sentry.solidity.syntax import nodes
 
 _MOST_NAMED = 2

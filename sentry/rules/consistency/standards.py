@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import typed_data
-from sentry.facts.source.function import Source
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
+from sentry.rules.consistency.written import typed_data
+from sentry.rules.source import Source
 
 
 @written_kind(

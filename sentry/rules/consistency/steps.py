@@ -2,31 +2,14 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.accruals import can_accrue_all, retroactive_settings
-from sentry.facts.amounts import tokens_that_may_be_ether
-from sentry.facts.siblings import setters, steps
-from sentry.facts.siblings.steps import Omission
-from sentry.findings import Severity, Tier
+from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
-from sentry.rules.claims import Claim, doubt, kind, signals
+from sentry.rules.claims import Claim, doubt, kind
 from sentry.rules.consistency.sides import listed
-
-
-def _claim(trace: Trace, omission: Omission, lacks: str, kept: str, lead: str | None) -> Claim:
-    write, keepers = omission.change.write, omission.keepers
-    shown = [(keeper.event, f"{wording.function(keeper.change.trace)} {kept}") for keeper in omission.shown]
-    change, others = f"{omission.change.way} {write.place.name}", listed(keeper.change.trace for keeper in keepers)
-    marks = signals(many=len(keepers) > 2, alone=not omission.others)
-    if trace.function.file.is_dependency and not any(not f.function.file.is_dependency for f in write.frame.stack()):
-        # Nothing of the project runs in an inherited entry point, so it is told of the code that keeps the habit.
-        says = f"{kept}, but the inherited {wording.function(trace)} {change} without {lacks}"
-        keeper = keepers[0]
-        return Claim(
-            keeper.event, says, "has no counterpart there", shown, lead, frame=keeper.change.trace.root, signals=marks
-        )
-    says = f"{change} without {lacks}, unlike {others}"
-    return Claim(write, says, f"no {lacks}", shown, lead, frame=steps.parting(trace, omission), signals=marks)
+from sentry.rules.consistency.traced import setters, settlements, switches
+from sentry.rules.consistency.traced.accruals import can_accrue_all, retroactive_settings
+from sentry.rules.consistency.traced.amounts import tokens_that_may_be_ether
 
 
 @kind(
@@ -38,12 +21,18 @@ def _claim(trace: Trace, omission: Omission, lacks: str, kept: str, lead: str | 
 )
 def skipped_step(trace: Trace) -> Iterator[Claim]:
     """A change of state without the accrual or checkpoint that its other writers make first."""
-    for omission in steps.skipped_settlements(trace):
-        step = f"{omission.step.function.name}()" if omission.step else "an update"
-        lead = doubt(
-            may_be_intended=len(omission.keepers) < 2 or omission.others > 1 or not steps.is_same_business(omission)
-        )
-        yield _claim(trace, omission, step, f"first brings {omission.subject} up to date", lead)
+    for omission in settlements.skipped_settlements(trace):
+        write, (first, update) = omission.change.write, omission.keepers[0]
+        change, step = f"{omission.change.way} {write.place.name}", f"{omission.step.function.name}()"
+        kept = f"first brings {update.place.name} up to date"
+        shown = [(each, f"{wording.function(keeper.trace)} {kept}") for keeper, each in omission.keepers[:3]]
+        if all(frame.function.file.is_dependency for frame in write.frame.stack()):
+            # Nothing of the project runs in an inherited entry point, so it is told of the code that keeps the habit.
+            says = f"{kept}, but the inherited {wording.function(trace)} {change} without {step}"
+            yield Claim(update, says, "has no counterpart there", shown, frame=first.trace.root)
+        else:
+            says = f"{change} without {step}, unlike {listed(keeper.trace for keeper, _ in omission.keepers)}"
+            yield Claim(write, says, f"no {step}", shown, frame=settlements.parting(trace, omission))
 
 
 @kind(
@@ -81,7 +70,7 @@ def retroactive_rate(trace: Trace) -> Iterator[Claim]:
 )
 def skipped_pause(trace: Trace) -> Iterator[Claim]:
     """An open entry point that makes a change which its wrappers refuse to make while paused."""
-    if wrappers := list(steps.pausable_wrappers(trace)):
+    if wrappers := list(switches.pausable_wrappers(trace)):
         says = f"can be called while {wrappers[0][2].name} is set, which stops {listed(each[0] for each in wrappers)}"
         shown = [
             (check, f"{wording.function(other)} tests it, and then calls this") for other, check, _ in wrappers[:3]
@@ -98,7 +87,7 @@ def skipped_pause(trace: Trace) -> Iterator[Claim]:
 )
 def skipped_check(trace: Trace) -> Iterator[Claim]:
     """A variable that can pass its limit, or a setter that tests the old value."""
-    for change, setter, check, limit in steps.unbounded_raises(trace):
+    for change, setter, check, limit in setters.unbounded_raises(trace):
         says = f"raises {change.write.place.name} with no check against {limit.name}"
         shown = [(check, f"{wording.function(setter)} takes it for a limit")]
         yield Claim(change.write, says, "can pass the limit", shown)
@@ -112,7 +101,6 @@ def skipped_check(trace: Trace) -> Iterator[Claim]:
     "A token that can stand for Ether is called as a token",
     Severity.MEDIUM,
     "handle the value that stands for Ether here too",
-    Tier.ALERT,
     needs="calls",
 )
 def skipped_ether_case(trace: Trace) -> Iterator[Claim]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import amounts, records
-from sentry.facts.source import arguments, loops
-from sentry.facts.source.function import Source
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace
 from sentry.rules import wording
 from sentry.rules.claims import Claim, also_written, doubt, kind, written_kind
 from sentry.rules.consistency.sides import code
+from sentry.rules.consistency.traced import amounts, records
+from sentry.rules.consistency.written import arguments, loops
+from sentry.rules.source import Source
 from sentry.solidity.syntax import nodes
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from sentry.facts.conditions import facts
+from sentry.facts.custody import is_funded
 from sentry.facts.growth import Bound, can_shrink, caps_a_list, loop_bounds, loops_that_act, loops_that_call, wipes
 from sentry.facts.guards import Access, access, is_open
 from sentry.facts.origins import guarding_places, users_fill
-from sentry.facts.stakes import is_funded
 from sentry.facts.storage_sharing import fellow_facets
 from sentry.facts.tokens import Transfer, is_measured, only_balance_in, own_balances, transfers
 from sentry.findings import Severity

@@ -5,7 +5,7 @@ from itertools import islice
 
 from sentry.flow.trace.deployment import Deployment, Flow
 from sentry.flow.trace.trace import Trace
-from sentry.rules.engine.inert import is_plain_view, only_shuffles
+from sentry.rules.engine.trivial import is_plain_view, only_shuffles
 from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import Contract, File, Function
 

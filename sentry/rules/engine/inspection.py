@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from sentry.facts.source.function import Source
 from sentry.findings import Finding, Problem, Way
 from sentry.flow.trace.deployment import Deployment, Flow
 from sentry.flow.trace.expand import MAX_STATEMENTS
 from sentry.rules.claims import Kind
 from sentry.rules.engine import fingerprints, locate
 from sentry.rules.engine.kept.parts import Part, basis_of, cited_by
+from sentry.rules.source import Source
 from sentry.solidity.program.symbols import File
 from sentry.support.sources import UnreadableError
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sentry.facts.habits import FEWEST_KEEPERS, habits
 from sentry.facts.summary.model import Standing
 from sentry.flow.trace.deployment import Flow
 from sentry.flow.trace.events import Event
@@ -13,7 +14,6 @@ from sentry.rules.policy.judging import rulings
 from sentry.rules.policy.model import Demand, Fact, Policy, Where
 from sentry.solidity.program.symbols import Contract, Function, Variable
 
-_FEWEST_WRITERS = 2  # one function's ways are no habit
 _MOST_OF_A_KIND = 2
 _WORDS = {
     Fact.CALLER: "check the caller",
@@ -26,7 +26,7 @@ _WORDS = {
 }
 
 
-class _Habit(NamedTuple):
+class _Draft(NamedTuple):
     where: Where
     demands: list[Demand]
     writers: set[Function]
@@ -38,37 +38,37 @@ def suggestions(flow: Flow, contracts: Sequence[Contract]) -> Iterator[tuple[Pol
     found = []
     for base, variable in dict.fromkeys(declared):
         heirs = list(dict.fromkeys([*[base] * base.is_deployable, *flow.program.leaves(base)]))
-        if habit := _habit(flow, base, variable, heirs):
-            found.append(habit)
-    alike = grouped(((habit.where._replace(writes=()), frozenset(habit.demands)), habit) for habit in found)
+        if draft := _draft(flow, base, variable, heirs):
+            found.append(draft)
+    alike = grouped(((draft.where._replace(writes=()), frozenset(draft.demands)), draft) for draft in found)
     named: dict[str, tuple[Policy, int]] = {}
-    for habits in alike.values():
-        policy = _as_rule(habits)
-        named.setdefault(policy.name, (policy, len({writer for habit in habits for writer in habit.writers})))
+    for drafts in alike.values():
+        policy = _as_rule(drafts)
+        named.setdefault(policy.name, (policy, len({writer for draft in drafts for writer in draft.writers})))
     yield from named.values()
 
 
-def _habit(flow: Flow, base: Contract, variable: Variable, heirs: list[Contract]) -> _Habit | None:
+def _draft(flow: Flow, base: Contract, variable: Variable, heirs: list[Contract]) -> _Draft | None:
     where = Where(contract=(base.name,), writes=(variable.name,))
     entries = [conduct_of(trace) for heir in heirs for trace in flow.deployment(heir).transactions]
     writers = [conduct for conduct in entries if conduct.picked(where)]
     set_up = sorted({conduct.trace.function.name for conduct in writers if conduct.summary.runs_once})
     writers = [conduct for conduct in writers if conduct.trace.function.name not in set_up]
-    if len({conduct.trace.function.name for conduct in writers}) < _FEWEST_WRITERS:
+    if len({conduct.trace.function.name for conduct in writers}) < FEWEST_KEEPERS:
         return None
     where, first = where._replace(excepted=tuple(set_up)), writers[0]
     candidates = tuple(dict.fromkeys(_practices(first, first.picked(where)[0], variable)))
-    tried = rulings(flow, heirs, [Policy(variable.name, "", where, candidates)])
-    broken = {demand for ruling in tried for demand, _ in ruling.breaches}
-    kept = _fewest([demand for demand in candidates if demand not in broken])
+    tried = list(rulings(flow, heirs, [Policy(variable.name, "", where, candidates)]))
+    unbroken = habits(tried, lambda ruling: [each for each in candidates if each not in dict(ruling.breaches)])
+    kept = _fewest([habit.practice for habit in unbroken])
     if any(demand.fact is Fact.WRITES for demand in kept):
         kept.append(Demand(Fact.WRITES, where.writes))  # so variables that move together have equal habits
-    return _Habit(where, kept, {conduct.trace.function for conduct in writers}) if kept else None
+    return _Draft(where, kept, {conduct.trace.function for conduct in writers}) if kept else None
 
 
-def _as_rule(habits: list[_Habit]) -> Policy:
-    where = habits[0].where._replace(writes=tuple(name for habit in habits for name in habit.where.writes))
-    demands = [d for d in habits[0].demands if not (d.fact is Fact.WRITES and d.names == where.writes)]
+def _as_rule(drafts: list[_Draft]) -> Policy:
+    where = drafts[0].where._replace(writes=tuple(name for draft in drafts for name in draft.where.writes))
+    demands = [d for d in drafts[0].demands if not (d.fact is Fact.WRITES and d.names == where.writes)]
     duties = [
         words.format(_listed([name for demand in demands if demand.fact is fact for name in demand.names], "and"))
         for fact, words in _WORDS.items()

@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Iterator
 
 from sentry.facts.assumptions import takes_any_token
+from sentry.facts.custody import is_funded
 from sentry.facts.guards import is_open
 from sentry.facts.initializers import runs_once
 from sentry.facts.locks import locks_held, mutexes
 from sentry.facts.origins import users_choose
-from sentry.facts.stakes import is_funded
 from sentry.facts.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
 from sentry.facts.tokens import measured_around, own_balances, transfer_by_call, transfers
 from sentry.facts.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sentry.facts.assumptions import expects_fee, expects_no_result, takes_any_token
 from sentry.facts.conditions import facts
+from sentry.facts.custody import is_funded, is_router
 from sentry.facts.guards import is_open
 from sentry.facts.initializers import runs_once
 from sentry.facts.origins import is_input
-from sentry.facts.stakes import is_funded, is_router
 from sentry.facts.tokens import (
     Token,
     Transfer,

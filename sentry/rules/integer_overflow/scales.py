@@ -3,8 +3,8 @@
 from functools import lru_cache
 from itertools import product
 
-from sentry.facts.siblings.changes import changes_by_slot, uncast
 from sentry.facts.tokens import is_nft, name_of, token_transfers
+from sentry.facts.writes import changes_by_slot, uncast
 from sentry.flow.trace.answers import per_value, remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call

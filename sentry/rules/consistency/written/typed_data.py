@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.source.function import Source, name_of
 from sentry.flow.trace.events import Check, Event, Input
 from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.trace import Trace, depended_on
+from sentry.rules.source import Source, name_of
 from sentry.solidity.program.symbols import Struct, Variable
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sentry.facts.bounds import facts_about
 from sentry.facts.conditions import facts
-from sentry.facts.siblings.changes import Change, changes, operands, uncast
 from sentry.facts.tokens import transfers
+from sentry.facts.writes import Change, changes, operands, uncast
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.events import Event, Read, Write
 from sentry.flow.trace.lookup import grouped

@@ -7,7 +7,7 @@ import pytest
 
 from sentry.flow.trace.deployment import Flow
 from sentry.rules.engine import contexts
-from sentry.rules.engine.inert import only_shuffles
+from sentry.rules.engine.trivial import only_shuffles
 from tests.engine import contract, findings
 
 FIXTURES = {path.name: path.read_text() for path in (Path(__file__).parents[1] / "rules/fixtures").glob("*.sol")}
@@ -43,7 +43,7 @@ def test_every_kinds_example_gives_the_same_findings_in_a_library(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("body", "inert"),
+    ("body", "trivial"),
     [
         ("set.has[key] = true; /* no call */", True),
         ("assembly { mstore(0, key) sstore(keccak256(0, 32), add(key, 1)) }", True),
@@ -56,7 +56,7 @@ def test_every_kinds_example_gives_the_same_findings_in_a_library(monkeypatch):
         ("add(set, key);", False),
     ],
 )
-def test_a_function_is_inert_only_if_all_that_it_calls_is(body, inert):
+def test_a_function_is_trivial_only_if_all_that_it_calls_is(body, trivial):
     library = contract(SET % body, "Keys")
     deployment = Flow(library.file.program).deployment(library)
-    assert only_shuffles(deployment, library.member("add")[0], {}) == inert
+    assert only_shuffles(deployment, library.member("add")[0], {}) == trivial

@@ -1,6 +1,6 @@
 """Functions of which no rule can say anything when they are judged alone, and which need no trace then.
 
-A rule that comes to speak of such code must narrow these tests. tests/trace/test_inert.py shows when it has not.
+A rule that comes to speak of such code must narrow these tests. tests/trace/test_trivial.py shows when it has not.
 """
 
 import re

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.facts.source.function import Local, Source, covers, lies_between, name_of, statements_of
+from sentry.rules.source import Local, Source, covers, lies_between, name_of, statements_of
 from sentry.solidity.program.symbols import Function
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sentry.facts.source.function import Local, Source
 from sentry.flow.trace.answers import remembered
+from sentry.rules.source import Local, Source
 from sentry.solidity.program.symbols import Contract, File, Function, Scope, Variable
 from sentry.solidity.program.types import Type
 from sentry.solidity.syntax import nodes

@@ -1,16 +1,17 @@
 """How large an unsigned number can be, from its type, its arithmetic and the conditions on the way."""
 
 from sentry.facts.bounds import facts_about
-from sentry.flow.trace.answers import remembered_by
-from sentry.flow.trace.events import Call, Compute, Event, Input, Read
+from sentry.flow.trace.answers import per_expression, remembered_by
+from sentry.flow.trace.events import Call, Compute, Event, Frame, Input, Read
 from sentry.flow.trace.places import loaded_from
-from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.trace import Trace, depended_on
 from sentry.flow.trace.values import Value
 from sentry.solidity.program.types import Type
 
 ANY = 2**256 - 1
 # Nothing enforces these, but no chain comes near them.
 _BY_NATURE = {"timestamp": 2**40, "number": 2**40, "chainid": 2**64, "callvalue": 2**96, "balance": 2**96}
+_WORD = 2**256
 _LONGEST = 2**64
 _MOST_DECIMALS = 77  # 10 ** 78 does not fit a word
 _MOST_FACTS = 8
@@ -97,3 +98,60 @@ def _declared(value: Value) -> int:
 
 def _of_type(declared: Type) -> int:
     return 2**declared.bits - 1 if declared.kind == "uint" else ANY
+
+
+def is_verified(trace: Trace, compute: Compute) -> bool:
+    """Whether the result is compared with an operand, as `c >= a` and `c / a == b` do, or `a <= MAX - b` holds."""
+    operands = compute.left, compute.right
+    for operand in operands:
+        if facts_about(trace, operand):
+            results, margins = _compared_with(trace, operand)
+            if compute.value.key in results or any(other.key in margins for other in operands):
+                return True
+    return False
+
+
+@per_expression
+def _compared_with(trace: Trace, value: Value) -> tuple[set[int], set[int]]:
+    """The keys of what meets the value, as it is or divided again, and of what is taken from or divided into that."""
+    results, margins = set(), set()
+    for fact in facts_about(trace, value):
+        for one, other in ((fact.left, fact.right), (fact.right, fact.left)):
+            if other.key == value.key and one is not other:
+                results |= {one.key, one.args[0].key} if one.op == "/" else {one.key}
+            if other.key == value.key and one.op in ("-", "/"):
+                margins.add(one.args[1].key)
+    return results, margins
+
+
+def is_small(value: Value) -> bool:
+    """Too small to overflow by its nature: a length, a counter, a time or an amount of Ether."""
+    if value.op in ("constant", "timestamp", "number", "callvalue", "balance", "carried", "%", "&", ">>"):
+        return True
+    place = loaded_from(value)
+    return value.data == "length" or bool(place and place.slot[-1] == "length")
+
+
+@per_expression
+def equated_with(trace: Trace, value: Value) -> int:
+    """What the checks depend on that set the value equal to something."""
+    return depended_on(fact.check for fact in facts_about(trace, value) if fact.op == "==")
+
+
+def largest(frame: Frame, value: Value, depth: int = 6) -> int:
+    """A ceiling that holds by the types of its parts, as for fields that are packed into one word."""
+    if value.number is not None:
+        return value.number % _WORD
+    types = [
+        kind for kind, given in zip(frame.function.parameter_types, frame.arguments, strict=False) if given is value
+    ]
+    if value.op in ("input", "load"):
+        types.append(value.event.type)
+    elif value.op == "cast" and isinstance(value.event, Compute):
+        types.append(value.event.detail.type)
+    ceiling = min([(1 << each.bits) - 1 for each in types if each.kind == "uint"], default=_WORD - 1)
+    if depth and value.op in ("+", "|"):
+        return min(sum(largest(frame, arg, depth - 1) for arg in value.args), ceiling)
+    if depth and value.op == "<<" and 0 < (shift := value.args[1].number or 0) < 256:
+        return min(largest(frame, value.args[0], depth - 1) << shift, ceiling)
+    return ceiling

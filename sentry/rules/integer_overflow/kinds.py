@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from sentry.facts import scales
 from sentry.facts.assumptions import takes_any_token
-from sentry.facts.bounds import equated_with, facts_about, is_capped, is_ordered, is_small, is_verified, largest
+from sentry.facts.bounds import facts_about, is_capped, is_ordered
 from sentry.facts.guards import Access, access, is_open
 from sentry.facts.origins import is_input
-from sentry.facts.ranges import stays_in_range
 from sentry.facts.tokens import Token, paid_out, token_of, transfers
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered, remembered_by
@@ -20,6 +18,8 @@ from sentry.flow.trace.uses import arguments_behind
 from sentry.flow.trace.values import ARGUMENT, CARRIED, NUMBER, RESULT, STORAGE, TIME, Value
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt, in_project, kind, signals
+from sentry.rules.integer_overflow import scales
+from sentry.rules.integer_overflow.ranges import equated_with, is_small, is_verified, largest, stays_in_range
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
 
@@ -46,6 +46,8 @@ def wraps(trace: Trace) -> Iterator[Claim]:
         if isinstance(compute.node, nodes.YulCall) and compute.frame.function.node.mutability == "pure":
             continue  # a helper that saturates or masks what has wrapped
         free = [value for value in (compute.left, compute.right) if _is_free(trace, compute, value)]
+        if not free and compute.operator != "-":
+            continue  # the contract's own figures seldom come near the maximum
         unconditional = (
             compute.operator == "-"
             and compute.left.number == 0

@@ -5,8 +5,8 @@ from typing import cast
 
 from sentry.facts.guards import is_open
 from sentry.facts.origins import Writer, who_writes
-from sentry.facts.siblings.changes import SETS, Change, changes, operands, reads_of_slot, uncast
 from sentry.facts.storage_sharing import facets_sharing
+from sentry.facts.writes import SETS, Change, changes, operands, reads_of_slot, uncast
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.contents import Fold
 from sentry.flow.trace.deployment import Deployment

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sentry.facts.source.function import Local, Source, covers, name_of
 from sentry.flow.trace.answers import remembered
+from sentry.rules.source import Local, Source, covers, name_of
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside
 from sentry.support.records import Record

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from sentry.facts.conditions import Fact, facts
-from sentry.facts.siblings.changes import changes, reads_of_slot, uncast
+from sentry.facts.writes import changes, reads_of_slot, uncast
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.lookup import grouped

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from sentry.facts.guards import Access, guards, is_open
 from sentry.facts.initializers import demanded_unset, has_initializer_modifier, runs_once
 from sentry.facts.storage_sharing import runs_on_host_storage
+from sentry.facts.writes import changes, reads_of_slot
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Check, Read, Write
+from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.places import Place, per_slot
 from sentry.flow.trace.trace import Trace
 from sentry.solidity.program.symbols import Contract, Function
@@ -196,3 +198,27 @@ def _may_be_module(deployment: Deployment) -> bool:
         return False
     shared = any(write.place.variable is None for trace in deployment.transactions for write in trace.writes)
     return shared and not any(map(runs_once, deployment.transactions))
+
+
+def pausable_wrappers(trace: Trace) -> Iterator[tuple[Trace, Check, Place]]:
+    """The entry points that test a switch and then do nothing but call this open one, which does not test it."""
+    if not (changes(trace) and trace.function.node.visibility == "public" and trace.inputs):
+        return
+    for other in _wrappers(trace.deployment).get(trace.function, ()):
+        for check in other.requirements:
+            for place in demanded_unset(check.condition):
+                unread = not reads_of_slot(trace, place.slot) and not any(o.is_modifier for o in trace.opaque)
+                if unread and is_switch(trace.deployment, place) and is_open(trace, trace.writes[-1]):
+                    yield other, check, place
+
+
+@remembered
+def _wrappers(deployment: Deployment) -> dict[Function, list[Trace]]:
+    return grouped(
+        (frame.function, trace)
+        for trace in deployment.transactions
+        for frame in trace.frames
+        if frame.parent is trace.root and frame.function.is_entry and changes(trace)
+        if all(found[0].write.bit & frame.span for found in changes(trace).values())
+        and not trace.action_bits & ~frame.span
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from itertools import permutations
 
-from sentry.facts.siblings.changes import (
+from sentry.facts.writes import (
     LOWERS,
     RAISES,
     SETS,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 
-from sentry.facts.source.function import Local, Source, covers, name_of
+from sentry.rules.source import Local, Source, covers, name_of
 from sentry.solidity.program.symbols import Function
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside

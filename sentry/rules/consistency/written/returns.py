@@ -1,6 +1,6 @@
 """Paths on which a function ends without having set its result."""
 
-from sentry.facts.source.function import Local, Source, lies_between, name_of, statements_of
+from sentry.rules.source import Local, Source, lies_between, name_of, statements_of
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
 from sentry.support.records import Record

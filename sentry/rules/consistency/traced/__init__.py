@@ -1,0 +1,1 @@
+"""Questions that these kinds ask of traces."""
