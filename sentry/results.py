@@ -1,4 +1,4 @@
-"""Findings after screening: what every report renders."""
+"""Findings after suppression: what every report renders."""
 
 from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256

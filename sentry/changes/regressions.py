@@ -9,12 +9,12 @@ from sentry.changes.conditions import condition_losses
 from sentry.changes.consent import consent_losses
 from sentry.changes.edits import Edit, addition, edit_behind, first_difference
 from sentry.changes.entries import ContractChange
-from sentry.changes.gravity import weighed
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
 from sentry.changes.protections import implementation_left_open, never_succeeds, protection_losses
 from sentry.changes.reserved import reserved_writes
 from sentry.changes.roles import confused_roles
+from sentry.changes.severity import with_severity
 from sentry.changes.steps import rounding_losses, step_losses
 from sentry.changes.unread import as_far_as_read
 from sentry.changes.versions import Versions
@@ -88,7 +88,7 @@ def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
         *step_losses(change, contract.after),
         *rounding_losses(change),
     ]
-    return list(as_far_as_read((weighed(loss, change) for loss in losses), change, contract))
+    return list(as_far_as_read((with_severity(loss, change) for loss in losses), change, contract))
 
 
 def _now_only_delegates(change: EntryChange) -> bool:

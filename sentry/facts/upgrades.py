@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from sentry.facts.initializers import runs_once
 from sentry.facts.origins import guarding_places
+from sentry.facts.storage_sharing import refuses_own_address
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Frame, Write
@@ -156,13 +157,11 @@ def _proxies(program: Program) -> "Proxies":
     return Proxies(program)
 
 
-def can_be_abused(deployment: Deployment) -> bool:
-    """Whoever owns the implementation can make it run other code, or its library asks for the lock."""
-    from sentry.solidity.storage.layout import openzeppelin_version
-
-    delegates = any(call.how == "delegatecall" for trace in deployment.transactions for call in trace.calls)
-    if delegates or deployment.has_function(*names.UUPS_FUNCTIONS):
-        return True
-    # The lock came late in version 4, and the model offers it to every version.
-    version = openzeppelin_version(deployment.contract) if deployment.contract else None
-    return deployment.has_function("_disableInitializers") and (version is None or version >= 5)
+def can_be_destroyed(deployment: Deployment) -> bool:
+    """At its own address it can run another's code or destroy itself. UUPS upgrades run only behind a proxy."""
+    return any(
+        call.how == "selfdestruct" or (call.how == "delegatecall" and call.target.op != "this")
+        for trace in deployment.transactions
+        if not refuses_own_address(trace)
+        for call in trace.calls
+    )

@@ -6,7 +6,7 @@ from sentry.facts import upgrades
 from sentry.facts.guards import is_open
 from sentry.findings import Severity, Tier
 from sentry.flow.trace.trace import Trace
-from sentry.rules.claims import DECLARED, Claim, Kind, doubt, in_project, kind
+from sentry.rules.claims import DECLARED, Claim, Kind, in_project, kind
 
 _HIGH, _MEDIUM = Severity.HIGH, Severity.MEDIUM
 
@@ -122,8 +122,10 @@ def repeated_initializer(trace: Trace) -> Iterator[Claim]:
     needs="writes",
 )
 def open_implementation(trace: Trace) -> Iterator[Claim]:
-    """An initializer that no constructor closes, in a contract that runs behind a proxy."""
+    """An initializer that no constructor closes, in an implementation that its owner could destroy."""
     if not upgrades.is_first_initializer(trace) or not upgrades.is_left_open(trace):
+        return
+    if not upgrades.can_be_destroyed(trace.deployment):
         return
     for write in [write for write in upgrades.chosen_writes(trace) if is_open(trace, write)][:1]:
         says = f"can be called on the implementation itself, where anyone then sets {write.place.name}"
@@ -132,6 +134,5 @@ def open_implementation(trace: Trace) -> Iterator[Claim]:
             says,
             "no constructor closes this",
             frame=trace.root,
-            lead=doubt(no_loss_shown=not upgrades.can_be_abused(trace.deployment)),
             choice=in_project("implementations"),
         )

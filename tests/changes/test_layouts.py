@@ -215,11 +215,22 @@ def test_a_merge_is_not_blocked_for_what_the_other_parent_did(repo):
     assert repo.run("audit", "--staged").status == 0
 
 
-@pytest.mark.parametrize(("owner", "expected"), [("msg.sender", "open_implementation"), ("", "open_implementation?")])
-def test_an_open_implementation_that_cannot_delegate_is_a_lead_under_an_old_library(project, owner, expected):
-    members = f"function initialize() external initializer {{ __Ownable_init({owner}); }}"
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("code.delegatecall(data);", ["open_implementation"]),
+        ("selfdestruct(payable(code));", ["open_implementation"]),
+        ("address(this).delegatecall(data);", []),
+        ("if (address(this) == SELF || code == SELF) revert(); code.delegatecall(data);", []),
+        ("code.call(data);", []),
+    ],
+)
+def test_an_open_implementation_is_reported_only_if_its_owner_can_destroy_it(project, body, expected):
+    members = f"""address immutable SELF = address(this);
+        function initialize() external initializer {{ __Ownable_init(msg.sender); }}
+        function run(address code, bytes calldata data) external onlyOwner {{ {body} }}"""
     project.write({"A.sol": f"{HEADER}{OWNABLE} contract A is OwnableUpgradeable {{ {members} }}"})
-    assert kinds(project, "--class=upgrade_safety") == [expected]
+    assert kinds(project, "--class=upgrade_safety") == expected
 
 
 def test_an_annotation_allows_an_initial_value(project):

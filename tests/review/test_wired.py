@@ -86,7 +86,7 @@ def test_a_bad_option_is_refused(vault, option):
     assert (run.status, run.out) == (2, "")
 
 
-def test_what_explore_finds_is_screened_and_fails_only_on_request(project, named):
+def test_what_explore_finds_can_be_suppressed_and_fails_only_on_request(project, named):
     named.play(FINDS)
     explore = ("--mode=explore", "--class=reentrancy")
     project.write({"Vault.sol": SAFE})

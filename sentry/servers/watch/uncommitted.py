@@ -47,7 +47,7 @@ class Uncommitted:
         self._by_file = {path: found for path, found in self._by_file.items() if path in program.own_files - again}
         if near:
             self._by_file |= regressions_by_file(Versions(earlier, program, near, again))
-        return self._screened(request, base)
+        return self._with_suppressions(request, base)
 
     def _start_over(self, request: Request, program: Program) -> set[str]:
         self._commit, self._survey, self._base, self._by_file = self._git.commit("HEAD"), request.selection, None, {}
@@ -59,7 +59,7 @@ class Uncommitted:
         self._base = base, Program(base.tree, project)
         return program.index.dependents(set(filter(is_contract, base.changed)))
 
-    def _screened(self, request: Request, base: Base) -> list[Result]:
+    def _with_suppressions(self, request: Request, base: Base) -> list[Result]:
         assert base.tree
         before, now = Masked(base.tree), Masked(request.tree)
         found = as_findings(each for own in self._by_file.values() for each in own)

@@ -21,7 +21,7 @@ contract OpenUpgrade is UUPSUpgradeable {
 }
 
 contract OwnedUpgrade is UUPSUpgradeable, OwnableUpgradeable {
-    function initialize() external initializer { __Ownable_init(msg.sender); } // upgrade_safety/open_implementation
+    function initialize() external initializer { __Ownable_init(msg.sender); }
     function _authorizeUpgrade(address) internal override onlyOwner {}
 }
 
@@ -115,6 +115,6 @@ contract Proxied is OwnableUpgradeable {
     uint256 fee;
     uint256 rate = 5; // uninitialized_storage/constructor_in_proxy
 
-    function initialize() external initializer { __Ownable_init(msg.sender); } // upgrade_safety/open_implementation
+    function initialize() external initializer { __Ownable_init(msg.sender); }
     function setFee(uint256 next) external onlyOwner { fee = next * rate; }
 }

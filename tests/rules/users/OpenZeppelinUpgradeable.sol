@@ -16,6 +16,6 @@ contract Sound is OwnableUpgradeable, UUPSUpgradeable, ERC20PermitUpgradeable {
 }
 
 contract Faulty is OwnableUpgradeable, UUPSUpgradeable, ERC20PermitUpgradeable {
-    function initialize(address admin) external initializer { __Ownable_init(admin); } // upgrade_safety/open_implementation // upgrade_safety/skipped_initializer
+    function initialize(address admin) external initializer { __Ownable_init(admin); } // upgrade_safety/skipped_initializer
     function _authorizeUpgrade(address) internal override {} // access_control/missing_check
 }

@@ -1,4 +1,4 @@
-"""A lost step or condition is graver where it was what made a caller pay, or kept a deed to one time."""
+"""A lost step or condition is more severe where it was what made a caller pay, or kept a deed to one time."""
 
 from sentry.changes.losses import Loss
 from sentry.changes.matching import EntryChange
@@ -6,7 +6,7 @@ from sentry.facts.summary.model import CALLVALUE, Action, Condition, Effect, Pur
 from sentry.findings import Severity
 
 
-def weighed(loss: Loss, change: EntryChange) -> Loss:
+def with_severity(loss: Loss, change: EntryChange) -> Loss:
     if loss.kind not in ("step_lost", "condition_lost") or not _gains(change.after):
         return loss
     for path, sites in _marks(change.before).items():
