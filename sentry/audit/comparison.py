@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterator
 
 from sentry.audit.detection import run_rules
 from sentry.audit.leaks import leaks_before
+from sentry.audit.places import in_project
 from sentry.audit.regressions import with_regressions
 from sentry.audit.suppress.compare import compare as with_states
 from sentry.audit.suppress.compare import fixed_alerts, new_to_both
 from sentry.audit.upgrades import with_upgrades
 from sentry.audit.versions import Earlier, Head
-from sentry.findings import NOT_JUDGED, Finding, Problem, Severity
+from sentry.findings import NOT_JUDGED, Finding, Problem, Severity, Tier
 from sentry.results import Report, Result
 from sentry.rules.secrets.search import is_secret_rule
-from sentry.workspace.changes import pins_dependencies, steers_imports
-from sentry.workspace.pins import submodules_in
+from sentry.workspace.changes import steers_imports
+from sentry.workspace.pins import is_manifest, submodules_in
 from sentry.workspace.tree import is_contract, is_within
 
 
@@ -26,9 +27,24 @@ def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: boo
         report = report._replace(base=base.name, affected=head.affected)
         report = report._replace(problems=[*report.problems, *_without_base(base, head)])
         report = _sorted_by_age(report, base, head, before)
+        report = report._replace(results=[*report.results, *_new_in_dependencies(base, head)])
         report = with_regressions(report, base, head)
     report = with_upgrades(report, base, head)  # the version that is deployed needs no base
-    return report._replace(problems=[*report.problems, *_doubtful_layouts(report)])
+    return report._replace(problems=[*report.problems, *_doubtful_layouts(report, base, head)]) if base else report
+
+
+def _new_in_dependencies(base: Earlier, head: Head) -> Iterator[Result]:
+    """The faults that a change to a dependency brings into the project's own entry points."""
+    if not (base.links.new and head.targets):
+        return
+    old, new = base.with_dependencies
+    found = run_rules(new, sorted(base.links.new), head.code_rules, head.settings).findings
+    alerts = [Result(each) for each in found if each.tier is Tier.ALERT and each.rejected is None]
+    rules = sorted({result.finding.rule for result in alerts})
+    before = run_rules(old, sorted(old.project & base.changed), rules, head.settings).findings
+    for result in with_states(alerts, before, base.links.new, head.tree):
+        if result.state == "new" and (finding := in_project(result.finding, head)):
+            yield Result(finding, state="new", new_sites=finding.sites)
 
 
 def _without_base(base: Earlier, head: Head) -> list[Problem]:
@@ -36,24 +52,26 @@ def _without_base(base: Earlier, head: Head) -> list[Problem]:
     if base.is_known or not head.code_rules:
         return []
     submodules = submodules_in(head.tree, "")
-    if not any(
-        is_contract(p) or steers_imports(p) or pins_dependencies(p) or p in submodules for p in base.source.changed
-    ):
+    if not any(is_contract(p) or steers_imports(p) or is_manifest(p) or p in submodules for p in base.source.changed):
         return []
     message = f"{base.source.failure}, so behaviour and storage layouts were not compared"
     return [Problem("base", "", None, message, "give the job `contents: read`, and run it again")]
 
 
-def _doubtful_layouts(report: Report) -> Iterator[Problem]:
-    """A move that would block, were the code that decides it readable."""
+def _doubtful_layouts(report: Report, base: Earlier, head: Head) -> Iterator[Problem]:
+    """Moves that hang on code which cannot be read, unless that code is the same in both versions."""
     troubled = {problem.path for problem in report.problems}
     for result in report.results:
-        finding = result.finding
+        finding, path = result.finding, result.path
         is_grave = result.is_lead and result.state == "new" and finding.severity is Severity.HIGH
-        if is_grave and finding.class_name == "upgrade_safety" and finding.table and result.path not in troubled:
+        if not (is_grave and finding.class_name == "upgrade_safety" and finding.table) or path in troubled:
+            continue
+        index, earlier = head.program.index, base.program.file(path)
+        gained = index.bases_in(path) - base.program.index.bases_in(path) - index.definers.keys()
+        if (earlier and (gained or earlier.unit.syntax_errors)) or path in base.relinked:
             accept = f"`// sol-sentry: ignore[{NOT_JUDGED}] REASON`"
             fix = f"make that code readable, or compare the layouts yourself and add {accept}"
-            yield Problem("layout", result.path, finding.location.line, f"{finding.message}: {finding.label}", fix)
+            yield Problem("layout", path, finding.location.line, f"{finding.message}: {finding.label}", fix)
 
 
 def _findings_of(earlier: Earlier, head: Head, paths: Collection[str], rules: list[str]) -> list[Finding]:

@@ -28,12 +28,12 @@ def with_dependencies(
     results, problems = list(report.results), list(report.problems)
     told = {result.path for result in results if result.is_alert and result.finding.rule == RULE}
     for old, new in _pairs(live, head, report.files):
-        bumps = list(unread_bumps(old, new, live.holds, live.has_moved)) if covers(new) else []
+        bumps = list(unread_bumps(old, new, live.holds, live.moved_submodules)) if covers(new) else []
         if not bumps or new.file.path in told or not (evidence := proxies.evidence(old)):
             continue
         # What an earlier change brought was judged there.
         then = base and base is not live and base.is_known and earlier_version(new, base.program)
-        is_new = not (base and then) or any(unread_bumps(then, new, lambda _: False, base.has_moved))
+        is_new = not (base and then) or any(unread_bumps(then, new, lambda _: False, base.moved_submodules))
         if bump := next((each for each in bumps if each.moves_to_or_from_namespaces), None):
             finding = _finding(new, bump, evidence)
             sites = finding.sites if base and is_new else ()
@@ -53,10 +53,10 @@ def _pairs(live: Earlier, head: Head, paths: list[str]) -> Iterator[tuple[Contra
 
 def _change(bump: Bump) -> str:
     old, new = bump.old, bump.new
-    if old == new:
-        return f"{new.name} moves to another commit"
     if old.name != new.name:
-        return f"{' '.join(old).strip()} gives way to {' '.join(new).strip()}"
+        return f"{old.name} gives way to {new.name}"
+    if old.release == new.release:
+        return f"{new.name} {'moves to another commit' if new.is_submodule else 'gets another patch'}"
     return f"{new.name} changes from {old.release or 'an unnamed release'} to {new.release or 'an unnamed one'}"
 
 

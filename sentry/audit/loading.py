@@ -70,14 +70,14 @@ def choose(request: Request) -> Selection:
 
 
 def _with_moved_contracts(selection: Selection, request: Request, base: Base) -> Selection:
-    """A contract that a change moves among the mocks is judged in that change."""
+    """A contract that a change moves among the mocks, or makes look like one, is judged in that change."""
     changed = set(filter(is_contract, base.changed))
     skipped = changed.intersection(request.tree.files) - selection.project
     if not (skipped and base.tree):
         return selection
     layout = layout_for(request, base.tree, silent)
     shipped = [path for path in sorted(changed.intersection(base.tree.files)) if not layout.skipped_as(path)]
-    moved = moved_out(base.tree, request.tree, shipped, skipped)
+    moved = moved_out(base.tree, request.tree, shipped, skipped) | {p: p for p in skipped.intersection(shipped)}
     named = {
         new for new, old in moved.items() for path in request.paths if is_within(new, path) or is_within(old, path)
     }

@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from sentry.audit.places import header_of
+from sentry.audit.places import in_project
 from sentry.audit.suppress.twins import told_once
 from sentry.audit.versions import Earlier, Head
-from sentry.findings import REGRESSION, Finding, Site, Step, Subject
+from sentry.findings import REGRESSION, Finding
 from sentry.results import Report, Result
-from sentry.solidity.program.project import Program
 from sentry.support.collector import collector_paused
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
     findings = _of_a_merge(base, head, found.findings) if base.others else found.findings
     audited = set(report.files)
     if audited:
-        findings = [_in_project(f, head) if f.location.path in base.links.new else f for f in findings]
+        findings = [(f.location.path in base.links.new and in_project(f, head)) or f for f in findings]
     results = [
         Result(finding, state="new", new_sites=finding.sites)
         for finding in findings
@@ -37,38 +36,17 @@ def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
     )
 
 
-def _in_project(finding: Finding, head: Head) -> Finding:
-    """A dependency's regression is told at a contract that runs it, where the team can mend or accept it."""
-    names = (name.partition(".")[0] for name in finding.reaches)
-    paths = ((name, path) for name in names for path in head.program.index.definers.get(name, ()))
-    files = ((name, file) for name, path in paths if path in head.targets and (file := head.program.file(path)))
-    if (user := next((each for name, file in files for each in file.contracts if each.name == name), None)) is None:
-        return finding
-    place = header_of(user)
-    return finding._replace(
-        sites=(Site(place, finding.fingerprint),),
-        label="this contract runs that code",
-        evidence=(Step(finding.location, finding.label), *finding.evidence),
-        subject=Subject(user.name, "", place),
-    )
-
-
 def compared(base: Earlier, head: Head) -> "Comparison":
     """Nothing in it is masked yet."""
     with collector_paused():
         from sentry.changes.comparison import compare_versions
         from sentry.changes.versions import Versions
 
-    old, new, traced = base.program, head.program, (base.flow, head.flow)
-    if base.links.new:  # the comparison explains a loss only by an edit to code that it takes for the project's
-        old, new, traced = _with_files(old, base.links.old), _with_files(new, base.links.new), (None, None)
-    found = compare_versions(Versions(old, new, base.changed | base.relinked, base.affected, traced))
+    old, new = base.with_dependencies if base.links.new else (base, head)
+    changed, traced = base.changed | base.relinked, (old.flow, new.flow)
+    found = compare_versions(Versions(old.program, new.program, changed, base.affected, traced))
     outside = base.links.old | base.links.new
     return found._replace(differences=[each for each in found.differences if each.home not in outside])
-
-
-def _with_files(program: Program, paths: set[str]) -> Program:
-    return Program(program.sources, program.own_files | paths, program.resolver)
 
 
 def _of_a_merge(base: Earlier, head: Head, findings: list[Finding]) -> list[Finding]:

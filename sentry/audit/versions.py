@@ -9,14 +9,14 @@ from sentry.rules.engine.kept.parts import Memo, Parts
 from sentry.rules.secrets.masking import Masked
 from sentry.rules.secrets.search import is_secret_rule
 from sentry.settings import Settings
-from sentry.solidity.program.links import Relinked, relinked
+from sentry.solidity.program.links import Relinked, dependencies_of, relinked
 from sentry.solidity.program.project import Program
 from sentry.support.lazy import cached_property
 from sentry.support.terminal import Warn
 from sentry.workspace.base import Base
-from sentry.workspace.changes import pins_dependencies, steers_imports
+from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import Layout
-from sentry.workspace.pins import Pin
+from sentry.workspace.pins import is_manifest
 from sentry.workspace.submodules import Mounted, Submodules
 from sentry.workspace.tree import Tree, is_contract, is_within
 
@@ -30,6 +30,13 @@ class Version:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.masked = Masked(tree)
+
+    def owning(self, paths: set[str]) -> "Version":
+        """With these dependencies taken for the project's own code, which is all that the rules judge."""
+        version = Version(self.tree)
+        version.project = self.project | paths
+        version.program = Program(self.tree, version.project, self.program.resolver)
+        return version
 
 
 class Head(Version):
@@ -80,15 +87,32 @@ class Earlier(Version):
 
     @cached_property
     def links(self) -> Relinked:
-        if self.is_known and self._may_link_elsewhere:
-            moved = {*self._submodules.unknown, *self._submodules.old}
-            return relinked(self.program, self._head.program, moved)
+        left, come = self._swapped() if self.is_known and self._edited else (set(), set())
+        if self.is_known and (come or self._may_link_elsewhere):
+            return relinked(self.program, self._head.program, self.moved_submodules, left, come)
         return Relinked(set(), set(), set())
+
+    def _swapped(self) -> tuple[set[str], set[str]]:
+        """The committed dependencies that the edited files no longer import, and those that they now do."""
+        was, now = (
+            {
+                each
+                for path in self._edited & version.project
+                for each in dependencies_of(version.program, path)
+                if each in version.tree.files
+            }
+            for version in (self, self._head)
+        )
+        return was - now, now - was
+
+    @cached_property
+    def with_dependencies(self) -> tuple[Version, Version]:
+        """This version and the head, each owning the dependencies in which they differ."""
+        return self.owning(self.links.old), self._head.owning(self.links.new)
 
     @cached_property
     def _may_link_elsewhere(self) -> bool:
-        submodules = self._submodules
-        outside = any(map(pins_dependencies, self.source.changed)) or submodules.old or submodules.unknown
+        outside = any(map(is_manifest, self.source.changed)) or self.moved_submodules
         return bool(outside) or self.steers_imports or not self._edited <= self._head.project
 
     @cached_property
@@ -131,8 +155,9 @@ class Earlier(Version):
         is_unknown = any(is_within(path, folder) for folder in self._submodules.unknown)
         return path in self.tree.files or (not is_unknown and any(is_within(path, folder) for folder in self._mounts))
 
-    def has_moved(self, pin: Pin) -> bool:
-        return any(is_within(pin.name, folder) for folder in (*self._submodules.unknown, *self._submodules.old))
+    @property
+    def moved_submodules(self) -> set[str]:
+        return {*self._submodules.unknown, *self._submodules.old}
 
     @cached_property
     def project(self) -> set[str]:  # type: ignore[override]

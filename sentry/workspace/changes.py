@@ -3,17 +3,13 @@
 from sentry.support.sources import Sources, UnreadableError
 from sentry.workspace.disk import Disk
 from sentry.workspace.foundry import extended_file
-from sentry.workspace.pins import MANIFESTS
+from sentry.workspace.pins import is_manifest
 from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import Overlay, Tree, is_contract
 
 
 def steers_imports(path: str) -> bool:
     return path.rpartition("/")[2] in ("foundry.toml", "remappings.txt")
-
-
-def pins_dependencies(path: str) -> bool:
-    return path.rpartition("/")[2] in MANIFESTS
 
 
 def moved_submodules(base: Snapshot, head: Tree) -> dict[str, tuple[str | None, str | None]]:
@@ -31,7 +27,7 @@ def moved_submodules(base: Snapshot, head: Tree) -> dict[str, tuple[str | None, 
 
 def changed_files(base: Snapshot, head: Tree) -> set[str]:
     """Added, edited and deleted. Hashed here, because `git diff` would run the checkout's filters."""
-    paths = {p for p in (*base.files, *head.files) if is_contract(p) or steers_imports(p) or pins_dependencies(p)}
+    paths = {p for p in (*base.files, *head.files) if is_contract(p) or steers_imports(p) or is_manifest(p)}
     changed = {path for path in paths if not is_unchanged(base, head, path)}.union(moved_submodules(base, head))
     return changed | {
         path for path, parent in extending(head).items() if content_of(base, parent) != content_of(head, parent)

@@ -1,22 +1,25 @@
 """Which release of each dependency a version of the project asks for: npm's, Soldeer's and git's submodules."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import Any, NamedTuple
 
 from sentry.support.lazy import pattern
 from sentry.support.sources import Sources, UnreadableError
 from sentry.support.text import Text
-from sentry.workspace.tree import join, relative_to, upwards
+from sentry.workspace.tree import is_within, join, relative_to, upwards
 
 _NPM_LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock")
-MANIFESTS = frozenset((*_NPM_LOCKS, "package.json", "soldeer.toml", "soldeer.lock", "foundry.lock", ".gitmodules"))
+_CATALOG = "pnpm-workspace.yaml"
+_MANIFESTS = {*_NPM_LOCKS, _CATALOG, "package.json", "soldeer.toml", "soldeer.lock", "foundry.lock", ".gitmodules"}
 
 _SECTIONS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies", "overrides", "resolutions")
 _INSTALLED = pattern(r"(?:(.*)/)?node_modules/((?:@[^/]+/)?[^/]+)/")
 _SOLDEER = pattern(r"(?:(.*)/)?dependencies/([^/]+?)(?:-(v?\d+\.[^/]*|\d+))?/")
 _ALIAS = pattern(r"npm:(@?[^@]+)@?(.*)")
 _EXACT = pattern(r"[=v]?\d+\.\d+\.\d+[\w.+-]*")
+_RANGE = pattern(r"\^([1-9]\d*\.)|[\^~](\d+\.\d+\.)")
 _MAJOR = pattern(r"(?:^[\^~=\s]*|[#@/-])v?(\d{1,3})(?:\.[\dx*]|$)")
 _SETTING = pattern(r"(?m)^\s*(path|url|branch)\s*=\s*\"?(.*?)\"?\s*$")
 
@@ -24,11 +27,35 @@ _SETTING = pattern(r"(?m)^\s*(path|url|branch)\s*=\s*\"?(.*?)\"?\s*$")
 class Pin(NamedTuple):
     name: str  # the package's own, behind any alias; for a submodule, its folder
     release: str  # a version, a range, a tag or an address; empty if nothing says
+    patch: str = ""  # what the project has a package manager change in it
+    is_submodule: bool = False
 
     @property
     def major(self) -> int | None:
         found = _MAJOR.search(self.release)
         return int(found[1]) if found else None
+
+
+def differ(old: Pin | None, new: Pin | None, moved: Collection[str]) -> bool:
+    """`moved` are the submodules that have another commit."""
+    if old is None or new is None:
+        return False
+    if (old.name, old.patch) != (new.name, new.patch):
+        return True
+    if old.is_submodule and new.is_submodule:
+        return any(is_within(new.name, folder) for folder in moved)
+    was, now = old.release, new.release
+    return bool(was and now) and was != now and not _admits(was, now)
+
+
+def _admits(wanted: str, release: str) -> bool:
+    """A range that is narrowed to one release, as by a first lockfile, may have meant that release all along."""
+    found = _RANGE.match(wanted)
+    return bool(found and _EXACT.fullmatch(release) and release.startswith(found[1] or found[2]))
+
+
+def is_manifest(path: str) -> bool:
+    return path.rpartition("/")[2] in _MANIFESTS or (path.endswith(".patch") and "patches/" in path)
 
 
 def manifest_in(sources: Sources, path: str) -> dict[str, Any]:
@@ -72,7 +99,7 @@ class Pins:
         for folder in upwards(path):
             for parent in upwards(folder.rpartition("/")[0]):
                 if settings := self._submodules(parent).get(folder):
-                    return Pin(folder, self._tag(folder) or settings.get("branch", ""))
+                    return Pin(folder, self._tag(folder) or settings.get("branch", ""), is_submodule=True)
         found = _SOLDEER.match(path)
         return found and self._find_in_soldeer(found[1] or "", found[2], found[3] or "")
 
@@ -85,7 +112,8 @@ class Pins:
 
     def _find_in_soldeer(self, root: str, name: str, in_path: str) -> Pin | None:
         quoted = rf"[\"']?{re.escape(name)}[\"']?"
-        settings = "\n".join(self._text(join(root, file)) for file in ("foundry.toml", "soldeer.toml"))
+        texts = (self._text(join(root, file)) for file in ("foundry.toml", "soldeer.toml"))
+        settings = "\n".join(text.partition("[dependencies]")[2] for text in texts)
         declared = re.search(rf"(?m)^\s*{quoted}\s*=\s*(?:\{{[^}}]*?version\s*=\s*)?[\"']([^\"']+)", settings)
         entry = rf"name = {quoted}\s+version = \"([^\"]+)\"(?:\s+git = .*\s+rev = \"(\w+))?"
         locked = re.search(entry, self._text(join(root, "soldeer.lock")))
@@ -103,9 +131,20 @@ class Pins:
         declared = next((each for each in reversed(ranges) if each and not each.startswith("$")), "")
         locks = (self._locked(folder, file, root, name, declared) for folder in upwards(root) for file in _NPM_LOCKS)
         locked = next(filter(None, locks), "")
+        if declared.startswith("catalog:") and not locked:
+            catalogs = "\n".join(self._text(join(folder, _CATALOG)) for folder in upwards(root))
+            declared = " ".join(re.findall(rf"(?m)^\s+[\"']?{re.escape(name)}[\"']?: +[\"']?([^\"'\s]+)", catalogs))
+        patch = self._patches(root, name)
         if alias := _ALIAS.match(declared):
             name, declared = alias[1], alias[2]
-        return Pin(name, _settled(declared, locked)) if declared or locked else None
+        return Pin(name, _settled(declared, locked), patch) if declared or locked else None
+
+    def _patches(self, root: str, name: str) -> str:
+        """As patch-package, pnpm and Yarn name them."""
+        start = re.compile(rf"{'(?:[+-]|__)'.join(map(re.escape, name.split('/')))}(?:[+@]|-npm-|\.patch)")
+        folders = (join(folder, place) for folder in upwards(root) for place in ("patches", ".yarn/patches"))
+        paths = (join(each, file) for each in folders for file in self._sources.list_folder(each) if start.match(file))
+        return "".join(map(self._text, paths))
 
     def _locked(self, folder: str, file: str, root: str, name: str, declared: str) -> str:
         path = join(folder, file)

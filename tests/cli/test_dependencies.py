@@ -9,7 +9,7 @@ from tests.program.test_imports import Files
 from tests.support.project import HOOK, Project
 
 PACKAGE = "@openzeppelin/contracts-upgradeable"
-MOVED, OPENED = "upgrade_safety/storage_moved", "regression/access_opened"
+MOVED, OPENED, OPEN = "upgrade_safety/storage_moved", "regression/access_opened", "access_control/missing_check"
 STORE = """abstract contract Store {
     uint256 public cap;
     address keeper = msg.sender;
@@ -136,7 +136,7 @@ def test_a_remapping_leads_each_version_to_its_own_code(repo):
     }
     repo.commit({"src/Book.sol": book(), "foundry.toml": "", "remappings.txt": "store/=lib/a/", **copies})
     found = [verdict(repo.write({"remappings.txt": f"store/=lib/{name}/"})) for name in "bcd"]
-    assert found == [(1, MOVED), (1, OPENED), (0,)]
+    assert found == [(1, MOVED), (1, OPEN, OPENED), (0,)]
 
 
 @pytest.fixture
@@ -163,8 +163,9 @@ def test_a_submodule_is_read_at_each_versions_commit(repo, store):
 
 def test_a_dependencys_regression_is_accepted_at_the_contract_that_runs_it(repo, store):
     store.commit({"Store.sol": UNGUARDED})
-    assert verdict(repo) == (1, OPENED)
-    assert verdict(repo.write({"src/Book.sol": book(above=f"// sol-sentry: ignore[{OPENED}] open now\n")})) == (0,)
+    assert verdict(repo) == (1, OPEN, OPENED)
+    offered = repo.run("audit", "--changed-since=HEAD").out.partition("above Book, with your reason:")[2].split("\n")[1]
+    assert verdict(repo.write({"src/Book.sol": book(above=offered.replace("REASON", "open now\n"))})) == (0,)
 
 
 def test_a_packages_imports_start_from_its_real_folder(repo):
@@ -221,3 +222,55 @@ def test_too_much_code_is_refused_by_its_limit(project):
         "audit"
     )
     assert (run.status, "more than the limit of 250,000" in run.out) == (2, True)
+
+
+DOOMED = "contract Doomed { function end() external { selfdestruct(payable(msg.sender)); } }"
+PLAIN_STORE = {"src/Book.sol": book(), **manifest("^1.0.0", "store")}
+UNNAMED = f"{PACKAGE}/=lib/openzeppelin-contracts-upgradeable-v"
+CHANGES = {
+    "a committed base is newly inherited": (
+        {"src/A.sol": "contract A {}", "lib/d/Doomed.sol": DOOMED, "foundry.toml": ""},
+        {"src/A.sol": 'import "d/Doomed.sol"; contract A is Doomed {}'},
+        (1, "selfdestruct/unprotected"),
+    ),
+    "a committed contract that nothing runs": (
+        {"src/A.sol": 'import "d/Doomed.sol"; contract A {}', "lib/d/Doomed.sol": "", "foundry.toml": ""},
+        {"lib/d/Doomed.sol": DOOMED},
+        (0,),
+    ),
+    "its folder comes to look like a package": (
+        {"lib/own/Store.sol": STORE},
+        {"lib/own/Store.sol": UNGUARDED, "lib/own/package.json": "{}"},
+        (1, OPEN, OPENED),
+    ),
+    "another missing package": ({"src/Book.sol": book()}, {"src/Book.sol": book("fork/Store.sol")}, (2, "dependency")),
+    "a folder named for its release": (
+        {"src/Book.sol": owned(), "remappings.txt": f"{UNNAMED}4/"},
+        {"remappings.txt": f"{UNNAMED}5/"},
+        (1, MOVED),
+    ),
+    "a catalog": (
+        {"src/Book.sol": owned(), **manifest("catalog:"), "pnpm-workspace.yaml": f"catalog:\n  '{PACKAGE}': 4.9.6"},
+        {"pnpm-workspace.yaml": f"catalog:\n  '{PACKAGE}': 5.0.2"},
+        (1, MOVED),
+    ),
+    "Soldeer's own remapping": (
+        {"src/Book.sol": book(), "foundry.toml": '[dependencies]\nstore = "1.0.0"'},
+        {"foundry.toml": '[dependencies]\nstore = { version = "1.1.0" }'},
+        (2, "dependency"),
+    ),
+    "a patch": (PLAIN_STORE, {"patches/store+1.0.0.patch": "+ uint256 fee;"}, (2, "dependency")),
+    "a first lockfile": (PLAIN_STORE, {"yarn.lock": 'store@^1.0.0:\n  version "1.0.3"'}, (0,)),
+    "a major release with no namespaces": (
+        {"src/Book.sol": owned(), **manifest("3.4.0")},
+        manifest("4.9.0"),
+        (2, "dependency"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_what_alters_the_compiled_program_is_judged(repo, name):
+    before, after, expected = CHANGES[name]
+    repo.commit(before)
+    assert verdict(repo.write(after)) == expected

@@ -1,13 +1,13 @@
 """The dependencies on which a contract's storage layout rests, where the earlier version's code cannot be read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from sentry.solidity.known import KNOWN_PREFIX
 from sentry.solidity.program.symbols import Contract, File, Struct
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
-from sentry.workspace.pins import Pin
+from sentry.workspace.pins import Pin, differ
 
 NAMESPACED_SINCE = 5  # the major release with which OpenZeppelin's upgradeable contracts left the numbered slots
 
@@ -35,13 +35,13 @@ class Bump(NamedTuple):
 
 
 def unread_bumps(
-    old: Contract, new: Contract, is_exact: Callable[[str], bool], is_moved: Callable[[Pin], bool]
+    old: Contract, new: Contract, is_exact: Callable[[str], bool], moved: Collection[str]
 ) -> Iterator[Bump]:
-    """`is_exact` says that the earlier version's file is its own, and `is_moved` that a submodule's commit differs."""
+    """`is_exact` says that the earlier version's file is its own. `moved` are submodules with another commit."""
     before, after = _supplies(old), _supplies(new)
     for name in sorted(before.keys() & after.keys()):
         was, now = before[name], after[name]
-        if was.pin == now.pin and not is_moved(now.pin):
+        if not differ(was.pin, now.pin, moved):
             continue
         if was.path and now.path and (was.path != now.path or is_exact(was.path)):
             continue  # both were read, and are compared like the project's own code
@@ -52,7 +52,8 @@ def unread_bumps(
 def _is_compatible(bump: Bump) -> bool:
     """OpenZeppelin keeps its layouts within a major release. A tag that stays while the commit moves says nothing."""
     old, new = bump.old, bump.new
-    return _is_openzeppelin(bump) and old.major is not None and old.major == new.major and old != new
+    is_same_major = old.major is not None and old.major == new.major
+    return _is_openzeppelin(bump) and is_same_major and old[:2] != new[:2] and old.patch == new.patch
 
 
 def _is_openzeppelin(bump: Bump, *words: str) -> bool:

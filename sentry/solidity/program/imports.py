@@ -20,6 +20,7 @@ _PROJECT_MARKS = (*_BUILD_MARKS, "package.json")
 _SOURCE_FOLDERS = ("src", "contracts")
 _MOST_LIBRARY_FOLDERS = 500  # symbolic links can make a loop
 _VERSION = pattern(r"(?<=[^/])@([^/]+)")
+_DEPENDENCY = pattern(r"(?:.*?node_modules/)?((?:(?:.*?/)?lib/|@[^/]+/)?[^/]+?)(?:-(v?\d[\d.]*))?/")
 _PACKAGE = pattern(r"(?:.*/)?node_modules/(?:@[^/]+/)?[^/]+(?=/)")
 
 
@@ -62,7 +63,12 @@ class ImportResolver:
         if versioned := _VERSION.search(spec):
             named = Pin(spec[: versioned.start()], versioned[1])
             return self._pin_among(self._remapped(importer, spec)) or named
-        return self._pin_among(self._candidates(importer, spec))
+        if pin := self._pin_among(self._candidates(importer, spec)):
+            return pin
+        # Where no manifest names it, all that is known of missing code is where it would be.
+        is_read = any(map(self._found, self._candidates(importer, spec)))
+        place = None if is_read else _DEPENDENCY.match(next(self._remapped(importer, spec), spec))
+        return place and Pin(place[1], place[2] or "")
 
     def _pin_among(self, candidates: Iterator[str]) -> Pin | None:
         paths = [normpath(path) for path in candidates if not path.startswith("/")]
@@ -114,6 +120,8 @@ class ImportResolver:
             for top in self._layout(root).library_folders:
                 for libraries in self._library_folders(normpath(join(root, top))):
                     yield from self._in_libraries(libraries, spec)
+            if "foundry.toml" in self._names(root):
+                yield join(root, "dependencies", spec)  # the remapping that Soldeer writes
         for root in roots:
             for name, folder in self._packages(root).items():
                 if spec.startswith(f"{name}/"):
