@@ -21,6 +21,9 @@ class Memory:
     def is_file(self, path):
         return path in self.files
 
+    def real_path(self, path):
+        return path
+
     def list_folder(self, path):
         prefix = path + "/" if path else ""
         return sorted({name[len(prefix) :].partition("/")[0] for name in self.files if name.startswith(prefix)})

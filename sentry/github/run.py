@@ -9,7 +9,9 @@ from functools import partial
 from tempfile import TemporaryDirectory
 
 from sentry.audit import Request, audit, with_choices_folded, with_lead_limit
+from sentry.audit.loading import layout_for
 from sentry.audit.trust import find_terms
+from sentry.findings import Problem
 from sentry.github.api import Api, loading_client
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
@@ -27,10 +29,11 @@ from sentry.review.plan import Plan, options_of
 from sentry.settings import load_settings
 from sentry.support.errors import UsageError
 from sentry.support.git import GitError, find_root
-from sentry.support.terminal import plural
+from sentry.support.terminal import plural, silent
 from sentry.workspace.blobs import Blobs
 from sentry.workspace.disk import Disk
 from sentry.workspace.locate import relative
+from sentry.workspace.snapshot import Snapshot
 from sentry.workspace.tree import is_contract, is_within, join
 
 
@@ -103,6 +106,8 @@ def _run(runner: Runner, scratch: str) -> int:
             review=plan.for_request(disk, briefing, settings.home, inputs.cache_dir, runner.warn)
         )
     report = with_choices_folded(add_proofs(with_lead_limit(audit(request), settings), inputs, runner))
+    if git and change.base and change.base.tree and missed:
+        report = _with_absent(report, change.base.tree, Snapshot(git, "HEAD", disk), missed, request)
     if event.name == "push" and any(result.finding.is_regression for result in report.failing):
         report = _of_a_push(report, event, api, notes)
     for warning in report.review.warnings if report.review else ():
@@ -110,6 +115,14 @@ def _run(runner: Runner, scratch: str) -> int:
     seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"
     report = report._replace(spent=f"{report.spent}, {seconds}")
     return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
+
+
+def _with_absent(report: Report, base: Snapshot, head: Snapshot, absent: list[str], request: Request) -> Report:
+    """A shipped contract that the change edits, and an earlier step has removed."""
+    layout = layout_for(request, head, silent)
+    edited = [path for path in absent if base.blob(path) != head.blob(path) and not layout.skipped_as(path)]
+    problems = [Problem("unreadable", path, None, "not in the checkout", "let no step remove it") for path in edited]
+    return report._replace(problems=[*report.problems, *problems], affected={*report.affected, *edited})
 
 
 def _of_a_push(report: Report, event: Event, api: Api, notes: list[str]) -> Report:

@@ -19,4 +19,4 @@ class Sources(Protocol):
         """Sorted names in a folder (the root is ""); empty when there is no such folder."""
 
     def real_path(self, path: str) -> str:
-        """Where the links of a package manager lead; the path itself if that is outside the root."""
+        """Where the links on the way to a folder lead; the path itself if that is outside the root."""

@@ -103,3 +103,11 @@ def test_bad_inputs_get_one_line(workflow):
         assert message in outcome.log
         assert outcome.log.count("\n") == 1
     assert not workflow.github.uploads
+
+
+def test_an_edited_contract_that_a_step_has_removed_is_not_judged(workflow):
+    job = workflow.merged({"src/Vault.sol": SAFE}).pull_request({"src/Vault.sol": REENTRANT, "test/T.sol": SAFE})
+    job.workspace.write({"test/T.sol": None})
+    assert job.run().status == 1
+    job.workspace.write({"src/Vault.sol": None})
+    assert job.run().status == 2

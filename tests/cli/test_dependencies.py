@@ -274,3 +274,10 @@ def test_what_alters_the_compiled_program_is_judged(repo, name):
     before, after, expected = CHANGES[name]
     repo.commit(before)
     assert verdict(repo.write(after)) == expected
+
+
+def test_a_link_to_a_folder_leads_to_the_projects_own_code(repo):
+    repo.write({"app/src/Book.sol": book(), "app/foundry.toml": "", "app/lib/.keep": "", "store/Store.sol": STORE})
+    (repo.folder / "app/lib/store").symlink_to("../../store")
+    repo.commit({})
+    assert verdict(repo.write({"store/Store.sol": GROWN})) == (1, MOVED)

@@ -21,7 +21,6 @@ _SOURCE_FOLDERS = ("src", "contracts")
 _MOST_LIBRARY_FOLDERS = 500  # symbolic links can make a loop
 _VERSION = pattern(r"(?<=[^/])@([^/]+)")
 _DEPENDENCY = pattern(r"(?:.*?node_modules/)?((?:(?:.*?/)?lib/|@[^/]+/)?[^/]+?)(?:-(v?\d[\d.]*))?/")
-_PACKAGE = pattern(r"(?:.*/)?node_modules/(?:@[^/]+/)?[^/]+(?=/)")
 
 
 class ImportResolver:
@@ -39,7 +38,7 @@ class ImportResolver:
         self._library_folders = cache(self._find_library_folders)
         self._project = cache(self._find_project)
         self._remapping_roots = cache(self._find_remapping_roots)
-        self._real_path = cache(lambda folder: sources.real_path(folder))
+        self._real_path = cache(sources.real_path)
         self._pins = Pins(sources)
 
     def project_of(self, path: str) -> str:
@@ -100,9 +99,9 @@ class ImportResolver:
         if candidate.startswith("/"):
             return None
         if self._is_file(path := normpath(candidate)):
-            # A package's own imports start from where it really is, and a workspace's package is the project's code.
-            package = _PACKAGE.match(path) if "node_modules/" in path else None
-            return normpath(self._real_path(package[0]) + path[package.end() :]) if package else path
+            # Behind a link may be the project's own code, and a package's imports start from where it really is.
+            folder, _, name = path.rpartition("/")
+            return normpath(join(self._real_path(folder), name)) if folder else path
         if "dependencies/" in path and (wanted := soldeer_package(path)):
             # As in node_modules, the release that is installed stands in for any other.
             folder = join(wanted[0], "dependencies")
