@@ -84,10 +84,9 @@ def fellow_facets(deployment: Deployment) -> Iterator[Deployment]:
 @remembered
 def refuses_own_address(trace: Trace) -> bool:
     """It reverts unless it is reached by delegatecall."""
-    required = (
-        atom for check in trace.requirements if not check.deps & ARGUMENT for atom in conjuncts(check.condition)
-    )
-    return any(side.op == "this" for atom in required if atom.op == "!=" for side in atom.args)
+    required = (atom for check in trace.requirements for atom in conjuncts(check.condition))
+    refusals = (atom for atom in required if atom.op == "!=" and not atom.deps & ARGUMENT)
+    return any(side.op == "this" for atom in refusals for side in atom.args)
 
 
 @remembered
