@@ -127,9 +127,9 @@ def test_a_failing_rule_costs_one_function(monkeypatch):
 
 
 def test_a_function_that_cannot_be_followed_costs_only_itself(monkeypatch):
-    trace = expand.Expander.trace
+    trace = expand.Expander.expand
     monkeypatch.setattr(
-        expand.Expander, "trace", lambda self, function: 1 / 0 if function.name == "f" else trace(self, function)
+        expand.Expander, "expand", lambda self, function: 1 / 0 if function.name == "f" else trace(self, function)
     )
     result = engine.detect(Memory({"A.sol": TWO_FAULTS}), ["A.sol"], [], [IGNORED_CALL])
     assert [finding.subject.function for finding in result.findings] == ["g"]

@@ -130,7 +130,9 @@ class Deployment:
             return plain
         asked = function, *[value and value.key for value in known]
         if asked not in self._bound_traces:
-            trace = self._bound_traces[asked] = Expander(self).trace(function, known, _CALLING_CONTRACT)
+            trace = self._bound_traces[asked] = Trace(
+                self, *self._expander().expand(function, known, _CALLING_CONTRACT)
+            )
             trace.is_bound = True
             self.flow.size += len(trace.events)
         return self._bound_traces[asked]
@@ -147,7 +149,7 @@ class Deployment:
             try:
                 trace = self._inherited(function) or self._expanded(function)
             except Exception as error:  # one function's failure must not cost the contract's others
-                trace = Expander(self).unreadable(function)
+                trace = Trace(self, *self._expander().unreadable(function))
                 trace.failure = error.with_traceback(None)
             self._traces[function] = trace
             self.flow.size += len(trace.events) + len(trace.frames)
@@ -161,9 +163,12 @@ class Deployment:
                 return trace.within(self)
         return None
 
+    def _expander(self) -> Expander:
+        return Expander(self.contract, self.body, self.target)
+
     def _expanded(self, function: Function) -> Trace:
-        expander = Expander(self)
-        trace = expander.trace(function)
+        expander = self._expander()
+        trace = Trace(self, *expander.expand(function))
         self.flow.expansions.setdefault(function, []).append((expander.choices, trace))
         return trace
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import NamedTuple, TypeVar
 
 from sentry.flow.ir.instructions import Body, Computation, Instruction, Invocation, Message, Op
 from sentry.flow.ir.operators import Operator
@@ -33,16 +33,12 @@ from sentry.flow.trace.events import (
 from sentry.flow.trace.keys import KEYS
 from sentry.flow.trace.payloads import decoded, payload_of
 from sentry.flow.trace.places import places_of
-from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import FIRST_EVENT, Value
 from sentry.flow.trace.versions import Versions
-from sentry.solidity.program.symbols import Function
+from sentry.solidity.program.symbols import Contract, Function
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
 from sentry.support.sources import UnreadableError
-
-if TYPE_CHECKING:
-    from sentry.flow.trace.deployment import Deployment
 
 MAX_DEPTH = 24
 MAX_STATEMENTS = 10_000  # in one function
@@ -62,9 +58,22 @@ E = TypeVar("E", bound=Event)
 Continuation = Callable[[Event], Event | None]
 
 
+class Expansion(NamedTuple):
+    root: Frame
+    events: list[Event]
+    frames: list[Frame]
+    exits: list[Event]
+    consumed: int
+
+
 class Expander:
-    def __init__(self, deployment: Deployment) -> None:
-        self.deployment, self.contract, self.body_of = deployment, deployment.contract, deployment.body
+    def __init__(
+        self,
+        contract: Contract | None,
+        body_of: Callable[[Function], Body],
+        target_of: Callable[[Invocation], Function | None],
+    ) -> None:
+        self.contract, self.body_of, self.target_of = contract, body_of, target_of
         self.events: list[Event] = []
         self.frames: list[Frame] = []
         self.running: list[Function] = []
@@ -77,7 +86,7 @@ class Expander:
         ] = {}  # of && and ||, by what makes them run: the fork and the end
         self.choices: dict[Invocation, Function | None] = {}  # all that the trace takes from its contract
 
-    def trace(self, function: Function, known: Sequence[Value | None] = (), sender: Value | None = None) -> Trace:
+    def expand(self, function: Function, known: Sequence[Value | None] = (), sender: Value | None = None) -> Expansion:
         """`known` arguments and a `sender` must be values that depend on no event."""
         node = function.node
         if function.file.text.data.count(b";", node.start, node.end) > MAX_STATEMENTS:
@@ -94,7 +103,7 @@ class Expander:
         frame.arguments = tuple(arguments)
         if end := self._enter(Activation(frame, self.contract, {"sender": sender} if sender else {}), at):
             self.exits.append(end)
-        return Trace(self.deployment, frame, self.events, self.frames, self.exits, self.consumed)
+        return Expansion(frame, self.events, self.frames, self.exits, self.consumed)
 
     def _add(self, kind: type[E], at: Event, frame: Frame, node: nodes.Node, operands: Sequence[Value]) -> E:
         events = self.events
@@ -309,7 +318,7 @@ class Expander:
     def _dispatch(self, active: Activation, invocation: Invocation) -> Function | None:
         if invocation.dispatch == "static" or active.frame.foreign:
             return invocation.target_in(active.contract)
-        target = self.choices[invocation] = self.deployment.target(invocation)
+        target = self.choices[invocation] = self.target_of(invocation)
         return target
 
     def _invoke(
@@ -414,12 +423,12 @@ class Expander:
     def _halt(self, _: Activation, __: Instruction, ___: tuple[Value, ...], at: Event) -> None:
         self.exits.append(at)
 
-    def unreadable(self, function: Function) -> Trace:
+    def unreadable(self, function: Function) -> Expansion:
         """A stand-in that may do anything."""
         frame = Frame(function, Body(), None, function.node, ())
         self.events.append(Event(0, None, frame, function.node, None))
         end = self._opaque(self.events[0], frame, function.node, function.name, ())
-        return Trace(self.deployment, frame, self.events, [frame], [end], 0)
+        return Expansion(frame, self.events, [frame], [end], 0)
 
 
 _STEPS: dict[int, Callable[[Expander, Activation, Instruction, tuple[Value, ...], Event], Event | None]] = {
