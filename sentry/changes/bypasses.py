@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sentry.changes.entries import ContractChange
-from sentry.changes.losses import Loss, deed
+from sentry.changes.losses import Loss, deed, main_effect
 from sentry.changes.matching import EntryChange
 from sentry.facts.guards import CALLER, Access, guards
 from sentry.facts.locks import mutexes
@@ -26,6 +26,7 @@ def bypass_losses(change: EntryChange, contract: ContractChange) -> Iterator[Los
     if change.before.is_whole and change.after.is_whole and change.after.changes:
         yield from paths.skipped()
         yield from paths.misdirected()
+        yield from paths.reassigned()
 
 
 class _Paths:
@@ -86,6 +87,31 @@ class _Paths:
                     self._sites(check.frame, check.node),
                     effect,
                 )
+
+    def reassigned(self) -> Iterator[Loss]:
+        """The caller must now be the holder in another record, and both versions keep both."""
+        before, after = _holders(self._before), _holders(self._after)
+        lost, gained = before.keys() - after.keys(), after.keys() - before.keys()
+        if len(lost) == len(gained) == 1 and lost <= _kept(self._after) and gained <= _kept(self._before):
+            (was,), (now,), effect = lost, gained, main_effect(self._change.after)
+            says = f"was open only to the account in {was}, and now that in {now} can {deed(effect)}"
+            yield Loss("access_widened", says, self._sites(before[was].frame, before[was].node), effect)
+
+
+def _holders(trace: Trace) -> dict[str, Check]:
+    """The records that the caller is compared with."""
+    checks = (each for each in trace.requirements if guards(trace).get(each) is Access.HOLDER)
+    tests = ((check, part) for check in checks for part in check.condition.parts(CALLER) if part.op == "==")
+    return {place.name: check for check, test in tests for place in filter(None, map(loaded_from, test.args))}
+
+
+def _kept(trace: Trace) -> set[str]:
+    """What any function of its contract writes, a struct with its members."""
+    found = set()
+    for write in (write for other in trace.deployment.transactions for write in other.writes):
+        members = write.value.data if write.value.op == "struct" else ()
+        found |= {write.place.name, *(f"{write.place.name}.{member}" for member in members)}
+    return found
 
 
 def _effects(trace: Trace) -> list[Write | Call]:
@@ -154,6 +180,10 @@ def _name(value: Value, depth: int = 3) -> str:
     if depth and (place := loaded_from(value)):
         keys = [_name(key, depth - 1) for key in place.keys]
         return place.name + "".join(f"[{key}]" for key in keys) if all(keys) else ""
+    if value.op == "carried":
+        return "i"
+    if depth and value.op == "index" and all(parts := [_name(each, depth - 1) for each in value.args]):
+        return f"{parts[0]}[{parts[1]}]"
     if depth and value.op in ("field", "cast") and (whole := _name(value.args[0], depth - 1)):
         return f"{whole}.{value.data}" if value.op == "field" else whole
     return ""

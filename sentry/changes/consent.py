@@ -5,16 +5,21 @@ from collections.abc import Iterator
 from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
+from sentry.facts.guards import Access, access, partly_guarded
+from sentry.facts.origins import named_by_caller
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
+from sentry.flow.trace.trace import Trace
+from sentry.flow.trace.values import SIGNED, Value
 from sentry.support.lazy import pattern
 
 # What an account has granted to the caller, as in `allowance[owner][msg.sender]`.
 _GRANT = pattern(r"(?P<path>[\w$.]+)\[(?P<account>.+)\]\[msg\.sender\]")
 
 
-def consent_losses(change: EntryChange, base: Version) -> Iterator[Loss]:
+def consent_losses(change: EntryChange, base: Version, head: Version) -> Iterator[Loss]:
     yield from _grants_ignored(change, base)
     yield from _entries_opened(change)
+    yield from _debits_opened(change, base.trace(change.before), head.trace(change.after))
     yield from _payouts_redirected(change)
 
 
@@ -103,6 +108,31 @@ def _entries_opened(change: EntryChange) -> Iterator[Loss]:
         if not (is_vetted or is_served) and chosen - {account.form}:
             says = f"changed only the caller's own {old.text}, and now anyone can change that of any `{account.text}`"
             yield Loss("access_opened", says, old.site, new)
+
+
+def _debits_opened(change: EntryChange, before: Trace, after: Trace) -> Iterator[Loss]:
+    """The caller paid from their own entry, and now does so only unless they name another's."""
+    own = {write.place.name for write in before.writes if write.taken and write.place.is_callers}
+    own -= {write.place.name for write in before.writes if write.taken and any(map(named_by_caller, write.place.keys))}
+    for write in (each for each in after.writes if each.taken and each.place.name in own):
+        payer = next((key for key in write.place.keys if key.op == "select" and named_by_caller(key)), None)
+        is_open = access(after, write) is Access.ANYONE and not partly_guarded(after, write)
+        if payer and is_open and not _asks_for_leave(after, payer):
+            effect = next(each for each in change.after.changes if each.bit == write.bit)
+            says = f"took only from the caller's own {write.place.name}, and now anyone can take from another's"
+            yield Loss("access_opened", says, (), effect, added=effect.site)
+
+
+def _asks_for_leave(trace: Trace, payer: Value) -> bool:
+    """Something is looked up under both the account and the caller, the two are compared, or a signature is checked."""
+    named = {each.key for each in (payer, *payer.choices()) if each.op != "sender"}
+    uses = [
+        *(read.place.keys for read in trace.reads),
+        *(call.arguments for call in trace.calls if call.message.is_view),
+    ]
+    uses += [part.args for check in trace.requirements for part in check.condition.parts() if part.op == "=="]
+    tied = (values for values in uses if any(each.op == "sender" for each in values))
+    return any(each.key in named for values in tied for each in values) or bool(trace.tested & SIGNED)
 
 
 def _payouts_redirected(change: EntryChange) -> Iterator[Loss]:

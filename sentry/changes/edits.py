@@ -52,6 +52,7 @@ def _edit_that_adds(site: Site, change: EntryChange) -> Edit | None:
     """The outermost statement on the way that its function did not have."""
     versions = change.versions
     earlier = {versions.key(routine): routine for routine in change.before.identity.runs}
+    earlier[versions.key(change.after.identity.routine)] = change.before.identity.routine  # whatever its parameters
     for link in site:
         old = earlier.get(versions.key(link.routine)) if link.routine.is_own else None
         if old and _count(versions.head, link.routine, link, versions) > _count(versions.base, old, link, versions):

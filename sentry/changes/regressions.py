@@ -81,7 +81,7 @@ def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
         *access_losses(change),
         *reserved_writes(change.before, change.after, contract),
         *bypass_losses(change, contract),
-        *consent_losses(change, contract.before),
+        *consent_losses(change, contract.before, contract.after),
         *protection_losses(change),
         *condition_losses(change),
         *weakening_losses(change),

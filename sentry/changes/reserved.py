@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss
-from sentry.facts.guards import CALLER, Access, access, is_guarded_by_proxy, partly_guarded
+from sentry.facts.guards import CALLER, Access, access, guards, is_guarded_by_proxy, partly_guarded
 from sentry.facts.impacts import destinations
 from sentry.facts.initializers import required_unset, runs_once
 from sentry.facts.locks import mutexes
-from sentry.facts.origins import Writer, guarding_places, writer_of, written_value
+from sentry.facts.origins import Writer, guarding_places, who_writes, writer_of, written_value
 from sentry.facts.privileges import is_new_record
 from sentry.facts.summary.expressions import Naming
 from sentry.facts.summary.model import Summary
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered_by
 from sentry.flow.trace.deployment import Deployment
-from sentry.flow.trace.events import Write
+from sentry.flow.trace.events import Read, Write
 from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.places import Place
 from sentry.flow.trace.trace import Trace
@@ -71,6 +71,9 @@ def _is_open(trace: Trace, write: Write) -> bool:
         return False
     if not (write.place.variable or write.place.slot[1:] or write.place.name.isidentifier()):
         return False  # a slot without a name cannot be told from others
+    if access(trace, write) is Access.HOLDER and not write.place.keys:  # of a record that is there for the taking
+        records = [read.place for guard in guards(trace) for read in trace.among(guard.deps, Read)]
+        return bool(records) and all(who_writes(trace.deployment, each) is Writer.ANYONE for each in records)
     is_guarded = partly_guarded(trace, write) or is_guarded_by_proxy(trace, write)
     return access(trace, write) is Access.ANYONE and not is_guarded
 
@@ -83,7 +86,8 @@ def _severity(trace: Trace, write: Write, earlier: Writes) -> Severity | None:
     is_listing = bool(value.number) and any(map(_is_callers_choice, place.keys))
     is_seat = any(seat.overlaps(each) for _, _, seat in guarding_places(base).values() for each in old)
     is_destination = not place.keys and any(each.slot in destinations(base) for each in old)
-    if (is_seat and (is_picked or is_listing)) or (is_destination and is_picked):
+    is_vacated = value.is_constant and not place.keys and not trace.tested & (STORAGE | RESULT)
+    if (is_seat and (is_picked or is_listing or is_vacated)) or (is_destination and is_picked):
         return None if _is_set_back(trace, write) else Severity.HIGH
     if (place.keys and is_new_record(trace, write)) or not _is_setting(place, earlier):
         return None
@@ -126,5 +130,6 @@ def _is_setting(place: Place, earlier: Writes) -> bool:
 
 
 def _kept_for(earlier: Writes) -> str:
-    guarded = sorted(t.function.name for t, write in earlier if writer_of(t, write) is Writer.PRIVILEGED)
+    writers = ((write.value.is_constant, t.function.name, writer_of(t, write)) for t, write in earlier)
+    guarded = [name for _, name, writer in sorted(writers) if writer is Writer.PRIVILEGED]
     return f"which {guarded[0]}() allows only to the privileged" if guarded else "which only the set-up could"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from itertools import islice
 
-from sentry.facts.guards import CALLER, Access, guards, is_caller, is_open, leaves_guard_to_dispatcher
+from sentry.facts.guards import CALLER, Access, equals, guards, is_caller, is_open, leaves_guard_to_dispatcher
 from sentry.facts.initializers import runs_once
 from sentry.flow.trace import values
 from sentry.flow.trace.answers import per_expression, remembered
@@ -95,6 +95,12 @@ def users_fill(deployment: Deployment, place: Place) -> bool:
         writer_of(trace, write) is Writer.ANYONE and from_caller(trace, written_value(write, place))
         for trace, write in deployment.writes_to(place)
     )
+
+
+def is_assigned_to_caller(trace: Trace, value: Value) -> bool:
+    """It is what the privileged have recorded for the caller, so for a stranger it is zero."""
+    places = filter(None, map(loaded_from, (value, *equals(trace, value))))
+    return any(p.is_callers and Writer.NOBODY < who_writes(trace.deployment, p) < Writer.ANYONE for p in places)
 
 
 def is_vetted(trace: Trace, value: Value) -> bool:

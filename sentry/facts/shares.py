@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from sentry.facts.bounds import facts_about
 from sentry.facts.conditions import Fact, facts
+from sentry.facts.initializers import runs_once
 from sentry.facts.markets import factors, ratios
 from sentry.facts.tokens import own_balances
 from sentry.flow.trace.answers import per_expression, remembered
 from sentry.flow.trace.deployment import Deployment
-from sentry.flow.trace.events import Call, Compute, Event, Read
+from sentry.flow.trace.events import Call, Compute, Event, Read, Write
 from sentry.flow.trace.places import Place, loaded_from, per_slot
 from sentry.flow.trace.trace import Trace, bits
 from sentry.flow.trace.uses import actions_fed, calls_to, writes_computed_by, writes_fed, writes_over
@@ -71,9 +72,11 @@ def _donatable(trace: Trace, assets: Value, supply: Value) -> Event | None:
 def seeding(trace: Trace, issue: Issue) -> str | None:
     """What makes the first deposit too costly to abuse."""
     locks_shares, has_minimum = _seeded_branches(trace)
-    if issue.first_deposit.check.bit & locks_shares:
+    test = issue.first_deposit.check
+    on_first = bits(check for check in trace.checks if check.condition.key == test.condition.key)
+    if on_first & locks_shares:
         return "the first deposit locks dead shares"
-    if issue.first_deposit.check.bit & has_minimum:
+    if on_first & has_minimum:
         return "the first deposit has a minimum size"
     if _is_seeded_by_creator(trace):
         return "the contract that creates it makes the first deposit"
@@ -103,7 +106,7 @@ def _seeded_branches(trace: Trace) -> tuple[int, int]:
         if compute.operator == "-" and (compute.right.number or 0) >= 100:
             locks_shares |= compute.dominators
     for write in trace.writes:
-        if write.value.op == "+" and (write.value.args[1].number or 0) >= 100:
+        if write.value.op == "+" and ((write.value.args[1].number or 0) >= 100 or _is_for_nobody(write)):
             locks_shares |= write.dominators
     for fact in facts(trace):
         if fact.check.enforced and (fact.left.number or 0) >= 1000:
@@ -111,9 +114,16 @@ def _seeded_branches(trace: Trace) -> tuple[int, int]:
     return locks_shares, has_minimum
 
 
+def _is_for_nobody(write: Write) -> bool:
+    """It credits the contract itself, or a fixed address such as 0xdead."""
+    keys = write.place.keys
+    return len(keys) == 1 and (keys[0].op == "this" or keys[0].is_constant)
+
+
 @per_slot
 def _starts_filled(deployment: Deployment, place: Place) -> bool:
-    return any(trace.is_constructor and write.value.number != 0 for trace, write in deployment.writes_to(place))
+    writers = (trace for trace, write in deployment.writes_to(place) if write.value.number != 0)
+    return any(trace.is_constructor or runs_once(trace) for trace in writers)
 
 
 def can_be_empty(trace: Trace, divisor: Value) -> bool:

@@ -183,7 +183,13 @@ def constructor_in_proxy(trace: Trace) -> Iterator[Claim]:
         if readers and not any(map(runs_once, setters)) and not upgrades.may_be_preset(variable):
             reader = wording.function(readers[0])
             says = f"sets {write.place.name} in the implementation only, so {reader} reads zero behind a proxy"
-            yield Claim(write, says, "not in the proxy's storage", lead=doubt(may_be_intended=setters))
+            yield Claim(
+                write,
+                says,
+                "not in the proxy's storage",
+                lead=doubt(may_be_intended=setters),
+                choice=in_contract(trace),
+            )
 
 
 def _unreachable_role(trace: Trace) -> Iterator[Claim]:

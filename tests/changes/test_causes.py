@@ -47,6 +47,17 @@ def test_an_emptied_modifier_is_not_one_alert_for_each_function(repo):
     assert new_alerts(repo, code) == ["access_control/missing_check", "regression/access_opened"]
 
 
+def test_what_constructors_set_in_vain_is_one_alert_for_a_contract(repo):
+    code = """import "@openzeppelin/contracts-upgradeable/proxy/utils/Initializable.sol";
+    «→contract A is Initializable {
+        uint a = 1; uint b; uint total;
+        constructor() { b = 2; _disableInitializers(); }
+        function initialize() external initializer { total = 1; }
+        function grow() external { total += a * b; }
+    }»"""
+    assert new_alerts(repo, code) == ["uninitialized_storage/constructor_in_proxy"]
+
+
 def test_an_added_import_makes_no_old_alert_new(repo):
     code = """import "@acme/All.sol"; «→import "@openzeppelin/contracts/token/ERC20/ERC20.sol";»
     contract A is ERC20 { function mint(address to, uint n) external { _mint(to, n); } }"""

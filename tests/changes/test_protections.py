@@ -53,6 +53,31 @@ def borrow(added):
 
 
 HARMFUL = {
+    "owner is cleared": (deposit("owner = address(0);"), "access_opened", "high"),
+    "owner, for the holder of any record": (
+        "function f(uint id) external { require(holder[id] == msg.sender); amount[id] = 0;\n"
+        "«→owner = msg.sender;» // here\n}",
+        "access_opened",
+        "high",
+    ),
+    "optional payer": (
+        "function f(«→address a, »uint n) external {\n"
+        "held[«msg.sender→a == address(0) ? msg.sender : a»] -= n; // here\ncoin.transfer(msg.sender, n); }",
+        "access_opened",
+        "high",
+    ),
+    "holder of the first item only": (
+        "function f(uint[] calldata ids) external { for (uint i; i < ids.length; i++) {\n"
+        "require(holder[ids[«i→0»]] == msg.sender); // here\namount[ids[i]] = 0; } }",
+        "access_opened",
+        "high",
+    ),
+    "the other party": (
+        "mapping(uint => address) payee; function name(uint id, address a) external onlyOwner { payee[id] = a; }\n"
+        "function f(uint id) external {\nrequire(«holder→payee»[id] == msg.sender); // here\namount[id] = 0; }",
+        "access_widened",
+        "medium",
+    ),
     "guard that is not on disk": (
         "function f() external «onlyOwner {→{ _requireAdmin(msg.sender);» fee = 1; } // here",
         "access_widened",
@@ -113,6 +138,9 @@ HARMFUL = {
     ),
 }
 HARMLESS = {
+    "optional payer who has agreed": "mapping(address => mapping(address => bool)) may; "
+    "function f(«→address a, »uint n) external { address from = msg.sender; "
+    "«→if (a != address(0)) { require(may[a][msg.sender]); from = a; }» held[from] -= n; }",
     "modifier moves to a package": "«modifier gov() { require(msg.sender == owner); _; }→» "
     "function f() external gov { fee = 1; }",
     "modifier comes from a package": "«→modifier onlyGov() { require(msg.sender == owner); _; }» "

@@ -154,6 +154,22 @@ UNSAFE = {
         "storage_moved",
         "high",
     ),
+    "raised, and resets what is in use": (
+        proxied(
+            "uint n; function f() external { n += 1; }\n"
+            "function initialize() external «initializer→reinitializer(2)» { n = 1; } // here"
+        ),
+        "open_reinitializer",
+        "medium",
+    ),
+    "nobody may upgrade again": (
+        proxied(
+            f"address a; «→address b;»\n{INIT} {{ a = msg.sender; «→b = msg.sender;» }} // here\n"
+            "function upgradeTo(address) external { require(msg.sender == «a→b»); }"
+        ),
+        "unset_variable",
+        "high",
+    ),
     "stored function": (
         proxied("uint a;\n«→function(uint) internal returns (uint) curve;» // here"),
         "stored_function",

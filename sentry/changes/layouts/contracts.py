@@ -109,7 +109,7 @@ def _words(old: Contract, new: Contract) -> Iterator[Fault]:
     before, after = list(word_slots(old)), list(word_slots(new))
     known, kept = {use.slot for use in before}, {use.slot for use in after}
     added = [now for now in after if now.slot not in known]
-    for was in (was for was in before if was.slot not in kept):
+    for was in {was.slot: was for was in reversed(before) if was.slot not in kept}.values():
         alike = (now for now in added if now.name == was.name or now.function.signature == was.function.signature)
         if now := min(alike, key=lambda each: each.name != was.name, default=None):
             says = f"{was.name} names another slot, and the value in the old one stays behind"

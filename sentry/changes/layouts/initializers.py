@@ -6,6 +6,7 @@ from sentry.changes.layouts.faults import Fault
 from sentry.facts import upgrades
 from sentry.facts.guards import CALLER, Access, access, guards
 from sentry.facts.initializers import runs_once
+from sentry.facts.locks import mutexes
 from sentry.facts.origins import guarding_places
 from sentry.findings import Severity
 from sentry.flow.trace.deployment import Deployment, Flow
@@ -15,6 +16,7 @@ from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import ARGUMENT
 from sentry.solidity.program.symbols import Contract
 from sentry.solidity.storage.namespaces import namespaces_of
+from sentry.solidity.tables import names
 from sentry.support.lazy import cached_property
 
 _MOST_NAMED = 3
@@ -82,10 +84,14 @@ class _Upgrade:
                 if self._is_new(place) and not self._can_be_set(place) and (reader := self._reader(place))
             }
             if needed:
-                (name, reader), *others = needed.items()
+                (name, reader), *others = sorted(
+                    needed.items(), key=lambda pair: pair[1] not in names.UPGRADE_FUNCTIONS
+                )
                 more = f" (with {', '.join(name for name, _ in others[:_MOST_NAMED])})" * bool(others)
                 says = f"{name} is new{more} and only {trace.function.name}() sets it, which a live proxy has run"
-                yield _fault("unset_variable", trace, f"{says}, so {reader.function.name}() reads it unset")
+                fault = _fault("unset_variable", trace, f"{says}, so {reader}() reads it unset")
+                # Nobody could upgrade the proxy again to mend it.
+                yield fault._replace(severity=Severity.HIGH) if reader in names.UPGRADE_FUNCTIONS else fault
 
     def _can_be_set(self, place: Place) -> bool:
         """By a function that does not need it to be set already, as handing over an owner's seat does."""
@@ -94,19 +100,26 @@ class _Upgrade:
             for trace, write in self._after.writes_to(place)
         )
 
-    def _reader(self, place: Place) -> Trace | None:
+    def _reader(self, place: Place) -> str | None:
+        """The name of the function that matters most, or of its getter."""
         readers = [trace for trace, _ in self._after.reads_of(place) if not self._is_spent(trace)]
-        return min(readers, key=lambda trace: trace.function.file.is_dependency, default=None)
+        upgraders = [t for t in readers if t.function.name in names.UPGRADE_FUNCTIONS and _relies_on(t, place)]
+        others = (trace for trace in readers if trace.function.name not in names.UPGRADE_FUNCTIONS)
+        for trace in (*upgraders, *sorted(others, key=lambda each: each.function.file.is_dependency)):
+            return trace.function.name
+        return place.variable.name if place.variable and place.variable.node.visibility == "public" else None
 
     def reopened(self) -> Iterator[Fault]:
         seats = {place.name for _, _, place in guarding_places(self._before).values()}
         for trace in _set_ups(self._after):
             name, repeats = trace.function.name, upgrades.takes_any_version(trace)
-            open_writes = [w for w in upgrades.own_writes(trace) if access(trace, w) is Access.ANYONE and _is_chosen(w)]
+            unguarded = [write for write in upgrades.own_writes(trace) if access(trace, write) is Access.ANYONE]
+            open_writes = list(filter(_is_chosen, unguarded))
             # A new one that sets only new variables is the usual way, and is called with the upgrade.
             taken = [w for w in open_writes if self._old_name(w.place) in seats and not _has_free_role(w.place)]
             if name in self._ran:
                 taken += [write for write in open_writes if self._had_value(write.place)]
+                taken += [write for write in unguarded if self._had_value(write.place) and self._is_reset(write)]
             if repeats and open_writes and self._ran.get(name, 0) is not None:
                 says = f"{name}() never uses its version up, so anyone can set {open_writes[0].place.name} at any time"
                 yield _fault("open_reinitializer", trace, says)._replace(severity=Severity.HIGH)
@@ -115,6 +128,11 @@ class _Upgrade:
                     f"{name}() can run again after the upgrade, and whoever calls it first sets {taken[0].place.name}"
                 )
                 yield _fault("open_reinitializer", trace, says)
+
+    def _is_reset(self, write: Write) -> bool:
+        """Other functions change it, so that to set it up again undoes their work. A lock holds no work."""
+        others = (trace for trace, _ in self._after.writes_to(write.place) if trace.is_entry and not runs_once(trace))
+        return any(write.place.slot not in mutexes(trace) for trace in others)
 
     def misnumbered(self) -> Iterator[Fault]:
         added = [trace for trace in _set_ups(self._after) if trace.function.name not in self._ran]

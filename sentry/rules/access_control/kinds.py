@@ -9,7 +9,7 @@ from sentry.facts.guards import CALLER, Access, access, consents, guards, is_cal
 from sentry.facts.impacts import controls_destruction, open_upgrade
 from sentry.facts.initializers import runs_once
 from sentry.facts.locks import mutexes
-from sentry.facts.origins import from_caller, is_free_at, is_input, named_by_caller, payments_in
+from sentry.facts.origins import from_caller, is_assigned_to_caller, is_free_at, is_input, named_by_caller, payments_in
 from sentry.facts.tokens import transfers
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered
@@ -108,6 +108,7 @@ def arbitrary_from(trace: Trace) -> Iterator[Claim]:
             not (source := named_by_caller(payer))
             or not from_caller(trace, source)
             or call.name.startswith("safeBatch")
+            or is_assigned_to_caller(trace, call.target)
         ):
             continue
         says = f"takes tokens from {wording.quoted(trace, source)}, whom the caller names freely"

@@ -9,7 +9,7 @@ from sentry.facts.initializers import runs_once
 from sentry.facts.locks import locks_held, mutexes
 from sentry.facts.origins import users_choose
 from sentry.facts.stale import Stale, bookings, is_written_back, other_ways_in, stale_state
-from sentry.facts.tokens import measured_around, own_balances, transfer_by_call, transfers
+from sentry.facts.tokens import Holding, measured_around, transfer_by_call, transfers
 from sentry.facts.untrusted_calls import UntrustedCall, locked_siblings, untrusted_calls
 from sentry.findings import Severity
 from sentry.flow.trace.answers import remembered, remembered_by
@@ -108,7 +108,7 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
             before, after = measured
             credited = feed_one_effect(trace, before.event, after.event)
             if (
-                not (credited or _proves_payment(trace, call, before.event, after.event))
+                not (credited or _proves_payment(trace, before, after))
                 or locks_held(trace, call)
                 or not is_open(trace, call)
             ):
@@ -135,13 +135,14 @@ def balance_diff(trace: Trace) -> Iterator[Claim]:
             )
 
 
-def _proves_payment(trace: Trace, call: Call, before: Event, after: Event) -> bool:
+def _proves_payment(trace: Trace, before: Holding, after: Holding) -> bool:
     """The contract's balance must have grown, and something is given for that. A loan only has to come back."""
-    tests = (check.condition for check in trace.requirements if before.feeds(check) and check.depends_on(ARGUMENT))
-    grows = any(
-        after.feeds(test if test.op == "==" else test.args[1]) for test in tests if test.op in ("<", "<=", "==")
-    )
-    return grows and before.is_among(own_balances(trace)) and bool(bookings(trace)) and not lent_during(trace, call)
+    tests = (each.condition for each in trace.requirements if before.event.feeds(each) and each.depends_on(ARGUMENT))
+    larger = (test if test.op == "==" else test.args[1] for test in tests if test.op in ("<", "<=", "=="))
+    paid = {None if each.standard == "ether" else each.call.target.key for each in transfers(trace) if each.is_outgoing}
+    is_loan = (before.token.key if before.token else None) in paid
+    is_own = before.holder.op == "this"
+    return is_own and not is_loan and bool(bookings(trace) or paid) and any(map(after.event.feeds, larger))
 
 
 def _reachable(trace: Trace) -> list[UntrustedCall]:
