@@ -1,1 +1,1 @@
-"""One module per class: questions to analysis/ and protocols/, and wording."""
+"""One module or folder for each class, with the helpers that only it uses."""
