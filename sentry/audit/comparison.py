@@ -27,24 +27,31 @@ def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: boo
         report = report._replace(base=base.name, affected=head.affected)
         report = report._replace(problems=[*report.problems, *_without_base(base, head)])
         report = _sorted_by_age(report, base, head, before)
-        report = report._replace(results=[*report.results, *_new_in_dependencies(base, head)])
+        report = _with_dependency_faults(report, base, head)
         report = with_regressions(report, base, head)
     report = with_upgrades(report, base, head)  # the version that is deployed needs no base
     return report._replace(problems=[*report.problems, *_doubtful_layouts(report, base, head)]) if base else report
 
 
-def _new_in_dependencies(base: Earlier, head: Head) -> Iterator[Result]:
+def _with_dependency_faults(report: Report, base: Earlier, head: Head) -> Report:
     """The faults that a change to a dependency brings into the project's own entry points."""
     if not (base.links.new and head.targets):
-        return
+        return report
     old, new = base.with_dependencies
-    found = run_rules(new, sorted(base.links.new), head.code_rules, head.settings).findings
+    found, problems = run_rules(new, sorted(base.links.new), head.code_rules, head.settings)
     alerts = [Result(each) for each in found if each.tier is Tier.ALERT and each.rejected is None]
     rules = sorted({result.finding.rule for result in alerts})
     before = run_rules(old, sorted(old.project & base.changed), rules, head.settings).findings
-    for result in with_states(alerts, before, base.links.new, head.tree):
-        if result.state == "new" and (finding := in_project(result.finding, head)):
-            yield Result(finding, state="new", new_sites=finding.sites)
+    fresh = (each.finding for each in with_states(alerts, before, base.links.new, head.tree) if each.state == "new")
+    told = filter(None, (in_project(finding, head) for finding in fresh))
+    # A problem is accepted in its file, which must therefore be the project's.
+    users = sorted((base.relinked or base.changed).intersection(head.targets))[:1]
+    own = [problem for problem in problems if problem.path in base.links.new]
+    problems = [p._replace(path=user, line=None, message=f"in {p.path}: {p.message}") for p in own for user in users]
+    return report._replace(
+        results=[*report.results, *(Result(finding, state="new", new_sites=finding.sites) for finding in told)],
+        problems=[*report.problems, *problems],
+    )
 
 
 def _without_base(base: Earlier, head: Head) -> list[Problem]:

@@ -108,7 +108,9 @@ class Earlier(Version):
     @cached_property
     def with_dependencies(self) -> tuple[Version, Version]:
         """This version and the head, each owning the dependencies in which they differ."""
-        return self.owning(self.links.old), self._head.owning(self.links.new)
+        old, new = self.owning(self.links.old), self._head.owning(self.links.new)
+        old.program.successor = new.program
+        return old, new
 
     @cached_property
     def _may_link_elsewhere(self) -> bool:

@@ -16,6 +16,7 @@ from sentry.reports.wording import (
     acceptance,
     headline,
     not_judged_text,
+    partly_read_text,
     problem_fix,
     problem_text,
     proof_text,
@@ -90,6 +91,8 @@ def _verdict(report: Report, page: Page) -> str:
     text = headline(report)
     if report.unreadable:
         text += f", but {plural(len(report.unreadable), 'file')} could not be read"
+    if partly_read := partly_read_text(report):
+        text += f", {partly_read}"
     if report.fixed:
         text += f", {len(report.fixed):,} fixed"
     if report.new_leads:

@@ -8,6 +8,7 @@ from sentry.reports.wording import (
     acceptance,
     headline,
     not_judged_text,
+    partly_read_text,
     proof_text,
     reach_text,
     table_lines,
@@ -129,6 +130,7 @@ def _total(report: Report) -> str:
         parts.append(f"{promoted:,} from the model{'' if report.fail_on_model else ', not blocking'}")
     if unreadable:
         parts.append(f"{plural(len(unreadable), 'file')} could not be read")
+    parts += filter(None, [partly_read_text(report)])
     if internal := sum(problem.kind == "internal" for problem in report.problems):
         parts.append(plural(internal, "internal error"))
     suppressed = Counter(result.suppression.kind for result in report.results if result.suppression)

@@ -45,6 +45,12 @@ def not_judged_text(report: Report) -> str:
     return f"Not judged: {problem_line(problems[0]).rstrip('.')}{more}. To mend: {problem_fix(problems[0])}."
 
 
+def partly_read_text(report: Report) -> str:
+    """For the files whose syntax errors do not keep the run from passing."""
+    paths = {p.path for p in report.problems if p.kind == "syntax"} - {p.path for p in report.not_judged}
+    return f"{plural(len(paths), 'file')} read only in part" if paths else ""
+
+
 def undecided_text(report: Report) -> str:
     """Empty when every finding was decided."""
     if not (undecided := report.undecided):

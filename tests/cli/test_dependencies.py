@@ -207,6 +207,7 @@ def test_a_syntax_error_stops_only_the_change_that_affects_it(repo):
     broken = book(variables="uint256 fee; uint256 public total; uint256 held = ;")
     assert verdict(repo.write({"src/Book.sol": broken})) == (2, "syntax")
     repo.commit({})
+    assert "1 file read only in part" in repo.run("audit").out
     assert verdict(repo.write({"src/Other.sol": "pragma solidity >=0.8.* <0.9.X; contract Other { uint256 a; }"})) == (
         0,
     )
@@ -221,7 +222,7 @@ def test_too_much_code_is_refused_by_its_limit(project):
     run = project.write({"Big.sol": f"contract Big {{{'function f(uint x) external { x = x + 1; }' * 50_000}}}"}).run(
         "audit"
     )
-    assert (run.status, "more than the limit of 250,000" in run.out) == (2, True)
+    assert (run.status, "more than the limit of 500,000 tokens" in run.out) == (2, True)
 
 
 DOOMED = "contract Doomed { function end() external { selfdestruct(payable(msg.sender)); } }"
@@ -258,6 +259,11 @@ CHANGES = {
         {"src/Book.sol": book(), "foundry.toml": '[dependencies]\nstore = "1.0.0"'},
         {"foundry.toml": '[dependencies]\nstore = { version = "1.1.0" }'},
         (2, "dependency"),
+    ),
+    "a syntax error in a committed base": (
+        {"src/Book.sol": book(), "lib/store/Store.sol": STORE, "foundry.toml": ""},
+        {"lib/store/Store.sol": STORE.replace("cap = next;", "cap = next")},
+        (2, "syntax"),
     ),
     "a patch": (PLAIN_STORE, {"patches/store+1.0.0.patch": "+ uint256 fee;"}, (2, "dependency")),
     "a first lockfile": (PLAIN_STORE, {"yarn.lock": 'store@^1.0.0:\n  version "1.0.3"'}, (0,)),

@@ -64,7 +64,8 @@ def test_source_text_stays_text(text):
 
 def test_the_verdict_comes_first_and_the_rest_is_folded():
     summary = render_markdown(everywhere("plain"), PAGE)
-    assert summary.startswith("### ❌ sol-sentry: 1 new alert (1 high), 1 fixed, 1 ignore comment added\n")
+    counts = "1 new alert (1 high), 1 file read only in part, 1 fixed, 1 ignore comment added"
+    assert summary.startswith(f"### ❌ sol-sentry: {counts}\n")
     open_part, _, folded = summary.partition("<details>")
     assert "(https://host.invalid/head/plain.sol#L12)" in open_part
     assert "Ignore comments that this change adds" in open_part
