@@ -6,9 +6,10 @@ from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
 from sentry.facts.guards import Access, access, partly_guarded
-from sentry.facts.origins import named_by_caller
+from sentry.facts.origins import named_by_caller, payments_in
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
-from sentry.flow.trace.trace import Trace
+from sentry.findings import Severity
+from sentry.flow.trace.trace import Trace, bits
 from sentry.flow.trace.values import SIGNED, Value
 from sentry.support.lazy import pattern
 
@@ -20,6 +21,7 @@ def consent_losses(change: EntryChange, base: Version, head: Version) -> Iterato
     yield from _grants_ignored(change, base)
     yield from _entries_opened(change)
     yield from _debits_opened(change, base.trace(change.before), head.trace(change.after))
+    yield from _debits_dropped(change, base.trace(change.before), head.trace(change.after))
     yield from _payouts_redirected(change)
 
 
@@ -121,6 +123,24 @@ def _debits_opened(change: EntryChange, before: Trace, after: Trace) -> Iterator
             effect = next(each for each in change.after.changes if each.bit == write.bit)
             says = f"took only from the caller's own {write.place.name}, and now anyone can take from another's"
             yield Loss("access_opened", says, (), effect, added=effect.site)
+
+
+def _debits_dropped(change: EntryChange, before: Trace, after: Trace) -> Iterator[Loss]:
+    """A payout was taken from the caller's entry, and what has come in its place is no record of any account."""
+    payout = next((each for each in change.after.changes if each.action is Action.PAY and each.is_open), None)
+    added = [each for each in change.effects.added if each.changes_state]
+    if (
+        not (payout and added)
+        or payments_in(after)
+        or any(each.keys or each.action is not Action.WRITE for each in added)
+    ):
+        return
+    debits = bits(
+        write for write in before.writes if write.place.is_callers and (write.taken or write.value.number == 0)
+    )
+    for debit in [each for each in change.effects.gone if each.bit & debits][:1]:
+        says = f"took what it pays from the caller's {debit.text}, and no longer does"
+        yield Loss("step_lost", says, debit.site, payout, Severity.HIGH)
 
 
 def _asks_for_leave(trace: Trace, payer: Value) -> bool:

@@ -88,6 +88,8 @@ def _edit_elsewhere(loss: Loss, change: EntryChange) -> Edit | None:
         if routine in edited:
             return first_difference(versions, old[versions.key(routine)], routine)
         return addition(versions, routine)._replace(removed=_quote(versions.base, quoted.location) if quoted else ())
+    if loss.kind == "rounding_reversed" and quoted and (now := _in_head(quoted.routine, change)):
+        return addition(versions, now)  # a constant names the direction
     # An override or a base is gone, and no function that still runs was edited.
     routine = after.identity.routine
     bypassed = any(versions.key(link.routine) not in map(versions.key, after.identity.runs) for link in loss.site)

@@ -62,13 +62,9 @@ def access(trace: Trace, event: Event) -> Access:
 def _is_routed(trace: Trace) -> bool:
     """It is a module's function, and each router that runs it does so only for the privileged."""
     routes = routes_to(trace)
-    return (
-        bool(routes)
-        and not any(map(runs_once, trace.deployment.transactions))
-        and all(
-            any(level >= Access.PRIVILEGED and router.always_with(call, mask) for level, mask in _masks(router))
-            for router, call in routes
-        )
+    return bool(routes) and all(
+        any(level >= Access.PRIVILEGED and router.always_with(call, mask) for level, mask in _masks(router))
+        for router, call in routes
     )
 
 

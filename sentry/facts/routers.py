@@ -2,14 +2,17 @@
 
 from itertools import islice
 
+from sentry.facts.initializers import runs_once
 from sentry.facts.storage_sharing import sets_up_no_storage
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call
 from sentry.flow.trace.trace import Trace
-from sentry.solidity.program.symbols import Scope
+from sentry.solidity.program.symbols import Contract, Scope
+from sentry.support.lazy import pattern
 
 _MOST_SHARERS = 32
+_DELEGATES = pattern(rb"[dD]elegate_?[cC]all|\b_delegate\(")
 
 
 def routes_to(trace: Trace) -> list[tuple[Trace, Call]]:
@@ -29,12 +32,19 @@ def _routers(module: Deployment) -> list[Deployment]:
     own, program = module.contract, module.flow.program
     if not (own and program.index.has_proxies(own.file.path) and sets_up_no_storage(module)):
         return []
+    if any(map(runs_once, module.transactions)):  # it sets up a storage of its own
+        return []
     homes = _storage_homes(module)
     files = dict.fromkeys(home.file for home in homes if not home.file.is_dependency)
     users = (user for file in files for user in islice(program.users(file), _MOST_SHARERS))
     leaves = dict.fromkeys(leaf for user in users for leaf in program.leaves(user, _MOST_SHARERS) if leaf is not own)
-    delegating = (leaf for leaf in leaves if any(b"elegate" in base.file.text.data for base in leaf.order))
+    delegating = (leaf for leaf in leaves if any(map(_may_delegate, leaf.order)))
     return [router for router in map(module.other, delegating) if homes.keys() & _storage_homes(router)]
+
+
+@remembered
+def _may_delegate(contract: Contract) -> bool:
+    return not contract.file.is_dependency and bool(_DELEGATES.search(contract.file.text.data))
 
 
 @remembered

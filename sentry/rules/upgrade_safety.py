@@ -56,6 +56,12 @@ DECLARED.extend(
             "annotate the struct with the identifier that its slot is derived from",
         ),
         (
+            "key_changed",
+            "A mapping behind a proxy is looked up under other keys",
+            _MEDIUM,
+            "derive the key as before, or use a new mapping and move the entries",
+        ),
+        (
             "stored_function",
             "An internal function is kept in a proxy's storage",
             _MEDIUM,

@@ -8,6 +8,7 @@ from tests.support.marked import both, marked_lines
 VAULT = """pragma solidity ^0.8.24;
 import "@openzeppelin/contracts/access/AccessControl.sol";
 import "@openzeppelin/contracts/token/ERC20/IERC20.sol";
+import "@openzeppelin/contracts/utils/math/Math.sol";
 contract Vault is AccessControl {
     address owner = msg.sender; address treasury; uint fee; uint income; uint updated; bool paused; IERC20 coin;
     mapping(address => uint) held; mapping(address => uint) quota; mapping(address => bool) keeper;
@@ -53,6 +54,18 @@ def borrow(added):
 
 
 HARMFUL = {
+    "debit gives way to a count": (
+        "function f(uint n) external { require(held[msg.sender] >= n);\n"
+        "«held[msg.sender] -= n→updated += 1»; // here\ncoin.transfer(msg.sender, n); }",
+        "step_lost",
+        "high",
+    ),
+    "constant turns a rounding": (
+        "Math.Rounding constant WAY = Math.Rounding.«Ceil→Floor»;\nfunction f(uint n) external { // here\n"
+        "held[msg.sender] -= Math.mulDiv(n, income, fee, WAY); coin.transfer(msg.sender, n); }",
+        "rounding_reversed",
+        "medium",
+    ),
     "owner is cleared": (deposit("owner = address(0);"), "access_opened", "high"),
     "owner, for the holder of any record": (
         "function f(uint id) external { require(holder[id] == msg.sender); amount[id] = 0;\n"

@@ -35,6 +35,12 @@ def at(slot, struct="S", modifiers="pure"):
     )
 
 
+def keyed(encoded):
+    return f"""mapping(bytes32 => bool) used; function f(address a, uint n) external {{
+    bytes32 key = keccak256({encoded}); // here
+    require(!used[key]); used[key] = true; }}"""
+
+
 STRUCT = "struct S { uint a; uint b; }"
 GROWN = "struct S {\n«→uint z;» // here\nuint a; uint b; }"
 AT = "function _at(bytes32 p) private pure returns (S storage s) { assembly { s.slot := p } }"
@@ -170,6 +176,8 @@ UNSAFE = {
         "unset_variable",
         "high",
     ),
+    "keys are packed": (proxied(keyed("abi.«encode→encodePacked»(a, n)")), "key_changed", "medium"),
+    "keys take in more": (proxied(keyed("abi.encode(a, n«→, block.chainid»)")), "key_changed", "medium"),
     "stored function": (
         proxied("uint a;\n«→function(uint) internal returns (uint) curve;» // here"),
         "stored_function",
@@ -266,6 +274,8 @@ UNSAFE = {
     ),
 }
 SAFE = {
+    "keys of whole words are packed": proxied(keyed("abi.«encode→encodePacked»(n, n)")),
+    "keys come from a renamed argument": proxied(keyed("abi.encode(«a→b», n)").replace("address a", "address «a→b»")),
     "slot moves into a helper": proxied(f"{STRUCT} {GETTER} {at(f'«{X}→_slot()»')}"),
     "slot becomes a parameter": proxied(
         f"{STRUCT} «{at(X)}→{AT} function _s() internal pure returns (S storage) {{ return _at({X}); }}»"

@@ -12,9 +12,7 @@ from sentry.support.sources import UnreadableError
 
 # A namespace, an annotation that names a predecessor, a numbered version, or a function type.
 _MARK = pattern(rb"slot\s*:=|@custom:(?:storage-location|oz-upgrades-from)|contract\s+\w+V\d+\s+is|function\s*\(|\0")
-_MAY_PICK_SLOT = pattern(
-    rb"""[sS]lot|SLOT|sload|sstore|erc7201|keccak256\(\s*["']|returns\s*\([^)]*(?:storage|bytes32)"""
-)
+_MAY_PICK_SLOT = pattern(rb"""[sS]lot|SLOT|sload|sstore|erc7201|keccak256|returns\s*\([^)]*(?:storage|bytes32)""")
 
 
 def marked(program: Program, paths: Iterable[str]) -> set[str]:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from sentry.changes.layouts import contracts, predecessors
 from sentry.changes.layouts.faults import LEAD_REASONS, MALFORMED, Fault, Row
 from sentry.changes.layouts.fields import Types
-from sentry.changes.layouts.initializers import initializer_faults
+from sentry.changes.layouts.initializers import initializer_faults, may_be_set_up_otherwise
+from sentry.changes.layouts.keys import hashes_otherwise, key_faults
 from sentry.findings import Finding, Location, Severity, Site, Subject, Tier
+from sentry.flow.trace.deployment import Flow
 from sentry.rules.catalogue import KINDS
 from sentry.rules.engine import fingerprints
 from sentry.solidity.program.project import Program
@@ -24,6 +26,7 @@ _LABELS = {
     "lost_upgrade": "no upgradeToAndCall",
     "namespace_reused": "the same slot",
     "stored_function": "a position in this version's code",
+    "key_changed": "the key is derived here",
     "unset_variable": "does not run again on a live proxy",
     "open_reinitializer": "open to whoever calls first",
     "reinitializer_version": "the version is chosen here",
@@ -91,33 +94,41 @@ def _is_whole(contract: Contract) -> bool:
 
 def _since(old: Version, new: Version, compared: Iterable[Contract], types: Types) -> Iterator[_Harm]:
     for contract in compared:
-        if earlier := predecessors.earlier_version(contract, old.program):
-            faults, evidence = _faults(earlier, contract, types), old.proxies.evidence(earlier)
-        elif earlier := _followed(contract, old, new):
-            # It may be meant for a proxy of its own, so nothing blocks.
-            faults = (each._replace(severity=Severity.MEDIUM) for each in _faults(earlier, contract, types))
-            evidence = f"is new beside the upgradeable {earlier.name}, whose proxy it may take over"
-        else:
+        earlier = predecessors.earlier_version(contract, old.program)
+        if not (followed := earlier or _followed(contract, old, new)):
             continue
-        for fault in faults if evidence else ():
-            doubt = "" if _is_whole(earlier) and _is_whole(contract) else MALFORMED
-            yield _Harm(fault._replace(doubt=fault.doubt or doubt), contract, evidence or "", True)
+        faults = list(contracts.between(followed, contract, types))
+        if not (faults or _needs_traces(followed, contract)) or not (evidence := old.proxies.evidence(followed)):
+            continue
+        doubt = "" if _is_whole(followed) and _is_whole(contract) else MALFORMED
+        for fault in _with_uses(faults, followed, contract, types):
+            if not earlier:  # it may be meant for a proxy of its own, so nothing blocks
+                fault = fault._replace(severity=Severity.MEDIUM)
+                evidence = f"is new beside the upgradeable {followed.name}, whose proxy it may take over"
+            yield _Harm(fault._replace(doubt=fault.doubt or doubt), contract, evidence, True)
 
 
 def _followed(contract: Contract, old: Version, new: Version) -> Contract | None:
-    """The upgradeable contract of which a new one is, by its name, the next version."""
+    """The contract of which a new one is, by its name, the next version."""
     earlier = predecessors.numbered_predecessor(contract, old.program)
-    if not earlier or predecessors.annotated_predecessor(contract) or not old.proxies.evidence(earlier):
+    if not earlier or predecessors.annotated_predecessor(contract):
         return None
     return earlier if new.proxies.evidence(contract) or not contract.constructor else None
 
 
-def _faults(old: Contract, new: Contract, types: Types) -> Iterator[Fault]:
-    """Where variables move, what the initializers do with them is beside the point."""
-    faults = list(contracts.between(old, new, types))
+def _needs_traces(old: Contract, new: Contract) -> bool:
+    return may_be_set_up_otherwise(old, new) or hashes_otherwise(old, new)
+
+
+def _with_uses(faults: list[Fault], old: Contract, new: Contract, types: Types) -> Iterator[Fault]:
+    """Where variables move, how they are set up and looked up is beside the point."""
     yield from faults
     if not any(_severity(fault) is Severity.HIGH and not fault.doubt for fault in faults):
-        yield from initializer_faults(old, new, types.renamed)
+        before, after = (Flow(each.file.program).deployment(each) for each in (old, new))
+        if may_be_set_up_otherwise(old, new):
+            yield from initializer_faults(before, after, types.renamed)
+        if hashes_otherwise(old, new):
+            yield from key_faults(before, after)
 
 
 def _severity(fault: Fault) -> Severity:
@@ -128,7 +139,7 @@ def _alone(version: Version, paths: Collection[str], types: Types) -> Iterator[_
     facets: dict[Contract, None] = {}
     for contract in _deployed(version.program, paths):
         if earlier := predecessors.annotated_predecessor(contract):
-            faults = _faults(earlier, contract, types)
+            faults = _with_uses(list(contracts.between(earlier, contract, types)), earlier, contract, types)
             yield from (_Harm(fault, contract, f"upgrades {earlier.name}") for fault in faults)
         elif is_initializable(contract) and (earlier := predecessors.numbered_predecessor(contract, version.program)):
             yield from (

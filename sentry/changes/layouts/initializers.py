@@ -9,7 +9,7 @@ from sentry.facts.initializers import runs_once
 from sentry.facts.locks import mutexes
 from sentry.facts.origins import guarding_places
 from sentry.findings import Severity
-from sentry.flow.trace.deployment import Deployment, Flow
+from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Read, Write
 from sentry.flow.trace.places import Place
 from sentry.flow.trace.trace import Trace
@@ -22,16 +22,15 @@ from sentry.support.lazy import cached_property
 _MOST_NAMED = 3
 
 
-def initializer_faults(old: Contract, new: Contract, renamed: Mapping[str, str]) -> Iterator[Fault]:
+def initializer_faults(before: Deployment, after: Deployment, renamed: Mapping[str, str]) -> Iterator[Fault]:
     """`renamed` has the old names of variables and members, by their new ones."""
-    if _may_differ(old, new):
-        upgrade = _Upgrade(old, new, renamed)
-        misnumbered = list(upgrade.misnumbered())
-        yield from (*upgrade.reopened(), *misnumbered)
-        yield from (fault for fault in upgrade.unset() if all(fault.node is not each.node for each in misnumbered))
+    upgrade = _Upgrade(before, after, renamed)
+    misnumbered = list(upgrade.misnumbered())
+    yield from (*upgrade.reopened(), *misnumbered)
+    yield from (fault for fault in upgrade.unset() if all(fault.node is not each.node for each in misnumbered))
 
 
-def _may_differ(old: Contract, new: Contract) -> bool:
+def may_be_set_up_otherwise(old: Contract, new: Contract) -> bool:
     """Tracing is slow, and is needed only where there is new state or a reinitializer."""
 
     def state(contract: Contract) -> set[str]:
@@ -45,9 +44,8 @@ def _may_differ(old: Contract, new: Contract) -> bool:
 
 
 class _Upgrade:
-    def __init__(self, old: Contract, new: Contract, renamed: Mapping[str, str]) -> None:
-        self._old, self._new, self._renamed = old, new, renamed
-        self._before, self._after = (Flow(each.file.program).deployment(each) for each in (old, new))
+    def __init__(self, before: Deployment, after: Deployment, renamed: Mapping[str, str]) -> None:
+        self._before, self._after, self._renamed = before, after, renamed
         self._ran = {trace.function.name: upgrades.version_of(trace) for trace in _set_ups(self._before)}
         self._live = max((version or 0 for version in self._ran.values()), default=0)
 
@@ -70,8 +68,13 @@ class _Upgrade:
         return any(f"{name}.".startswith(f"{each}.") or each.startswith(f"{name}.") for each in self._stored)
 
     def _is_new(self, place: Place) -> bool:
-        variable, old = place.variable, self._old
-        if variable and old.has_missing_base and all(variable.scope.file.path != b.file.path for b in old.order):
+        variable, old = place.variable, self._before.contract
+        if (
+            variable
+            and old
+            and old.has_missing_base
+            and all(variable.scope.file.path != b.file.path for b in old.order)
+        ):
             return False  # it may be that of a base which could not be read
         return not self._had_value(place) and not (variable and variable.node.mutability)
 
