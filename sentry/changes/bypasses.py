@@ -73,7 +73,8 @@ class _Paths:
         before, after = _records(self._before), _records(self._after)
         for (record, key), check in before.items():
             others = [other for name, other in after if name == record and (name, other) not in before]
-            if (record, key) in after or not key or not others or not all(others):
+            is_fixed = key in ("", "this") or key.isdecimal()
+            if (record, key) in after or is_fixed or not others or not all(others):
                 continue
             if _acting_on(self._before, key) and (event := _acting_on(self._after, key)):
                 is_guard = guards(self._before).get(check, Access.ANYONE) is Access.HOLDER

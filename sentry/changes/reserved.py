@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from sentry.changes.entries import ContractChange
 from sentry.changes.losses import Loss
-from sentry.facts.guards import CALLER, Access, access, guards, is_guarded_by_proxy, partly_guarded
+from sentry.facts.guards import (
+    CALLER,
+    Access,
+    access,
+    guards,
+    is_guarded_by_proxy,
+    leaves_guard_to_dispatcher,
+    partly_guarded,
+)
 from sentry.facts.impacts import destinations
 from sentry.facts.initializers import required_unset, runs_once
 from sentry.facts.locks import mutexes
@@ -21,6 +29,7 @@ from sentry.flow.trace.places import Place
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import reads_over
 from sentry.flow.trace.values import ARGUMENT, CALLVALUE, CARRIED, RESULT, STORAGE, Value
+from sentry.solidity.tables import unread
 
 Path = tuple[str, ...]  # a variable and its fields, the same in both versions
 Writes = list[tuple[Trace, Write]]
@@ -40,8 +49,9 @@ def reserved_writes(before: Summary | None, after: Summary, contract: ContractCh
         earlier = [
             (t, w) for t, w in earlier if not (_gives_up(w) and writer_of(t, w) is Writer.ANYONE) or _gives_up(write)
         ]
-        is_reserved = bool(earlier) and all(writer_of(*each) is not Writer.ANYONE for each in earlier)
+        is_reserved = bool(earlier) and all(_is_restricted(*each) for each in earlier)
         if is_reserved and (severity := _severity(trace, write, earlier)):
+            severity = Severity.MEDIUM if any(access(*each) is Access.UNSURE for each in earlier) else severity
             found.append((severity is not Severity.HIGH, write.index, severity, write, earlier))
     if found:
         _, _, severity, write, earlier = min(found)
@@ -64,6 +74,13 @@ def _overlap(one: Path, other: Path) -> bool:
 def _writers(deployment: Deployment, naming: Naming) -> dict[str, Writes]:
     traces = (*deployment.transactions, *deployment.construction)
     return grouped((_path(w.place, naming)[0], (t, w)) for t in traces for w in t.writes if not w.frame.foreign)
+
+
+def _is_restricted(trace: Trace, write: Write) -> bool:
+    """A modifier that is not on disk counts only if its name says so."""
+    if access(trace, write) is Access.UNSURE and not runs_once(trace):
+        return any(unread.GUARD_NAME.match(each.name) for each in trace.opaque)
+    return writer_of(trace, write) is not Writer.ANYONE and not leaves_guard_to_dispatcher(trace.deployment)
 
 
 def _is_open(trace: Trace, write: Write) -> bool:

@@ -54,6 +54,11 @@ def borrow(added):
 
 
 HARMFUL = {
+    "guarded before by a modifier that is not on disk": (
+        "uint rate; function g(uint n) external onlyGov { rate = n; } " + deposit("rate = n;"),
+        "access_opened",
+        "medium",
+    ),
     "debit gives way to a count": (
         "function f(uint n) external { require(held[msg.sender] >= n);\n"
         "«held[msg.sender] -= n→updated += 1»; // here\ncoin.transfer(msg.sender, n); }",
@@ -151,6 +156,8 @@ HARMFUL = {
     ),
 }
 HARMLESS = {
+    "written before under an unread modifier": "uint rate; function g(uint n) external synced { rate = n; } "
+    + deposit("rate = n;"),
     "optional payer who has agreed": "mapping(address => mapping(address => bool)) may; "
     "function f(«→address a, »uint n) external { address from = msg.sender; "
     "«→if (a != address(0)) { require(may[a][msg.sender]); from = a; }» held[from] -= n; }",
