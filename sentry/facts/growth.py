@@ -18,8 +18,7 @@ from sentry.support.records import Record
 
 
 class Bound(Record):
-    source: str  # storage, call or time
-    place: Place | None = None
+    place: Place
     grower: Writer = Writer.NOBODY
     growth: tuple[Trace, Write] | None = None
     capped: bool = False
@@ -55,7 +54,7 @@ def _drains(write: Write) -> bool:
 
 @remembered
 def loop_bounds(trace: Trace) -> dict[Loop, Bound]:
-    """The loops whose length the caller does not choose."""
+    """The loops whose length is kept in storage."""
     return {
         loop: bound
         for loop in trace.loops
@@ -79,10 +78,8 @@ def _bound(trace: Trace, condition: Value) -> Bound | None:
         if place := loaded_from(limit):
             if bound := _growth(trace, place):
                 return bound
-        elif limit.origins & (TIME | NUMBER):
-            return Bound("time")
-        elif any(isinstance(part.event, Call) for part in (limit, *limit.args[:1])):
-            return Bound("call")
+        elif limit.origins & (TIME | NUMBER) or any(isinstance(part.event, Call) for part in (limit, *limit.args[:1])):
+            return None
     return None
 
 
@@ -107,9 +104,9 @@ def _variable_growth(deployment: Deployment, place: Place) -> Bound | None:
     ]
     growth = [entry for entry in growth if not entry[2].dominators & _demands_empty(entry[1], place)]
     if not growth:
-        return Bound("storage", place, Writer.PRIVILEGED) if is_length and deployment.writes_to(place) else None
+        return Bound(place, Writer.PRIVILEGED) if is_length and deployment.writes_to(place) else None
     grower, other, write = max(growth, key=lambda entry: (entry[0], not entry[2].place.is_callers))
-    return Bound("storage", place, grower, (other, write), _is_capped(other, place) or _is_filled_at_once(other, write))
+    return Bound(place, grower, (other, write), _is_capped(other, place) or _is_filled_at_once(other, write))
 
 
 def _is_filled_at_once(trace: Trace, write: Write) -> bool:

@@ -21,7 +21,6 @@ from sentry.rules.claims import Claim, doubt, in_project, kind, signals
 from sentry.rules.denial_of_service import pushes
 from sentry.solidity.tables import names
 
-_UNSTORED = {"time": "the time that has passed", "call": "another contract's list"}
 _PULL = "record what each account is owed, and let it withdraw for itself"
 
 
@@ -243,9 +242,9 @@ def _has_other_way(trace: Trace, payment: Transfer) -> bool:
 
 
 def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Iterator[Claim]:
-    over = bound.place.name.removesuffix(".length") if bound.place else _UNSTORED[bound.source]
+    over = bound.place.name.removesuffix(".length")
     own_list = bool(bound.growth and bound.growth[1].place.is_callers)
-    for_good = bool(bound.place and bound.growth and not own_list and not can_shrink(trace.deployment, bound.place))
+    for_good = bool(bound.growth and not own_list and not can_shrink(trace.deployment, bound.place))
     if not (bound.by_anyone or for_good):
         return
     calls = loop in loops_that_call(trace)
@@ -267,5 +266,5 @@ def _long_loop(trace: Trace, loop: Loop, bound: Bound) -> Iterator[Claim]:
         rejected=f"the length of {over} is capped" if bound.capped else None,
         severity=Severity.MEDIUM if anyone else Severity.LOW,
         choice=in_project(over.strip("_")),
-        signals=[bound.source, *present, *signals(calls=calls, transaction=trace.changes_state)],
+        signals=[*present, *signals(calls=calls, transaction=trace.changes_state)],
     )

@@ -62,7 +62,7 @@ WEIGHTS: dict[str, float] = {
     "denial_of_service/unbounded_loop:grows": 0.2,
     "denial_of_service/unbounded_loop:open": -0.5,
     "denial_of_service/unbounded_loop:own_list": -0.3,
-    "denial_of_service/unbounded_loop:storage": -0.6,
+    "denial_of_service/unbounded_loop": -0.6,
     "denial_of_service/unbounded_loop:transaction": 0.2,
     "flashloan_manipulation/balance_as_price": 0.4,
     "flashloan_manipulation/balance_as_price:both": -0.6,

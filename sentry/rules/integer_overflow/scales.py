@@ -1,7 +1,6 @@
 """The scale of a number: its power of ten or two, which can rest on the decimals of a token or a feed."""
 
 from functools import lru_cache
-from itertools import product
 
 from sentry.facts.tokens import is_nft, name_of, token_transfers
 from sentry.facts.writes import changes_by_slot, uncast
@@ -18,8 +17,6 @@ from sentry.support.records import Record
 _SMALLEST = 6  # a smaller power of ten is a percentage or a count, not a scale
 _DECIMAL = {10**tens: tens for tens in (6, 8, 9, 10, 12, 18, 27, 28, 30, 36, 45)}  # any other is rather an amount
 _BINARY = (64, 96, 112, 128, 192)
-_USUAL_DECIMALS = (6, 8, 18)
-_MOST_CONTRACTS = 4
 
 
 class Scale(Record):
@@ -33,15 +30,6 @@ class Scale(Record):
             counts[key] = counts.get(key, 0) + power * count
         left = tuple(sorted(each for each in counts.items() if each[1]))
         return Scale(self.tens + power * other.tens, self.twos + power * other.twos, left)
-
-    @property
-    def can_vanish(self) -> bool:
-        """As the quotient of two scales: some usual choice of decimals makes them the same."""
-        counts = [count for _, count in self.decimals]
-        choices = product(_USUAL_DECIMALS, repeat=min(len(counts), _MOST_CONTRACTS))
-        return len(counts) > _MOST_CONTRACTS or (
-            not self.twos and any(abs(self.tens + sum(map(int.__mul__, counts, each))) < 2 for each in choices)
-        )
 
 
 PLAIN, WAD = Scale(), Scale(18)
