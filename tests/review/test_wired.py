@@ -8,6 +8,7 @@ import pytest
 
 from tests.review.model_server import agrees, drips, field, hangs, refuses, says, verdict
 from tests.review.samples import KEY
+from tests.secrets.fakes import KEY as SECRET
 from tests.support.contracts import REENTRANT, SAFE, renamed
 from tests.support.schemas import checked_sarif
 from tests.support.workflow import AS_IN_THE_IMAGE
@@ -166,3 +167,11 @@ def test_a_key_alone_turns_the_actions_triage_on(workflow, monkeypatch):
     monkeypatch.setattr("sentry.review.run._consult", lambda *_: None)  # no request may leave this machine
     outcome = workflow.merged({}).pull_request({"src/Vault.sol": REENTRANT}).run(api_key="sk-ant-" + "x" * 20)
     assert outcome.sarif()["properties"]["review"]["model"].startswith("anthropic/claude")
+
+
+def test_a_secret_that_is_found_in_another_file_reaches_no_prompt(project, named):
+    named.play(RULES_OUT)
+    contract = REENTRANT.replace("(bool ok,)", f"bytes32 salt = 0x{SECRET}; (bool ok,)")
+    project.write({"Vault.sol": contract, ".env": f"PRIVATE_KEY=0x{SECRET}"}).run("audit", "--class=reentrancy,secrets")
+    sent = str(named.requests)
+    assert f"salt = 0x{'0' * 64}" in sent and SECRET not in sent
