@@ -25,7 +25,7 @@ def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: boo
         base.take_over_findings()
         before = _findings_of(base, head, head.affected, [r for r in report.rules if find_fixed or r in shown])
         report = report._replace(base=base.name, affected=head.affected)
-        report = report._replace(problems=[*report.problems, *_without_base(base, head)])
+        report = report._replace(problems=[*report.problems, *_without_base(base, head), *_unread_in_base(base, head)])
         report = _sorted_by_age(report, base, head, before)
         report = _with_dependency_faults(report, base, head)
         report = with_regressions(report, base, head)
@@ -63,6 +63,14 @@ def _without_base(base: Earlier, head: Head) -> list[Problem]:
         return []
     message = f"{base.source.failure}, so behaviour and storage layouts were not compared"
     return [Problem("base", "", None, message, "give the job `contents: read`, and run it again")]
+
+
+def _unread_in_base(base: Earlier, head: Head) -> Iterator[Problem]:
+    """Such a file would pass for a new one, which has nothing to lose."""
+    for path in sorted(base.changed.intersection(head.targets)) if base.is_known else ():
+        if path in base.tree.files and base.program.file(path) is None and head.program.file(path):
+            cause = base.program.unreadable[path]
+            yield Problem("base", path, None, f"its version in {base.name} cannot be compared with: {cause}")
 
 
 def _doubtful_layouts(report: Report, base: Earlier, head: Head) -> Iterator[Problem]:

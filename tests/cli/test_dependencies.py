@@ -265,6 +265,7 @@ CHANGES = {
         {"lib/store/Store.sol": STORE.replace("cap = next;", "cap = next")},
         (2, "syntax"),
     ),
+    "an earlier version that cannot be read": ({"src/Store.sol": b"\0\1\0\0"}, {"src/Store.sol": STORE}, (2, "base")),
     "a patch": (PLAIN_STORE, {"patches/store+1.0.0.patch": "+ uint256 fee;"}, (2, "dependency")),
     "a first lockfile": (PLAIN_STORE, {"yarn.lock": 'store@^1.0.0:\n  version "1.0.3"'}, (0,)),
     "a major release with no namespaces": (
