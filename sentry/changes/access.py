@@ -104,9 +104,8 @@ def _judged(
         if not lost.is_privileged and (all(guard.is_privileged for guard in fresh) or not _names_caller(lost)):
             return None
         admitted = " and ".join(sorted(guard.text for guard in fresh or firm))
-        return Loss(
-            "access_widened", f"was open only to {lost.text}, and now {admitted} can {deed(effect)}", lost.site, effect
-        )
+        says = f"was open only to {lost.text}, and now {admitted} can {deed(effect)}"
+        return Loss("access_widened", says, lost.site, effect, cause=f"{lost.text} gives way to {admitted}")
     if firm:
         return None
     if signed:

@@ -58,6 +58,14 @@ def test_what_constructors_set_in_vain_is_one_alert_for_a_contract(repo):
     assert new_alerts(repo, code) == ["uninitialized_storage/constructor_in_proxy"]
 
 
+def test_one_account_that_gives_way_to_another_is_one_alert(repo):
+    setters = (
+        f"function set{n}(uint n) external {{ require(msg.sender == «owner→admin»); fee = n; }}\n" for n in "ABC"
+    )
+    members = "address owner = msg.sender; address admin; uint fee; constructor(address a) { admin = a; }"
+    assert new_alerts(repo, f"contract A {{ {members}\n{''.join(setters)} }}") == ["regression/access_widened"]
+
+
 def test_an_added_import_makes_no_old_alert_new(repo):
     code = """import "@acme/All.sol"; «→import "@openzeppelin/contracts/token/ERC20/ERC20.sol";»
     contract A is ERC20 { function mint(address to, uint n) external { _mint(to, n); } }"""

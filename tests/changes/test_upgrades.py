@@ -291,6 +291,7 @@ SAFE = {
     "the same unknown start": 'import "gone/Slots.sol"; '
     "contract A is Initializable layout at Slots.START { uint a; «→uint b;» }",
     "external function stored": proxied("uint a; «→function(uint) external hook;»"),
+    "gap with a getter": proxied("«uint32 public __gap;→uint[1] __gap;» uint a;"),
     "gap of any name": proxied(f"«→uint x;» uint[«9→8»] room; uint a; {USES_A}"),
     "padding shrinks": proxied(
         "struct P { uint64 a; «bytes24→uint64 b; bytes16» __free; } P p; "

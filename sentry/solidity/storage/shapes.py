@@ -11,7 +11,7 @@ from sentry.solidity.program.symbols import Contract, Scope, Struct
 from sentry.solidity.storage.code import code_of
 from sentry.solidity.storage.constants import number_of
 from sentry.solidity.storage.contexts import Context, spelling_of
-from sentry.solidity.storage.usage import usage
+from sentry.solidity.storage.usage import usage, users_of
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
 from sentry.support.lazy import cached_property, pattern
@@ -117,9 +117,11 @@ class Field(NamedTuple):
         """Reserved for later versions: a row of slots that no code uses."""
         if self.room or self.gives_room:
             return self.gives_room or self.shape.label == "gap"
-        named = bool(names.STORAGE_GAP.search(self.name))
-        is_row = self.shape.length is not None or (named and self.shape.packs)
-        return is_row and not names.RETIRED_VARIABLE.search(self.name) and self.is_unused(if_unseen=named)
+        if names.RETIRED_VARIABLE.search(self.name) or not (self.shape.packs or self.shape.length is not None):
+            return False
+        if names.STORAGE_GAP.search(self.name):  # a getter of it is then no use
+            return not users_of(self.scope, self.node)
+        return self.shape.length is not None and self.is_unused(if_unseen=False)
 
     def is_unused(self, *, if_unseen: bool) -> bool:
         """`if_unseen` is the answer where the code that would use it is not on disk."""
