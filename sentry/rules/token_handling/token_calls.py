@@ -12,6 +12,7 @@ from sentry.facts.tokens import (
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.events import Call, Check, Event
 from sentry.flow.trace.lookup import Lookup, by_deps
+from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace, bits
 from sentry.flow.trace.uses import (
     calls_given,
@@ -22,6 +23,7 @@ from sentry.flow.trace.uses import (
     raw_results,
     stored_keys,
     writes_computed_by,
+    writes_over,
 )
 from sentry.flow.trace.values import CALLVALUE
 
@@ -69,7 +71,10 @@ def consults_allowance(trace: Trace, approval: Call) -> bool:
 
 def is_first_approval(trace: Trace, approval: Call) -> bool:
     """The same call takes the token or the spender on: it stores it, on its own or in a new record."""
-    return not _stored(trace).isdisjoint((approval.target.key, approval.arguments[0].key))
+    return any(
+        party.key in _stored(trace) or ((place := loaded_from(party)) and writes_over(trace, place) & approval.past)
+        for party in (approval.target, approval.arguments[0])
+    )
 
 
 @remembered
