@@ -103,6 +103,11 @@ class Pins:
         found = _SOLDEER.match(path)
         return found and self._find_in_soldeer(found[1] or "", found[2], found[3] or "")
 
+    def submodules_under(self, folder: str) -> set[str]:
+        """Their names. A sparse checkout has not even an empty folder for them."""
+        declared = (path.rpartition("/") for parent in upwards(folder) for path in self._submodules(parent))
+        return {name for parent, _, name in declared if parent == folder}
+
     def _tag(self, submodule: str) -> str:
         for folder in upwards(submodule.rpartition("/")[0]):
             locked = _at(self._manifest(join(folder, "foundry.lock")), relative_to(submodule, folder), "tag", "name")

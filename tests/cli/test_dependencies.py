@@ -161,6 +161,13 @@ def test_a_submodule_is_read_at_each_versions_commit(repo, store):
     assert verdict(repo) == (2, "dependency")
 
 
+def test_a_submodule_that_a_sparse_checkout_leaves_out_has_not_changed(repo, store):
+    repo.git("submodule", "deinit", "--force", "lib/store")
+    repo.git("sparse-checkout", "set", "--no-cone", "*.sol", "foundry.toml", ".gitmodules")
+    assert not store.folder.exists()
+    assert verdict(repo.write({"script/Deploy.s.sol": "contract Deploy {}"})) == (0,)
+
+
 def test_a_dependencys_regression_is_accepted_at_the_contract_that_runs_it(repo, store):
     store.commit({"Store.sol": UNGUARDED})
     assert verdict(repo) == (1, OPEN, OPENED)

@@ -86,6 +86,9 @@ def breaches(project, *args):
         (STAKE + 'forbid.calls-after = "transfer"', ["leave"]),
         (STAKE + 'forbid.calls-before = "transfer"', []),
         (STAKE + "forbid.pays = true", ["leave"]),
+        ('where.role = "KEEPER"\nrequire.condition = "cap"', ["halt", "slash"]),
+        ('where.role = ["KEEPER", "owner"]\nrequire.lock = true', ["halt", "setCap", "slash"]),
+        (STAKE + 'where.role = "KEEPER"\nrequire.pause = true', ["slash"]),
     ],
 )
 def test_a_rule_reports_each_entry_point_that_breaks_it(project, body, broken_by):
@@ -116,6 +119,12 @@ def test_an_inherited_entry_point_is_covered(project):
     assert breaches(project) == ["transfer", "transferFrom"]
 
 
+def test_a_role_covers_what_it_shares_with_other_callers(project):
+    shared = edited(POOL, "msg.sender == owner", "msg.sender == owner || hasRole(KEEPER, msg.sender)")
+    project.write({"Pool.sol": shared, "sol-sentry.toml": rule('where.role = "KEEPER"\nrequire.lock = true')})
+    assert breaches(project) == ["halt", "setCap", "slash"]
+
+
 def test_names_resolve_against_the_whole_project(project):
     project.write({"Pool.sol": POOL, "Other.sol": "contract Other {}", "sol-sentry.toml": rule(SETTLE_FIRST)})
     assert project.run("audit", "Other.sol").status == 0
@@ -127,6 +136,7 @@ def test_names_resolve_against_the_whole_project(project):
         (SETTLE_FIRST.replace('"stake"', '"stakes"'), "has no state variable 'stakes'; did you mean 'stake'?"),
         (SETTLE_FIRST.replace("_settle", "_setle"), "did you mean '_settle'?"),
         (SETTLE_FIRST + '\nwhere.contract = "Pol"', "did you mean 'Pool'?"),
+        ('where.role = "KEPER"\nrequire.lock = true', "did you mean 'KEEPER'?"),
         (STAKE + 'require.emits = "Move"', "did you mean 'Moved'?"),
         (STAKE + 'require.call-before = "_settle"', "did you mean 'require.calls-before'?"),
         (STAKE, "needs a `require` or a `forbid`"),

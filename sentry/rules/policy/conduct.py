@@ -35,6 +35,13 @@ def _on_the_way(site: Site) -> list[str]:
     return [*(link.routine.name for link in site[1:]), *written]
 
 
+def _named(names: Names, guard: Guard) -> list[bool]:
+    """For each caller that the guard lets in, whether it goes by one of the names."""
+    by_way = len(guard.principals) == 1 and _mentions(names, _on_the_way(guard.site))
+    by_modifier = _mentions(names, [link.routine.name for link in guard.site[1:]])
+    return [by_way or by_modifier or _mentions(names, [each.test.text]) for each in guard.principals]
+
+
 class Conduct:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
@@ -52,6 +59,10 @@ class Conduct:
 
     def picked(self, where: Where) -> list[Event]:
         """The events that a rule is about. None, if it does not cover this entry point."""
+        events = self._deeds(where)
+        return [event for event in events if self._admits(where.role, event)] if where.role else events
+
+    def _deeds(self, where: Where) -> list[Event]:
         trace, function = self.trace, self.trace.function
         spellings = (function.name, f"{function.contract.name if function.contract else ''}.{function.name}")
         if (where.function and not fits(where.function, *spellings)) or fits(where.excepted, *spellings):
@@ -130,15 +141,14 @@ class Conduct:
         return list(effect.who if effect else self.summary.who)
 
     def _keeps_caller(self, demand: Demand, event: Event) -> bool:
-        def named(guard: Guard) -> list[bool]:
-            by_way = len(guard.principals) == 1 and _mentions(demand.names, _on_the_way(guard.site))
-            by_modifier = _mentions(demand.names, [link.routine.name for link in guard.site[1:]])
-            return [by_way or by_modifier or _mentions(demand.names, [each.test.text]) for each in guard.principals]
-
         guards = [guard for guard in self.guards(event) if demand.names or guard.is_privileged]
         if demand.is_forbidden:
-            return not any(any(named(guard)) for guard in guards)
-        return any(all(named(guard)) for guard in guards)
+            return not any(any(_named(demand.names, guard)) for guard in guards)
+        return any(all(_named(demand.names, guard)) for guard in guards)
+
+    def _admits(self, role: Names, event: Event) -> bool:
+        """Alone, or as one of several callers."""
+        return any(any(_named(role, guard)) for guard in self.guards(event))
 
     def _is_part_of_the_step(self, demand: Demand, event: Event) -> bool:
         """Or the step is a function that does nothing which could be placed on a path."""

@@ -65,6 +65,7 @@ class Where(NamedTuple):
     excepted: Names = ()
     writes: Names = ()
     calls: Names = ()
+    role: Names = ()
     pays: bool = False
 
 
@@ -74,6 +75,7 @@ _PICKS = {
     "excepted": Thing.FUNCTION,
     "writes": Thing.VARIABLE,
     "calls": Thing.CALLEE,
+    "role": Thing.VALUE,
 }
 
 

@@ -11,7 +11,7 @@ from sentry.support.errors import UsageError, nearest
 MAX_RULES = 500
 _LONGEST_NAME, _MOST_NAMES, _LONGEST_MESSAGE = 200, 200, 1000
 _NAME = re.compile(r"[\w$*]+(?:\.[\w$*]+)*", re.ASCII)
-_PICKS = {"contract": "contract", "function": "function", "except": "excepted", "writes": "writes", "calls": "calls"}
+_PICKS = {key: key for key in ("contract", "function", "writes", "calls", "role")} | {"except": "excepted"}
 _MAY_BE_ANY = (Fact.CALLER, Fact.ROLE, Fact.LOCK, Fact.PAUSE, Fact.PAYS, Fact.EMITS)
 _ONE_OF = (Fact.CALLER, Fact.ROLE, Fact.ONLY)  # for the others, a list asks for each
 

@@ -40,6 +40,7 @@ class ImportResolver:
         self._remapping_roots = cache(self._find_remapping_roots)
         self._real_path = cache(sources.real_path)
         self._pins = Pins(sources)
+        self._libraries = cache(lambda folder: sorted({*self._names(folder), *self._pins.submodules_under(folder)}))
 
     def project_of(self, path: str) -> str:
         """The nearest folder with build settings, else with a package.json, else the one that holds the sources."""
@@ -150,7 +151,7 @@ class ImportResolver:
 
     def _in_libraries(self, libraries: str, spec: str) -> Iterator[str]:
         """Foundry's automatic remappings: each library's name, and its own remappings."""
-        names = self._names(libraries)
+        names = self._libraries(libraries)
         name, _, rest = spec.partition("/")
         if name in names:
             yield from (join(libraries, name, sources, rest) for sources in (*_SOURCE_FOLDERS, ""))
