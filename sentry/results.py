@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from sentry.changes.outlines import Difference
+from sentry.changes.behaviour.verdicts import Answer, EntryVerdict, overall
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
 from sentry.rules.policy.model import Policy
 from sentry.support.records import Record
@@ -166,7 +166,9 @@ class Report(Record):
     project: Collection[str] = ()  # the project's own contracts, audited or not
     could_not_prove: bool = False  # proofs were asked for, and the tools are missing
     missing: Mapping[str, Collection[str]] = {}  # for each file with an undecided finding, what it needs installed
-    differences: Sequence[Difference] = ()  # with a base: the entry points that behave in another way
+    verdicts: Sequence[EntryVerdict] = ()  # with a base: on each entry point that the change reaches
+    unaffected: int = 0  # the other entry points of those contracts
+    is_compared: bool = False  # behaviour was compared with the base, or there was none to compare
     new_leads: Sequence[Result] = ()  # with a base: those that the change introduces, shown or not
     regressions_fail: bool = True  # false once the change has been reviewed and merged
     policies: Sequence[Policy] = ()
@@ -181,6 +183,14 @@ class Report(Record):
     def new_alerts(self) -> list[Result]:
         """Without a base, every alert."""
         return [result for result in self.alerts if result.state != "existing"]
+
+    @property
+    def behaviour(self) -> Answer:
+        """Of the change as a whole. Code that could not be read may do anything."""
+        answer = overall(self.verdicts)
+        is_partial = not self.is_compared or any(not p.accepted and self._concerns_change(p) for p in self.problems)
+        moves_storage = any(r.state == "new" and r.finding.table for r in self.results)
+        return "unknown" if answer == "same" and (is_partial or moves_storage) else answer
 
     @property
     def undecided(self) -> list[Result]:

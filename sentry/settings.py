@@ -53,6 +53,8 @@ class Settings(NamedTuple):
     deployed: Live | tuple[tuple[str, Live], ...] | None = None  # one for all, or each by a contract or a path
     tokens: Literal["standard", "any"] = "standard"
     chains: tuple[str, ...] = ()
+    expect_same: bool = False
+    refactor_labels: tuple[str, ...] = ("refactor",)
     rules: tuple[Policy, ...] = ()
 
     @property

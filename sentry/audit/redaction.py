@@ -1,13 +1,15 @@
 """The stage that masks, in every text of a report, each secret that the run has found in any file."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from sentry.audit.versions import Earlier, Head
-from sentry.changes.outlines import Difference, Outline
+from sentry.changes.behaviour.verdicts import Difference, EntryVerdict
+from sentry.changes.outlines import Outline
 from sentry.findings import Finding, Problem
 from sentry.results import Ignore, Report, Result
 from sentry.rules.secrets import masking
 from sentry.rules.secrets.masking import masked_finding, without
+from sentry.solidity.known import KNOWN_PREFIX
 
 
 def redact(report: Report, base: Earlier | None, head: Head) -> Report:
@@ -23,7 +25,7 @@ def redact(report: Report, base: Earlier | None, head: Head) -> Report:
         secrets=secrets,
         results=[_result(result, secrets) for result in report.results],
         fixed=[masked_finding(finding, secrets) for finding in report.fixed],
-        differences=[masked_difference(each, secrets) for each in report.differences],
+        verdicts=[masked_verdict(each, secrets) for each in report.verdicts],
         added_ignores=[_ignore(ignore, secrets) for ignore in report.added_ignores],
         unused_ignores=[_ignore(ignore, secrets) for ignore in report.unused_ignores],
     )
@@ -35,18 +37,37 @@ def masked_outline(outline: Outline, secrets: Collection[str]) -> Outline:
     return outline._replace(who=without(outline.who, secrets), calls=calls, pauses=pauses)
 
 
-def masked_difference(difference: Difference, secrets: Collection[str]) -> Difference:
-    return difference._replace(
-        before=difference.before and masked_outline(difference.before, secrets),
-        after=difference.after and masked_outline(difference.after, secrets),
-        notes=tuple(without(note, secrets) for note in difference.notes),
+def masked_verdict(verdict: EntryVerdict, secrets: Collection[str]) -> EntryVerdict:
+    return verdict._replace(
+        before=verdict.before and masked_outline(verdict.before, secrets),
+        after=verdict.after and masked_outline(verdict.after, secrets),
+        reason=without(verdict.reason, secrets),
+        differences=tuple(_difference(each, secrets) for each in verdict.differences),
     )
+
+
+def _difference(difference: Difference, secrets: Collection[str]) -> Difference:
+    given, whole = (
+        tuple((without(name, secrets), without(value, secrets)) for name, value in pairs)
+        for pairs in (difference.given, difference.input)
+    )
+    edits = tuple(e._replace(was=without(e.was, secrets), now=without(e.now, secrets)) for e in difference.edits)
+    assumes = tuple(without(each, secrets) for each in difference.assumes)
+    return Difference(difference.kind, without(difference.says, secrets), edits, given, whole, assumes)
+
+
+def quoted_by(verdicts: Iterable[EntryVerdict]) -> set[str]:
+    """The files, of either version, that their texts can show something of."""
+    shown = [each for each in verdicts if each.answer != "same"]
+    edited = {edit.location.path for each in shown for difference in each.differences for edit in difference.edits}
+    paths = edited.union(*((each.location.path, *each.quotes) for each in shown))
+    return {path for path in paths if not path.startswith(KNOWN_PREFIX)}
 
 
 def _quoted_now(report: Report) -> Iterator[str]:
     for result in report.results:
         yield from _cited(result.finding)
-    yield from (each.after.location.path for each in report.differences if each.after)
+    yield from quoted_by(report.verdicts)
     yield from (ignore.path for ignore in (*report.added_ignores, *report.unused_ignores))
 
 
@@ -54,7 +75,7 @@ def _quoted_before(report: Report) -> Iterator[str]:
     for finding in report.fixed:
         yield from _cited(finding)
     yield from (quote.path for result in report.results for quote in result.finding.removed)
-    yield from (each.before.location.path for each in report.differences if each.before)
+    yield from quoted_by(report.verdicts)
 
 
 def _cited(finding: Finding) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sentry.audit.places import in_project
+from sentry.audit.refactors import broken_claims
 from sentry.audit.suppress.twins import told_once
 from sentry.audit.versions import Earlier, Head
 from sentry.findings import REGRESSION, Finding
@@ -15,21 +16,25 @@ if TYPE_CHECKING:
 
 def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
     rules = {rule for rule in report.rules if rule.startswith(f"{REGRESSION}/")}
-    if not (rules and base.is_known and (base.changed or base.relinked or base.others)):
+    report = report._replace(is_compared=base.is_known and bool(head.code_rules))
+    if not (report.is_compared and (base.changed or base.relinked or base.others)):
         return report
     found = compared(base, head)
     findings = _of_a_merge(base, head, found.findings) if base.others else found.findings
     audited = set(report.files)
     if audited:
         findings = [(f.location.path in base.links.new and in_project(f, head)) or f for f in findings]
+    verdicts = [each for each in found.verdicts if each.home in audited or not head.tree.is_file(each.home)]
+    claims = list(broken_claims(verdicts, head.program)) if head.settings.expect_same else []
     results = [
         Result(finding, state="new", new_sites=finding.sites)
-        for finding in findings
-        if finding.rule in rules and (finding.location.path in audited or base.others)
+        for finding in (*findings, *claims)
+        if finding.rule in rules and (finding.location.path in audited or base.others or finding in claims)
     ]
     return report._replace(
         results=told_once(report.results, results),
-        differences=[each for each in found.differences if not each.after or each.home in audited],
+        verdicts=verdicts,
+        unaffected=found.unaffected,
         problems=[*report.problems, *found.problems],
         files=sorted(audited.union(result.path for result in results)),
         affected={*report.affected, *(result.path for result in results)},
@@ -44,9 +49,11 @@ def compared(base: Earlier, head: Head) -> "Comparison":
 
     old, new = base.with_dependencies if base.links.new else (base, head)
     changed, traced = base.changed | base.relinked, (old.flow, new.flow)
-    found = compare_versions(Versions(old.program, new.program, changed, base.affected, traced))
+    found = compare_versions(
+        Versions(old.program, new.program, changed, base.affected, traced, base.relinked, base.tree.files)
+    )
     outside = base.links.old | base.links.new
-    return found._replace(differences=[each for each in found.differences if each.home not in outside])
+    return found._replace(verdicts=[each for each in found.verdicts if each.home not in outside])
 
 
 def _of_a_merge(base: Earlier, head: Head, findings: list[Finding]) -> list[Finding]:

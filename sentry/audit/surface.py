@@ -1,12 +1,13 @@
 """What the entry points of the chosen contracts do, and how a change alters that."""
 
 from sentry.audit.loading import choose, load_versions
-from sentry.audit.redaction import masked_difference, masked_outline
+from sentry.audit.redaction import masked_outline, masked_verdict, quoted_by
 from sentry.audit.regressions import compared
 from sentry.audit.request import Request
-from sentry.changes.comparison import is_deployed
-from sentry.changes.outlines import Difference, Outline
+from sentry.changes.comparison import Comparison
+from sentry.changes.outlines import Outline
 from sentry.changes.outlining import outline
+from sentry.changes.versions import is_deployed
 from sentry.facts.summary.build import summarise
 from sentry.findings import Problem
 from sentry.flow.trace.deployment import Flow
@@ -32,16 +33,17 @@ def outlines(request: Request) -> tuple[list[Outline], list[Problem]]:
     return found, [*selection.problems, *(problem for path in paths for problem in by_path[path][1])]
 
 
-def differences(request: Request) -> tuple[list[Difference], list[Problem]]:
+def behaviour(request: Request) -> Comparison:
     head, base = load_versions(request._replace(selection=choose(request)))
     assert base
     targets, found = sorted(base.affected.intersection(head.selection.targets)), compared(base, head)
-    shown = [each for each in found.differences if not each.after or each.home in targets]
+    shown = [each for each in found.verdicts if each.home in targets or not head.tree.is_file(each.home)]
     for version in (base, head):
-        version.masked.scan_all(each.latest.location.path for each in shown)
+        version.masked.scan_all(quoted_by(shown))
     secrets = base.masked.found | head.masked.found
     unread = [problem for path in targets for problem in _unread(head.program, path)]
-    return [masked_difference(each, secrets) for each in shown], [*head.selection.problems, *found.problems, *unread]
+    problems = [*head.selection.problems, *found.problems, *unread]
+    return Comparison([], [masked_verdict(each, secrets) for each in shown], found.unaffected, problems)
 
 
 def _unread(program: Program, path: str) -> list[Problem]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange
-from sentry.changes.words import names_in
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Standing
 from sentry.findings import Severity
+from sentry.solidity.syntax.code import names_in
 from sentry.solidity.tables.unread import TRANSFER_CALLS
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from sentry.changes.edits import Edit
 from sentry.changes.regressions import Regression
-from sentry.changes.words import tokens
 from sentry.facts.summary.model import Link, Routine
 from sentry.findings import REGRESSION, Finding, Severity, Site, Step, Subject, Tier
 from sentry.flow.trace.lookup import grouped
 from sentry.rules.catalogue import KINDS
 from sentry.rules.engine import fingerprints
+from sentry.solidity.syntax.code import tokens
 
 _RANKS = {Severity.HIGH: 99.0, Severity.MEDIUM: 90.0, Severity.LOW: 60.0}
 _ORDER = {rule: position for position, rule in enumerate(KINDS)}

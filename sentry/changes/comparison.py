@@ -1,110 +1,117 @@
-"""Compare what two versions of a project do."""
+"""Compare two versions of a project: what each entry point does, and what it has lost."""
 
-from collections.abc import Iterator
-
+from sentry.changes.access import access_losses
 from sentry.changes.alerts import as_findings
+from sentry.changes.behaviour.compare import Behaviour
+from sentry.changes.behaviour.selection import Reached
+from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.entries import ContractChange
-from sentry.changes.outlines import Difference
+from sentry.changes.matching import EntryChange
+from sentry.changes.outlining import outline
 from sentry.changes.regressions import Regression, in_contract, in_entry, in_function
-from sentry.changes.surface import difference
 from sentry.changes.versions import Versions
-from sentry.facts.summary.sites import routine_of
+from sentry.facts.summary.model import Summary
 from sentry.findings import Finding, Problem
+from sentry.flow.trace.lookup import grouped
 from sentry.rules.engine.workers import spread
-from sentry.solidity.program.symbols import Contract
+from sentry.solidity.program.symbols import Contract, Function, Scope
 from sentry.support.collector import collector_paused
 from sentry.support.limits import allow_deep_trees
 from sentry.support.records import Record
 
 _FILES_FOR_A_WORKER = 7
 _MOST_KEPT_EVENTS = 100_000
+Judged = tuple[Reached, EntryVerdict]
+
+
+class Part(Record):
+    """Of the contracts in one file."""
+
+    regressions: list[Regression]
+    verdicts: list[EntryVerdict]
+    problems: list[Problem]
 
 
 class Comparison(Record):
     findings: list[Finding]
-    differences: list[Difference]
+    verdicts: list[EntryVerdict]
+    unaffected: int  # the other entry points of the contracts that the change reaches
     problems: list[Problem]
-
-
-class _Part(Record):
-    regressions: list[Regression]
-    differences: list[Difference]
-    problems: list[Problem]
-    ran: set[tuple[str, str]]  # the base's functions that a compared entry point ran
 
 
 def compare_versions(versions: Versions) -> Comparison:
-    allow_deep_trees()
-    paths = versions.affected
-    with collector_paused():
-        by_path = dict(spread(lambda path: _in_file(versions, path), paths, len(paths) // _FILES_FOR_A_WORKER))
-        parts = [by_path[path] for path in paths]
-        parts.append(_apart(versions, {key for part in parts for key in part.ran}))
+    behaviour, by_file = compare_by_file(versions)
+    parts = by_file.values()
     return Comparison(
         as_findings(each for part in parts for each in part.regressions),
-        [*(each for part in parts for each in part.differences), *_removed(versions)],
-        [problem for part in parts for problem in part.problems],
+        [each for part in parts for each in part.verdicts],
+        behaviour.selection.unaffected,
+        [*behaviour.problems, *(problem for part in parts for problem in part.problems)],
     )
 
 
-def regressions_by_file(versions: Versions) -> dict[str, list[Regression]]:
-    """By the file of the deployed contract, or of a function that none of them runs."""
+def compare_by_file(versions: Versions) -> tuple[Behaviour, dict[str, Part]]:
     allow_deep_trees()
-    parts = {path: _in_file(versions, path) for path in versions.affected}
-    for each in _apart(versions, {key for part in parts.values() for key in part.ran}).regressions:
-        if part := parts.get(each.edit.location.path):
-            part.regressions.append(each)
-    return {path: part.regressions for path, part in parts.items() if part.regressions}
+    with collector_paused():
+        behaviour = Behaviour(versions)
+        by_file = grouped((verdict.home, (reached, verdict)) for reached, verdict in behaviour.verdicts)
+        open_files = sum(any(verdict.answer != "same" for _, verdict in own) for own in by_file.values())
+        parts = dict(
+            spread(lambda path: _in_file(behaviour, by_file[path]), [*by_file], open_files // _FILES_FOR_A_WORKER)
+        )
+    return behaviour, {path: parts[path] for path in by_file}
 
 
-def _in_file(versions: Versions, path: str) -> _Part:
-    part, file = _Part([], [], [], set()), versions.head.program.file(path)
-    for contract in file.contracts if file else ():
+def _in_file(behaviour: Behaviour, judged: list[Judged]) -> Part:
+    part, versions = Part([], [], []), behaviour.selection.versions
+    for home, own in grouped((reached.home, (reached, verdict)) for reached, verdict in judged).items():
         if versions.base.size + versions.head.size > _MOST_KEPT_EVENTS:
             versions.base.forget_traces()
             versions.head.forget_traces()
+        verdicts: dict[object, EntryVerdict] = {reached.latest.entry: verdict for reached, verdict in own}
         try:
-            if is_deployed(contract):
-                _compare(ContractChange.of(versions, contract), part)
+            _compare(behaviour, home, [reached for reached, verdict in own if verdict.answer != "same"], verdicts, part)
         except Exception as error:  # one contract's failure must not cost the others
-            part.problems.append(
-                Problem("internal", path, None, f"comparing {contract.name} with the base failed: {error!r}")
-            )
+            message = f"comparing {getattr(home, 'name', 'free functions')} with the base failed: {error!r}"
+            part.problems.append(Problem("internal", home.file.path, None, message))
+        part.verdicts.extend(verdicts.values())
     return part
 
 
-def is_deployed(contract: Contract) -> bool:
-    """An abstract contract that nothing in the project inherits is deployed by others."""
-    is_leaf = contract.node.kind == "contract" and next(contract.file.program.heirs(contract), None) is None
-    return contract.is_deployable or is_leaf
+def _compare(
+    behaviour: Behaviour, home: Scope, unsettled: list[Reached], verdicts: dict[object, EntryVerdict], part: Part
+) -> None:
+    """An entry point that is the same has lost nothing."""
+    versions, entries = behaviour.selection.versions, []
+    for each in unsettled:
+        old, new = (side and side.entry for side in (each.old, each.new))
+        if not isinstance(function := each.latest.entry, Function) or function.is_entry:
+            entries.append(each)
+        elif isinstance(old, Function) and isinstance(new, Function):
+            part.regressions.extend(in_function(behaviour, each, old, new))
+    if not (entries and isinstance(home, Contract)):
+        return
+    is_removed = home.file.program is versions.base.program
+    contract = ContractChange(versions, home, None) if is_removed else ContractChange.of(versions, home)
+    contract.unsettled = {side.entry for each in entries for side in (each.old, each.new) if side}
+    for was, now, before, after in contract.pairs():
+        if after:
+            part.regressions.extend(in_entry(before, after, contract))
+        if any(each and each.changes for each in (before, after)):
+            before = None if contract.is_new_heir else before
+            if (latest := now or was) in verdicts:
+                verdicts[latest] = _outlined(verdicts[latest], before, after, contract)
+    if not is_removed:
+        part.regressions.extend(in_contract(contract))
 
 
-def _compare(contract: ContractChange, part: _Part) -> None:
-    for before, after in contract.pairs():
-        part.regressions.extend(in_entry(before, after, contract))
-        if found := difference(None if contract.is_new_heir else before, after, contract):
-            part.differences.append(found)
-        if before and before.is_whole:
-            part.ran.update(routine.key for routine in before.identity.runs)
-        elif before:
-            part.ran.update(routine.key for routine in before.identity.runs if not routine.is_view)
-    part.regressions.extend(in_contract(contract))
-
-
-def _apart(versions: Versions, ran: set[tuple[str, str]]) -> _Part:
-    part = _Part([], [], [], set())
-    for old, new in versions.edited:
-        try:
-            if routine_of(old).key not in ran and old.node.kind == "function" and not new.is_entry:
-                part.regressions.extend(in_function(versions, old, new))
-        except Exception as error:
-            part.problems.append(
-                Problem("internal", new.file.path, None, f"comparing {new.name}() with the base failed: {error!r}")
-            )
-    return part
-
-
-def _removed(versions: Versions) -> Iterator[Difference]:
-    for old in filter(is_deployed, versions.removed_contracts):
-        contract = ContractChange(versions, old, None)
-        yield from filter(None, (difference(before, None, contract) for before, _ in contract.pairs()))
+def _outlined(
+    verdict: EntryVerdict, before: Summary | None, after: Summary | None, contract: ContractChange
+) -> EntryVerdict:
+    if before and after:
+        widens = any(access_losses(EntryChange(contract.versions, before, after, contract.home)))
+    else:
+        existed = bool(contract.before.contract) and not contract.is_new_heir
+        widens = existed and after is not None and not after.who and not after.runs_once
+    old, new = (outline(each) if each else None for each in (before, after))
+    return verdict._replace(before=old, after=new, widens_access=widens)

@@ -6,7 +6,6 @@ from itertools import product
 
 from sentry.changes.losses import Loss, deed, weightiest
 from sentry.changes.matching import EntryChange, Matched
-from sentry.changes.words import names_in
 from sentry.facts.summary.clauses import implies, reverses
 from sentry.facts.summary.model import (
     CALLER,
@@ -21,6 +20,7 @@ from sentry.facts.summary.model import (
     Summary,
 )
 from sentry.findings import Severity
+from sentry.solidity.syntax.code import names_in
 
 _KINDS = {
     Purpose.PAUSE: "pause_lost",

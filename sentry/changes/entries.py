@@ -1,9 +1,9 @@
 """The entry points of one contract in two versions, paired and summarised."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from sentry.changes.renames import likeness
 from sentry.changes.versions import Versions
-from sentry.changes.words import likeness, tokens
 from sentry.facts.summary.build import summarise
 from sentry.facts.summary.expressions import Naming
 from sentry.facts.summary.model import Action, Routine, Summary
@@ -11,9 +11,10 @@ from sentry.facts.summary.sites import span
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.trace import Trace
 from sentry.solidity.program.symbols import Contract, Function
+from sentry.solidity.syntax.code import tokens
 from sentry.support.lazy import cached_property
 
-Pair = tuple[Summary | None, Summary | None]  # before and after; None where it does not exist
+Pair = tuple[Function | None, Function | None, Summary | None, Summary | None]  # None where it does not exist
 _LEAST_LIKENESS = 0.7
 
 
@@ -52,6 +53,7 @@ class ContractChange:
         self, versions: Versions, old: Contract | None, new: Contract | None, *, is_new_heir: bool = False
     ) -> None:
         self.versions, self.is_new_heir = versions, is_new_heir
+        self.unsettled: Collection[object] = ()  # of either version: the entry points that are not proved the same
         self.before = Version(versions.base.deployment(old), old, versions.naming)
         self.after = Version(versions.head.deployment(new), new, versions.naming)
 
@@ -79,14 +81,6 @@ class ContractChange:
             is_modifier=False,
         )
 
-    @cached_property
-    def reached(self) -> set[str] | None:
-        """The names of the functions that the edit can have changed. None stands for all."""
-        old, new = self.before.contract, self.after.contract
-        if not (old and new) or _lineage(old) != _lineage(new):
-            return None
-        return self.versions.reached_names(new)
-
     def pairs(self) -> Iterator[Pair]:
         spelled = self.versions.spelled
         gone = {spelled(function.signature): function for function in self.before.functions}
@@ -94,14 +88,14 @@ class ContractChange:
         for function in self.after.functions:
             if (was := gone.pop(spelled(function.signature), None)) is None:
                 added.append(function)
-            elif self.reached is None or function.name in self.reached:
-                yield self.before.summary(was), self.after.summary(function)
+            elif function in self.unsettled:
+                yield was, function, self.before.summary(was), self.after.summary(function)
         left = list(gone.values())
         for function in added:
             if was := self._former_self(function, left):
                 left.remove(was)
-            yield self.before.summary(was) if was else None, self.after.summary(function, was)
-        yield from ((self.before.summary(function), None) for function in left)
+            yield was, function, self.before.summary(was) if was else None, self.after.summary(function, was)
+        yield from ((function, None, self.before.summary(function), None) for function in left)
 
     def _former_self(self, function: Function, removed: list[Function]) -> Function | None:
         """The same name with other parameters, or another name with the same effects and much the same code."""
@@ -122,10 +116,6 @@ def _body(function: Function) -> list[str]:
 def _deeds(summary: Summary) -> set[tuple[object, ...]]:
     """What unread code acts on shows only in its arguments."""
     return {(e.action, e.target, e.operands[:1] if e.action is Action.UNREAD else ()) for e in summary.changes}
-
-
-def _lineage(contract: Contract) -> list[tuple[str, str]]:
-    return [(base.file.path, base.name) for base in contract.order]
 
 
 def _positions(old: Function, new: Function) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""Entry points at a glance, and how a change alters them. The reports render these."""
+"""An entry point at a glance. The reports render this."""
 
 from typing import NamedTuple
 
@@ -16,17 +16,3 @@ class Outline(NamedTuple):
     writes: tuple[str, ...]
     calls: tuple[str, ...]
     pays: tuple[str, ...]
-
-
-class Difference(NamedTuple):
-    before: Outline | None  # None for a new entry point
-    after: Outline | None  # None for a removed one
-    notes: tuple[str, ...]
-    widens_access: bool
-    home: str  # the file of the deployed contract
-
-    @property
-    def latest(self) -> Outline:
-        outline = self.after or self.before
-        assert outline
-        return outline

@@ -100,7 +100,7 @@ def _modifiers(effect: Effect) -> set[Routine]:
 
 def implementation_left_open(contract: ContractChange) -> tuple[Summary, Summary, Loss] | None:
     """The constructor closed the initializers, as `_disableInitializers()` does, and no longer."""
-    if contract.reached is not None and "constructor" not in contract.reached:
+    if contract.after.contract not in contract.unsettled:
         return None
     closing = [(each, effect) for each in contract.before.construction for effect in _closings(each, contract.before)]
     closing = [pair for pair in closing if not any(each.has(pair[1]) for each in contract.after.construction)]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from sentry.changes.access import access_losses
 from sentry.changes.additions import addition_losses, internal_self
+from sentry.changes.behaviour.compare import Behaviour
+from sentry.changes.behaviour.selection import Reached
 from sentry.changes.bypasses import bypass_losses
 from sentry.changes.conditions import condition_losses
 from sentry.changes.consent import consent_losses
@@ -17,7 +19,6 @@ from sentry.changes.roles import confused_roles
 from sentry.changes.severity import with_severity
 from sentry.changes.steps import rounding_losses, step_losses
 from sentry.changes.unread import as_far_as_read
-from sentry.changes.versions import Versions
 from sentry.changes.weakenings import weakening_losses
 from sentry.facts.summary.build import summarise
 from sentry.facts.summary.model import Action, Identity, Summary
@@ -63,8 +64,9 @@ def in_contract(contract: ContractChange) -> Iterator[Regression]:
         yield from _placed([loss], EntryChange(contract.versions, before, after, contract.home))
 
 
-def in_function(versions: Versions, old: Function, new: Function) -> Iterator[Regression]:
+def in_function(behaviour: Behaviour, reached: Reached, old: Function, new: Function) -> Iterator[Regression]:
     """One that no entry point of the project runs, such as a library's, is judged with any arguments."""
+    versions = behaviour.selection.versions
     before = summarise(versions.base.deployment(old.contract).trace(old), versions.naming)
     after = summarise(versions.head.deployment(new.contract).trace(new), versions.naming)
     change = EntryChange(versions, before, after, routine_of(new))

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from sentry.changes.words import tokens_of
 from sentry.solidity.program.symbols import Contract, File, Scope
+from sentry.solidity.syntax.code import tokens_of
 
 _ALIKE = 0.6  # the share of its tokens that renamed code keeps
 Declared = tuple[str, object]  # a name, and what a rename leaves as it was
@@ -25,6 +25,11 @@ def paired_contracts(before: Sequence[Contract], after: Sequence[Contract]) -> d
                 left.remove(best)
                 paired[new] = best
     return paired
+
+
+def likeness(one: list[str], other: list[str]) -> float:
+    """From 0 to 1: the share of their tokens that two pieces of code have in common."""
+    return SequenceMatcher(None, one, other, autojunk=False).quick_ratio()
 
 
 def _likeness(old: Contract, new: Contract) -> float:
@@ -104,10 +109,10 @@ def _functions(old: Scope, new: Scope, earlier: dict[str, str]) -> Iterator[tupl
 
     def shape(scope: Scope, name: str) -> list[str]:
         node = next(function.node for function in scope.functions if function.name == name)
-        return ["x" if token.isidentifier() else token for token in tokens_of(scope.file, node)]
+        return ["x" if token.isidentifier() else token for token in tokens_of(scope.file.text, node)]
 
     for name, was in _aligned(declared(old), declared(new)):
-        if SequenceMatcher(None, shape(old, was), shape(new, name), autojunk=False).quick_ratio() >= _ALIKE:
+        if likeness(shape(old, was), shape(new, name)) >= _ALIKE:
             yield name, was
 
 

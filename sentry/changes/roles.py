@@ -15,12 +15,12 @@ from sentry.solidity.program.symbols import Variable
 from sentry.solidity.storage.constants import number_of
 from sentry.solidity.storage.proxies import is_initializable
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.code import tokens_of
 
 
 def confused_roles(contract: ContractChange) -> Iterator[tuple[Summary, Loss]]:
     """Each with the first entry point that asks for the role."""
-    old, reached = contract.before.contract, contract.reached
-    edited = {name: each for name, each in _constants(contract.versions).items() if reached is None or name in reached}
+    old, edited = contract.before.contract, _constants(contract.versions)
     if not (old and edited) or contract.is_new_heir:
         return
     name_of = contract.versions.naming.of
@@ -57,7 +57,21 @@ def _constants(versions: Versions) -> dict[str, Variable]:
     program = versions.head.program
     files = filter(None, map(program.file, sorted(versions.changed & program.own_files)))
     scopes = (scope for file in files for scope in (file, *file.contracts))
-    return {v.name: v for scope in scopes for v in scope.variables if v.node.mutability == "constant"}
+    return {
+        v.name: v
+        for scope in scopes
+        for v in scope.variables
+        if v.node.mutability == "constant" and _is_edited(v, versions)
+    }
+
+
+def _is_edited(constant: Variable, versions: Versions) -> bool:
+    """Or defined by another constant, which may be."""
+    file, node = constant.scope.file, constant.node
+    earlier = versions.base.program.file(file.path)
+    words = tokens_of(file.text, node)
+    is_derived = any(isinstance(constant.scope.lookup(word), Variable) for word in words if word != constant.name)
+    return is_derived or not earlier or file.text.data[node.start : node.end] not in earlier.text.data
 
 
 def _roles_in(version: Version) -> dict[str, tuple[int, Trace]]:

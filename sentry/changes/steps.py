@@ -7,9 +7,10 @@ from sentry.changes.consent import spends_unneeded_grant
 from sentry.changes.entries import Version
 from sentry.changes.losses import Loss, weightiest
 from sentry.changes.matching import EntryChange, Matched
-from sentry.changes.words import likeness, tokens
+from sentry.changes.renames import likeness
 from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Rounding, Site, overlap
 from sentry.findings import Severity
+from sentry.solidity.syntax.code import tokens
 
 _LEAST_LIKENESS = 0.35
 _MOST_REORDERED = 200  # effects, past which pairs of them are not compared

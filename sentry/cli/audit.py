@@ -39,6 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--changed-since", metavar="REF", help="judge only what is new since the merge base with REF")
     change.add_argument("--staged", action="store_true", help="judge only what the next commit adds, as the hook does")
+    add("--expect-same", action="store_true", default=None, help="the change is a refactor: any difference is an alert")
     add_model_options(parser)
     add_review_options(parser)
 
@@ -52,6 +53,8 @@ def run(args: Namespace) -> int:
             raise UsageError(f"{option} {file} would overwrite a contract")
     request = request_for(workspace, args)
     settings = request.settings
+    if args.expect_same and not (args.staged or request.base):
+        raise UsageError("--expect-same needs --changed-since or --staged")
     if args.staged:
         request = for_commit(request, git_for("--staged", workspace), workspace)
     if args.verbose:

@@ -3,10 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from sentry.audit.surface import differences, outlines
+from sentry.audit.surface import behaviour, outlines
 from sentry.cli.options import add_path_options
 from sentry.cli.request import print_problems, request_for
-from sentry.reports.surface import render_differences, render_outlines
+from sentry.reports.behaviour import render_behaviour
+from sentry.reports.surface import render_outlines
 from sentry.results import Report
 from sentry.workspace.locate import locate
 
@@ -14,7 +15,9 @@ from sentry.workspace.locate import locate
 def configure(parser: ArgumentParser) -> None:
     add_path_options(parser)
     parser.add_argument("--format", dest="shape", choices=("text", "markdown", "json"), default="text")
-    parser.add_argument("--changed-since", metavar="REF", help="show only what differs from the merge base with REF")
+    parser.add_argument(
+        "--changed-since", metavar="REF", help="show what the change does, since the merge base with REF"
+    )
     parser.set_defaults(no_baseline=True)
 
 
@@ -22,8 +25,8 @@ def run(args: Namespace) -> int:
     workspace = locate(args.paths)
     request = request_for(workspace, args)
     if request.base:
-        changed, problems = differences(request)
-        text = render_differences(changed, args.shape, request.base.name)
+        problems = (compared := behaviour(request)).problems
+        text = render_behaviour(compared.verdicts, compared.unaffected, args.shape, request.base.name)
     else:
         found, problems = outlines(request)
         text = render_outlines(found, args.shape)

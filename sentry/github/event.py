@@ -21,6 +21,7 @@ class Event(NamedTuple):
     number: int | None = None
     from_fork: bool = False
     proposer: str | None = None  # `owner:branch`, when a run for a pull request started this one
+    labels: tuple[str, ...] = ()  # a pull request's
 
     @property
     def is_proposal(self) -> bool:
@@ -90,5 +91,6 @@ def _with_pull(event: Event, pull: Any) -> Event:
         base=as_commit(base["sha"]),
         head=as_commit(head["sha"]),
         number=int(pull["number"]),
+        labels=tuple(str(label["name"]) for label in pull.get("labels") or ()),
         from_fork=(head.get("repo") or {}).get("id") != (base.get("repo") or {}).get("id"),
     )

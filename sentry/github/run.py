@@ -94,6 +94,8 @@ def _run(runner: Runner, scratch: str) -> int:
     if change.base is None and not event.is_proposal and "fail_on" not in inputs.settings:
         settings = settings._replace(fail_on="never")
         notes.append("There is no base to compare with, so nothing counts as new. Set fail-on to fail such a run.")
+    if {label.casefold() for label in event.labels} & {label.casefold() for label in settings.refactor_labels}:
+        settings = settings._replace(expect_same=True)
     if settings.fail_on == "proven" and not inputs.prove:
         raise UsageError("fail-on is proven, and nothing can be proven without the input `prove: true`")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)

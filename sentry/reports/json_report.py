@@ -4,7 +4,7 @@ import json
 
 from sentry import __version__
 from sentry.findings import Finding, Location, Problem
-from sentry.reports.surface import difference_members
+from sentry.reports.behaviour import outline_changes, verdict_members
 from sentry.reports.wording import problem_fix
 from sentry.results import Ignore, Proof, Report, Result, Review, digest_of
 from sentry.workspace.tree import is_contract
@@ -36,8 +36,10 @@ def render_json(report: Report, indent: int | None = 2) -> str:
         document["notes"] = report.notes
     if report.undecided:
         document["undecided"] = {"findings": len(report.undecided), "packages": report.missing_packages}
-    if report.differences:
-        document["differences"] = [difference_members(each) for each in report.differences]
+    if report.verdicts:
+        document["behaviour"] = [verdict_members(each) for each in report.verdicts]
+    if differences := outline_changes(report.verdicts):
+        document["differences"] = differences
     if report.new_leads:
         document["new_leads"] = len(report.new_leads)
     return json.dumps(document, indent=indent) + "\n"

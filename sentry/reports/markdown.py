@@ -7,13 +7,14 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from sentry import __version__
-from sentry.changes.outlines import Difference
+from sentry.changes.behaviour.groups import Group
 from sentry.findings import Finding, Problem, Severity
+from sentry.reports.behaviour import behaviour_items, same_text
 from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose, sentence, table
-from sentry.reports.surface import DIFFERENCE_HEADING, difference_row
 from sentry.reports.wording import (
     acceptance,
+    behaviour_count,
     headline,
     not_judged_text,
     partly_read_text,
@@ -51,7 +52,7 @@ class _Section(NamedTuple):
     items: list[str]
     folded: bool = True
     separator: str = "\n"
-    heading: str = ""  # of a table, whose rows the items are
+    ending: str = ""
 
 
 def render_markdown(report: Report, page: Page | None = None) -> str:
@@ -60,6 +61,8 @@ def render_markdown(report: Report, page: Page | None = None) -> str:
         _verdict(report, page),
         *(f"> {_note(note)}" for note in [*report.notes, *page.notes[:10], undecided_text(report)] if note),
     ]
+    if report.verdicts and report.behaviour == "same":
+        top.append(same_text(report.verdicts, report.unaffected))
     footer = _footer(report, page)
     sections = [section for section in _sections(report, page) if section.items]
     room = page.max_bytes - _size("\n\n".join([*top, footer])) - _FRAME * len(sections)
@@ -77,7 +80,8 @@ def has_news(report: Report) -> bool:
     """Whether the summary would tell a pull request's author anything about their change."""
     doubtful = [*report.undecided, *(result for result in report.results if result.is_lead)]
     new_doubts = any(result.state != "existing" for result in doubtful)
-    changes = report.new_alerts or report.fixed or report.added_ignores or report.differences or report.new_leads
+    is_edited = any(each.answer != "same" for each in report.verdicts)
+    changes = report.new_alerts or report.fixed or report.added_ignores or is_edited or report.new_leads
     return bool(changes or report.unreadable or report.not_judged or new_doubts)
 
 
@@ -89,6 +93,8 @@ def _note(text: str) -> str:
 
 def _verdict(report: Report, page: Page) -> str:
     text = headline(report)
+    if count := behaviour_count(report):
+        text += f", {count}"
     if report.unreadable:
         text += f", but {plural(len(report.unreadable), 'file')} could not be read"
     if partly_read := partly_read_text(report):
@@ -129,15 +135,19 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         names = ", ".join(map(code, ignore.names))
         return f"- {place(ignore.path, ignore.line)} ignores {names} for this {ignore.scope}: {prose(ignore.reason)}"
 
+    def edit_link(group: Group) -> str:
+        path, line = group.location[:2]
+        return place(path, line, page.head_url if report.sources.is_file(path) else page.base_url)
+
     blocking = set(report.not_judged)
     excerpts, new = Excerpts(report), with_twins(report.new_alerts)
     full = [_alert(r, place(*r.shown_at[:2]), excerpts, twins) for r, twins in new[:_IN_FULL]]
-    suppressed = [result for result in report.results if result.suppression]
+    suppressed = [
+        r for r in report.results if r.suppression and (r.state != "existing" or r.suppression.kind == "dismissed")
+    ]
     problems = list(map(problem_row, report.problems))
     unreviewed = report.review.unreviewed if report.review else ()
-    differences = sorted(report.differences, key=lambda each: not each.widens_access)
-    changes = [_change_row(each, page) for each in differences]
-    widened = any(each.widens_access for each in differences)
+    changes = behaviour_items(report.verdicts, edit_link)
     leads = [
         *report.new_leads,
         *(r for r in report.results if r.is_lead and not (report.new_leads and r.state == "new")),
@@ -146,13 +156,16 @@ def _sections(report: Report, page: Page) -> list[_Section]:
         _Section("", full, folded=False, separator="\n\n"),
         _Section("More alerts", rows(r for first, twins in new[_IN_FULL:] for r in (first, *twins)), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
-        _Section("What this change does", changes, folded=not widened, heading=DIFFERENCE_HEADING),
+        _Section("What this change does", changes, folded=False, ending=same_text(report.verdicts, report.unaffected)),
         _Section("Not fully audited", problems, folded=not (report.unreadable or blocking)),
         _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
         _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
         _Section("Leads: worth a look, never blocking", rows(leads)),
         _Section("Ignored, dismissed, withdrawn or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
-        _Section("Undecided: code that may guard them could not be read", rows(report.undecided)),
+        _Section(
+            "Undecided: code that may guard them could not be read",
+            rows(r for r in suppressed if r in report.undecided),
+        ),
         _Section(
             "Rejected: near misses that are protected",
             rows(r for r in suppressed if r.is_rejected and not r.finding.is_undecided),
@@ -167,11 +180,6 @@ def _sections(report: Report, page: Page) -> list[_Section]:
 
 def _linked(name: str, path: str, line: int | None, url: str | None) -> str:
     return f"[{name}]({url}{quote(os.fsencode(path))}{f'#L{line}' if line else ''})" if url else name
-
-
-def _change_row(difference: Difference, page: Page) -> str:
-    url = page.head_url if difference.after else page.base_url
-    return difference_row(difference, lambda name: _linked(name, *difference.latest.location[:2], url))
 
 
 def _why(result: Result) -> str:
@@ -219,10 +227,10 @@ def _fitting(items: Iterable[str], room: int) -> Iterable[str]:
 
 
 def _render_section(section: _Section, kept: list[str]) -> str:
-    body = section.heading + section.separator.join(kept)
+    body = section.separator.join(kept)
     if left_out := len(section.items) - len(kept):
         body += f"\n\n_{left_out:,} more left out to fit GitHub's size limit. The SARIF file has every finding._"
-    title = f"{section.title} ({len(section.items):,})"
+    title, body = f"{section.title} ({len(section.items):,})", "\n\n".join(filter(None, [body, section.ending]))
     if section.folded:
         return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
     return f"#### {title}\n\n{body}" if section.title else body

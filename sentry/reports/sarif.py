@@ -93,7 +93,9 @@ def _run(report: Report, category: str | None) -> Any:
         column_kind="unicodeCodePoints",
         invocations=[_invocation(report)],
         results=[_result(r, rules.index(r.finding.rule), numbered[id(r)]) for r in report.results],
-        properties={"mode": report.mode} | ({"review": review_members(report.review)} if report.review else {}),
+        properties={"mode": report.mode}
+        | ({"behaviour": report.behaviour} if report.base else {})
+        | ({"review": review_members(report.review)} if report.review else {}),
     )
 
 

@@ -1,22 +1,20 @@
-"""The entry points of a project, and what a change does to them, as text, Markdown and JSON."""
+"""The entry points of a project, as text, Markdown and JSON."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sentry.changes.outlines import Difference, Outline
+from sentry.changes.outlines import Outline
 from sentry.reports.markup import prose
 from sentry.support.terminal import plural, printable
 
 VERSION = 1
-DIFFERENCE_HEADING = "| entry point | who may call it | what changes |\n|---|---|---|\n"
 _OUTLINE_HEADING = "| entry point | who may call it | lock and pause | writes | calls | pays |\n" + "|---" * 6 + "|\n"
-_MOST_NOTES = 8
 
 
 def render_outlines(outlines: Sequence[Outline], format: str) -> str:
     if format == "json":
-        return json.dumps({"version": VERSION, "entry_points": [*map(_members, outlines)]}, indent=2) + "\n"
+        return json.dumps({"version": VERSION, "entry_points": [*map(outline_members, outlines)]}, indent=2) + "\n"
     if not outlines:
         return "No entry point changes state.\n"
     blocks = []
@@ -29,45 +27,8 @@ def render_outlines(outlines: Sequence[Outline], format: str) -> str:
     return "\n\n".join([*blocks, total]) + "\n"
 
 
-def render_differences(differences: Sequence[Difference], format: str, base: str) -> str:
-    if format == "json":
-        document = {"version": VERSION, "base": base, "differences": [*map(difference_members, differences)]}
-        return json.dumps(document, indent=2) + "\n"
-    since = prose(base) if format == "markdown" else printable(base)
-    if not differences:
-        return f"No entry point behaves in another way since {since}.\n"
-    if format == "markdown":
-        return DIFFERENCE_HEADING + "".join(f"{difference_row(each)}\n" for each in differences)
-    blocks = [_block(each.latest, _notes(each)) for each in differences]
-    return "\n\n".join([*blocks, f"{plural(len(differences), 'entry point')} changed since {since}."]) + "\n"
-
-
-def difference_row(difference: Difference, link: Callable[[str], str] = str) -> str:
-    outline, notes = difference.latest, [note for note in _notes(difference) if not note.startswith("who: ")]
-    who = prose(outline.who)
-    if difference.before and any(note.startswith("who: ") for note in difference.notes):
-        who = f"{prose(difference.before.who)} → {who}"
-    shown = notes[:_MOST_NOTES] + [f"and {len(notes) - _MOST_NOTES:,} more"] * (len(notes) > _MOST_NOTES)
-    name = link(prose(f"{outline.contract}.{outline.signature}"))
-    cells = "<br>".join(prose(note).replace("-&gt;", "→") for note in shown) or "only who may call it"
-    return f"| {name} | {f'**{who}**' if difference.widens_access else who} | {cells} |"
-
-
-def difference_members(difference: Difference) -> dict[str, object]:
-    before, after = (side and _members(side) for side in (difference.before, difference.after))
-    return {"before": before, "after": after, "notes": difference.notes, "widens_access": difference.widens_access}
-
-
-def _members(outline: Outline) -> dict[str, object]:
+def outline_members(outline: Outline) -> dict[str, object]:
     return outline._asdict() | {"location": outline.location._asdict()}
-
-
-def _notes(difference: Difference) -> list[str]:
-    if difference.after is None:
-        return ["removed"]
-    if difference.before is None:
-        return ["new", *(f"{name}: {text}" for name, text in facts(difference.after))]
-    return list(difference.notes)
 
 
 def _limits(outline: Outline) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sentry.reports.wording import (
     acceptance,
+    behaviour_count,
     headline,
     not_judged_text,
     partly_read_text,
@@ -130,7 +131,7 @@ def _total(report: Report) -> str:
         parts.append(f"{promoted:,} from the model{'' if report.fail_on_model else ', not blocking'}")
     if unreadable:
         parts.append(f"{plural(len(unreadable), 'file')} could not be read")
-    parts += filter(None, [partly_read_text(report)])
+    parts += filter(None, [partly_read_text(report), behaviour_count(report)])
     if internal := sum(problem.kind == "internal" for problem in report.problems):
         parts.append(plural(internal, "internal error"))
     suppressed = Counter(result.suppression.kind for result in report.results if result.suppression)

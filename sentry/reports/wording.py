@@ -37,6 +37,19 @@ def headline(report: Report) -> str:
     return f"{count}, {sum(result.is_proven for result in tried):,} proven" if tried else count
 
 
+def behaviour_count(report: Report) -> str:
+    """For a headline that has no alert to tell of, so that its tick is not read as "nothing changed"."""
+    if report.new_alerts:
+        return ""
+    differing, unknown = (sum(each.answer == answer for each in report.verdicts) for answer in ("differs", "unknown"))
+    if not (differing or unknown):
+        return "behaviour is the same" if report.verdicts and report.behaviour == "same" else ""
+    if not differing:
+        return f"{plural(unknown, 'entry point')} not decided"
+    also = f", {unknown:,} not decided" if unknown else ""
+    return f"{plural(differing, 'entry point')} {'differs' if differing == 1 else 'differ'}{also}"
+
+
 def not_judged_text(report: Report) -> str:
     """What was not judged and how to mend it, for the headline. Empty if nothing was left."""
     if not (problems := report.not_judged):

@@ -123,7 +123,7 @@ def _consult(
         from sentry.review.reading.reader import Reader
         from sentry.review.reading.targets import targets_in
 
-        targets = targets_in(_to_read(report, project_files), facts.graph, base, report.differences, report.secrets)
+        targets = targets_in(_to_read(report, project_files), facts.graph, base, report.verdicts, report.secrets)
         jobs += Reader(session, excerpts, facts, report).jobs(targets)
     if options.explore:
         from sentry.review.explore import Explorer

@@ -55,7 +55,7 @@ def test_a_bug_is_added_moved_ignored_and_fixed(workflow):
 
     silenced = workflow.pull_request({"src/Vault.sol": ignored(MOVED)}).run(AS_IN_THE_IMAGE)
     assert silenced.status == 0
-    assert silenced.verdict == "### ✅ sol-sentry: no new alerts, 1 ignore comment added"
+    assert silenced.verdict == "### ✅ sol-sentry: no new alerts, 1 entry point differs, 1 ignore comment added"
     assert "ignores `reentrancy` for this line: the caller is trusted" in github.comments[0]["body"]
     suppressions = [s for result in silenced.sarif()["results"] for s in result["suppressions"]]
     assert {
@@ -83,7 +83,7 @@ def test_a_renamed_file_keeps_its_alert_and_a_deleted_one_is_fixed(workflow):
     base = workflow.merged({"src/Vault.sol": REENTRANT, **OLD}).main
     outcome = workflow.pull_request({"src/Vault.sol": None, "src/core/Bank.sol": MOVED, "src/Old.sol": None}).run()
     assert (outcome.status, outcome.outputs["alerts"], outcome.outputs["new-alerts"]) == (0, "1", "0")
-    assert outcome.verdict.endswith("no new alerts, 1 fixed")
+    assert outcome.verdict.endswith("no new alerts, 2 entry points differ, 1 fixed")
     assert f"/blob/{base}/src/Old.sol#L{CALL_LINE}" in outcome.summary
     assert outcome.summary.index("Fixed (1)") < outcome.summary.index("Existing alerts (1)")
 

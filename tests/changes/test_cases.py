@@ -7,11 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.changed import version
+
 CASES = sorted((Path(__file__).parent / "cases").glob("*.change"))
-
-
-def version(text, without):
-    return "".join(line for line in text.splitlines(keepends=True) if not line.rstrip().endswith(f"// {without}"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)

@@ -232,11 +232,6 @@ def test_the_alert_sits_at_the_edit_and_lists_what_it_reaches():
     assert finding.message == "setCap() was open only to owner, and now anyone can change cap"
 
 
-def test_a_changed_bound_is_a_row_of_the_table():
-    (row,) = comparison(VAULT, edited(VAULT, "MAX_FEE = 500", "MAX_FEE = 900")).differences
-    assert (row.notes, row.widens_access) == (("requires next <= MAX_FEE (500) -> next <= MAX_FEE (900)",), False)
-
-
 @pytest.mark.parametrize(
     "check",
     [

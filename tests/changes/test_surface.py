@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.changes.test_regressions import VAULT
 from tests.support.changed import edited
@@ -20,23 +21,24 @@ def test_each_entry_point_that_changes_state_is_listed(project):
     assert "| setCap(uint256) | owner |  | cap |  |  |" in project.run("surface", "--format=markdown").out
 
 
-def test_with_a_base_only_differences_are_listed(repo):
+def test_a_changed_bound_is_a_difference_and_no_alert(repo):
     repo.commit({"A.sol": VAULT})
     repo.write({"A.sol": edited(VAULT, "MAX_FEE = 500", "MAX_FEE = 900", "_credit", "_add")})
     (found,) = json.loads(repo.run("surface", "--changed-since=HEAD", "--format=json").out)["differences"]
-    assert found["notes"] == ["requires next <= MAX_FEE (500) -> next <= MAX_FEE (900)"]
+    (note,) = found["notes"]
+    assert (
+        500 < int(re.fullmatch(r"with next = (\d+): reverted at `require\(next <= MAX_FEE.*succeeds", note)[1]) <= 900
+    )
     assert repo.run("audit", "--changed-since=HEAD").out.startswith("No new alerts")
 
 
-def test_the_summary_unfolds_the_table_only_when_access_widens(repo):
+def test_the_summary_says_unfolded_who_may_now_call(repo):
     repo.commit({"A.sol": GUARDED})
     repo.write({"A.sol": UNGUARDED})
     summary = repo.run("audit", "--changed-since=HEAD", "--format=markdown").out
     assert "#### What this change does (1)" in summary
-    assert "| Capped.setCap(uint256) | **owner → anyone** |" in summary
-    repo.commit({})
-    repo.write({"A.sol": GUARDED})
-    assert "<summary>What this change does (1)" in repo.run("audit", "--changed-since=HEAD", "--format=markdown").out
+    assert "reached by `setCap`" in summary
+    assert "who may call it: was owner, is anyone" in summary
 
 
 def test_a_new_lead_is_counted_and_folded(repo):

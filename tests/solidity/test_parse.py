@@ -234,7 +234,7 @@ def test_transient_and_error_can_be_names():
     }
     contract D { bool transient; }"""
     unit = parse(Text.decode(source.encode()))
-    assert (unit.syntax_errors, list(unit.signals)) == ([], ["Refused"])
+    assert (unit.syntax_errors, [each.name for each in unit.signals]) == ([], ["Refused"])
     variables = [(each.name, each.mutability) for contract in unit.contracts for each in contract.variables]
     assert variables == [("transient", ""), ("kept", "transient"), ("last", ""), ("all", ""), ("transient", "")]
     assert len(unit.contracts[0].functions[0].body.statements) == 2

@@ -1,7 +1,9 @@
 """Compare two versions of files held in memory."""
 
+from sentry.changes.behaviour.compare import Behaviour
 from sentry.changes.comparison import compare_versions
 from sentry.changes.versions import Versions
+from sentry.support.limits import allow_deep_trees
 from tests.engine import as_files, program
 
 
@@ -11,6 +13,19 @@ def comparison(before, after):
     found = compare_versions(Versions(program(old), program(new), changed, new))
     assert found.problems == []
     return found
+
+
+def version(text, without):
+    return "".join(line for line in text.splitlines(keepends=True) if not line.rstrip().endswith(f"// {without}"))
+
+
+def verdicts(before, after):
+    old, new = as_files(before), as_files(after)
+    changed = {path for path in (*old, *new) if old.get(path) != new.get(path)}
+    allow_deep_trees()
+    found = Behaviour(Versions(program(old), program(new), changed, new))
+    assert found.problems == []
+    return [verdict for _, verdict in found.verdicts]
 
 
 def regressions(before, after):

@@ -64,6 +64,7 @@ def workflow(repository: str, branch: str, folder: str, has_submodules: bool) ->
 name: sol-sentry
 on:
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]  # the label `refactor` is a claim that is checked
   merge_group:
   push:
     branches: [{json.dumps(branch)}]

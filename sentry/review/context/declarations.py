@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentry.changes.words import tokens_of
 from sentry.flow.trace.answers import remembered
 from sentry.review.excerpts import compact
 from sentry.solidity.program.symbols import Function, Scope, Struct, Symbol, Variable
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.code import tokens_of
 
 
 class Declaration(NamedTuple):
@@ -44,7 +44,7 @@ def functions_named_in(function: Function) -> Iterator[Function]:
 def _named(scope: Scope, node: nodes.Node) -> Iterator[Symbol]:
     symbol: Symbol | None = None
     previous = ""
-    for token in tokens_of(scope.file, node):
+    for token in tokens_of(scope.file.text, node):
         if token != ".":
             if previous == ".":
                 symbol = symbol.member(token) if isinstance(symbol, Scope) else None

@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from sentry.changes.outlines import Difference
+from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.review.excerpts import compact
 from sentry.review.messages import one_line
 from sentry.rules.catalogue import KINDS
@@ -44,13 +44,12 @@ def kinds_text(rules: Iterable[str]) -> str:
     return "\n".join(f"{name}/ {' '.join(kinds)}" for name, kinds in classes.items())
 
 
-def table_text(differences: Sequence[Difference], paths: Collection[str]) -> str:
-    """The rows of the table of what the change does that concern these files."""
+def table_text(verdicts: Sequence[EntryVerdict], paths: Collection[str]) -> str:
+    """How the entry points that concern these files differ."""
     rows = []
-    for each in differences:
-        latest = each.latest
-        if each.home in paths or latest.location.path in paths:
-            what = "removed" if not each.after else "; ".join(each.notes) if each.before else f"new, for {latest.who}"
-            rows.append(one_line(compact(f"{latest.contract}.{latest.signature}: {what}".encode())))
+    for each in verdicts:
+        if each.differences and (each.home in paths or each.location.path in paths):
+            what = "; ".join(difference.text for difference in each.differences)
+            rows.append(one_line(compact(f"{each.contract}.{each.signature}: {what}".encode())))
     more = len(rows) - _MOST_ROWS
     return "\n".join([*rows[:_MOST_ROWS], *[f"and {more} more"] * (more > 0)])

@@ -151,7 +151,7 @@ class Reader:
         edits = [f"{name_in_full(function)} {before}" for function, before in page.targets if before]
         entries = (trace.function for each in page.targets for trace in self.graph.traces(each.function))
         paths = {each.file.path for each in (*entries, *(target.function for target in page.targets))}
-        table = table_text(self.report.differences, paths)
+        table = table_text(self.report.verdicts, paths)
         return self.form.prompt(
             notes=self.session.options.notes or "none",
             kinds=self.kinds,

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from sentry.changes.outlines import Difference
+from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.versions import Versions
-from sentry.changes.words import tokens_of
 from sentry.facts.tokens import transfers
 from sentry.review.context.declarations import declarations_for
 from sentry.review.context.graph import Graph
@@ -15,6 +14,7 @@ from sentry.rules.secrets.masking import Masked
 from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import File, Function
+from sentry.solidity.syntax.code import tokens_of
 from sentry.workspace.base import Base
 from sentry.workspace.tree import is_contract
 
@@ -28,7 +28,7 @@ def targets_in(
     paths: Collection[str],
     graph: Graph,
     base: Base | None,
-    differences: Iterable[Difference],
+    verdicts: Iterable[EntryVerdict],
     secrets: Collection[str] = (),
 ) -> list[list[Target]]:
     """By file, those that hold the most first."""
@@ -37,22 +37,22 @@ def targets_in(
         changed = set(filter(is_contract, base.changed))
         masked = Masked(base.tree, fill="0", known=secrets)
         earlier = Program(masked, (program.own_files | changed).intersection(base.tree.files))
-        files = _changed_functions(graph, earlier, changed, paths, differences)
+        files = _changed_functions(graph, earlier, changed, paths, verdicts)
     else:
         files = [[Target(each) for each in _functions(file)] for file in filter(None, map(program.file, paths))]
     return sorted(filter(None, files), key=lambda targets: _holdings(graph, targets), reverse=True)
 
 
 def _changed_functions(
-    graph: Graph, base: Program, changed: Collection[str], paths: Collection[str], differences: Iterable[Difference]
+    graph: Graph, base: Program, changed: Collection[str], paths: Collection[str], verdicts: Iterable[EntryVerdict]
 ) -> list[list[Target]]:
     """A change of layout or comments alone gives none."""
     versions = Versions(base, graph.program, changed, paths)
     files = filter(None, map(graph.program.file, sorted(paths)))
     found = {each: text for file in files for each in _functions(file) if (text := _change_to(each, versions))}
     # An entry point can behave differently although no function in it was edited, as when an override is removed.
-    for difference in differences:
-        entry = difference.after and function_at(graph.program, difference.after.location)
+    for verdict in verdicts:
+        entry = verdict.after and function_at(graph.program, verdict.after.location)
         if entry and entry.file.path in paths and closure({entry}, graph.callees).isdisjoint(found):
             found[entry] = "is not edited, but runs other code"
     by_file: dict[File, list[Target]] = {}
@@ -73,7 +73,9 @@ def _change_to(function: Function, versions: Versions) -> str:
     same = [each for each in namesakes if spelled(each.signature) == spelled(function.signature)]
     if not (old := next(iter(same or namesakes), None)):
         return "is new"
-    if spelled(" ".join(tokens_of(old.file, old.node))) != spelled(" ".join(tokens_of(function.file, function.node))):
+    if spelled(" ".join(tokens_of(old.file.text, old.node))) != spelled(
+        " ".join(tokens_of(function.file.text, function.node))
+    ):
         return f"was: {code_of(old)}"
     now = {spelled(each.code) for each in declarations_for(function)}
     gone = [each.code for each in declarations_for(old) if spelled(each.code) not in now]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from sentry.audit import audit, choose, with_choices_folded, with_lead_limit
 from sentry.findings import POLICY, Severity, Tier
 from sentry.flow.trace.deployment import Flow
+from sentry.reports.behaviour import behaviour_blocks
 from sentry.reports.wording import not_judged_text, problem_line, undecided_text
 from sentry.results import Result
 from sentry.review.excerpts import Excerpts
@@ -98,6 +99,7 @@ class Reading:
             report = with_choices_folded(with_lead_limit(audit(request), request.settings))
             notes = [problem_line(problem) for problem in report.problems]
             notes += filter(None, [not_judged_text(report), *report.notes, undecided_text(report)])
+            notes += behaviour_blocks(report.verdicts, report.unaffected) if report.verdicts else ()
             standing = [
                 found(result) for result in report.results if result.suppression is None and result.state != "existing"
             ]

@@ -8,8 +8,10 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 from pygls.workspace import PositionCodec
 
+from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.outlines import Outline
 from sentry.findings import Location, Severity
+from sentry.reports.behaviour import render_behaviour
 from sentry.reports.markup import code
 from sentry.reports.surface import facts
 from sentry.reports.wording import acceptance, problem_text, reach_text, removed_lines
@@ -109,7 +111,7 @@ class Presenter:
         return "".join(self._lines(path)[number - 1 : number])
 
 
-def hover_text(outlines: list[tuple[Outline, bool]], *, markdown: bool) -> str:
+def hover_text(verdicts: list[EntryVerdict], outlines: list[tuple[Outline, bool]], *, markdown: bool) -> str:
     """Who may call an internal function depends on its callers."""
     quoted = code if markdown else printable
     blocks: dict[str, str] = {}
@@ -118,4 +120,5 @@ def hover_text(outlines: list[tuple[Outline, bool]], *, markdown: bool) -> str:
         blocks.setdefault(
             "\n".join(rows or ["- changes no state"]), f"{outline.contract}.{outline.signature}".lstrip(".")
         )
-    return "\n\n".join(f"{quoted(title)}\n\n{rows}" for rows, title in blocks.items())
+    change = [render_behaviour(verdicts, 0, "markdown" if markdown else "text", "HEAD").rstrip()] if verdicts else []
+    return "\n\n".join([*change, *(f"{quoted(title)}\n\n{rows}" for rows, title in blocks.items())])

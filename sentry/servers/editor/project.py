@@ -5,6 +5,7 @@ import os
 from sentry.audit import Request, with_lead_limit
 from sentry.audit.redaction import masked_outline
 from sentry.audit.suppress.baseline import find_baseline
+from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.outlines import Outline
 from sentry.changes.outlining import outline
 from sentry.facts.summary.build import summarise
@@ -70,6 +71,19 @@ class OpenProject:
                     for each in map(outline, summaries)
                 ]
         return found
+
+    def verdicts_at(self, path: str, line: int) -> list[EntryVerdict]:
+        """Against HEAD: on the entry point that starts on that line, and on those that an edit there changes."""
+        session = self._session
+        if not (session and session.uncommitted) or path in self.half_typed:
+            return []
+
+        def concerns(verdict: EntryVerdict) -> bool:
+            edits = (edit.location for each in verdict.differences for edit in each.edits)
+            is_edited = any(place.path == path and place.line <= line <= place.end_line for place in edits)
+            return is_edited or verdict.location[:2] == (path, line)
+
+        return list(filter(concerns, session.uncommitted.verdicts(session.request)))
 
     def _request(self) -> Request:
         disk = BufferedDisk(self.root, self._git, self.buffers)

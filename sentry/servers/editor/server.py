@@ -157,11 +157,13 @@ def serve() -> int:
     def hover(params: types.HoverParams) -> types.Hover | None:
         found = server.current(params.text_document.uri)
         outlines = found[0].outlines_at(found[1], params.position.line + 1) if found else []
+        verdicts = found[0].verdicts_at(found[1], params.position.line + 1) if found else []
         documents = server.client_capabilities.text_document
         formats = documents.hover.content_format if documents and documents.hover else None
         markdown = types.MarkupKind.Markdown in (formats or ())
         kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
-        return types.Hover(types.MarkupContent(kind, hover_text(outlines, markdown=markdown))) if outlines else None
+        text = hover_text(verdicts, outlines, markdown=markdown)
+        return types.Hover(types.MarkupContent(kind, text)) if text else None
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
     def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:

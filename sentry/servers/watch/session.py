@@ -32,7 +32,7 @@ class Session:
 
     def __init__(self, fresh: Callable[[], Request], git: Git | None = None) -> None:
         PARSED.versions = OUTLINES.versions = 2 if git else 1  # HEAD's and the latest, so that memory stays flat
-        self._uncommitted = git and Uncommitted(git)
+        self.uncommitted = git and Uncommitted(git)
         self._regressions: list[Result] = []
         self._unjudged: set[str] = set()  # files that wait to be compared with HEAD
         self._fresh = fresh
@@ -95,7 +95,7 @@ class Session:
 
     def _after_a_commit(self) -> Update | None:
         """What was committed is no longer a change."""
-        if not (self._regressions and self._uncommitted and self._uncommitted.has_moved()):
+        if not (self._regressions and self.uncommitted and self.uncommitted.has_moved()):
             return None
         unchanged = self.first._replace(files=[], results=[], problems=[], unused_ignores=[])
         return Update(self._with_regressions(self._merged(unchanged, set()), set()), [])
@@ -104,8 +104,8 @@ class Session:
         """With `hold` they stay as they were, since half-typed code has lost nothing yet."""
         before = [result.finding for result in self._regressions if not result.suppression]
         self._unjudged |= stale
-        if self._uncommitted and not hold and any(rule.startswith(f"{REGRESSION}/") for rule in report.rules):
-            found = self._uncommitted.results(self.request, self.program, self._unjudged)
+        if self.uncommitted and not hold and any(rule.startswith(f"{REGRESSION}/") for rule in report.rules):
+            found = self.uncommitted.results(self.request, self.program, self._unjudged)
             self._regressions, self._unjudged = [each for each in found if each.finding.rule in report.rules], set()
         now = [result.finding for result in self._regressions]
         paths = {finding.location.path for finding in (*before, *now)}

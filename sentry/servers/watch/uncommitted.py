@@ -2,13 +2,14 @@
 
 from sentry.audit import Request, choose
 from sentry.audit.loading import layout_for
+from sentry.audit.redaction import masked_verdict, quoted_by
 from sentry.audit.suppress.acceptance import acceptances
 from sentry.audit.suppress.ignores import read_ignores
 from sentry.audit.suppress.silence import apply_ignores
 from sentry.audit.versions import project_in
 from sentry.changes.alerts import as_findings
-from sentry.changes.comparison import regressions_by_file
-from sentry.changes.regressions import Regression
+from sentry.changes.behaviour.verdicts import EntryVerdict
+from sentry.changes.comparison import Part, compare_by_file
 from sentry.changes.versions import Versions
 from sentry.results import Result
 from sentry.rules.secrets.masking import Masked, masked_finding
@@ -26,7 +27,7 @@ class Uncommitted:
         self._commit: str | None = None
         self._survey: object = None  # the selection that the base was worked out for
         self._base: tuple[Base, Program] | None = None
-        self._by_file: dict[str, list[Regression]] = {}
+        self._by_file: dict[str, Part] = {}
 
     def has_moved(self) -> bool:
         return self._git.commit("HEAD") != self._commit
@@ -46,8 +47,16 @@ class Uncommitted:
         near |= {path for path in base.changed if is_contract(path) and path not in program.own_files}
         self._by_file = {path: found for path, found in self._by_file.items() if path in program.own_files - again}
         if near:
-            self._by_file |= regressions_by_file(Versions(earlier, program, near, again))
+            self._by_file |= compare_by_file(Versions(earlier, program, near, again))[1]
         return self._with_suppressions(request, base)
+
+    def verdicts(self, request: Request) -> list[EntryVerdict]:
+        """As of the last `results`."""
+        found = [each for part in self._by_file.values() for each in part.verdicts]
+        versions = [Masked(tree) for tree in (request.tree, self._base and self._base[0].tree) if tree]
+        for masked in versions:
+            masked.scan_all(quoted_by(found))
+        return [masked_verdict(each, set[str]().union(*(masked.found for masked in versions))) for each in found]
 
     def _start_over(self, request: Request, program: Program) -> set[str]:
         self._commit, self._survey, self._base, self._by_file = self._git.commit("HEAD"), request.selection, None, {}
@@ -62,7 +71,7 @@ class Uncommitted:
     def _with_suppressions(self, request: Request, base: Base) -> list[Result]:
         assert base.tree
         before, now = Masked(base.tree), Masked(request.tree)
-        found = as_findings(each for own in self._by_file.values() for each in own)
+        found = as_findings(each for part in self._by_file.values() for each in part.regressions)
         before.scan_all(quote.path for finding in found for quote in finding.removed)
         now.scan_all(finding.location.path for finding in found)
         results = [Result(masked_finding(finding, before.found | now.found)) for finding in found]

@@ -24,10 +24,10 @@ _LONG_ASSEMBLY_BYTES = 250
 
 
 class Signal:
-    """An event or an error."""
+    """The events or errors of one name in one scope."""
 
-
-SIGNAL = Signal()
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
 
 
 class Struct:
@@ -147,7 +147,7 @@ class Scope:
         for function in self.functions:
             overloads.setdefault(function.name, []).append(function)
         return {
-            **{node.name: SIGNAL for node in own.signals},
+            **{node.name: Signal(self) for node in own.signals},
             **{node.name: Struct(node, self) for node in own.structs},
             **{node.name: node for node in own.enums},
             **{node.name: node for node in own.value_types},
@@ -161,12 +161,19 @@ class Scope:
             found = found.member(name) if isinstance(found, Scope) else None
         return found
 
+    def signals_named(self, name: str) -> list[tuple[Scope, nodes.Signal]]:
+        """With the scope that declares each. Events can be overloaded."""
+        if not isinstance(found := self.lookup(name), Signal):
+            return []
+        owners = self.order if isinstance(self, Contract) and found.scope in self.order else (found.scope,)
+        return [(owner, each) for owner in owners for each in owner.definitions.signals if each.name == name]
+
     def type_of(self, node: nodes.TypeName | None) -> Type:
         if type(node) is nodes.ElementaryType:
             return types.elementary(node.name)
         match node:
             case nodes.NamedType():
-                symbol = self._follow_type(node.path)
+                symbol = self.follow_type(node.path)
                 if symbol is None and len(node.path) > 1:
                     return Type("struct", node.path[-1])  # a missing library's own type, not an interface
                 return type_named(symbol, node.path[-1])
@@ -180,7 +187,7 @@ class Scope:
                 return types.FUNCTION
         return types.UNKNOWN
 
-    def _follow_type(self, path: Sequence[str]) -> Symbol | None:
+    def follow_type(self, path: Sequence[str]) -> Symbol | None:
         """Like `follow`, but it passes over functions, whose signatures are made of types themselves."""
         found = self.type_member(path[0]) or self.file.lookup(path[0])
         for name in path[1:]:

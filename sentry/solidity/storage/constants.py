@@ -43,6 +43,15 @@ def constant_of(expression: nodes.Expression, context: Context) -> int | bytes |
         return None
 
 
+def folded(sign: str, left: Fraction, right: Fraction) -> Fraction | None:
+    """An operator on two literals. None past the compiler's limit of precision."""
+    try:
+        result = _binary(sign, left, right)
+    except (_NotConstantError, ZeroDivisionError):
+        return None
+    return result if isinstance(result, Fraction) else None
+
+
 def erc7201(identifier: bytes) -> int:
     inner = int.from_bytes(keccak256(identifier)) - 1
     return int.from_bytes(keccak256(inner.to_bytes(32))) & ~0xFF

@@ -1,0 +1,1 @@
+"""What a change does to each entry point: the same, different on this input, or unknown."""

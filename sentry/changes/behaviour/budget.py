@@ -1,0 +1,30 @@
+"""How much work a comparison may take. Work is counted and not timed, so that a verdict is the same in every run."""
+
+from __future__ import annotations
+
+# A unit is about a microsecond on an ordinary core.
+FOR_AN_ENTRY = 3_000_000
+FOR_A_CHANGE = 10_000_000
+
+
+class Budget:
+    def __init__(self, units: int, within: Budget | None = None) -> None:
+        self.left, self._within = units, within
+
+    @property
+    def is_spent(self) -> bool:
+        return self.left <= 0
+
+    def _spend(self, units: int) -> None:
+        self.left -= units
+        if self._within:
+            self._within._spend(units)
+
+    def executed(self, steps: int) -> None:
+        self._spend(10 * steps)
+
+    def searched(self, work: int) -> None:
+        self._spend(2 * work)
+
+    def solved(self, work: int) -> None:
+        self._spend(15_000 + work)

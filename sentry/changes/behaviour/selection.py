@@ -1,0 +1,251 @@
+"""The entry points that a change reaches, paired with their earlier selves."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sentry.changes.behaviour.edits import Hunk, hunks
+from sentry.changes.behaviour.executor.entry import Entry
+from sentry.changes.behaviour.executor.subject import Subject
+from sentry.changes.behaviour.executor.types import Type
+from sentry.changes.behaviour.pair import Side
+from sentry.changes.behaviour.reach import Declarations, Declared, Header, Reach
+from sentry.changes.versions import Versions, is_deployed
+from sentry.solidity.program.symbols import Contract, File, Function, Scope, Struct, Variable
+from sentry.solidity.storage.layout import storage_of
+from sentry.solidity.storage.proxies import Proxies
+from sentry.solidity.storage.shapes import Field, struct_shape
+from sentry.solidity.syntax import nodes
+from sentry.support.lazy import cached_property
+
+
+class Reached(NamedTuple):
+    """With no old side it is added, and with no new one removed."""
+
+    home: Scope  # the deployed contract, in the head if it has one
+    signature: str
+    old: Side | None
+    new: Side | None
+    hunks: list[Hunk]
+    keys: tuple[str, str] = ("", "")  # equal for entry points of several heirs that run the same code
+    size: int = 0  # how many declarations it reaches
+
+    @property
+    def latest(self) -> Side:
+        side = self.new or self.old
+        assert side
+        return side
+
+
+class Selection:
+    def __init__(self, versions: Versions) -> None:
+        self.versions = versions
+        self._declarations = Declarations(), Declarations()
+        self._covered: set[Declared] = set()  # in either version, by some entry point
+        self.unaffected = 0  # entry points of the contracts that the change reaches
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        return [hunk for old, new in self.versions.file_pairs for hunk in hunks(old, new)]
+
+    @cached_property
+    def _spans(self) -> dict[File, list[range]]:
+        spans: dict[File, list[range]] = {}
+        for hunk in self.hunks:
+            for file in filter(None, (hunk.old, hunk.new)):
+                spans.setdefault(file, []).extend(filter(None, [hunk.span(file)]))
+        return spans
+
+    def reached(self) -> Iterator[Reached]:
+        versions = self.versions
+        for path in versions.affected:
+            file = versions.head.program.file(path)
+            for contract in filter(is_deployed, file.contracts if file else ()):
+                earlier = versions.earlier(contract)
+                yield from self._in_contract(
+                    earlier if earlier and (earlier.node.kind == "contract") else None, contract
+                )
+        for contract in filter(is_deployed, versions.removed_contracts):
+            yield from self._in_contract(contract, None)
+        yield from self._apart()
+
+    def subjects(self, old: Scope, new: Scope) -> tuple[Subject, Subject]:
+        is_relinked = new.file.path in self.versions.relinked
+        ours, theirs = (
+            Reach(declarations, scope if isinstance(scope, Contract) else None, scope.file, salt * is_relinked)
+            for declarations, scope, salt in zip(self._declarations, (old, new), ("old", "new"), strict=True)
+        )
+        if isinstance(old, Contract) and isinstance(new, Contract):
+            self._match_storage(ours, theirs, old, new)
+        subjects = Subject(ours, self.versions.naming.of), Subject(theirs, self.versions.naming.of)
+        for subject in subjects:
+            subject.edited = self._spans
+        return subjects
+
+    def _match_storage(self, ours: Reach, theirs: Reach, old: Contract, new: Contract) -> None:
+        name = self.versions.naming.of
+        before, after = storage_of(old), storage_of(new)
+        places = {(name(field.owner), name(field.name)): field.position for field in before}
+        has_moved = any(places.get((name(f.owner), name(f.name)), f.position) != f.position for f in after)
+        ours.has_same_layout = theirs.has_same_layout = not (has_moved or self._has_moved_members)
+        if not ours.has_same_layout and self._proxies.evidence(old):
+            for reach, fields in ((ours, before), (theirs, after)):
+                reach.by_slot, reach.slots = True, _slots(reach, fields)
+
+    @cached_property
+    def _has_moved_members(self) -> bool:
+        name = self.versions.naming.of
+
+        def places(scope: Scope) -> dict[tuple[str, str], object]:
+            structs = (each for each in scope.declared.values() if isinstance(each, Struct))
+            return {(name(s.node.name), name(f.name)): f.position for s in structs for f in struct_shape(s).fields}
+
+        pairs = ((places(old), places(new)) for old, new in self.versions.scopes)
+        return any(ours.get(member, place) != place for ours, theirs in pairs for member, place in theirs.items())
+
+    @cached_property
+    def _proxies(self) -> Proxies:
+        return Proxies(self.versions.base.program, self.versions.scripts)
+
+    def _in_contract(self, old: Contract | None, new: Contract | None) -> Iterator[Reached]:
+        home = new or old
+        assert home
+        subjects = self.subjects(old or home, home)
+        before, after = (
+            _entries(each, subject) if each else {} for each, subject in zip((old, new), subjects, strict=True)
+        )
+        for subject, entries in zip(subjects, (before, after), strict=True):
+            self._covered |= subject.reach.closure_of(
+                each for each in entries.values() if not isinstance(each, Contract)
+            )
+        found, unaffected = [], 0
+        for selector in before | after:
+            was, now = before.get(selector), after.get(selector)
+            if was and now:
+                reached = self._paired(home, subjects, was, now)
+                found += [reached] if reached else []
+                unaffected += not reached
+            elif not isinstance(entry := now or was, Contract | None):
+                sides = Side(subjects[0], was) if was else None, Side(subjects[1], now) if now else None
+                found.append(Reached(home, signature_of(entry), *sides, self._hunks_in([entry])))
+        self.unaffected += unaffected if found else 0
+        yield from found
+
+    def _paired(self, home: Scope, subjects: tuple[Subject, Subject], was: Entry, now: Entry) -> Reached | None:
+        ours, theirs = (subject.reach for subject in subjects)
+        self._covered |= ours.closure(was) | theirs.closure(now) if isinstance(was, Contract) else set()
+        if (keys := (ours.key(was), theirs.key(now)))[0] == keys[1]:
+            return None
+        old, new = (
+            {reach.sign(each): each for each in reach.closure(entry)} for reach, entry in ((ours, was), (theirs, now))
+        )
+        changed = [*(old[sign] for sign in old.keys() - new.keys()), *(new[sign] for sign in new.keys() - old.keys())]
+        for subject in subjects:
+            subject.changed = {*subject.changed, *changed}
+        edits = self._hunks_in(
+            [*changed, *(base for each in (was, now) if isinstance(each, Contract) for base in _deployment(each))]
+        )
+        return Reached(home, signature_of(now), Side(subjects[0], was), Side(subjects[1], now), edits, keys, len(new))
+
+    def _hunks_in(self, declarations: list[Declared | tuple[File, nodes.Node]]) -> list[Hunk]:
+        places = [place for each in declarations for place in self._places(each)]
+        return [
+            hunk
+            for hunk in self.hunks
+            if any(
+                (span := hunk.span(file)) and span.start < node.end and node.start < span.stop for file, node in places
+            )
+        ]
+
+    def _places(self, declared: Declared | tuple[File, nodes.Node]) -> list[tuple[File, nodes.Node]]:
+        declared = declared.of if isinstance(declared, Header) else declared
+        if isinstance(declared, nodes.Enum | nodes.ValueType):
+            scopes = ((file, scope.definitions) for file in self._spans for scope in (file, *file.contracts))
+            return [(file, declared) for file, own in scopes if declared in (*own.enums, *own.value_types)]
+        if isinstance(declared, Contract):
+            return []
+        return [
+            (declared[0].file, declared[1]) if isinstance(declared, tuple) else (declared.scope.file, declared.node)
+        ]
+
+    def _apart(self) -> Iterator[Reached]:
+        """Edited functions that only code outside the project can call: a library's, or the hook of a missing base."""
+        for old, new in self.versions.scopes:
+            if isinstance(new, Contract) and new.node.kind == "interface":
+                continue
+            subjects = self.subjects(old, new)
+            before, after = (
+                {
+                    self.versions.spelled(f.signature): f
+                    for f in scope.functions
+                    if _is_for_others(f) and f not in self._covered
+                }
+                for scope in (old, new)
+            )
+            for signature, function in after.items():
+                if (was := before.get(signature)) and (reached := self._paired(new, subjects, was, function)):
+                    yield reached
+            declared = [{self.versions.spelled(f.signature) for f in scope.functions} for scope in (old, new)]
+            for signature, function in (before | after).items():
+                if function.node.overrides and not all(signature in each for each in declared):
+                    gone = Side(subjects[0], function) if signature in before else None
+                    added = None if gone else Side(subjects[1], function)
+                    yield Reached(new, signature_of(function), gone, added, self._hunks_in([function]))
+
+
+def _slots(reach: Reach, fields: list[Field]) -> dict[nodes.Node | str, object]:
+    """A base that is missing or only modelled has a place, and its variables lie somewhere from there."""
+    slots: dict[nodes.Node | str, object] = {
+        field.name if field.room else field.node: field.position for field in fields
+    }
+    for base in reach.contract.order if reach.contract else ():
+        if base.name in slots:
+            slots |= {each.node: (slots[base.name], each.name) for each in base.variables if not each.node.mutability}
+    return slots
+
+
+def _is_exposed(function: Function) -> bool:
+    return (
+        function.node.visibility in ("public", "external") and function.has_body and function.node.kind != "constructor"
+    )
+
+
+def _is_for_others(function: Function) -> bool:
+    node, contract = function.node, function.contract
+    is_open = not (contract and contract.is_deployable) or node.overrides
+    return (
+        function.has_body
+        and node.kind == "function"
+        and node.visibility != "private"
+        and is_open
+        and not function.is_entry
+    )
+
+
+def _entries(contract: Contract, subject: Subject) -> dict[str, Entry]:
+    """By what a caller names them."""
+    found: dict[str, Entry] = {"constructor": contract}
+    for base in contract.order:
+        for variable in base.variables:
+            if variable.node.visibility == "public":
+                kind, keys = subject.types.of(variable.node.type, base), []
+                while kind.kind in ("mapping", "array"):
+                    keys.append(kind.parts[0].abi_name() if kind.kind == "mapping" else "uint256")
+                    kind = kind.element
+                found.setdefault(f"{variable.name}({','.join(keys)})", variable)
+        for function in filter(_is_exposed, base.functions):
+            kinds: list[Type] = [subject.types.of(each.type, base) for each in function.node.parameters]
+            selector = f"{function.name}({','.join(kind.abi_name() for kind in kinds)})"
+            found.setdefault(selector if function.node.kind == "function" else function.name, function)
+    return found
+
+
+def _deployment(contract: Contract) -> Iterator[tuple[File, nodes.Node]]:
+    for base in contract.order:
+        yield from ((base.file, each) for each in base.node.bases)
+        yield from ((base.file, each) for each in base.node.variables if each.value and each.mutability != "constant")
+
+
+def signature_of(entry: Entry) -> str:
+    if isinstance(entry, Contract):
+        return "constructor"
+    return f"{entry.name}()" if isinstance(entry, Variable) else entry.signature
