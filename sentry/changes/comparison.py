@@ -1,14 +1,14 @@
 """Compare two versions of a project: what each entry point does, and what it has lost."""
 
-from sentry.changes.access import access_losses
-from sentry.changes.alerts import as_findings
 from sentry.changes.behaviour.compare import Behaviour
 from sentry.changes.behaviour.selection import Reached
 from sentry.changes.behaviour.verdicts import EntryVerdict
-from sentry.changes.entries import ContractChange
-from sentry.changes.matching import EntryChange
 from sentry.changes.outlining import outline
-from sentry.changes.regressions import Regression, in_contract, in_entry, in_function
+from sentry.changes.regressions.access import access_losses
+from sentry.changes.regressions.alerts import as_findings
+from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.finding import Regression, in_contract, in_entry, in_function
+from sentry.changes.regressions.matching import EntryChange
 from sentry.changes.versions import Versions
 from sentry.facts.summary.model import Summary
 from sentry.findings import Finding, Problem

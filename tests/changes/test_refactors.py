@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sentry.audit.suppress.compare import compare
-from sentry.changes.entries import ContractChange
+from sentry.changes.regressions.entries import ContractChange
 from sentry.changes.versions import Versions
 from sentry.results import Result
 from tests.changes.test_regressions import VAULT

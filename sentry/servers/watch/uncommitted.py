@@ -7,9 +7,9 @@ from sentry.audit.suppress.acceptance import acceptances
 from sentry.audit.suppress.ignores import read_ignores
 from sentry.audit.suppress.silence import apply_ignores
 from sentry.audit.versions import project_in
-from sentry.changes.alerts import as_findings
 from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.comparison import Part, compare_by_file
+from sentry.changes.regressions.alerts import as_findings
 from sentry.changes.versions import Versions
 from sentry.results import Result
 from sentry.rules.secrets.masking import Masked, masked_finding

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from sentry.changes.losses import Loss, deed, weightiest
-from sentry.changes.matching import EntryChange, Matched
+from sentry.changes.regressions.losses import Loss, deed, weightiest
+from sentry.changes.regressions.matching import EntryChange, Matched
 from sentry.facts.summary.clauses import implies, reverses
 from sentry.facts.summary.model import (
     CALLER,

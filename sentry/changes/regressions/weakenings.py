@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.losses import Loss, weightiest
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.losses import Loss, weightiest
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.summary.model import CALLER, TIME, Action, Comparison, Condition, Effect, Purpose, Summary
 
 _JUDGED_APART = (Purpose.LOCK, Purpose.ONCE, Purpose.GUARD, Purpose.RESULT)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from sentry.changes.edits import Edit
-from sentry.changes.regressions import Regression
+from sentry.changes.regressions.edits import Edit
+from sentry.changes.regressions.finding import Regression
 from sentry.facts.summary.model import Link, Routine
 from sentry.findings import REGRESSION, Finding, Severity, Site, Step, Subject, Tier
 from sentry.flow.trace.lookup import grouped

@@ -2,8 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from sentry.changes.losses import Loss
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.losses import Loss
+from sentry.changes.regressions.matching import EntryChange
 from sentry.changes.versions import Versions
 from sentry.facts.summary.model import Link, Routine, Site
 from sentry.findings import Location, Quote

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from sentry.changes.entries import ContractChange, Version
-from sentry.changes.losses import Loss, deed, main_effect
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.entries import ContractChange, Version
+from sentry.changes.regressions.losses import Loss, deed, main_effect
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Routine, Summary
 from sentry.findings import Severity
 from sentry.solidity.program.symbols import Function

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.entries import ContractChange, Version
-from sentry.changes.losses import Loss
+from sentry.changes.regressions.entries import ContractChange, Version
+from sentry.changes.regressions.losses import Loss
 from sentry.changes.versions import Versions
 from sentry.facts.guards import CALLER, Access, guards
 from sentry.facts.summary.model import Summary

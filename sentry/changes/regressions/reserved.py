@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.entries import ContractChange
-from sentry.changes.losses import Loss
+from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.losses import Loss
 from sentry.facts.guards import (
     CALLER,
     Access,

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 
-from sentry.changes.access import access_losses
-from sentry.changes.additions import addition_losses, internal_self
 from sentry.changes.behaviour.compare import Behaviour
 from sentry.changes.behaviour.selection import Reached
-from sentry.changes.bypasses import bypass_losses
-from sentry.changes.conditions import condition_losses
-from sentry.changes.consent import consent_losses
-from sentry.changes.edits import Edit, addition, edit_behind, first_difference
-from sentry.changes.entries import ContractChange
-from sentry.changes.losses import Loss
-from sentry.changes.matching import EntryChange
-from sentry.changes.protections import implementation_left_open, never_succeeds, protection_losses
-from sentry.changes.reserved import reserved_writes
-from sentry.changes.roles import confused_roles
-from sentry.changes.severity import with_severity
-from sentry.changes.steps import rounding_losses, step_losses
-from sentry.changes.unread import as_far_as_read
-from sentry.changes.weakenings import weakening_losses
+from sentry.changes.regressions.access import access_losses
+from sentry.changes.regressions.additions import addition_losses, internal_self
+from sentry.changes.regressions.bypasses import bypass_losses
+from sentry.changes.regressions.conditions import condition_losses
+from sentry.changes.regressions.consent import consent_losses
+from sentry.changes.regressions.edits import Edit, addition, edit_behind, first_difference
+from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.losses import Loss
+from sentry.changes.regressions.matching import EntryChange
+from sentry.changes.regressions.protections import implementation_left_open, never_succeeds, protection_losses
+from sentry.changes.regressions.reserved import reserved_writes
+from sentry.changes.regressions.roles import confused_roles
+from sentry.changes.regressions.severity import with_severity
+from sentry.changes.regressions.steps import rounding_losses, step_losses
+from sentry.changes.regressions.unread import as_far_as_read
+from sentry.changes.regressions.weakenings import weakening_losses
 from sentry.facts.summary.build import summarise
 from sentry.facts.summary.model import Action, Identity, Summary
 from sentry.facts.summary.sites import routine_of

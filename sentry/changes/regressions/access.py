@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.losses import Loss, deed, weightiest
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.losses import Loss, deed, weightiest
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Standing
 from sentry.findings import Severity
 from sentry.solidity.syntax.code import names_in

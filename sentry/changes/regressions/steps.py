@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sentry.changes.consent import spends_unneeded_grant
-from sentry.changes.entries import Version
-from sentry.changes.losses import Loss, weightiest
-from sentry.changes.matching import EntryChange, Matched
+from sentry.changes.regressions.consent import spends_unneeded_grant
+from sentry.changes.regressions.entries import Version
+from sentry.changes.regressions.losses import Loss, weightiest
+from sentry.changes.regressions.matching import EntryChange, Matched
 from sentry.changes.renames import likeness
 from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Rounding, Site, overlap
 from sentry.findings import Severity

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.entries import Version
-from sentry.changes.losses import Loss, deed, weightiest
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.entries import Version
+from sentry.changes.regressions.losses import Loss, deed, weightiest
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.guards import Access, access, partly_guarded
 from sentry.facts.origins import named_by_caller, payments_in
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.entries import ContractChange
-from sentry.changes.losses import Loss, deed, weightiest
-from sentry.changes.reserved import reserved_writes
+from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.losses import Loss, deed, weightiest
+from sentry.changes.regressions.reserved import reserved_writes
 from sentry.facts.summary.habits import Practice, habits, writers_of
 from sentry.facts.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
 from sentry.solidity.program.symbols import Function

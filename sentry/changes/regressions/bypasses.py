@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.entries import ContractChange
-from sentry.changes.losses import Loss, deed, main_effect
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.losses import Loss, deed, main_effect
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.guards import CALLER, Access, guards
 from sentry.facts.locks import mutexes
 from sentry.facts.summary.model import Effect

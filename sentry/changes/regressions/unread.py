@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from sentry.changes.entries import ContractChange
-from sentry.changes.losses import Loss
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.losses import Loss
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.guards import guards
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace

@@ -1,7 +1,7 @@
 """A lost step or condition is more severe where it was what made a caller pay, or kept a deed to one time."""
 
-from sentry.changes.losses import Loss
-from sentry.changes.matching import EntryChange
+from sentry.changes.regressions.losses import Loss
+from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.summary.model import CALLVALUE, Action, Condition, Effect, Purpose, Site, Summary
 from sentry.findings import Severity
 

@@ -1,0 +1,1 @@
+"""The differences that take something away: a guard, a check, a step."""
