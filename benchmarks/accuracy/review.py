@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Run review mode and the plain baseline through relay.py. docs/models.md gives the method.
+"""Run review mode through relay.py. docs/models.md gives the method.
 
-usage: review.py SETS/recent CLONES PROMPTS OUT [--changes N] -- SOL-SENTRY ...
+usage: review.py contests SETS/recent PROMPTS OUT -- SOL-SENTRY ...
+       review.py changes CLONES PROMPTS OUT [--count N] -- SOL-SENTRY ...
+       review.py introduced CLONES PROMPTS OUT [--fixes FILE] -- SOL-SENTRY ...
 
 Each job saves its prompts in PROMPTS/<job> and its report as OUT/<job>.json. Answers lead to further prompts, so run
 this again until none is waiting. A job is run again only when its answers have changed.
@@ -23,7 +25,7 @@ from changes import KEPT, NOT_SHIPPED, git
 
 HERE = Path(__file__).resolve().parent
 CONTESTS, LONGEST_FILE, LINES_PER_CONTEST, LARGEST_CHANGE = 6, 600, 800, 100
-# Under a budget nothing is retried, so a prompt that has no answer yet is sent once.
+# Under a budget a prompt that has no answer yet is sent once.
 OPTIONS = ["--budget-seconds=3600", "--max-iterations=1", "--format=json"]
 
 
@@ -63,20 +65,32 @@ def small_changes(clone: Path, commit: str, source: str) -> Iterator[str]:
             yield sha
 
 
-def changes(clones: Path, out: Path, count: int) -> Iterator[Job]:
+def change(name: str, clones: Path, sha: str, out: Path) -> Job:
+    job = f"{name.split('/')[0]}-{sha[:10]}"
+    if not (root := out / "checkouts" / job).exists():
+        git(out, "clone", "-q", "--shared", "--no-checkout", str(clone_of(name, clones)), str(root))
+        git(root, "sparse-checkout", "set", "--no-cone", *KEPT)
+        git(root, "checkout", "-q", sha)
+    return Job(job, root, ["audit", f"--changed-since={sha}^", "--mode=review"])
+
+
+def clone_of(name: str, clones: Path) -> Path:
+    clone = clones / name.replace("/", "+")
+    return clone / "repo" if (clone / "repo").exists() else clone
+
+
+def merged(clones: Path, count: int) -> Iterator[tuple[str, str]]:
     """One of each protocol before a second of any."""
-    columns = []
-    for name, commit, source in map(str.split, (HERE / "protocols.txt").read_text().splitlines()):
-        clone = clones / name.replace("/", "+")
-        clone = clone / "repo" if (clone / "repo").exists() else clone
-        columns.append([(name, clone, sha) for sha in small_changes(clone, commit, source)])
-    for name, clone, sha in islice((each for row in zip_longest(*columns) for each in row if each), count):
-        job = f"change-{name.split('/')[0]}-{sha[:10]}"
-        if not (root := out / "checkouts" / job).exists():
-            git(out, "clone", "-q", "--shared", "--no-checkout", str(clone), str(root))
-            git(root, "sparse-checkout", "set", "--no-cone", *KEPT)
-            git(root, "checkout", "-q", sha)
-        yield Job(job, root, ["audit", f"--changed-since={sha}^", "--mode=review"])
+    columns = [
+        [(name, sha) for sha in small_changes(clone_of(name, clones), commit, source)]
+        for name, commit, source in map(str.split, (HERE / "protocols.txt").read_text().splitlines())
+    ]
+    return islice((each for row in zip_longest(*columns) for each in row if each), count)
+
+
+def introduced(fixes: Path) -> list[tuple[str, str]]:
+    rows = map(json.loads, fixes.read_text().splitlines())
+    return sorted({(row["repo"], row["introduced"]) for row in rows if row["introduced"]})
 
 
 def run(job: Job, command: list[str], prompts: Path, out: Path) -> None:
@@ -94,13 +108,20 @@ def run(job: Job, command: list[str], prompts: Path, out: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("recent", "clones", "prompts", "out"):
+    parser.add_argument("job", choices=["contests", "changes", "introduced"])
+    for name in ("source", "prompts", "out"):
         parser.add_argument(name, type=lambda given: Path(given).resolve())
-    parser.add_argument("--changes", type=int, default=20)
+    parser.add_argument("--count", type=int, default=30)
+    parser.add_argument("--fixes", type=Path, default=HERE / "fixes.jsonl")
     split = sys.argv.index("--") if "--" in sys.argv else parser.error("give the command after --")
     args, command = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
     args.out.mkdir(parents=True, exist_ok=True)
-    for job in (*contests(args.recent, args.out), *changes(args.clones, args.out, args.changes)):
+    if args.job == "contests":
+        jobs = contests(args.source, args.out)
+    else:
+        commits = merged(args.source, args.count) if args.job == "changes" else introduced(args.fixes)
+        jobs = (change(name, args.source, sha, args.out) for name, sha in commits)
+    for job in jobs:
         run(job, command, args.prompts / job.name, args.out)
     waiting = [file for file in args.prompts.glob("*/*.prompt") if not file.with_suffix(".answer").exists()]
     print(len(waiting), "prompts are waiting for an answer")

@@ -69,9 +69,9 @@ class Budget:
         self._open: set[Grant] = set()
         self._settled = threading.Condition()
 
-    def check(self) -> None:
-        """Raises `ExhaustedError` when there is no time or no call left."""
-        left = self._deadline - time.monotonic()
+    def check(self, after: float = 0) -> None:
+        """Raises `ExhaustedError` when there is no call left, or no time for one that starts `after` some seconds."""
+        left = self._deadline - time.monotonic() - after
         if left <= 0 or (self.calls and left < LEAST_SECONDS):
             raise ExhaustedError("the time budget ran out")
         if self.limits.calls is not None and self.calls >= self.limits.calls:

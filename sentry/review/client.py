@@ -25,6 +25,7 @@ from sentry.review.abilities import (
 from sentry.review.budget import LONGEST_CALL, Budget, Grant, estimate_tokens
 from sentry.review.messages import CallError, Prompt, Reply, Sampling, one_line
 from sentry.review.model import DEFAULT_MAX_TOKENS, Model
+from sentry.review.ollama import Ollama
 from sentry.review.providers import PROVIDERS
 from sentry.rules.secrets.masking import redact
 
@@ -36,6 +37,9 @@ _REMEDIES = {
     r"max_?(?:completion_?|output_?)?tokens": "max_tokens; lower SOL_SENTRY_MAX_TOKENS",
     r"response_?format|output_(?:config|format)|\w*schema": "the answer's schema; set SOL_SENTRY_ADAPTER=chat",
 }
+_CONTEXT_FULL = re.compile(r"(?i)context[ _](?:size|length|window)")
+_BLOCKED = re.compile(r"(?i)(?:prompt|candidate) blocked|content[ _](?:filter|management policy)|usage polic")
+_BUSY = (429, 529)
 _BEDROCK_RUNTIME = "https://bedrock-runtime.{region}.amazonaws.com/anthropic/v1"
 _DEFAULTS = Sampling()
 
@@ -131,7 +135,13 @@ class Client:
             budget.settle(grant, *_usage(response), text)
         else:
             budget.refund(grant)
-        call.outcome.set_result(Reply(self.model.redact(text), response.finish_reason == "length"))
+        refusals = [part.text for part in response.message.parts if isinstance(part, lm15.RefusalPart)]
+        if refusals or response.finish_reason == "content_filter":
+            call.outcome.set_exception(_declined(self.model.redact(" ".join(refusals))))
+            return
+        is_cut = response.finish_reason == "length"
+        is_early = 0 < (response.usage.output_tokens or 0) < grant.max_tokens
+        call.outcome.set_result(Reply(self.model.redact(text), is_cut, is_cut and is_early))
 
     def _name(self, sampling: Sampling) -> str:
         return (sampling.sub_model and self.model.sub_name) or self.model.name
@@ -161,11 +171,13 @@ class Client:
     def _router(self, route: str) -> Any:
         if route == BEDROCK_RUNTIME_CLAUDE and route not in self._routers:
             self._routers[route] = _OnBedrockRuntime(self._router("bedrock-anthropic"), self.model.base_url)
+        if route == "ollama" and route not in self._routers:
+            self._routers[route] = Ollama(self.model.base_url, self.model.api_key)
         if route not in self._routers:
             model = self.model
             signs = bool(model.aws) and not model.api_key
             address = model.base_url
-            if address and route in ("ollama", "anthropic") and not address.endswith("/v1"):
+            if address and route == "anthropic" and not address.endswith("/v1"):
                 address += "/v1"
             config = lm15.RouterConfig(
                 env=dict(model.aws),  # not the process's: only `load_model` decides which key goes where
@@ -193,15 +205,21 @@ class Client:
         cause = one_line(self.model.redact(str(error)).strip().partition("\n")[0]) or type(error).__name__
         message = f"HTTP {status}: {cause}" if status and str(status) not in cause else cause
         invalid = isinstance(error, dspy.LMInvalidRequestError)
-        if isinstance(error, dspy.ContextWindowExceededError) or (invalid and "context size" in cause):
-            return CallError(message, "too long")
+        if isinstance(error, dspy.ContextWindowExceededError) or (invalid and _CONTEXT_FULL.search(cause)):
+            return CallError(f"the prompt does not fit the model's context window ({message})", "too long")
+        if invalid and _BLOCKED.search(cause):
+            return _declined(message)
         if isinstance(error, (dspy.LMAuthError, dspy.LMBillingError, dspy.LMConfigurationError)):
             return CallError(message, "final")
         if invalid or isinstance(error, dspy.LMUnsupportedFeatureError):
             refused = next((what for form, what in _REMEDIES.items() if re.search(rf"(?i)\b(?:{form})\b", cause)), None)
             return CallError(f"{message} (the server refuses {refused})" if refused else message, "refused")
         wait = getattr(error, "retry_after", None)
-        return CallError(message, "passing", wait if wait is not None and wait >= 0 else None)
+        return CallError(message, "passing", wait if wait is not None and wait >= 0 else None, status in _BUSY)
+
+
+def _declined(words: str) -> CallError:
+    return CallError(one_line(f"the model refused to answer{words and f': {words}'}"), "declined")
 
 
 def _usage(response: Any) -> tuple[int | None, int | None]:

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 _LONGEST_LINE = 400
 
-# What might work instead: the same request later, a shorter one, another one, or nothing.
-Failure = Literal["passing", "too long", "refused", "final"]
+# What might work instead: the same request later, a shorter one, other settings, other code, or nothing.
+Failure = Literal["passing", "too long", "refused", "declined", "final"]
 
 
 class Turn(NamedTuple):
@@ -38,15 +38,17 @@ class Sampling(NamedTuple):
 class Reply(NamedTuple):
     text: str
     truncated: bool
+    fills_context: bool = False  # it was cut short of the length that was allowed
 
 
 class CallError(Exception):
     """A call that gave no reply. The message holds no key."""
 
-    def __init__(self, message: str, kind: Failure, wait: float | None = None) -> None:
+    def __init__(self, message: str, kind: Failure, wait: float | None = None, is_busy: bool = False) -> None:
         super().__init__(message)
         self.kind = kind
         self.wait = wait  # seconds, where the provider named them
+        self.is_busy = is_busy  # the provider did not start on it, so it cost nothing
 
 
 def one_line(text: str) -> str:

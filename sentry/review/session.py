@@ -9,7 +9,7 @@ from typing import TypeVar
 from sentry.review.budget import Budget, ExhaustedError, NoRoomError
 from sentry.review.client import Call, Client
 from sentry.review.forms import Form
-from sentry.review.messages import CallError, Prompt, Sampling
+from sentry.review.messages import CallError, Prompt, Reply, Sampling
 from sentry.review.outcome import Options, ReviewOutcome, Topic
 from sentry.review.store import Store
 
@@ -92,19 +92,30 @@ class Session:
                 self._failures, self._cut_off[topic] = 0, reply.truncated
                 if (items := form.read(reply)) is not None:
                     return items, size
-                cause = "was cut off; raise --max-tokens" if reply.truncated else "was not in the form asked for"
-                failure = CallError(f"the answer {cause}", "passing", wait=0)
+                failure = _unreadable(reply)
             except CallError as error:
                 failure = error
-            shrinks = failure.kind == "too long" and size > 1
-            retries_left = not options.limits.any and attempt < _RETRIES and self.requests_left(topic) > 0
-            if not (retries_left and (shrinks or failure.kind == "passing")):
+            pause = min(_FIRST_PAUSE * 2**attempt if failure.wait is None else failure.wait, _LONGEST_PAUSE)
+            if attempt >= _RETRIES or not self._may_retry(topic, failure, size, pause):
                 raise self._give_up(failure, answered=reply is not None)
-            if shrinks:
+            if failure.kind == "too long":
                 size //= 2
             else:
-                time.sleep(min(_FIRST_PAUSE * 2**attempt if failure.wait is None else failure.wait, _LONGEST_PAUSE))
+                time.sleep(pause)
             attempt += 1
+
+    def _may_retry(self, topic: Topic, failure: CallError, size: int, pause: float) -> bool:
+        """Under a budget, only what the provider turned away, or what a shorter prompt will mend."""
+        try:
+            self._budget(topic).check(pause)
+        except ExhaustedError:
+            return False
+        if self.requests_left(topic) <= 0:
+            return False
+        if failure.kind == "too long":
+            return size > 1
+        is_soon = failure.is_busy and (failure.wait or 0) <= _LONGEST_PAUSE
+        return failure.kind == "passing" and (is_soon or not self.options.limits.any)
 
     def _start(self, topic: Topic, prompt: Callable[[int], Prompt], size: int, sampling: Sampling) -> tuple[Call, int]:
         while True:
@@ -119,7 +130,7 @@ class Session:
                 return call, size
 
     def _give_up(self, failure: CallError, answered: bool) -> UnansweredError:
-        if not answered and failure.kind != "too long":
+        if not answered and failure.kind not in ("too long", "declined"):
             self._failures += _FAILURES_IN_A_ROW if failure.kind == "final" else 1
         if (warning := f"{self.client.model}: {failure}") not in self.outcome.warnings:
             self.outcome.warnings.append(warning)
@@ -130,3 +141,10 @@ class Session:
         if (key := topic.path if per_file else "") not in self._budgets:
             self._budgets[key] = Budget(self.options.limits, None if per_file else self.options.started)
         return self._budgets[key]
+
+
+def _unreadable(reply: Reply) -> CallError:
+    if reply.fills_context:
+        return CallError("the answer was cut off, because the model's context window is full", "too long")
+    cause = "was cut off; raise --max-tokens" if reply.truncated else "was not in the form asked for"
+    return CallError(f"the answer {cause}", "passing", wait=0)

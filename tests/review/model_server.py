@@ -55,12 +55,12 @@ def agrees(**options):
     return says(lambda request: field([verdict(number) for number in request.numbers]), **options)
 
 
-def raw(status, body):
-    return lambda handler, request: handler.answer(status, body)
+def raw(status, body, wait=0):
+    return lambda handler, request: handler.answer(status, body, wait)
 
 
-def refuses(status, message="no", code=None):
-    return raw(status, json.dumps({"error": {"message": message, "code": code}}))
+def refuses(status, message="no", code=None, wait=0):
+    return raw(status, json.dumps({"error": {"message": message, "code": code}}), wait)
 
 
 def hangs(handler, request):
@@ -91,11 +91,11 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             behave(self, request)
 
-    def answer(self, status, body):
+    def answer(self, status, body, wait=0):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body.encode())))
-        self.send_header("Retry-After", "0")
+        self.send_header("Retry-After", str(wait))
         self.end_headers()
         self.wfile.write(body.encode())
 

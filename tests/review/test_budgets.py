@@ -63,6 +63,23 @@ def test_seconds_count_from_the_start_of_the_command(server, model):
     assert (server.requests, outcome.unreviewed[0].cause) == ([], "the time budget ran out")
 
 
+@pytest.mark.parametrize(
+    ("failure", "limits", "calls"),
+    [
+        (refuses(429), Limits(calls=5), 2),
+        (refuses(529), Limits(seconds=60), 2),
+        (refuses(500), Limits(calls=5), 1),
+        (refuses(429), Limits(calls=1), 1),
+        (refuses(429, wait=600), Limits(calls=5), 1),
+        (refuses(429, wait=20), Limits(seconds=25), 1),
+    ],
+)
+def test_under_a_budget_only_a_short_wait_for_a_busy_provider_is_retried(server, model, failure, limits, calls):
+    server.play(failure, agrees())
+    outcome = run(model, spread("a"), limits=limits)
+    assert (len(server.requests), len(outcome.verdicts)) == (calls, calls - 1)
+
+
 def test_a_provider_that_counts_more_raises_later_estimates():
     budget = Budget(Limits(tokens=100_000))
     first = budget.reserve(1000, 10)
@@ -119,7 +136,7 @@ def test_no_budget_is_exceeded_and_no_finding_is_lost(server, model, monkeypatch
         withdraw = chance.random() < 0.3
         outcome = run(model, results, limits=limits, parallel=chance.random() < 0.5, withdraw=withdraw, candidates=5)
         calls += outcome.calls
-        assert outcome.calls == len(server.requests) <= (len(results) if limits.calls is None else limits.calls), seed
+        assert outcome.calls == len(server.requests) <= (outcome.calls if limits.calls is None else limits.calls), seed
         assert sum(server.tokens) <= outcome.tokens <= (limits.tokens or outcome.tokens), seed
         assert sorted(names(outcome.results)) == sorted(names(results)), seed
         assert len(outcome.verdicts) + sum(each.candidates for each in outcome.unreviewed) == len(results), seed

@@ -12,7 +12,7 @@ from sentry.review.forms import Form, Question
 from sentry.review.messages import CallError, Prompt, Sampling, Turn
 from sentry.review.providers import default_model_for
 from tests.review.model_server import raw
-from tests.review.samples import KEY, model_at
+from tests.review.samples import KEY, model_at, result, run
 
 PROMPT = Prompt("Be brief.", (Turn("user", "One"), Turn("assistant", "Two"), Turn("user", "Three")))
 CHAT = {
@@ -29,6 +29,7 @@ GEMINI = {
     "candidates": [{"content": {"role": "model", "parts": [{"text": "Four"}]}, "finishReason": "STOP"}],
     "usageMetadata": {"promptTokenCount": 7, "candidatesTokenCount": 3, "totalTokenCount": 10},
 }
+OLLAMA = {"message": {"content": "Four"}, "done_reason": "stop", "prompt_eval_count": 7, "eval_count": 3}
 REGION = {"AWS_REGION": "us-east-1"}
 SIGNING = REGION | {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": "signing-secret"}
 
@@ -39,7 +40,7 @@ SIGNING = REGION | {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": "signing-
         ({}, CHAT, "/chat/completions", "max_tokens"),
         ({"name": "gpt-5.4-mini"}, CHAT, "/chat/completions", "max_completion_tokens"),
         ({"provider": "openrouter", "name": "a/b"}, CHAT, "/chat/completions", "max_tokens"),
-        ({"provider": "ollama", "name": "qwen:7b"}, CHAT, "/v1/chat/completions", "max_tokens"),
+        ({"provider": "ollama", "name": "qwen:7b"}, OLLAMA, "/api/chat", "num_predict"),
         ({"provider": "anthropic"}, ANTHROPIC, "/v1/messages", "max_tokens"),
         ({"provider": "gemini"}, GEMINI, "/models/small:generateContent", "maxOutputTokens"),
         ({"provider": "bedrock", "aws": REGION}, CHAT, "/openai/v1/chat/completions", "tokens"),
@@ -51,7 +52,7 @@ def test_providers(server, fields, answer, path, cap):
     budget = Budget(Limits(tokens=5000))
     reply = Client(model_at(server.url.removesuffix("/v1"), **fields)).ask(PROMPT, budget, Sampling(max_tokens=77))
     (request,) = server.requests
-    assert (reply, budget.calls, budget.tokens) == (("Four", False), 1, 10)
+    assert (reply, budget.calls, budget.tokens) == (("Four", False, False), 1, 10)
     assert request.path.endswith(path)
     assert f'{cap}": 77' in json.dumps(request.body)
     assert KEY in str(request.headers)
@@ -146,3 +147,35 @@ def test_claude_on_bedrock_runtime_has_that_host():
 
 def test_both_forms_of_a_gemini_key_are_known():
     assert default_model_for("AQ.made-up") == default_model_for("AIzaMadeUp") == "gemini/gemini-flash-latest"
+
+
+def test_ollama_is_asked_for_a_context_that_holds_the_prompt_and_may_not_cut_it(server):
+    server.play(raw(200, json.dumps(OLLAMA)), raw(400, '{"error":"the input length exceeds the context length"}'))
+    client, long = Client(model_at(server.url, provider="ollama")), Prompt("", (Turn("user", "word " * 20_000),))
+    client.ask(PROMPT, Budget(Limits()))
+    with pytest.raises(CallError, match="does not fit the model's context window"):
+        client.ask(long, Budget(Limits()))
+    assert [each.body["options"]["num_ctx"] for each in server.requests] == [16_384, 32_768]
+    assert not any(each.body["truncate"] or each.body["shift"] for each in server.requests)
+
+
+@pytest.mark.parametrize(
+    ("provider", "answer"),
+    [
+        ("anthropic", ANTHROPIC | {"stop_reason": "refusal", "content": []}),
+        ("openai", {"choices": [{"message": {"role": "assistant", "refusal": "No."}, "finish_reason": "stop"}]}),
+        ("openai", {"choices": [{"message": {"role": "assistant", "content": ""}, "finish_reason": "content_filter"}]}),
+        ("gemini", {"promptFeedback": {"blockReason": "SAFETY"}}),
+        ("gemini", {"candidates": [{"finishReason": "SAFETY"}]}),
+    ],
+)
+def test_a_refusal_is_named_and_not_sent_again(server, provider, answer):
+    server.play(raw(200, json.dumps(answer)))
+    outcome = run(model_at(server.url.removesuffix("/v1"), provider=provider), [result("a")])
+    assert (len(server.requests), outcome.unreviewed[0].cause[:27]) == (1, "the model refused to answer")
+
+
+def test_an_answer_that_fills_the_context_window_is_named_as_that(server):
+    server.play(raw(200, json.dumps(ANTHROPIC | {"stop_reason": "model_context_window_exceeded"})))
+    outcome = run(model_at(server.url, provider="anthropic"), [result("a")])
+    assert len(server.requests) == 1 and "context window is full" in outcome.unreviewed[0].cause

@@ -97,8 +97,8 @@ def test_only_sound_verdicts_count(server, model, behaviour, judged):
 PASSING = [refuses(429), refuses(500), raw(200, '{"choices": ['), raw(200, "{}"), says("No idea."), says(""), hangs_up]
 
 
-@pytest.mark.parametrize("behaviour", PASSING)
-def test_under_a_budget_nothing_is_retried(server, model, behaviour):
+@pytest.mark.parametrize("behaviour", PASSING[1:])
+def test_under_a_budget_what_may_have_cost_something_is_not_retried(server, model, behaviour):
     server.play(behaviour, agrees())
     outcome = run(model, THREE, limits=Limits(calls=9))
     assert len(server.requests) == outcome.calls == len(outcome.warnings) == 1
