@@ -26,6 +26,7 @@ from sentry.flow.trace.values import (
     SIGNED,
     STORAGE,
     THIS,
+    TIME,
     UNKNOWN,
     Value,
     negation,
@@ -102,10 +103,25 @@ def _stored_leave(trace: Trace, condition: Value) -> Access:
         return Access.ANYONE
     if any(key.op == "calldata" for key in place.keys):
         return Access.HOLDER  # this very call was queued
+    if _was_scheduled(trace, place):
+        return Access.HOLDER
     is_flag = subject.op == "load" and not place.keys and not subject.event.version
     if is_flag and not place.variable and not trace.deployment.writes_to(place):
         return Access.UNSURE  # whoever delegates to this code raises it
     return Access.PRIVILEGED if is_flag and _is_raised_for_privileged(trace.deployment, place) else Access.ANYONE
+
+
+def _was_scheduled(trace: Trace, entry: Place) -> bool:
+    """The privileged chose these very arguments and a time. Whoever calls then only uses that entry up."""
+    if not entry.keys or trace.acted_on & trace.of_kind(Input) & ~depended_on(entry.keys):
+        return False
+    timed = depended_on(check for check in trace.requirements if check.deps & TIME)
+    return (
+        any(read.place.key == entry.key for read in trace.among(timed, Read))
+        and any(write.place.key == entry.key and write.value.number == 0 for write in trace.writes)
+        and not trace.flows_to(CALLER, "effect")
+        and _only_guarded_fill(trace.deployment, entry)
+    )
 
 
 @per_slot
@@ -282,10 +298,18 @@ class _Judge:
                 return Access.UNSURE
         if condition.deps & SIGNED and op not in ("!", "!="):
             return Access.SIGNED
-        if op == "==" and any(a.origins & HASHED and a.deps & ARGUMENT for a in args) and condition.origins & STORAGE:
+        hashes = op in ("==", "pure") and any(a.origins & HASHED and a.deps & ARGUMENT for a in args)
+        if hashes and ((op == "==" and condition.origins & STORAGE) or any(map(self._is_commitment, args))):
             return Access.SIGNED  # the arguments must match a stored commitment
         subject = _demanded(condition)
         return self._standing(subject) if subject else Access.ANYONE
+
+    def _is_commitment(self, value: Value) -> bool:
+        """A word that is kept here, or by a contract that the caller does not pick."""
+        if value.op == "result" and isinstance(call := value.event, Call):
+            is_word = [each.kind for each in call.message.returns or ()] == ["word"]
+            return is_word and call.message.is_query and not call.target.deps & (ARGUMENT | CALLER)
+        return value.op == "load" and value.event.type.kind == "word"
 
     def _named(self, expected: Value) -> Access:
         """What it takes to be this account."""

@@ -3,6 +3,7 @@
 from sentry.facts.dry_run import Storage, dry_run
 from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.flow.trace.deployment import Deployment
+from sentry.flow.trace.events import Check, Event
 from sentry.flow.trace.places import Place, loaded_from, per_slot
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.values import ARGUMENT, SENDER, Value
@@ -23,7 +24,18 @@ def runs_once(trace: Trace) -> bool:
             guarded = check.enforced or all(write.dominators & check.bit for write in trace.writes)
             if guarded and not _is_reset(trace.deployment, place):
                 return True
-    return bool(written) and any(_steps_version(check.condition, written) for check in trace.requirements)
+    conditions = [check.condition for check in trace.requirements] if written else []
+    return any(_steps_version(each, written) or _leaves_given_stage(trace, each, written) for each in conditions)
+
+
+def _leaves_given_stage(trace: Trace, condition: Value, written: set[int]) -> bool:
+    """It ends a stage that nothing here begins, so only the set-up of a proxy can have begun it."""
+    if condition.op != "==" or not (stage := condition.args[1].number):
+        return False
+    place = loaded_from(condition.args[0])
+    if place is None or place.keys or place.key not in written:
+        return False
+    return all(write.value.number not in (None, stage) for _, write in trace.deployment.writes_to(place))
 
 
 def _steps_version(condition: Value, written: set[int]) -> bool:
@@ -36,7 +48,8 @@ def _steps_version(condition: Value, written: set[int]) -> bool:
 
 @per_slot
 def _is_reset(deployment: Deployment, place: Place) -> bool:
-    return any(write.value.number == 0 or write.value.op == "-" for _, write in deployment.writes_to(place))
+    later = (write for trace, write in deployment.writes_to(place) if not trace.is_constructor)
+    return any(write.value.number == 0 or write.value.op == "-" for write in later)
 
 
 @remembered
@@ -93,6 +106,20 @@ def demanded_unset(condition: Value) -> list[Place]:
     subject = condition.args[0]
     place = loaded_from(subject) or (loaded_from(subject.args[0]) if subject.data == "length" else None)
     return [place] if place else []
+
+
+def only_before_launch(trace: Trace, event: Event) -> bool:
+    """It lies in a branch that is taken only until a flag is raised, and nothing lowers that flag again."""
+    branches = (check.condition for check in trace.among(event.dominators, Check) if not check.enforced)
+    flags = [place for condition in branches for place in _shown_unset(condition) if not place.keys]
+    later = ([w for t, w in trace.deployment.writes_to(flag) if not t.is_constructor] for flag in flags)
+    return any(writes and all(write.value.number for write in writes) for writes in later)
+
+
+def _shown_unset(condition: Value) -> list[Place]:
+    if condition.op == "!=" and condition.args[1].number == 1 and (place := loaded_from(condition.args[0])):
+        return [place] if place.variable and place.variable.type.kind == "bool" else []
+    return demanded_unset(condition) if condition.op != "||" else []
 
 
 @remembered

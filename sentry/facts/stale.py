@@ -11,7 +11,7 @@ from sentry.facts.tokens import transfers
 from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.flow.trace.contents import loads
 from sentry.flow.trace.deployment import Deployment
-from sentry.flow.trace.events import Call, Compute, Event, Loop, Read, Write
+from sentry.flow.trace.events import Call, Check, Compute, Event, Loop, Read, Write
 from sentry.flow.trace.lookup import grouped, masks_by
 from sentry.flow.trace.places import Place
 from sentry.flow.trace.trace import Trace, bits, bits_by_place, depended_on
@@ -178,10 +178,21 @@ def _is_checked_again(trace: Trace, call: Call, read: Read, write: Write) -> boo
     """After the call the variable must still allow it, by a requirement or a subtraction that reverts."""
     if required_reads(trace).get(write.place.key, 0) & trace.following(call) & write.past:
         return True
+    if _only_tidies(trace, call, write):
+        return True
     debit = write.value.event
     if not (isinstance(debit, Compute) and debit.operator == "-" and debit.detail.checked):
         return False
     return debit.left.op == "load" and call.precedes(debit.left.event) and not read.bit & _divisors(trace)
+
+
+def _only_tidies(trace: Trace, call: Call, write: Write) -> bool:
+    """A record is cleared if a part of it that was updated before the call, and is read afresh, says it is done."""
+    branches = trace.among(trace.following(call, write.dominators), Check) if write.value.number == 0 else ()
+    return any(
+        read.place.same_entry(write.place) and writes_by_place(trace).get(read.place.key, 0) & call.dominators
+        for read in trace.among(trace.following(call, depended_on(branches)), Read)
+    )
 
 
 @remembered

@@ -28,12 +28,12 @@ from sentry.facts.privileges import (
     sign_of_own_record,
     sign_of_privilege,
 )
-from sentry.facts.tokens import Token, token_of, transfers
+from sentry.facts.tokens import Token, token_of
 from sentry.findings import UNREAD, Severity
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.events import Call, Event, Write
 from sentry.flow.trace.trace import Trace
-from sentry.flow.trace.values import ARGUMENT, CHAIN, STORAGE, TIME
+from sentry.flow.trace.values import ARGUMENT, CHAIN, STORAGE
 from sentry.rules import wording
 from sentry.rules.claims import Claim, doubt
 
@@ -109,11 +109,7 @@ def _against_habit(trace: Trace) -> Iterator[Claim]:
     for call, stored in borrowed_privileges(trace):
         says = f"lets anyone use this contract's privilege to call {wording.called(call)}"
         claim = Claim(call, says, "trusts this contract, not its caller", signals=["deputy"], frame=trace.root)
-        yield (
-            claim
-            if stored and _only_forwards(trace)
-            else _with_sign(trace, claim, Severity.HIGH if stored else Severity.MEDIUM)
-        )
+        yield claim if stored and _only_forwards(trace) else _with_sign(trace, claim)
         return
     for transfer in islice((each for each in redirections(trace) if is_kept(trace, each)), 1):
         says = f"lets anyone have the contract's funds sent to {wording.quoted(trace, transfer.recipient)}"
@@ -125,14 +121,11 @@ def _against_habit(trace: Trace) -> Iterator[Claim]:
         says = f"lets anyone {_verb(write)} {write.place.name}"
         claim = Claim(write, says, _UNCHECKED, signals=["dictated"], frame=trace.root)
         claim = claim._replace(facts={"variable": write.place.name, "impact": "setting"})
-        # Upkeep that anyone may trigger moves value and reckons; a setter only stores.
-        yield _with_sign(
-            trace, claim, Severity.MEDIUM if transfers(trace) or trace.flows_to(TIME, "check") else Severity.HIGH
-        )
+        yield _with_sign(trace, claim)
     for call in islice(dictated_calls(trace), 1):
         says = f"passes any caller's arguments to {wording.called(call)}"
         claim = Claim(call, says, _UNCHECKED, signals=["relayed"], frame=trace.root)
-        yield _with_sign(trace, claim, Severity.MEDIUM)
+        yield _with_sign(trace, claim)
 
 
 def _verb(write: Write) -> str:
@@ -144,7 +137,8 @@ def _only_forwards(trace: Trace) -> bool:
     return plain and not is_toolbox(trace.deployment)
 
 
-def _with_sign(trace: Trace, claim: Claim, severity: Severity) -> Claim:
+def _with_sign(trace: Trace, claim: Claim, severity: Severity = Severity.MEDIUM) -> Claim:
+    """A habit shows what was meant, not what is lost, so alone it does not block."""
     sign = (sign_of_own_record(trace, claim.at) if isinstance(claim.at, Write) else None) or sign_of_privilege(trace)
     sign = sign or (sign_of_guarded_record(trace, claim.at) if isinstance(claim.at, Write) else None)
     if not sign or in_setup(trace) or trace.flows_to(CHAIN, "requirement"):

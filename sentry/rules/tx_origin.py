@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sentry.facts.bounds import is_called_directly
 from sentry.facts.conditions import facts
 from sentry.facts.guards import Access, guards
+from sentry.facts.initializers import only_before_launch
 from sentry.findings import Severity
 from sentry.flow.trace.events import Check
 from sentry.flow.trace.trace import Trace
@@ -28,7 +29,8 @@ def authorization(trace: Trace) -> Iterator[Claim]:
             if not _names_account(trace, event):
                 continue
             says = "trusts tx.origin, so any contract that the authorised account calls can act for it"
-            claim = Claim(event, says, "passes for a contract in between", lead=doubt(conditional=not event.enforced))
+            lead = doubt(conditional=not event.enforced, set_up_only=only_before_launch(trace, event))
+            claim = Claim(event, says, "passes for a contract in between", lead=lead)
             also = shares_path_with(trace, event, sender_checks) or is_called_directly(trace, event)
             yield claim._replace(rejected="msg.sender is checked as well") if also else claim
     for write in trace.writes:

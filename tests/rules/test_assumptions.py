@@ -118,8 +118,8 @@ def test_a_payout_is_told_in_the_codes_names():
     assert said == ["out() lets anyone send the contract's `token` to `to`"]
 
 
-@pytest.mark.parametrize(("booking", "severity"), [("", "low"), ("paid += amount;", "medium")])
-def test_an_ignored_result_is_low_where_the_owner_can_just_try_again(booking, severity):
+@pytest.mark.parametrize(("booking", "tier"), [("", "lead"), ("paid += amount;", "alert")])
+def test_an_ignored_result_is_a_lead_where_the_owner_can_just_try_again(booking, tier):
     members = f"""address owner = msg.sender;
     uint256 paid;
     function sweep(IERC20 token, uint256 amount) external {{
@@ -128,4 +128,4 @@ def test_an_ignored_result_is_low_where_the_owner_can_just_try_again(booking, se
         {booking}
     }}"""
     found = findings(f"{HEAD}contract Keeper {{ {members} }}")
-    assert [f.severity for f in found if f.rule == "unchecked_external_call/erc20_return"] == [severity]
+    assert [f.tier for f in found if f.rule == "unchecked_external_call/erc20_return"] == [tier]

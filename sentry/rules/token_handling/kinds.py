@@ -67,7 +67,7 @@ def approve_nonzero(trace: Trace) -> Iterator[Claim]:
         # An amount that is handed straight on is taken whole, as a rule, and leaves no allowance.
         spent = not unlimited and is_handed_on(trace, call)
         # One sign alone is common in code that works.
-        odd_tokens = token is Token.ANY or (token is Token.LISTED and takes_any_token(trace))
+        odd_tokens = token >= Token.LISTED and takes_any_token(trace)
         left_standing = not trace.following(call, trace.action_bits)  # no later call can spend it
         likely = (strict and (unlimited or left_standing or token >= Token.LISTED)) or (unlimited and odd_tokens)
         refuser = "safeApprove refuses" if strict else "tokens such as USDT refuse"

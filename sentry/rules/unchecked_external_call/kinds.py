@@ -87,17 +87,17 @@ def erc20_return(trace: Trace) -> Iterator[Claim]:
         if trace.following(call, raw_results(trace)):
             continue
         token, relied_on = token_of(trace, call), _is_relied_on(trace, call)
+        is_sweep = trace.is_entry and call.name == "transfer" and not (relied_on or is_open(trace, call))
         claim = Claim(
             call,
             f"ignores the result of {wording.called(call)}",
             "some tokens return false and do not revert",
             lead=doubt(
                 depends_on_token=call.name == "approve" or token is Token.PLAIN or _is_one_known(trace, call, token),
-                no_loss_shown=call.arguments[-1].number == 0,
+                no_loss_shown=is_sweep or call.arguments[-1].number == 0,
                 depends_on_other_contract=_may_be_library(call),
             ),
             frame=_dropped_in(call),
-            severity=Severity.LOW if call.name == "transfer" and not (relied_on or is_open(trace, call)) else None,
             signals=[token.name.lower(), call.name, *signals(relied_on=relied_on)],
             choice=in_contract(trace),
         )

@@ -85,7 +85,7 @@ contract Office is Ownable(msg.sender) {
 
     function seize() external { _transferOwnership(msg.sender); } // access_control/missing_check
     function sweep(IERC20 token) external onlyOwner { token.safeTransfer(owner(), 1); }
-    function sweepLoosely(IERC20 token) external onlyOwner { token.transfer(owner(), 1); } // unchecked_external_call/erc20_return
+    function sweepLoosely(IERC20 token) external onlyOwner { credit[owner()] = 0; token.transfer(owner(), 1); } // unchecked_external_call/erc20_return
     function pull(IERC20 token, address from) external { token.safeTransferFrom(from, msg.sender, 1); } // access_control/arbitrary_from
     function join() external payable { members.add(msg.sender); credit[msg.sender] += msg.value; }
 

@@ -52,6 +52,6 @@ contract Names is Bank {
     address owner = msg.sender;
     function _msgSender() internal view returns (address) { return tx.origin; }
     function take(uint256 a) external { bal[msg.sender] = SafeMath.sub(bal[msg.sender], a); } // alert: integer_overflow
-    function pay(IERC20 t) external { require(msg.sender == owner); SafeERC20.safeTransfer(t, owner, 1); }
+    function pay(IERC20 t) external { require(msg.sender == owner); bal[owner] = 0; SafeERC20.safeTransfer(t, owner, 1); }
     function hand(address o) external { require(_msgSender() == owner); owner = o; } // alert: tx_origin
 }
