@@ -54,12 +54,8 @@ inputs:
     description: The most tokens, read and written.
     default: "200000"
   prove:
-    description: >-
-      Set to true to write and run a regression test and a patch for each new alert. This runs the change's contracts.
-      The image has no forge or compiler; docs/prove.md shows the step that hands them over.
-    default: "false"
-  solc:
-    description: With prove, compilers to use besides those that forge has downloaded, one a line or comma-separated.
+    description: Proofs need forge and a sandbox, and this Action's container has neither. Use the Action in prove/.
+    deprecationMessage: Use OWNER/sol-sentry/prove, which takes the same inputs.
   sarif-file:
     description: Where the SARIF report is written, relative to the workspace.
     default: sol-sentry.sarif

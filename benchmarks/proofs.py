@@ -1,6 +1,6 @@
 """How many high alerts the generators prove, with no model, in a folder of contracts that stand alone.
 
-python benchmarks/proofs.py FOLDER --solc node_modules/solc-0.4
+python benchmarks/proofs.py FOLDER [--solc PATH]
 """
 
 import argparse

@@ -82,6 +82,10 @@ class Proof(NamedTuple):
     executions: Sequence[Execution] = ()
     transcript: Sequence[Mapping[str, str]] = ()
     seconds: float = 0.0
+    fixture: str = ""  # the project's own test that it inherits, as `file:Contract`
+    printed: Sequence[str] = ()  # by the test of the harm, on the original
+    poses: Sequence[str] = ()  # the contracts and privileged accounts in whose name it acts
+    notes: Sequence[str] = ()  # the fixtures that were passed over, and why
 
     @property
     def status(self) -> str:
@@ -244,7 +248,9 @@ class Report(Record):
     def exit_status(self) -> int:
         if self.not_judged:
             return 2
-        if self.could_not_prove and self.fail_on == "proven":
+        # A proof would have let a model's alert block.
+        could_block = self.could_not_prove and len(self._replace(fail_on_model=True).failing) > len(self.failing)
+        if could_block or (self.could_not_prove and self.fail_on == "proven"):
             return 2
         return int(bool(self.failing))
 

@@ -55,6 +55,7 @@ class Settings(NamedTuple):
     chains: tuple[str, ...] = ()
     expect_same: bool = False
     refactor_labels: tuple[str, ...] = ("refactor",)
+    fixtures: tuple[str, ...] = ()  # the tests that proofs inherit, as `file` or `file:Contract`
     rules: tuple[Policy, ...] = ()
 
     @property

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """A loopback model server that saves each prompt, and replays its answer once there is one.
 
-usage: relay.py FOLDER -- COMMAND ...
+usage: relay.py FOLDER [--wait] -- COMMAND ...
 Run it once to collect FOLDER/<id>.prompt, and again when each has an <id>.answer.
+With --wait, a request waits for its answer, so that a command which builds between requests runs only once.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 folder = Path(sys.argv[1])
@@ -25,6 +27,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         saved = folder / (hashlib.sha256(prompt.encode()).hexdigest()[:10] + ".prompt")
         saved.write_text(prompt)
         answer = saved.with_suffix(".answer")
+        while sys.argv[2] == "--wait" and not answer.exists():
+            time.sleep(1)
         message = {"role": "assistant", "content": answer.read_text() if answer.exists() else "no answer"}
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
@@ -46,4 +50,8 @@ model = {
     "SOL_SENTRY_BASE_URL": f"http://127.0.0.1:{server.server_port}/v1",
     "SOL_SENTRY_API_KEY": "relay-key",
 }
-sys.exit(subprocess.run(sys.argv[3:], env=os.environ | model | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}).returncode)
+sys.exit(
+    subprocess.run(
+        sys.argv[sys.argv.index("--") + 1 :], env=os.environ | model | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+    ).returncode
+)

@@ -10,7 +10,7 @@ from typing import get_args
 
 from sentry.audit import Request, audit, choose, with_choices_folded, with_lead_limit
 from sentry.cli.model_options import add_model_options, add_review_options, find_model
-from sentry.cli.options import add_selection_options, add_solc_option, whole_number
+from sentry.cli.options import add_selection_options, add_tool_options, whole_number
 from sentry.cli.progress import progress_bar
 from sentry.cli.request import git_for, print_problems, request_for
 from sentry.cli.staged import for_commit
@@ -32,7 +32,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--leads", action=BooleanOptionalAction, help="also show what is only worth a look")
     add("--limit", type=whole_number, metavar="N", help="at most N leads per class and file; 0 for all (default: 9)")
     add("--fail-on", choices=get_args(FailOn), help="the lowest severity that fails, or proven (default: high)")
-    add_solc_option(parser)
+    add("--prove", action="store_true", help="write and run a test for each new alert; a model's blocks if proven")
+    add_tool_options(parser)
     add("--mode", choices=get_args(Mode), help="default: auto, which is triage when a model is named, else static")
     add("--no-baseline", action="store_true", help="judge the alerts in the baseline too")
     add("--verbose", action="store_true", help="list the contracts that were skipped, and why")
@@ -65,8 +66,8 @@ def run(args: Namespace) -> int:
         request = _with_review(request, args)
     with progress_bar() as progress:
         report = with_choices_folded(with_lead_limit(audit(request._replace(progress=progress)), settings))
-    if settings.fail_on == "proven" and report.new_alerts:
-        report = _with_proofs(report, args)
+    if (args.prove or settings.fail_on == "proven") and report.new_alerts:
+        report = _with_proofs(report, request, args)
     print_problems(report)
     if out:
         from sentry.support.output import write_file
@@ -108,18 +109,22 @@ def _with_review(request: Request, args: Namespace) -> Request:
     return request._replace(review=plan.for_request(request.disk, trusted, settings.home, args.cache_dir, warn))
 
 
-def _with_proofs(report: Report, args: Namespace) -> Report:
+def _with_proofs(report: Report, request: Request, args: Namespace) -> Report:
+    from sentry.proof.asking import Asking
     from sentry.proof.run import with_proofs
     from sentry.proof.toolchain import find_toolchain
 
     try:
         # The settings file may be a stranger's, and must not make an audit run the checkout's code.
-        if not (args.fail_on or os.environ.get("SOL_SENTRY_FAIL_ON", "").strip()):
+        if not (args.prove or args.fail_on or os.environ.get("SOL_SENTRY_FAIL_ON", "").strip()):
             raise UsageError("proofs run the contracts, so a settings file cannot ask for them; pass --fail-on proven")
-        return with_proofs(report, report.new_alerts, find_toolchain(args.solc))
+        tools = find_toolchain(args.solc, no_sandbox=args.no_sandbox)
     except UsageError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         return report._replace(could_not_prove=True)
+    asking = Asking(report, request.settings, args.started)
+    helper = asking.helper(request.review.model if args.prove and request.review else None, warn, args.max_tokens)
+    return asking.charged(with_proofs(report, report.new_alerts, tools, request.settings, helper))
 
 
 def _save_transcript(path: str, review: Review) -> None:

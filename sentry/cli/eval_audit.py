@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from sentry.cli.eval_options import add_choices, model_for, settings_of
 from sentry.cli.model_options import add_model_options, positive_number
-from sentry.cli.options import add_solc_option
+from sentry.cli.options import add_tool_options
 from sentry.evaluation import accuracy
 from sentry.evaluation.labels import built_in, read_labels
 from sentry.evaluation.modes import Runner, Trial
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--class", dest="classes", metavar="RULE", action="extend", type=split_list, help="look only for these")
     add("--format", choices=("text", "json"), default="text", help="json also lists each alarm and each miss")
     add("--no-prove", action="store_true", help="leave out the share proven, which runs the contracts in forge")
-    add_solc_option(parser)
+    add_tool_options(parser)
     add("--withdraw", action="store_true", help="drop the alerts that the model rules out")
     for flag in ("--candidates", "--max-calls", "--max-iterations"):
         add(flag, type=positive_number, metavar="N", help="as for `sol-sentry audit`")
@@ -61,7 +61,7 @@ def run(args: Namespace) -> int:
 
 def _tools(args: Namespace) -> Toolchain | None:
     try:
-        return find_toolchain(args.solc)
+        return find_toolchain(args.solc, no_sandbox=args.no_sandbox)
     except UsageError as error:
         warn(f"the share proven is not measured: {error}")
         return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sentry.cli.eval_options import add_choices, model_for, settings_of
 from sentry.cli.model_options import add_model_options, positive_number
-from sentry.cli.options import add_solc_option
+from sentry.cli.options import add_tool_options
 from sentry.evaluation import rates
 from sentry.evaluation.attempts import UnfinishedError, by_generator, by_model, generator_setup, model_setup
 from sentry.evaluation.ledger import Ledger
@@ -15,7 +15,6 @@ from sentry.evaluation.protocol import CONDITIONS, GENERATOR, REPLICATES, TASKS
 from sentry.proof.toolchain import find_toolchain
 from sentry.review.budget import Budget
 from sentry.review.plan import limits_of
-from sentry.support.errors import UsageError
 from sentry.support.terminal import printable, warn
 
 if TYPE_CHECKING:
@@ -30,8 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--replicates", type=positive_number, default=REPLICATES, metavar="N", help="default: %(default)s")
     add("--table", action="store_true", help="show the ledger and run nothing")
     add("--format", choices=("text", "json"), default="text", help="default: text")
-    add_solc_option(parser)
-    add("--no-sandbox", action="store_true", help="run a model's tests even where nothing can isolate them")
+    add_tool_options(parser)
     add_model_options(parser)
 
 
@@ -57,9 +55,7 @@ def _fill(ledger: Ledger, model: "Model | None", args: Namespace) -> bool:
         setups += [model_setup(model, condition, task, replicate) for replicate, condition, task in plan]
     if not (setups := ledger.missing(setups)):
         return True
-    tools = find_toolchain(args.solc)
-    if model and not (tools.sandbox.isolates or args.no_sandbox):
-        raise UsageError("a model's tests need bubblewrap or Docker, and neither works here; see --no-sandbox")
+    tools = find_toolchain(args.solc, no_sandbox=args.no_sandbox)
     ledger.add()  # a ledger that cannot be written should fail before a model is paid
     budget = Budget(limits_of(settings_of(args)), args.started)
     for number, setup in enumerate(setups, 1):

@@ -6,7 +6,7 @@ import signal
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from sentry.cli.options import add_solc_option
+from sentry.cli.options import add_tool_options
 from sentry.support.errors import UsageError
 from sentry.support.extras import missing_extra
 
@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", nargs="?", default=".", metavar="FOLDER", help="where to start (default: the current folder)")
     add("--test-command", type=shlex.split, metavar="COMMAND", help="the project's tests (default: forge test)")
-    add_solc_option(parser)
+    add_tool_options(parser)
 
 
 def run(args: Namespace) -> int:
@@ -28,5 +28,5 @@ def run(args: Namespace) -> int:
     compilers = [os.path.abspath(path) for path in args.solc]
     os.chdir(args.folder)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # unwinding would wait for the thread that reads standard input
-    serve(".", args.test_command, compilers)
+    serve(".", args.test_command, compilers, args.no_sandbox)
     return 0

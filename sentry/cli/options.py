@@ -25,9 +25,10 @@ def add_path_options(parser: ArgumentParser) -> None:
     )
 
 
-def add_solc_option(parser: ArgumentParser) -> None:
+def add_tool_options(parser: ArgumentParser) -> None:
     text = "a compiler for proofs: a program, or npm's solc folder; repeatable"
     parser.add_argument("--solc", action="append", default=[], metavar="PATH", help=text)
+    parser.add_argument("--no-sandbox", action="store_true", help="run tests even where nothing can isolate them")
 
 
 def whole_number(text: str) -> int:

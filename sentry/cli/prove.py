@@ -7,29 +7,25 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 from typing import get_args
 
 from sentry.audit import audit
 from sentry.cli.apply import apply_proofs
 from sentry.cli.model_options import add_model_options, find_model, positive_number
-from sentry.cli.options import add_selection_options, add_solc_option, whole_number
+from sentry.cli.options import add_selection_options, add_tool_options, whole_number
 from sentry.cli.request import print_problems, request_for
+from sentry.proof.asking import Asking
 from sentry.proof.generators import GENERATORS
 from sentry.proof.output import write_proofs
-from sentry.proof.prover import Helper
 from sentry.proof.revision import Remembered
 from sentry.proof.run import with_proofs
-from sentry.proof.toolchain import Toolchain, find_toolchain
+from sentry.proof.toolchain import SECONDS, find_toolchain
 from sentry.reports import render
-from sentry.results import Report, Result
-from sentry.review.budget import Budget
-from sentry.review.plan import limits_of
+from sentry.results import Result
 from sentry.rules.secrets.search import is_secret_rule
-from sentry.settings import FailOn, Format, Settings
+from sentry.settings import FailOn, Format
 from sentry.support.errors import UsageError
-from sentry.support.extras import missing_extra
-from sentry.support.terminal import plural, printable, wants_colour, warn
+from sentry.support.terminal import printable, wants_colour, warn
 from sentry.workspace.locate import locate
 
 
@@ -39,12 +35,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--from", dest="saved", metavar="REPORT", help="also try the leads and a model's findings in a JSON report")
     add("--leads", action="store_true", help="also try every lead of a kind that has a generator")
     add("--changed-since", metavar="REF", help="try only what is new since the merge base with REF")
+    add("--expect-same", action="store_true", default=None, help="the change is a refactor: try any difference")
     add("--no-baseline", action="store_true", help="try the alerts in the baseline too")
     add("--out", metavar="FOLDER", default="sol-sentry-proofs", help="for the reports (default: sol-sentry-proofs)")
     add("--format", choices=get_args(Format), help="of standard output (default: text)")
     add("--fail-on", choices=get_args(FailOn), default="proven", help="default: proven")
-    add_solc_option(parser)
-    add("--timeout", type=positive_number, default=120, metavar="S", help="for each build or test (default: 120)")
+    add_tool_options(parser)
+    add("--timeout", type=positive_number, default=SECONDS, metavar="S", help="for each build or test (default: 300)")
     add = parser.add_argument_group("applying the patches").add_argument
     add("--apply", action="store_true", help="show the diff, ask, apply it, and run the project's tests")
     add("--yes", action="store_true", help="apply without asking")
@@ -55,7 +52,6 @@ def configure(parser: ArgumentParser) -> None:
     add("--no-model", action="store_true", help="use only the generators, even when a model is named")
     add("--max-turns", type=positive_number, default=12, metavar="N", help="for one finding (default: 12)")
     add("--max-tools", type=whole_number, default=10, metavar="N", help="actions for one finding (default: 10)")
-    add("--no-sandbox", action="store_true", help="run a model's tests even where nothing can isolate them")
 
 
 def run(args: Namespace) -> int:
@@ -64,7 +60,7 @@ def run(args: Namespace) -> int:
     workspace = locate(args.paths)
     if os.path.islink(args.out.rstrip("/")) or os.path.islink(os.path.join(args.out, "test")):
         raise UsageError(f"--out {args.out}: a symbolic link, which may have come with the checkout")
-    tools = find_toolchain(args.solc, args.timeout)
+    tools = find_toolchain(args.solc, args.timeout, no_sandbox=args.no_sandbox)
     remembering = workspace._replace(disk=Remembered(workspace.disk.root, workspace.git))
     request = request_for(remembering, args)
     report, settings = audit(request), request.settings
@@ -76,12 +72,12 @@ def run(args: Namespace) -> int:
 
         report, saved = with_saved(report, args.saved)
         chosen += [result for result in saved if result.state != "existing"]
-    budget = Budget(limits_of(settings), args.started)
-    report = with_proofs(report, chosen, tools, _helper(args, settings, tools, report, budget), _announce)
+    asking = Asking(report, settings, args.started)
+    model = None if args.no_model or settings.mode == "static" else find_model(infer=False)
+    helper = asking.helper(model, warn, args.max_tokens, (args.max_turns, args.max_tools))
+    report = asking.charged(with_proofs(report, chosen, tools, settings, helper, _announce))
     shown = [result for result in report.results if result.proof or not result.is_lead]
     report = report._replace(results=shown, hidden_leads=len(report.results) - len(shown))
-    if budget.calls:
-        report = report._replace(spent=f"{plural(budget.calls, 'model call')}, {plural(budget.tokens, 'token')}")
     print_problems(report)
     write_proofs(report, args.out, tools.sandbox.kind)
     sys.stdout.write(render(report, settings.format, colour=wants_colour(sys.stdout), root=workspace.disk.root))
@@ -90,23 +86,6 @@ def run(args: Namespace) -> int:
     if args.apply and apply_proofs(report, workspace.disk.root, tools, args):
         return report._replace(results=[r for r in report.results if not r.is_proven]).exit_status
     return report.exit_status
-
-
-def _helper(args: Namespace, settings: Settings, tools: Toolchain, report: Report, budget: Budget) -> Helper | None:
-    if args.no_model or settings.mode == "static" or (model := find_model(infer=False)) is None:
-        return None
-    if not (tools.sandbox.isolates or args.no_sandbox):
-        warn("the model is not asked: its tests need bubblewrap or Docker, and neither works here; see --no-sandbox")
-        return None
-    if find_spec("dspy") is None:
-        warn(f"the model is not asked: {missing_extra('a model', 'model')}")
-        return None
-    from sentry.proof.model_loop import LoopLimits, ModelHelper, ModelLoop
-    from sentry.review.client import Client
-    from sentry.review.messages import Sampling
-
-    limits, sampling = LoopLimits(args.max_turns, args.max_tools), Sampling(args.max_tokens, cache=settings.cache)
-    return ModelHelper(ModelLoop(Client(model), budget, limits, sampling), report.project)
 
 
 def _announce(result: Result) -> None:

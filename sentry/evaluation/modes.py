@@ -81,7 +81,8 @@ class Runner:
         if self.tools is None:
             return None
         if (key := (subject, result.finding.rule, result.finding.fingerprint)) not in self._proven:
-            self._proven[key] = Prover(self.tools, report.sources, report.project).prove(result.finding).proven
+            with Prover(self.tools, report.sources, report.project) as prover:
+                self._proven[key] = prover.prove(result.finding).proven
         return self._proven[key]
 
     def _plain(self, sample: Sample) -> Trial:

@@ -29,6 +29,7 @@ class Inputs(NamedTuple):
     settings: dict[str, Any]
     prove: bool
     solc: tuple[str, ...]
+    download_solc: bool
     cache_dir: str | None  # in full
 
     @property
@@ -76,6 +77,7 @@ def read_inputs(runner: Runner) -> Inputs:
         settings,
         _switch(runner, "prove", "false"),
         split_list(runner.input("solc")),
+        _switch(runner, "download-solc", "false"),
         os.path.join(workspace, runner.input("cache-dir")) if runner.input("cache-dir") else None,
     )
 

@@ -97,7 +97,7 @@ def _run(runner: Runner, scratch: str) -> int:
     if {label.casefold() for label in event.labels} & {label.casefold() for label in settings.refactor_labels}:
         settings = settings._replace(expect_same=True)
     if settings.fail_on == "proven" and not inputs.prove:
-        raise UsageError("fail-on is proven, and nothing can be proven without the input `prove: true`")
+        raise UsageError("fail-on is proven, and nothing can be proven without the Action sol-sentry/prove")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
     request = request._replace(find_commit=commits.named, fetch_submodule=commits.of_submodule)
     if model := find_model(runner, settings):
@@ -107,7 +107,8 @@ def _run(runner: Runner, scratch: str) -> int:
         request = request._replace(
             review=plan.for_request(disk, briefing, settings.home, inputs.cache_dir, runner.warn)
         )
-    report = with_choices_folded(add_proofs(with_lead_limit(audit(request), settings), inputs, runner))
+    report = with_lead_limit(audit(request), settings)
+    report = with_choices_folded(add_proofs(report, request, inputs, runner, started))
     if git and change.base and change.base.tree and missed:
         report = _with_absent(report, change.base.tree, Snapshot(git, "HEAD", disk), missed, request)
     if event.name == "push" and any(result.finding.is_regression for result in report.failing):

@@ -1,8 +1,7 @@
 """One contract in one project, ready to have tests run on it in any revision."""
 
-import os
 import posixpath
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from types import TracebackType
 
@@ -16,8 +15,16 @@ from sentry.rules.secrets.masking import Masked, without
 from sentry.solidity.program.project import Program
 from sentry.support.sources import Sources
 
+HARM_TEST, HONEST_TEST, HARM = "test_harm", "test_honest_use", "HARM:"
+
 Files = Mapping[str, bytes]  # what differs from the original, by path
 Builds = dict[object, Compiled | CompileError]
+
+
+def secrets_in(sources: Sources, roots: Iterable[str], known: Collection[str]) -> set[str]:
+    """In these files and all that they import."""
+    masked = Masked(sources, known=known)
+    return {value for path in build_of(sources, roots).paths for value in masked.values(path)}
 
 
 class Bench:
@@ -36,9 +43,8 @@ class Bench:
         self.known_secrets = known_secrets
         self.tools, self.sources, self.path, self.contract = tools, sources, path, contract
         self.profile = profile_for(sources, path)
-        self.test_path = posixpath.normpath(
-            posixpath.join(self.profile.folder, self.profile.tests, "sol-sentry", f"{name}.t.sol")
-        )
+        self.test_path = f"{self.profile.our_tests}/{name}.t.sol"
+        self.fixture = ""  # the project's own test that deploys the contract; empty where stand-ins serve
         self._builds = {} if builds is None else builds
         self._scratch = scratch()
 
@@ -66,13 +72,31 @@ class Bench:
             raise UnprovenError(f"{self.contract} cannot be deployed: it is abstract")
         return artifact
 
+    @property
+    def signatures(self) -> dict[str, str]:
+        """By selector."""
+        return {code: name for each in self.compiled({}).contracts.values() for name, code in each.selectors.items()}
+
+    @property
+    def roots(self) -> list[str]:
+        """The files that a test builds on."""
+        return [self.path]
+
+    @property
+    def other_tests(self) -> list[str]:
+        """That its author may learn from."""
+        return []
+
     def without_secrets(self, text: str) -> str:
         return without(text, self._secrets)
 
     @cached_property
     def _secrets(self) -> set[str]:
-        masked = Masked(self.sources, known=self.known_secrets)
-        return {value for path in build_of(self.sources, [self.path]).texts for value in masked.values(path)}
+        return secrets_in(self.sources, self.roots, self.known_secrets)
+
+    def compile(self, files: Files) -> None:
+        """Raises `CompileError`."""
+        self.compiled(files)
 
     def compiled(self, files: Files) -> Compiled:
         """Raises `CompileError`."""
@@ -93,8 +117,14 @@ class Bench:
     def run(self, test: str, files: Files) -> dict[str, Outcome]:
         """Raises `UnprovenError`."""
         compiled = self.compiled(files)
-        artifacts = {self.code_name(name): each for name, each in compiled.contracts.items() if not each.needs_linking}
         modern = [each for each in (compiled.compiler, *self.tools.compilers) if each.version >= (0, 8)]
         build = build_of(Revision(self.sources, {**files, self.test_path: test.encode()}), [self.test_path])
-        forge = Forge(self.tools, os.path.realpath(self._scratch.name), modern[0], self.profile)
-        return forge.test(build, self.test_path, artifacts)
+        imports = len(build.texts) > 1  # otherwise only the test is compiled, and the quickest settings do
+        settings = {"optimizer": imports and self.profile.optimizer, "via_ir": imports and self.profile.via_ir}
+        ours = {"unchecked_cheatcode_artifacts": True, "gas_limit": 100_000_000}
+        forge = Forge(self.tools, self._scratch.name)
+        forge.lay_out(build, self.profile.our_tests, modern[0], settings | ours)
+        for name, artifact in compiled.contracts.items():
+            if not artifact.needs_linking:
+                forge.provide(self.code_name(name), artifact)
+        return forge.traced(self.test_path)

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -14,6 +15,7 @@ from sentry.proof.gate import Gate, Verdict
 from sentry.proof.revision import build_of
 from sentry.results import Edit, Patch
 from sentry.rules.secrets.masking import Masked
+from sentry.support.sources import UnreadableError
 from sentry.support.text import Text
 
 _MOST_LINES, _MOST_MATCHES = 300, 40
@@ -38,22 +40,27 @@ class Action(BaseModel):
 
 
 class Desk:
-    """Only the project's contracts and what they import can be read, and only the former patched."""
+    """Only the project's contracts, its tests and what they import can be read, and only the first patched."""
 
     def __init__(self, gate: Gate, own_files: Collection[str]) -> None:
         self.gate, self.bench, self._own = gate, gate.bench, own_files
-        self._masked = Masked(gate.bench.sources, fill="0", known=gate.bench.known_secrets)
+        self.masked = Masked(gate.bench.sources, fill="0", known=gate.bench.known_secrets)
         self.test = ""
+        self.doubt = ""  # why the model holds the claim false
         self.patch: Patch | None = None
+        self._verdicts: dict[tuple[str, Patch | None], Verdict] = {}
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        texts = build_of(self._masked, [self.bench.path]).texts
+        texts = build_of(self.masked, self.bench.roots).texts
         for path in sorted(set(self._own) - set(texts)):
             try:
-                texts |= build_of(self._masked, [path]).texts if path not in texts else {}
+                texts |= build_of(self.masked, [path]).texts if path not in texts else {}
             except UnprovenError:
                 continue
+        for path in self.bench.other_tests:
+            with suppress(UnreadableError):
+                texts.setdefault(path, Text.decode(self.masked.read(path)).data.decode())
         return texts
 
     def do(self, action: Action) -> str:
@@ -80,7 +87,15 @@ class Desk:
     def verdict(self) -> Verdict:
         if not self.test:
             return Verdict(False, "the model wrote no test", (), False)
-        return self.gate.judge(self.test, self._patched())
+        if (work := (self.test, self.patch)) not in self._verdicts:
+            self._verdicts[work] = self.gate.judge(self.test, self._patched())
+        return self._verdicts[work]
+
+    @property
+    def is_proven(self) -> bool:
+        """By a run that has been made."""
+        verdict = self._verdicts.get((self.test, self.patch))
+        return bool(verdict and verdict.proven)
 
     def _patched(self) -> dict[str, bytes]:
         return edited(self.bench.sources, self.patch.edits if self.patch else ())
@@ -88,7 +103,7 @@ class Desk:
     def _search(self, wanted: str) -> str:
         found = [
             f"{path}:{number}: {line.strip()[:160]}"
-            for path, text in self._texts.items()
+            for path, text in sorted(self._texts.items(), key=lambda each: each[0] not in self._own)
             for number, line in enumerate(text.split("\n"), 1)
             if wanted.lower() in line.lower()
         ]
@@ -108,7 +123,7 @@ class Desk:
         for each in replacements:
             if (path := posixpath.normpath(each.path)) not in self._own:
                 raise UnprovenError(f"{path} is not one of the project's own contracts, so it cannot be patched")
-            text, old = Text.decode(self._masked.read(path)), each.old.encode()
+            text, old = Text.decode(self.masked.read(path)), each.old.encode()
             if (count := text.data.count(old)) != 1:
                 raise UnprovenError(f"`old` must occur once in {path}, and occurs {count} times")
             start = text.data.index(old)
@@ -120,16 +135,17 @@ class Desk:
 
     def _run(self, what: str) -> str:
         if what == "build":
-            self.bench.compiled(self._patched())
+            self.bench.compile(self._patched())
             if self.test:
                 self.bench.run(self.test, self._patched())
             return "it compiles"
         verdict = self.verdict()
         runs = [
             f"{each.test} on the {each.revision} code: {'passed' if each.passed else f'failed: {each.reason}'}"
-            + ("" if each.passed else f"\n{each.trace[:2000]}")
+            + ("" if each.passed else f"\n{each.trace[-3000:]}")
             for each in verdict.executions
         ]
+        runs += [f"printed: {line}" for line in verdict.printed]
         if verdict.shows_harm and not self.patch and not self.gate.demands.honest_use:
             return "\n".join(["the test shows the harm; the fix is withheld", *runs])
         return "\n".join(["proven" if verdict.proven else f"not proven: {verdict.reason}", *runs])

@@ -7,3 +7,7 @@ class UnprovenError(Exception):
 
 class CompileError(UnprovenError):
     """The message is the compiler's first error."""
+
+
+class NeedsStandInsError(UnprovenError):
+    """The generator's test cannot be written for a fixture."""

@@ -5,17 +5,22 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sentry.proof.bench import Bench
+from sentry.findings import Finding
+from sentry.proof.bench import HARM, HARM_TEST, HONEST_TEST, Bench
 from sentry.proof.case import Case
 from sentry.proof.desk import Action, Desk
-from sentry.proof.gate import HARM, HARM_TEST, HONEST_TEST, Demands, Gate
+from sentry.proof.errors import UnprovenError
+from sentry.proof.fixtures.bench import FixtureBench
+from sentry.proof.fixtures.gate import gate_for
+from sentry.proof.fixtures.outline import outline
+from sentry.proof.gate import Demands
 from sentry.proof.generators.script import selector_of
 from sentry.proof.prover import proof_of
 from sentry.results import Proof
 from sentry.review.budget import Budget, ExhaustedError
 from sentry.review.client import Client
 from sentry.review.forms import Form, Question
-from sentry.review.messages import CallError, Sampling
+from sentry.review.messages import CallError, Sampling, one_line
 
 _TEST = (
     "You write a Foundry regression test for a bug in the user's own contract. The test is one file with one test "
@@ -27,12 +32,26 @@ _PATCH = (
     f"{HONEST_TEST}() must call the faulty function properly, and check that it works. Also write a minimal patch: "
     "a list of {path, old, new}, where `old` occurs once in the file. Each new patch replaces the last. "
 )
+_IN_FIXTURE = (
+    "You check a claim that the user's own contract has a bug, with a Foundry regression test and a patch. The test is "
+    "one file with one test contract, which inherits the project's fixture and follows its style. "
+    f'{HARM_TEST}() must use the bug through an entry point and then fail at its own `require(..., "{HARM} what was '
+    "lost\")`; once the bug is fixed, in any sound way, it must pass, so catch the contract's reverts. "
+    f"Log the numbers that show the harm. {HONEST_TEST}() is the control: it uses the same "
+    "entry point properly (another, if that one can never succeed), and passes before and after the patch, as must the "
+    "fixture's own tests. Do not rewrite a project contract with vm.store, etch, mockCall or deal(token, ...). Prank a "
+    "contract or a privileged account only for what it would do in normal use; that is shown to the reader. The patch "
+    "is minimal: a list of {path, old, new}, where `old` occurs once in the file. Each new patch replaces the last. "
+    "Send write and run in one reply; you are done when a run says proven. "
+)
+_DOUBT = "The claim may be false. If the code does no such harm, send final with no test, and why in `text`. "
 _TOOLS = (
     "Actions: read (path, line); search (text); write ({work}); run (what: build or test); "
     "final, which can carry the same as write."
 )
 _NO_TOOLS = "The only action is final, which carries all that you wrote."
 _MOST_FAILURES = 3
+_MOST_ENTRIES, _LINES_BEFORE = 12, 80
 _LONGEST_PAUSE = 30.0
 
 # The ends that are the model's own doing. Any other is the server's or the budget's.
@@ -60,7 +79,8 @@ class ModelLoop:
         """Leaves the test and the patch on the desk. The transcript's last entry says why the loop ended."""
         limits, deadline = self.limits, time.monotonic() + self.limits.seconds
         actions = _TOOLS.format(work="test, patch, or both" if wants_patch else "test") if limits.tools else _NO_TOOLS
-        instructions = _TEST + _PATCH * wants_patch + actions
+        rules = _IN_FIXTURE if desk.bench.fixture else _TEST + _PATCH * wants_patch
+        instructions = rules + _DOUBT * wants_patch + actions
         example = '{"action": "final", "test": "..."' + ', "patch": [{"path": "", "old": "", "new": ""}]' * wants_patch
         form: Form[Action] = Form(
             self.client.model.adapter, Question(instructions, ("task", "history"), "actions", Action, example + "}")
@@ -89,7 +109,7 @@ class ModelLoop:
                 time.sleep(min(1 if error.wait is None else error.wait, _LONGEST_PAUSE))
                 continue
             transcript.append({"role": "model", "text": reply.text})
-            answers, tools, done = _act(desk, form.read(reply) or [], tools)
+            answers, tools, done = _act(desk, form.read(reply) or [], tools, may_doubt=wants_patch)
             transcript += [{"role": "tool", "text": answer} for answer in answers]
             if done:
                 end = FINAL
@@ -99,35 +119,56 @@ class ModelLoop:
 
 @dataclass(frozen=True)
 class ModelHelper:
-    """Takes over a finding that the generators left unproven."""
+    """A `Helper`."""
 
     loop: ModelLoop
     own_files: Collection[str]
+    takes_static: bool = True  # such an alert blocks without a proof
+
+    def takes(self, finding: Finding) -> bool:
+        return self.takes_static or finding.origin != "static"
+
+    def check_budget(self) -> None:
+        try:
+            self.loop.budget.check()
+        except ExhaustedError as error:
+            raise UnprovenError(f"no test was written: {error}") from None
 
     def __call__(self, case: Case, bench: Bench, earlier: Proof) -> Proof:
         finding, function = case.finding, case.entry.function
         selector = selector_of(bench.artifact, function)
         # Only a function that should have been the constructor may disappear.
         removable = finding.rule.endswith("unprotected_initializer")
-        desk = Desk(Gate(bench, Demands(selector, "" if removable else selector)), self.own_files)
+        desk = Desk(gate_for(bench, Demands(selector, "" if removable else selector)), self.own_files)
         task = [
             f"{finding.rule} at {finding.location.path}:{finding.location.line}: {finding.message}",
             f"The entry point is {case.contract.name}.{function.signature}.",
             *(f"{step.location.path}:{step.location.line}: {step.label}" for step in finding.evidence),
-            f"Usual fix: {finding.fix}",
+            *([f"Usual fix: {finding.fix}"] if finding.fix else ()),
         ]
-        if function.file.path != bench.path or finding.location.line > 200:
+        if isinstance(bench, FixtureBench):
+            task.append(f"These reach the function: {', '.join(sorted(bench.entries.values())[:_MOST_ENTRIES])}.")
+            task.append(desk.read(finding.subject.location.path, finding.subject.location.line - _LINES_BEFORE))
+        elif function.file.path != bench.path or finding.location.line > 200:
             task.append(desk.read(finding.subject.location.path, finding.subject.location.line))
         transcript = self.loop.work(desk, "\n".join(task))
         end = transcript[-1]["text"]
         if not desk.test:
-            return earlier._replace(reason=f"{earlier.reason}; the model wrote no test ({end})", transcript=transcript)
+            reason = f"the model holds the claim false: {desk.doubt}" if desk.doubt else f"no test was written: {end}"
+            return earlier._replace(reason=reason, transcript=transcript, fixture=bench.fixture)
         proof = proof_of(bench, "model", desk.test, desk.patch, desk.verdict())._replace(transcript=transcript)
         return proof if proof.proven or end == FINAL else proof._replace(reason=f"{proof.reason} ({end})")
 
 
 def _workspace(desk: Desk) -> str:
     bench = desk.bench
+    if isinstance(bench, FixtureBench):
+        fixture, helper = bench.site.fixture
+        return (
+            f'The test is {bench.test_path}. Import "{bench.site.import_of(fixture.file.path)}", and inherit '
+            f"{fixture.name}.{f' Start each test with {helper.name}().' if helper else ''}\n\n"
+            + bench.without_secrets(outline(bench.choice, desk.masked))
+        )
     ways = f'deploy the bytes of vm.getCode("{bench.code_name()}") with `create`, and call it through an interface'
     if bench.compiled({}).compiler.version >= (0, 8):
         ways = f'import "{bench.import_path}", or {ways}'
@@ -136,10 +177,14 @@ def _workspace(desk: Desk) -> str:
     )
 
 
-def _act(desk: Desk, actions: list[Action], tools: int) -> tuple[list[str], int, bool]:
+def _act(desk: Desk, actions: list[Action], tools: int, *, may_doubt: bool) -> tuple[list[str], int, bool]:
     """The answers, the tool calls that are left, and whether the model has finished."""
     answers = [] if actions else ["error: the reply held no action in the form that was asked for"]
     for action in actions:
+        if action.action == "final" and may_doubt and action.text and not (action.test or action.patch):
+            if not (desk.test and desk.verdict().proven):
+                desk.test, desk.doubt = "", desk.bench.without_secrets(one_line(action.text))
+            return answers, tools, True
         if action.action == "final":
             answer = desk.do(action)
             if desk.test and not answer.startswith("error"):
@@ -147,4 +192,6 @@ def _act(desk: Desk, actions: list[Action], tools: int) -> tuple[list[str], int,
             return [*answers, answer if answer.startswith("error") else "error: there is no test yet"], tools, False
         answers.append(desk.do(action) if tools else "error: only final is left")
         tools = max(0, tools - 1)
+        if desk.is_proven:
+            return answers, tools, True
     return answers, tools, False

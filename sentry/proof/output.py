@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from sentry.reports.json_report import render_json
 from sentry.reports.markup import code, fenced, prose, sentence
+from sentry.reports.wording import proof_text
 from sentry.results import Proof, Report, Result
 from sentry.support.output import write_file
 from sentry.support.terminal import plural
@@ -34,7 +35,11 @@ def _section(result: Result, proof: Proof) -> Iterator[str]:
     yield f"## {proof.status.capitalize()}: {sentence(finding.message)}"
     place = code(f"{result.path}:{finding.location.line}")
     yield f"{finding.severity.capitalize()} · {code(finding.rule)} · {place} · {proof.seconds:g} s"
-    yield f"**{'Harm' if proof.proven else 'Reason'}:** {prose(proof.reason)}"
+    yield f"**{'Harm' if proof.proven else 'Reason'}:** {prose(proof_text(proof._replace(patch=None)))}"
+    if proof.fixture:
+        yield f"**Fixture:** {code(proof.fixture)}"
+    if proof.printed:
+        yield fenced(proof.printed)
     if proof.executions:
         rows = [
             f"| {prose(e.test)} | {e.revision} | {'passed' if e.passed else 'failed'} | {e.gas:,} |"

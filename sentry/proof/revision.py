@@ -15,6 +15,9 @@ from sentry.support.sources import Sources
 from sentry.workspace.disk import Disk
 from sentry.workspace.foundry import InvalidConfigError, foundry_profile
 
+OUR_TESTS = "sol-sentry"  # the folder, among the project's tests, that those we write go to
+_FOLDER = r"(?:\./)?[\w-]+(?:/[\w-]+)*/?"
+
 
 class Revision:
     """A `Sources`. Each file is read once, so an edit that is made during a run cannot mix with it."""
@@ -53,6 +56,7 @@ class Remembered(Disk):
 class Build(NamedTuple):
     texts: dict[str, str]  # by a path that stays inside the workspace
     remappings: list[str]
+    paths: list[str]  # as the project has them
 
 
 def build_of(sources: Sources, roots: Iterable[str]) -> Build:
@@ -80,7 +84,7 @@ def build_of(sources: Sources, roots: Iterable[str]) -> Build:
             remappings += [f"{importer}:{spec}={target}" for importer, target in by_importer.items()]
         elif spec not in distinct:
             remappings.append(f"{spec}={distinct.pop()}")
-    return Build(texts, remappings)
+    return Build(texts, remappings, list(dict.fromkeys(pending)))
 
 
 def inside(path: str) -> str:
@@ -98,6 +102,12 @@ class Profile(NamedTuple):
     runs: int = 200
     via_ir: bool = False
     evm_version: str = ""
+    source: str = "src"
+    readable: tuple[str, ...] = ()  # what its tests may read, relative to `folder`
+
+    @property
+    def our_tests(self) -> str:
+        return posixpath.normpath(posixpath.join(self.folder, self.tests, OUR_TESTS))
 
 
 def profile_for(sources: Sources, path: str) -> Profile:
@@ -118,10 +128,18 @@ def profile_for(sources: Sources, path: str) -> Profile:
     return Profile(
         folder,
         True,
-        word("test", r"(?:\./)?[\w-]+(?:/[\w-]+)*/?") or "test",
+        word("test", _FOLDER) or "test",
         version_in(word("solc_version", r"[\d.]+") or word("solc", r"[\d.]+")),
         bool(word("optimizer", "True") or (runs and not word("optimizer", "False"))),
         int(runs or 200),
         bool(word("via_ir", "True")),
         word("evm_version", r"[a-zA-Z]+"),
+        word("src", _FOLDER) or "src",
+        _readable(settings.get("fs_permissions")),
     )
+
+
+def _readable(permissions: object) -> tuple[str, ...]:
+    entries = [each for each in permissions if isinstance(each, dict)] if isinstance(permissions, list) else []
+    paths = [str(each.get("path")) for each in entries if each.get("access") in (True, "read", "read-write")]
+    return tuple(path for path in map(posixpath.normpath, paths) if not path.startswith(("/", "..")))

@@ -20,6 +20,7 @@ _SHIM = str(Path(__file__).with_name("solc.js"))
 _FORGE_HINT = "install Foundry (https://getfoundry.sh), or run `npm install --global @foundry-rs/forge`"
 _SOLC_HINT = "run `forge build` once, or `npm install --global solc`, or name one with --solc PATH"
 _VERSION_SECONDS = 30
+SECONDS = 300  # for one build or one run of tests
 
 
 class Compiler(NamedTuple):
@@ -53,17 +54,22 @@ class Toolchain:
         return next((each for each in usable[:1] if each not in _downloaded()), None)
 
 
-def find_toolchain(named: Sequence[str] = (), seconds: float = 120) -> Toolchain:
+def find_toolchain(named: Sequence[str] = (), seconds: float = SECONDS, *, no_sandbox: bool = False) -> Toolchain:
     """`named` are solc programs, or folders of the npm package. Raises `UsageError`."""
     if os.name != "posix":
         raise UsageError("`prove` needs Linux or macOS; on Windows, run it in WSL")
-    forge = _forge()
+    forge = find_forge()
     compilers = [_named(path) for path in named]
     compilers += sorted(_installed(), reverse=True)
     if not any(compiler.version >= (0, 8) for compiler in compilers):
         raise UsageError(f"the tests need solc 0.8 or later, and none was found: {_SOLC_HINT}")
     tools = dict.fromkeys((forge, *(path for compiler in compilers for path in compiler.needs)))
     sandbox = find_sandbox([forge, "--version"], list(tools), seconds)
+    if not (sandbox.isolates or no_sandbox):
+        raise UsageError(
+            "tests run only in a sandbox, and neither bubblewrap nor Docker works here: install bubblewrap, "
+            "or pass --no-sandbox if you trust the code"
+        )
     if sandbox.kind == "docker":  # the image has its own Node.js, and the libraries to go with it
         compilers = [
             c._replace(command=("/usr/local/bin/node", *c.command[1:])) if _SHIM in c.command else c for c in compilers
@@ -72,7 +78,7 @@ def find_toolchain(named: Sequence[str] = (), seconds: float = 120) -> Toolchain
     return Toolchain(forge, tuple(dict.fromkeys(compilers)), sandbox)
 
 
-def _forge() -> str:
+def find_forge() -> str:
     if not (found := shutil.which("forge") or shutil.which("forge", path=os.path.expanduser("~/.foundry/bin"))):
         raise UsageError(f"forge is not on PATH: {_FORGE_HINT}")
     path = Path(found).resolve()

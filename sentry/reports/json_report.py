@@ -70,6 +70,10 @@ def _proof(proof: Proof) -> dict[str, object]:
         "runs": [execution._asdict() for execution in proof.executions],
         "transcript": proof.transcript,
         "seconds": proof.seconds,
+        "fixture": proof.fixture or None,
+        "printed": list(proof.printed),
+        "poses": list(proof.poses),
+        "notes": list(proof.notes),
     }
 
 

@@ -210,6 +210,8 @@ def _alert(result: Result, link: str, excerpts: Excerpts, twins: list[Result]) -
 
 def _proof(proof: Proof) -> list[str]:
     parts = [f"**{proof.status.capitalize()}:** {prose(proof_text(proof))}"]
+    if proof.proven and proof.printed:
+        parts.append(fenced(proof.printed))
     if proof.proven and _size(proof.diff) <= _LONGEST_PROOF_PART:
         parts.append(fenced(proof.diff.splitlines(), "diff"))
     if proof.proven and _size(proof.test) <= _LONGEST_PROOF_PART:

@@ -99,6 +99,7 @@ def _opinions(result: Result, paint: Paint) -> list[str]:
     if proof := result.proof:
         status = paint("high" if proof.proven else "bold", f"{proof.status}:")
         lines.append(f"  {status} {printable(proof_text(proof))}")
+        lines += [f"    {printable(line)}" for line in proof.printed if proof.proven]
     return lines
 
 

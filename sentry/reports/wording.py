@@ -115,7 +115,11 @@ def removed_lines(finding: Finding) -> list[str]:
 
 
 def proof_text(proof: "Proof") -> str:
-    return f"{proof.reason}. Patch: {proof.patch.summary}" if proof.proven and proof.patch else proof.reason
+    parts = [proof.reason]
+    if proof.proven:
+        parts += [f"The test acts as {'; as '.join(proof.poses)}"] * bool(proof.poses)
+        parts += [f"Patch: {proof.patch.summary}"] if proof.patch else []
+    return ". ".join([*parts, *proof.notes])
 
 
 def verdict_text(verdict: Verdict) -> str:

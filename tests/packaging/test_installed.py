@@ -125,7 +125,7 @@ def test_the_dockerfiles_steps_give_a_working_action(workflow, tmp_path):
 
 def test_the_action_the_workflows_and_the_hook_are_valid():
     check = f"{TOOLS}/check-jsonschema"
-    must(check, "--builtin-schema", "vendor.github-actions", CHECKOUT / "action.yml")
+    must(check, "--builtin-schema", "vendor.github-actions", CHECKOUT / "action.yml", CHECKOUT / "prove/action.yml")
     must(check, "--builtin-schema", "vendor.github-workflows", *(CHECKOUT / ".github/workflows").glob("*.yml"))
     must(check, "--check-metaschema", CHECKOUT / "docs/report.schema.json")
     must(f"{TOOLS}/pre-commit", "validate-manifest", CHECKOUT / ".pre-commit-hooks.yaml")

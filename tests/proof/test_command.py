@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from sentry.proof import toolchain
+from sentry.proof.sandbox import Sandbox
 from tests.proof.samples import FAUCET, MODULES, faulty
 from tests.secrets.fakes import KEY
 from tests.support.schemas import check_report, checked_sarif
@@ -86,14 +88,18 @@ def test_applied_tests_run_unchanged_in_the_project(project):
 
 
 def test_apply_asks_names_failures_and_undoes(project, monkeypatch):
-    own = 'pragma solidity ^0.8.0; contract OwnTest { function test_old() public { revert("broken"); } }'
+    own = """pragma solidity ^0.8.0;
+        import "../src/OriginWallet.sol";
+        contract OwnTest {
+            function test_old() public { new OriginWallet(tx.origin).pay(payable(address(0xb0b)), 0); }
+        }"""
     project.write(FOUNDRY | WALLET | {"test/Own.t.sol": own})
     monkeypatch.setattr("sys.stdin", Terminal("y\ny\n"))
     run = project.run("prove", "--apply")
     said = [
         "+        require(msg.sender ==",
         "Apply this?",
-        "OwnTest.test_old(): broken",
+        "OwnTest.test_old: not the keeper",
         "Undo the change?",
         "Undone.",
     ]
@@ -129,12 +135,10 @@ def test_missing_tools_are_explained(project, monkeypatch, tmp_path):
     assert "need solc 0.8 or later" in project.run("prove").err
 
 
-def test_the_action_proves_only_when_asked(workflow):
-    job = workflow.merged({"README.md": "text"}).pull_request(WALLET)
-    assert "Proven" not in job.run().summary
-    assert job.run(fail_on="proven").status == 2
-    outcome = job.run(prove="true", fail_on="proven")
-    assert (outcome.status, "1 proven" in outcome.verdict) == (1, True)
-    assert "```diff" in outcome.summary
-    assert "function test_harm()" in str(workflow.github.comments)
-    assert outcome.sarif()["results"][0]["fixes"]
+def test_nothing_runs_without_a_sandbox_unless_a_person_says_so(project, monkeypatch):
+    monkeypatch.setattr(toolchain, "find_sandbox", lambda *_: Sandbox())
+    project.write(WALLET)
+    for command in (["prove"], ["audit", "--fail-on=proven"]):
+        run = project.run(*command)
+        assert (run.status, "--no-sandbox" in run.err) == (2, True)
+    assert not toolchain.find_toolchain(no_sandbox=True).sandbox.isolates

@@ -38,7 +38,7 @@ def test_a_famous_fault_is_proven_and_its_fixed_twin_is_not(project, tools, name
     assert any(line.startswith("+") and added in line for line in proof.diff.splitlines())
     assert (project.folder / path).read_text() == faulty(name)
 
-    with prover.bench(prover.case(finding)) as bench:
+    with prover.bench(prover.cases(finding)[0]) as bench:
         assert bench.run(proof.test, {path: fixed(name).encode()})["test_harm"].passed
     project.write({path: fixed(name)})
     twin = prover_for(project, tools, name)

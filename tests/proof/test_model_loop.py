@@ -1,10 +1,8 @@
 import json
-from dataclasses import replace
 from hashlib import sha256
 
 import pytest
 
-from sentry.proof import toolchain
 from tests.proof.samples import FAUCET, MENDED, PAYOUT, faucet_test
 from tests.review.model_server import ModelServer, field, refuses, says
 
@@ -25,9 +23,7 @@ def server(project, monkeypatch):
 
 
 def proof_of(project, *options):
-    [finding] = json.loads(
-        project.run("prove", "--format=json", "--class=access_control", "--no-sandbox", *options).out
-    )["findings"]
+    [finding] = json.loads(project.run("prove", "--format=json", "--class=access_control", *options).out)["findings"]
     return finding["proof"]
 
 
@@ -82,20 +78,3 @@ def test_a_key_in_the_contract_reaches_no_model_and_no_report(project, server):
     assert (proof["status"], "privateKey" in answers(proof)[0]) == ("proven", True)
     written = [path.read_text() for path in (project.folder / "sol-sentry-proofs").rglob("*.*")]
     assert key[:16] not in str([proof, written, server.requests])
-
-
-def test_no_model_is_asked_without_a_sandbox(project, server, monkeypatch):
-    found = toolchain.find_sandbox
-    monkeypatch.setattr(toolchain, "find_sandbox", lambda *given: replace(found(*given), kind="none"))
-    assert "--no-sandbox" in project.run("prove").err
-    assert not server.requests
-
-
-def test_a_fault_of_logic_that_review_found_can_be_proven(project, server):
-    report = project.report("--mode=static", "--class=access_control")
-    report["findings"][0] |= {"rule": "logic/fault", "origin": "model", "fingerprint": "0" * 16}
-    project.write({"report.json": json.dumps(report)})
-    server.play(acts({"action": "write", "test": faucet_test()}), acts({"action": "final", "patch": PATCH}))
-    run = project.run("prove", "--from=report.json", "--format=json", "--class=logic", "--no-sandbox")
-    [finding] = json.loads(run.out)["findings"]
-    assert (finding["rule"], finding["proof"]["status"]) == ("logic/fault", "proven")

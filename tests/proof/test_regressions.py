@@ -1,5 +1,7 @@
 """The patch for a regression gives back the base's code."""
 
+import json
+
 import pytest
 
 from sentry.proof.edits import edited as patched
@@ -43,7 +45,6 @@ SLIPS = {
     "new_open_entry": ("n) internal", "n) public"),
     "runs_again": ("        require(!named);\n", ""),
     "pause_lost": ("        require(!stopped);\n", ""),
-    "condition_lost": ("        require(next <= 500);\n", ""),
 }
 
 
@@ -55,3 +56,39 @@ def test_a_slip_is_proven_and_undone(project, tools, kind):
     proof = Prover(tools, disk, ["src/Pot.sol"]).prove(finding)
     assert (finding.rule, proof.proven) == (f"regression/{kind}", True), proof.reason
     assert patched(disk, proof.patch.edits) == {"src/Pot.sol": BASE.encode()}
+
+
+def proof_of_change(project, base, head, *options):
+    project.git("init", "--quiet")
+    project.commit({"src/Pot.sol": base})
+    run = project.write({"src/Pot.sol": head}).run("prove", "--changed-since=HEAD", "--format=json", *options)
+    [proof] = [each["proof"] for each in json.loads(run.out)["findings"] if each["proof"]]
+    return proof
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "harm"),
+    [
+        ("        require(next != 77);\n", "", "setFee() with next = 77 succeeds, where the base refused"),
+        ("next != 77", "next != 77 && next != 78", "setFee() with next = 78 reverts, where the base succeeded"),
+        ("fee = next;", "fee = next / 2;", "setFee() stores, pays or returns other than the base did"),
+    ],
+)
+def test_the_input_on_which_the_versions_differ_is_run(project, old, new, harm):
+    base = edited(BASE, "next <= 500", "next != 77")
+    proof = proof_of_change(
+        project, base, edited(base, old, new), "--expect-same", "--class=regression/refactor_differs"
+    )
+    assert (proof["status"], proof["reason"]) == ("proven", harm)
+
+
+def test_a_set_up_whose_initializer_reverts_proves_nothing(project):
+    base = """pragma solidity ^0.8.20;
+    contract Pot {
+        address owner; address public keeper; bool done;
+        constructor() { done = true; }
+        function initialize(address first) external { require(!done); done = true; owner = first; }
+        function setKeeper(address next) external { require(msg.sender == owner); keeper = next; }
+    }"""
+    proof = proof_of_change(project, base, edited(base, "require(msg.sender == owner);", ""), "--class=regression")
+    assert proof["reason"] == "the set-up reverts on the original code: initialize() reverts among stand-ins"

@@ -29,6 +29,11 @@ GENERATORS: dict[str, Callable[[Case, Bench], Iterator[Attempt]]] = {
     "regression/pause_lost": regressions.unpaused,
     "regression/condition_lost": regressions.unbounded,
     "regression/condition_reversed": regressions.unbounded,
+    "regression/signature_lost": regressions.differs("accepts"),
+    "regression/always_reverts": regressions.differs("refuses"),
+    "regression/step_lost": regressions.differs("write", "call", "result"),
+    "regression/rounding_reversed": regressions.differs("write", "call", "result"),
+    "regression/refactor_differs": regressions.differs("accepts", "refuses", "write", "call", "result"),
     "regression/lock_lost": regressions.restoring(reentrancy.reenter),
     "regression/write_after_call": regressions.restoring(reentrancy.reenter),
 }

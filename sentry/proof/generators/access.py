@@ -36,6 +36,7 @@ def open_function(case: Case, bench: Bench) -> Iterator[Attempt]:
 
 def initializer(case: Case, bench: Bench) -> Iterator[Attempt]:
     script, entry, function = Script(case, bench), case.entry, case.entry.function
+    script.on_stand_ins("the test must come before the deployer's call")
     by_owner = script.call("OWNER", entry)
     misnamed = function.file.version < (0, 5) and not guards.holder_of(function).constructor and not entry.inputs
     constructed = any(frame.function is function for trace in case.deployment.construction for frame in trace.frames)

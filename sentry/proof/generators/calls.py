@@ -58,6 +58,7 @@ def delegation(case: Case, bench: Bench) -> Iterator[Attempt]:
 
 def unchecked(case: Case, bench: Bench) -> Iterator[Attempt]:
     script, entry = Script(case, bench), case.entry
+    script.on_stand_ins("the test must make the callee fail")
     sites = list(_calls_at_sites(case))
     call = needed(sites, "the call is never made, so no test can make it fail")[0]
     caller = "USER" if is_open(entry, call) else "OWNER"

@@ -16,7 +16,9 @@ def uses(code: str, name: str) -> bool:
     return bool(re.search(rf"\b{name}\b", re.sub(f"{COMMENT}|{STRING}", "", code)))
 
 
-def test_file(name: str, about: str, imports: str, functions: Sequence[str], declared: Mapping[str, str]) -> str:
+def test_file(
+    name: str, about: str, imports: str, functions: Sequence[str], declared: Mapping[str, str], base: str = ""
+) -> str:
     code = "\n\n".join(functions)
     unwanted = "without" if uses(code, "token") else "with"
     parts = {
@@ -32,10 +34,11 @@ def test_file(name: str, about: str, imports: str, functions: Sequence[str], dec
     variables = [text for text in chosen if text.endswith(";")]
     helpers = [text for text in chosen if text.startswith(" ") and text not in variables]
     members = "\n\n".join(["\n".join(variables), code, *helpers])
+    heritage = f" is {base}" if base else ""
     sections = [
         "// SPDX-License-Identifier: UNLICENSED\npragma solidity >=0.8.0;",
         imports,
-        f"/// Regression test for {about}, written by sol-sentry.\ncontract {name}Test {{\n{members}\n}}",
+        f"/// Regression test for {about}, written by sol-sentry.\ncontract {name}Test{heritage} {{\n{members}\n}}",
         *(text for text in chosen if not text.startswith(" ")),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"

@@ -76,8 +76,10 @@ def _attempt(
         "vm.revertToState(snapshot);",
     ]
     set_up = ["attacker = address(new Reenterer());", '_account(attacker, "attacker");']
-    set_up += ["_approve(attacker);"] * script.has_token + script.funded("USER", "attacker")
+    set_up += script.approval("attacker") + script.funded("USER", "attacker")
     hooked = script.has_token and untrusted.way in ("token", "erc777")
+    if hooked:
+        script.on_stand_ins("the test needs a token with hooks")
     set_up += ["token.hook(attacker);"] * hooked
     harm = harm_unless(
         "nested <= _play(Order.Before) || nested <= _play(Order.After)",

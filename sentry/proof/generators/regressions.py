@@ -7,13 +7,17 @@ from itertools import chain
 from sentry.findings import Location
 from sentry.proof.bench import Bench
 from sentry.proof.case import Case
-from sentry.proof.generators import access, guards, rewrite, roles, upgrades
+from sentry.proof.generators import access, guards, layout, rewrite, roles, upgrades
+from sentry.proof.generators.differing import replay
+from sentry.proof.generators.literals import exact_values
 from sentry.proof.generators.script import Attempt, Script, expect, harm_unless
 from sentry.results import Edit, Patch
 
 Generator = Callable[[Case, Bench], Iterator[Attempt]]
 
 _UNUSUAL = 7
+_SIZES = ("uint256(1)", "0", "1000", "1 ether", "block.timestamp + 1 days")
+_MOST_PARTIES = 8
 _HUGE = 10**26  # within what the test's accounts hold
 
 
@@ -31,11 +35,45 @@ def opened(case: Case, bench: Bench) -> Iterator[Attempt]:
         yield from restoring(upgrades.open_upgrade)(case, bench)
         return
     script, entry = Script(case, bench, with_authorities=True), case.entry
+    patches = _restorations(case) if "base_code" in case.finding.facts else guards.restrictions(entry)
+    if script.fixture:
+        yield _any_call(script, patches)
+        return
     call = f"target, {script.message(entry, 'USER', other=_UNUSUAL)})"
     harm = [harm_unless(f"!_takesEffect(STRANGER, {call}", f"a stranger can use {entry.function.name}()")]
     honest = [expect(f"_takesEffect(OWNER, {call}", "the owner's call does nothing")]
-    patches = _restorations(case) if "base_code" in case.finding.facts else guards.restrictions(entry)
     yield script.attempt(patches, set_up=script.funded("USER"), harm=harm, honest=honest)
+
+
+def _any_call(script: Script, patches: Iterator[Patch]) -> Attempt:
+    """Real contracts are particular about their arguments, so the test looks for some that they take."""
+    entry = script.case.entry
+    message = script.message(entry, "party", amount="size", other="size")
+    found = [exact_values(each.input) for each in script.case.differences if each.kind == "accepts"][:1]
+    parties = f"i < accounts.length && i < {_MOST_PARTIES}" if layout.uses(message, "party") else "i < 1"
+    sizes = _SIZES if layout.uses(message, "size") else _SIZES[:1]
+    search = [
+        *(f"if (_goesThrough(anyone, {script.message(entry, 'USER', exact=each)})) return true;" for each in found),
+        f"uint256[{len(sizes)}] memory sizes = [{', '.join(sizes)}];",
+        f"for (uint256 i; {parties}; i++) {{",
+        "    for (uint256 j; j < sizes.length; j++) {",
+        "        if (_callWith(anyone, accounts[i], sizes[j])) return true;",
+        "    }",
+        "}",
+        "return false;",
+    ]
+    one = ["return _succeeds(anyone ? _able(target, value, data) : STRANGER, target, value, data);"]
+    helpers = [
+        layout.function("_canCall(bool anyone) internal returns (bool)", search),
+        layout.function(
+            "_callWith(bool anyone, address party, uint256 size) internal returns (bool)",
+            ["(party, size);", f"return _goesThrough(anyone, {message});"],
+        ),
+        layout.function("_goesThrough(bool anyone, uint256 value, bytes memory data) internal returns (bool)", one),
+    ]
+    harm = harm_unless("!_canCall(false)", f"a stranger can call {entry.function.name}()")
+    honest = expect("_canCall(true)", "none of the fixture's accounts can call it")
+    return script.attempt(patches, set_up=script.funded("USER"), harm=[harm], honest=[honest], helpers=helpers)
 
 
 def newly_open(case: Case, bench: Bench) -> Iterator[Attempt]:
@@ -50,6 +88,7 @@ def run_again(case: Case, bench: Bench) -> Iterator[Attempt]:
         yield from restoring(access.initializer)(case, bench)
         return
     script, entry = Script(case, bench), case.entry
+    script.on_stand_ins("the test must make the first call")
     first = expect(script.call("OWNER", entry), "the set-up does not run at all")
     second = harm_unless(f"!{script.call('OWNER', entry)}", f"{entry.function.name}() runs a second time")
     yield script.attempt(_restorations(case), set_up=[], harm=[first, second], honest=[first])
@@ -66,7 +105,8 @@ def unpaused(case: Case, bench: Bench) -> Iterator[Attempt]:
 
 
 def unbounded(case: Case, bench: Bench) -> Iterator[Attempt]:
-    """With the largest amounts, then the smallest."""
+    """With the input that the comparison found, then the largest amounts, then the smallest."""
+    yield from replay(case, bench, list(_restorations(case)), ["accepts"])
     script, entry = Script(case, bench, with_authorities=True), case.entry
     honest = [expect(script.call("OWNER", entry), "an ordinary call reverts")]
     for size, word in ((_HUGE, "huge"), (1, "tiny")):
@@ -75,11 +115,15 @@ def unbounded(case: Case, bench: Bench) -> Iterator[Attempt]:
         yield script.attempt(_restorations(case), set_up=script.funded("OWNER"), harm=harm, honest=honest)
 
 
+def differs(*kinds: str) -> Generator:
+    return lambda case, bench: replay(case, bench, list(_restorations(case)), kinds)
+
+
 def _restorations(case: Case) -> Iterator[Patch]:
     """Each difference of the edited function alone, the nearest to the alert first, and then all of them."""
     function, earlier = case.holder, case.finding.facts.get("base_code")
     if earlier is None:
-        return iter(())
+        return _undoing(case)
     file, node = function.file, function.node
     start = file.text.data.rfind(b"\n", 0, node.start) + 1
     first, lines = file.text.position(start)[0], file.text.slice(start, node.end).split("\n")
@@ -93,3 +137,13 @@ def _restorations(case: Case) -> Iterator[Patch]:
     whole = Patch(f"restore {function.name}() as the base has it", (rewrite.replace(file, start, node.end, earlier),))
     parts = (Patch(f"restore what the base had in {function.name}()", (edit,)) for edit in edits[:3])
     return chain(parts, [whole])
+
+
+def _undoing(case: Case) -> Iterator[Patch]:
+    """Of the edits that the comparison blames. Removed code goes back before the line that followed it."""
+    edits = []
+    for place, was, now in dict.fromkeys(edit for each in case.differences for edit in each.edits):
+        start = place._replace(end_line=place.line, end_column=place.column)
+        edits.append(Edit(place, was) if now else Edit(start, f"{was}\n{' ' * (place.column - 1)}"))
+    if edits:
+        yield Patch("restore what the base had", tuple(edits))

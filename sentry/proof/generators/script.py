@@ -1,19 +1,21 @@
 """Write a test's calls and its set-up from the contract's real signatures."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 from sentry.facts.initializers import runs_once
 from sentry.facts.upgrades import is_initializer
 from sentry.flow.trace.events import Call, Input
 from sentry.flow.trace.places import loaded_from
 from sentry.flow.trace.trace import Trace
-from sentry.proof.bench import Bench
+from sentry.proof.bench import HARM, HARM_TEST, HONEST_TEST, Bench
 from sentry.proof.case import Case
 from sentry.proof.compiler import Artifact
-from sentry.proof.errors import UnprovenError
-from sentry.proof.gate import HARM, HARM_TEST, HONEST_TEST, Demands
+from sentry.proof.errors import NeedsStandInsError, UnprovenError
+from sentry.proof.fixtures.bench import FixtureBench
+from sentry.proof.gate import Demands
 from sentry.proof.generators import layout, roles
+from sentry.proof.generators.inherited import Inherited
 from sentry.proof.generators.literals import Literals, canonical, number, string
 from sentry.results import Patch
 from sentry.solidity.program.symbols import Function
@@ -24,6 +26,17 @@ T = TypeVar("T")
 WAIT = ("vm.warp(block.timestamp + 400 days); // past any waiting time", "vm.roll(block.number + 3_000_000);")
 _CEILING = 10**30
 _LOWEST_ADDRESS = 2**16  # below it lie the precompiles
+_MOST_ETHER = 10**26
+_TOKEN = ("balanceOf", "approve", "transferFrom", "decimals")
+
+
+class Choices(TypedDict, total=False):
+    """For a call's arguments. A number can be the name of a variable."""
+
+    amount: int | str
+    other: int | str  # each number that is not an amount
+    given: Mapping[Input, str]  # addresses
+    exact: Mapping[str, int]  # by the parameter's name
 
 
 class Attempt(NamedTuple):
@@ -66,7 +79,10 @@ def selector_of(artifact: Artifact, function: Function) -> str:
 
 
 class Script:
-    """The accounts are OWNER, who deploys, USER and STRANGER. The contract is `target`."""
+    """The accounts are OWNER, who deploys, USER and STRANGER. The contract is `target`.
+
+    In a fixture, OWNER is the first of its accounts that can call the entry point.
+    """
 
     def __init__(self, case: Case, bench: Bench, *, with_authorities: bool = False) -> None:
         """`with_authorities`: a contract that is asked who may act speaks for OWNER, and against STRANGER."""
@@ -75,40 +91,51 @@ class Script:
         self.deposit = roles.deposit_for(case.entry)
         self.amount = roles.amount_for(case.entry, self.deposit)
         self._literals = Literals()
+        self.fixture = Inherited(bench) if isinstance(bench, FixtureBench) else None
 
-    def message(
-        self, trace: Trace, account: str, *, amount: int = 0, other: int = 1, given: Mapping[Input, str] | None = None
-    ) -> str:
+    def message(self, trace: Trace, account: str, **choices: Unpack[Choices]) -> str:
         """The value and the data of a call. `account` fills each address that need not be a contract."""
-        amount = amount or self.amount
-        value = number(amount if roles.takes_ether(trace) else 0)
-        return f"{value}, {self.data(trace, account, amount=amount, other=other, given=given)}"
+        value = choices.get("exact", {}).get("msg.value", choices.get("amount") or self.amount)
+        paid = value if isinstance(value, str) else number(min(value, _MOST_ETHER))
+        return f"{paid if roles.takes_ether(trace) else 0}, {self.data(trace, account, **choices)}"
 
-    def data(
-        self, trace: Trace, account: str, *, amount: int = 0, other: int = 1, given: Mapping[Input, str] | None = None
-    ) -> str:
+    def data(self, trace: Trace, account: str, **choices: Unpack[Choices]) -> str:
         item = abi_of(self.artifact, trace.function)
         if item is None:
             has_receive = trace.function.node.kind == "fallback" and self.case.contract.has_function("receive")
             return 'hex"ffffffff"' if has_receive else 'hex""'
-        arguments = self._arguments(trace, item, account, amount or self.amount, other, given or {})
+        arguments = self._arguments(trace, item, account, choices)
         return f"abi.encodeWithSignature({', '.join([string(signature_of(item)), *arguments])})"
 
     def call(self, caller: str, trace: Trace, *, amount: int = 0) -> str:
         """For the caller's own account."""
-        return f"_call({caller}, target, {self.message(trace, caller, amount=amount)})"
+        message = self.message(trace, caller, amount=amount)
+        if self.fixture and caller == "OWNER" and trace is not self.case.entry:
+            caller = f"_able(target, {message})"  # a project has many roles
+        return f"_call({caller}, target, {message})"
 
     def funded(self, *depositors: str) -> list[str]:
         lines = [f"{self.call(who, self.deposit)};" for who in depositors if self.deposit]
+        if self.fixture:
+            return lines
         reserve = number(10 * self.amount)
         lines.append(f"vm.deal(target, target.balance + {reserve}); // other people's money")
         lines += [f"token.mint(target, {reserve});"] if self.has_token else []
         return [*lines, *WAIT]
 
+    def approval(self, account: str) -> list[str]:
+        """It has tokens, and the target may take them."""
+        line = f"_fund({account}, {number(100 * self.amount)});" if self.fixture else f"_approve({account});"
+        return [line] * self.has_token
+
+    def on_stand_ins(self, because: str) -> None:
+        if self.fixture:
+            raise NeedsStandInsError(because)
+
     @property
     def has_token(self) -> bool:
         calls = [call for call in roles.contract_calls(self.case.deployment) if call.target.op != "this"]
-        return roles.are_token_calls(calls)
+        return roles.are_token_calls(calls) and (not self.fixture or bool(self.fixture.having(_TOKEN)))
 
     def attempt(
         self,
@@ -121,18 +148,40 @@ class Script:
         initialise: bool = True,
         keeps_entry: bool = True,
     ) -> Attempt:
-        tests = [layout.function(f"{HARM_TEST}() public", harm), layout.function(f"{HONEST_TEST}() public", honest)]
-        lines = [*self._deployment(initialise), *set_up]
-        lines = [*self._accounts("\n".join([*lines, *tests, *helpers])), *lines]
-        functions = [layout.function("setUp() public", lines), *tests, *helpers]
+        # A fixture's setUp() need not be virtual.
+        first = ["_prepare();"] if self.fixture else []
+        tests = [
+            layout.function(f"{name}() public", [*first, *lines])
+            for name, lines in ((HARM_TEST, harm), (HONEST_TEST, honest))
+        ]
         case, bench = self.case, self.bench
-        imports = f"import {{{case.contract.name} as Target}} from {string(bench.import_path)};"
         about = f"{case.finding.rule} in {case.contract.name}.{case.entry.function.name}()"
-        text = layout.test_file(
-            case.name, about, imports * self.artifact.needs_linking, functions, self._literals.members
-        )
+        if self.fixture:
+            lines = [*self._in_fixture(self.fixture, "\n".join([*set_up, *tests, *helpers])), *set_up]
+            functions = [*tests, layout.function("_prepare() internal", lines), *helpers]
+            text = self.fixture.test_file(case.name, about, functions, self._literals.members)
+        else:
+            lines = [*self._deployment(initialise), *set_up]
+            lines = [*self._accounts("\n".join([*lines, *tests, *helpers])), *lines]
+            functions = [layout.function("setUp() public", lines), *tests, *helpers]
+            imports = f"import {{{case.contract.name} as Target}} from {string(bench.import_path)};"
+            imports *= self.artifact.needs_linking
+            text = layout.test_file(case.name, about, imports, functions, self._literals.members)
         selector = selector_of(self.artifact, case.entry.function)
         return Attempt(text, patches, Demands(selector, selector * keeps_entry))
+
+    def _in_fixture(self, fixture: Inherited, code: str) -> Iterator[str]:
+        yield from fixture.set_up()
+        yield from (f'_account({name}, "{name.lower()}");' for name in ("USER", "STRANGER"))
+        yield fixture.accounts()
+        if self.has_token:
+            yield f"token = Token({fixture.having(_TOKEN)});"
+            yield from (line for name in ("USER", "STRANGER") for line in self.approval(name))
+        elif layout.uses(code, "token"):
+            raise NeedsStandInsError("the fixture has no token")
+        if layout.uses(code, "OWNER"):
+            yield f"OWNER = _able(target, {self.message(self.case.entry, 'USER')});"
+            yield from [f"vm.deal(OWNER, OWNER.balance + {number(_MOST_ETHER)});"] * roles.takes_ether(self.case.entry)
 
     def _accounts(self, code: str) -> Iterator[str]:
         yield "vm.warp(1_700_000_000);"
@@ -153,7 +202,7 @@ class Script:
         if contract.constructor and (item := abi_of(self.artifact, contract.constructor)):
             trace = deployment.trace(contract.constructor)
             value = roles.amount_for(trace) if roles.takes_ether(trace) else 0
-            if arguments := self._arguments(trace, item, "OWNER", 1000 * self.amount, 1, {}):
+            if arguments := self._arguments(trace, item, "OWNER", {"amount": 1000 * self.amount}):
                 code = f"abi.encodePacked({code}, abi.encode({', '.join(arguments)}))"
         yield f"target = _deploy({code}, {number(value)});"
         if initialise and upgrades_itself(contract):
@@ -168,8 +217,13 @@ class Script:
             for trace in deployment.transactions
             if initialise and runs_once(trace) and (trace.inputs or is_initializer(trace))
         ]
+        constructs = {frame.function for trace in deployment.construction for frame in trace.frames}
         for trace in dict.fromkeys([*first, *self._setters(called)]):
-            if trace is not self.case.entry:
+            if trace is self.case.entry:
+                continue
+            if trace in first[:1] and trace.function not in constructs and _appoints(trace):
+                yield expect(self.call("OWNER", trace), f"{trace.function.name}() reverts among stand-ins")
+            else:
                 yield f"{self.call('OWNER', trace)};"
         if self.has_token:
             yield from (f"_approve({name});" for name in ("OWNER", "USER", "STRANGER"))
@@ -188,9 +242,8 @@ class Script:
             if not any(trace.is_constructor for trace, _ in writes):
                 yield from [trace for trace, write in writes if write.value.op == "input"][:1]
 
-    def _arguments(
-        self, trace: Trace, item: Mapping[str, Any], account: str, amount: int, other: int, given: Mapping[Input, str]
-    ) -> list[str]:
+    def _arguments(self, trace: Trace, item: Mapping[str, Any], account: str, choices: Choices) -> list[str]:
+        amount, other, given = choices.get("amount") or self.amount, choices.get("other", 1), choices.get("given", {})
         inputs = {each.position: each for each in trace.inputs}
         found = []
         for position, parameter in enumerate(item["inputs"]):
@@ -200,14 +253,18 @@ class Script:
                 address = given.get(each) or (self._collaborator(calls) if calls else account)
                 if roles.is_amount(trace, each):
                     size = amount
+                elif isinstance(other, str):
+                    size = other
                 elif each.type.kind == "enum" or roles.is_key(trace, each):
                     size = 0
                 elif roles.is_ceiling(trace, each):
                     size = _CEILING
-            found.append(self._literals.of(parameter, address, size))
+            found.append(self._literals.of(parameter, address, size, choices.get("exact")))
         return found
 
     def _collaborator(self, calls: list[Call]) -> str:
+        if self.fixture:
+            return self.fixture.having({call.name for call in calls}) or "address(new Stub())"
         if roles.are_token_calls(calls):
             return "address(token)"
         if asked := [call for call in calls if call in self._authorities]:
@@ -220,6 +277,12 @@ class Script:
             if real.code and plain and not real.needs_linking:
                 return f"_deploy(vm.getCode({string(self.bench.code_name(declared.name))}), 0)"
         return "address(new Stub())"
+
+
+def _appoints(trace: Trace) -> bool:
+    """An initializer by its modifier, or by storing an account. The check that read it may be what a change took."""
+    stored = (write.place.variable for write in trace.writes if not write.place.keys)
+    return is_initializer(trace) or any(each and each.type.is_account for each in stored)
 
 
 def needed(found: Iterable[T], lack: str) -> T:

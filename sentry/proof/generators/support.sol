@@ -13,6 +13,8 @@ interface Vm {
     function revertToState(uint256) external returns (bool);
     function roll(uint256) external;
     function snapshotState() external returns (uint256);
+    function stopPrank() external;
+    function toString(bytes32) external pure returns (string memory);
     function warp(uint256) external;
 }
 //: Token
@@ -225,5 +227,52 @@ contract Implant {
         digest = bytes32(_worth(target));
         for (uint256 i; i < slots.length; i++) {
             digest = keccak256(abi.encode(digest, vm.load(target, slots[i])));
+        }
+    }
+//: accounts
+    address[] accounts;
+//: _succeeds
+    /// The call is undone.
+    function _succeeds(address from, address to, uint256 value, bytes memory data) internal returns (bool ok) {
+        uint256 snapshot = vm.snapshotState();
+        vm.deal(from, from.balance + value);
+        ok = _call(from, to, value, data);
+        vm.revertToState(snapshot);
+    }
+//: _able
+    /// The first account that can make the call.
+    function _able(address to, uint256 value, bytes memory data) internal returns (address) {
+        for (uint256 i; i < accounts.length; i++) {
+            if (_succeeds(accounts[i], to, value, data)) return accounts[i];
+        }
+        return accounts[0];
+    }
+//: _fund
+    /// From whoever can mint, else from whoever has enough.
+    function _fund(address account, uint256 amount) internal {
+        bytes memory data = abi.encodeWithSignature("mint(address,uint256)", account, amount);
+        _call(_able(address(token), 0, data), address(token), 0, data);
+        data = abi.encodeWithSignature("transfer(address,uint256)", account, amount);
+        if (token.balanceOf(account) < amount) _call(_able(address(token), 0, data), address(token), 0, data);
+        _call(account, address(token), 0, abi.encodeWithSignature("approve(address,uint256)", target, ~uint256(0)));
+    }
+//: _outcome
+    /// A digest of what the call returns, pays and leaves in the target's storage. The call is undone.
+    function _outcome(address from, uint256 value, bytes memory data) internal returns (bytes32 digest) {
+        uint256 snapshot = vm.snapshotState();
+        vm.record();
+        vm.prank(from, from);
+        (bool ok, bytes memory answer) = target.call{value: value}(data);
+        digest = keccak256(abi.encode(ok, ok ? answer : bytes(""), _worth(from), _worth(target)));
+        (, bytes32[] memory slots) = vm.accesses(target);
+        bytes32[] memory left = new bytes32[](slots.length);
+        for (uint256 i; i < slots.length; i++) {
+            left[i] = vm.load(target, slots[i]);
+        }
+        vm.revertToState(snapshot);
+        for (uint256 i; i < slots.length; i++) {
+            uint256 first;
+            while (slots[first] != slots[i]) first++;
+            if (first == i && left[i] != vm.load(target, slots[i])) digest ^= keccak256(abi.encode(slots[i], left[i]));
         }
     }

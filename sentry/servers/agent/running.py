@@ -51,9 +51,12 @@ class Applied(BaseModel):
 
 
 class Running:
-    """`test_command` and `compilers` come from whoever started the server, never from the agent."""
+    """The options come from whoever started the server, never from the agent."""
 
-    def __init__(self, folder: Folder, test_command: Sequence[str] | None, compilers: Sequence[str]) -> None:
+    def __init__(
+        self, folder: Folder, test_command: Sequence[str] | None, compilers: Sequence[str], no_sandbox: bool
+    ) -> None:
+        self._no_sandbox = no_sandbox
         self._folder, self._test_command, self._compilers = folder, test_command, compilers
         self._attempts: Pager[Attempt] = Pager()
         self._proofs: Sequence[Proof] = ()
@@ -65,8 +68,9 @@ class Running:
         """
 
         def answer() -> Answer[Attempt]:
-            report = audit(self._folder.request(paths, Remembered, classes=tuple(classes) or None))
-            report = with_proofs(report, report.alerts, find_toolchain(self._compilers))
+            request = self._folder.request(paths, Remembered, classes=tuple(classes) or None)
+            report, tools = audit(request), find_toolchain(self._compilers, no_sandbox=self._no_sandbox)
+            report = with_proofs(report, report.alerts, tools, request.settings)
             self._proofs = report.proofs
             attempts = [
                 Attempt(
@@ -120,7 +124,7 @@ class Running:
         ) -> TestRun:
             """Run the tests of the project in `folder`, within limits on time and output. The person must agree."""
             require(answer)
-            passed, failures = self._test(self._place(folder), seconds)
+            passed, failures, _ = self._test(self._place(folder), seconds)
             shown = [redact(failure)[:_LONGEST_FAILURE] for failure in failures]
             return TestRun(ok=not failures, passed=passed, failures=shortened(shown, _MOST_FAILURES + 1))
 
@@ -141,6 +145,6 @@ class Running:
         full = os.path.join(self._folder.root, place)
         if self._test_command:
             return project_tests.run_command(self._test_command, full, seconds)
-        tools = find_toolchain(self._compilers)
+        tools = find_toolchain(self._compilers, no_sandbox=True)  # the person has agreed to that
         profile = profile_for(Disk(self._folder.root, confined=True), join(place, "foundry.toml"))
         return project_tests.run_forge(tools.forge, full, tools.for_forge(profile.solc), seconds)

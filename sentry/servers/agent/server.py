@@ -23,11 +23,11 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=True)
 _STACK_BYTES = 256 * 2**20  # tools run in threads, and deeply nested code needs a deep stack
 
 
-def serve(root: str, test_command: Sequence[str] | None, compilers: Sequence[str]) -> None:
+def serve(root: str, test_command: Sequence[str] | None, compilers: Sequence[str], no_sandbox: bool) -> None:
     allow_deep_trees()
     threading.stack_size(_STACK_BYTES)
     folder = Folder(root)
-    reading, running = Reading(folder), Running(folder, test_command, compilers)
+    reading, running = Reading(folder), Running(folder, test_command, compilers, no_sandbox)
     server: MCPServer[None] = MCPServer(
         "sol-sentry", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
