@@ -13,7 +13,7 @@ from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import calls_named, has_effects_after
 from sentry.flow.trace.values import ARGUMENT, SENDER, SIGNED
 from sentry.rules import wording
-from sentry.rules.claims import Claim, in_project, kind, signals
+from sentry.rules.claims import Claim, kind, signals
 
 
 @kind(
@@ -21,6 +21,7 @@ from sentry.rules.claims import Claim, in_project, kind, signals
     "A copied permit makes the transaction fail",
     Severity.LOW,
     "wrap permit in try, and go on if the allowance is enough",
+    Tier.LEAD,
     needs="actions",
 )
 def permit_griefing(trace: Trace) -> Iterator[Claim]:
@@ -28,17 +29,10 @@ def permit_griefing(trace: Trace) -> Iterator[Claim]:
     for call in trace.actions:
         if call.name != "permit" or len(call.arguments) < 5 or not is_open(trace, call):
             continue
-        if has_effects_after(trace, call):
+        is_skippable = call.message.caught or trace.flows_to(calls_named(trace, "allowance"), "check")
+        if has_effects_after(trace, call) and not is_skippable:
             says = f"reverts when someone has already submitted the signature for {wording.called(call)}"
-            skippable = trace.flows_to(calls_named(trace, "allowance"), "check")
-            reason = (
-                "the permit is inside try"
-                if call.message.caught
-                else "the allowance is checked first"
-                if skippable
-                else None
-            )
-            yield Claim(call, says, "anyone can send this permit first", rejected=reason, choice=in_project("permit"))
+            yield Claim(call, says, "anyone can send this permit first", lead="no_loss_shown")
 
 
 @kind(

@@ -209,6 +209,24 @@ def test_a_comment_accepts_only_the_storage_move_that_it_comes_with(repo):
     assert verdict(repo.write({"src/Book.sol": book(above=comment, variables=f"uint256 rate; {first}")})) == (1, MOVED)
 
 
+def test_an_interface_of_the_same_name_in_another_project_is_no_tie(repo):
+    sample = {"samples/I.sol": "interface IBook {}", "samples/Odd.sol": 'import "./I.sol"; contract Odd { uint a = ; }'}
+    repo.commit({"core/foundry.toml": "", "core/src/Book.sol": "contract Book {}", **sample})
+    assert verdict(repo.write({"core/src/Book.sol": "contract Book { uint256 a; }"})) == (0,)
+
+
+def test_a_new_view_opens_nothing_by_what_it_asks_of_unread_code(repo):
+    code = """pragma solidity ^0.8.20;
+    import {IBoard} from "elsewhere/IBoard.sol";
+    contract Node {
+        IBoard board; address owner = msg.sender; address seat;
+        function sync() external { require(msg.sender == owner); seat = board.seatFor(address(this)); require(fits()); }
+        function fits() internal view returns (bool) { return seat == board.delegated(address(this)); }
+    }"""
+    repo.commit({"Node.sol": code})
+    assert verdict(repo.write({"Node.sol": code.replace("internal view", "public view")})) == (0,)
+
+
 def test_a_syntax_error_stops_only_the_change_that_affects_it(repo):
     repo.commit({"src/Book.sol": book(), "src/Other.sol": "pragma solidity 0.8.x; contract Other {}"})
     broken = book(variables="uint256 fee; uint256 public total; uint256 held = ;")

@@ -400,6 +400,9 @@ class Calls:
         )
         if node is self.tried:
             message = message._replace(caught=True)
+        caller = self.expressions.function
+        if caller.is_view and caller.file.version >= (0, 5):  # since then a view can call only views
+            message = message._replace(is_view=True)
         result = self.out.emit(Op.CALL, node, (receiver.term, sent, *arguments), message)
         return [Operand(result, returned) for returned in message.returns or (UNKNOWN,)]
 

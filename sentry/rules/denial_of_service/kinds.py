@@ -6,7 +6,7 @@ from sentry.facts.conditions import facts
 from sentry.facts.custody import is_funded
 from sentry.facts.growth import Bound, can_shrink, caps_a_list, loop_bounds, loops_that_act, loops_that_call, wipes
 from sentry.facts.guards import Access, access, is_open
-from sentry.facts.origins import guarding_places, users_fill
+from sentry.facts.origins import guarding_places, users_choose, users_fill
 from sentry.facts.storage_sharing import fellow_facets
 from sentry.facts.tokens import Transfer, is_measured, only_balance_in, own_balances, transfers
 from sentry.findings import Severity
@@ -227,9 +227,16 @@ def gas_stipend(trace: Trace) -> Iterator[Claim]:
                 lead=doubt(
                     old_compiler=old,
                     no_loss_shown=_has_other_way(trace, transfer),
+                    depends_on_other_contract=_is_teams_choice(trace, transfer),
                 ),
                 signals=signals(to_caller=transfer.recipient.op == "sender"),
             )
+
+
+def _is_teams_choice(trace: Trace, payment: Transfer) -> bool:
+    """One stored address that no user picks. Whether it needs more gas shows the first time that it is paid."""
+    place = loaded_from(payment.recipient)
+    return place is not None and not place.keys and not users_choose(trace, payment.recipient)
 
 
 def _has_other_way(trace: Trace, payment: Transfer) -> bool:

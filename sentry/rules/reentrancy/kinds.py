@@ -189,7 +189,8 @@ def _out_of_step(trace: Trace, untrusted: UntrustedCall) -> tuple[str, Claim] | 
             f"lets {who} take control before {wording.called(update)} changes what {wording.called(question)} answers"
         )
         steps = [(question, "read here"), (call, leaves), (update, "updated too late")]
-        return "state_after_call", Claim(call, says, leaves, steps, within=[update], signals=["elsewhere"])
+        claim = Claim(call, says, leaves, steps, within=[update], signals=["elsewhere"], severity=Severity.MEDIUM)
+        return "state_after_call", claim
     return None
 
 

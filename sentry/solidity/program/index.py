@@ -214,6 +214,7 @@ class ProjectIndex:
             for name in (*self._outlines[own].bases, *("I" + name for name in self._outlines[own].kinds))
             for path in self.definers.get(name, ())
             if self._outlines[path].kinds[name] == "interface"
+            if self.near(own, [path]) or path in self.imported_from([own])
         }
         callers = {path for interface in interfaces for path in self.importers_of(interface)}
         return (closure(set(changed), self.importers_of) | callers) & known
