@@ -29,6 +29,7 @@ from sentry.flow.trace.values import (
     TIME,
     UNKNOWN,
     Value,
+    make,
     negation,
 )
 from sentry.solidity.tables import names
@@ -262,6 +263,7 @@ class _Judge:
         self.trace = trace
         self.claimed = claimed  # the worth of a comparison with something that the caller chooses
         self.known: dict[tuple[Value, bool], Access] = {}
+        self.states: dict[tuple[Value, Value, bool], Access] = {}
 
     def level(self, condition: Value, holds: bool) -> Access:
         if (condition, holds) not in self.known:
@@ -284,7 +286,20 @@ class _Judge:
             return min(first, max(self.level(args[2], False), self.level(args[1], holds)))
         if op == "carried":
             return self.level(args[0], holds)
-        return self._atom(condition if holds else negation(condition))
+        level = self._atom(condition if holds else negation(condition))
+        if op in ("==", "!=") and args[0].op == "select" and args[1].number is not None:
+            return max(level, self._state(args[0], args[1], (op == "==") == holds))
+        return level
+
+    def _state(self, value: Value, wanted: Value, is_equal: bool) -> Access:
+        """What it takes for a value that is worked out from other conditions to be this one, or not to be."""
+        if value.op != "select":
+            return self.level(make("==", (value, wanted)), is_equal)
+        if (key := (value, wanted, is_equal)) not in self.states:
+            arms = zip(value.args, (True, False), strict=False)
+            levels = (max(self.level(value.args[2], way), self._state(arm, wanted, is_equal)) for arm, way in arms)
+            self.states[key] = min(levels)
+        return self.states[key]
 
     def _atom(self, condition: Value) -> Access:
         op, args = condition.op, condition.args
