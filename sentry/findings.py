@@ -11,7 +11,7 @@ REGRESSION = "regression"  # the class whose findings describe a change
 NOT_JUDGED = "not_judged"  # what an ignore comment names to accept a problem
 
 # `internal` is a fault of ours, `base` a version that cannot be had, and `layout` storage that cannot be worked out.
-ProblemKind = Literal["syntax", "unreadable", "internal", "base", "dependency", "layout"]
+ProblemKind = Literal["syntax", "unreadable", "internal", "base", "dependency", "layout", "approval"]
 
 
 class Severity(StrEnum):
@@ -107,6 +107,7 @@ class Finding(NamedTuple):
     removed: tuple[Quote, ...] = ()  # what a change took away
     reaches: tuple[str, ...] = ()  # the entry points that a regression affects
     ways: tuple[Way, ...] = ()
+    stands_for: tuple[str, ...] = ()  # the other rules that its cause breaks, and that get no alert of their own
 
     @property
     def location(self) -> Location:

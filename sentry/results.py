@@ -122,6 +122,7 @@ class Result(Record):
     verdict: Verdict | None = None  # a model's
     proof: Proof | None = None  # None when none was tried
     new_entries: tuple[str, ...] = ()  # the entry points by which an old statement is newly reached
+    awaits_approval: bool = False  # the change accepts it, and no approver has agreed yet
 
     @property
     def path(self) -> str:
@@ -189,6 +190,20 @@ class Report(Record):
         return [result for result in self.alerts if result.state != "existing"]
 
     @property
+    def accepted(self) -> list[Result]:
+        """The new alerts that a person has set aside."""
+        new = (r for r in self.results if r.state == "new" and r.finding.tier is Tier.ALERT)
+        return [r for r in new if r.suppression and r.suppression.kind in ("ignore", "baseline", "dismissed")]
+
+    @property
+    def accepted_problems(self) -> list[Problem]:
+        return [each for each in self.problems if self.base and each.accepted and self._concerns_change(each)]
+
+    @property
+    def awaiting_approval(self) -> list[Result]:
+        return [result for result in self.alerts if result.awaits_approval]
+
+    @property
     def behaviour(self) -> Answer:
         """Of the change as a whole. Code that could not be read may do anything."""
         answer = overall(self.verdicts)
@@ -214,7 +229,8 @@ class Report(Record):
     def failing(self) -> list[Result]:
         if self.fail_on == "never":
             return []
-        judged = [result for result in self.new_alerts if self.regressions_fail or not result.finding.is_regression]
+        at_stake = (result for result in self.alerts if result.state != "existing" or result.awaits_approval)
+        judged = [result for result in at_stake if self.regressions_fail or not result.finding.is_regression]
         if self.fail_on == "proven":
             return [result for result in judged if result.is_proven]
         least = WEIGHT[Severity(self.fail_on)]
@@ -260,7 +276,7 @@ class Report(Record):
             return self
         return self._replace(
             files=[path for path in self.files if path in self.affected],
-            results=[result for result in self.results if result.path in self.affected],
+            results=[result for result in self.results if result.path in self.affected or result.awaits_approval],
             problems=list(filter(self._concerns_change, self.problems)),
             unused_ignores=[ignore for ignore in self.unused_ignores if ignore.path in self.affected],
         )

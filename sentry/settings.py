@@ -7,14 +7,18 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from sentry.flow.trace.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from sentry.rules.names import check_name
 from sentry.rules.policy.model import Policy
+from sentry.rules.policy.severities import Override, read_overrides
 from sentry.solidity.tables import names
 from sentry.support.errors import UsageError, nearest
+from sentry.support.lazy import pattern
 from sentry.support.sources import Sources
 from sentry.workspace.tree import find_upwards, read_text
 
 FILE_NAME = "sol-sentry.toml"
 VERSION = 1
+CODE_OWNERS = "CODEOWNERS"  # among the approvers: the owners of the file
 _PREFIX = "SOL_SENTRY_"
+_ACCOUNT = pattern(r"@?([A-Za-z0-9][\w-]*(?:/\w[\w.-]*|\[bot\])?)")
 # Variables only, read by review/: a model, its address and its key never come from the settings file.
 MODEL_SETTINGS = ("MODEL", "SUB_MODEL", "BASE_URL", "API_KEY", "ADAPTER", "MAX_TOKENS", "TEMPERATURE")
 
@@ -57,6 +61,8 @@ class Settings(NamedTuple):
     refactor_labels: tuple[str, ...] = ("refactor",)
     fixtures: tuple[str, ...] = ()  # the tests that proofs inherit, as `file` or `file:Contract`
     rules: tuple[Policy, ...] = ()
+    severities: tuple[Override, ...] = ()
+    approvers: tuple[str, ...] = ()  # @login, @organization/team or CODE_OWNERS
 
     @property
     def thresholds(self) -> Thresholds:
@@ -65,7 +71,7 @@ class Settings(NamedTuple):
 
 # The name that users write, to the field.
 KEYS = {"class" if field == "classes" else field.replace("_", "-"): field for field in Settings._fields}
-del KEYS["home"], KEYS["rules"]
+del KEYS["home"], KEYS["rules"], KEYS["severities"]
 
 
 def load_settings(sources: Sources, folder: str, env: Mapping[str, str], flags: Mapping[str, Any]) -> Settings:
@@ -78,6 +84,8 @@ def load_settings(sources: Sources, folder: str, env: Mapping[str, str], flags: 
     for name in (*settings.classes, *settings.ignore):
         if name != "default":
             check_name(name, [policy.id for policy in settings.rules])
+    for name in (name for override in settings.severities for name in override.rules):
+        check_name(name, [policy.id for policy in settings.rules])
     return settings
 
 
@@ -94,6 +102,8 @@ def validate(key: str, value: object, origin: str) -> dict[str, Any]:
         return {field: _git_ref(value, origin)}
     if field == "chains":
         return {field: _chains(value, origin)}
+    if field == "approvers":
+        return {field: _approvers(value, origin)}
     expected = Settings.__annotations__[field]
     if isinstance(value, str):
         value = split_list(value) if expected == tuple[str, ...] else value.strip().lower()
@@ -127,6 +137,14 @@ def _chains(value: object, origin: str) -> tuple[str, ...]:
             guess = nearest(chain, names.CHAINS)
             raise UsageError(f"{origin}: unknown chain '{chain}'; did you mean '{guess}'? Or give its id, or 'rollup'")
     return chains
+
+
+def _approvers(value: object, origin: str) -> tuple[str, ...]:
+    listed = split_list(value) if isinstance(value, str) else value
+    names = [_ACCOUNT.fullmatch(str(each).strip()) for each in listed] if isinstance(listed, list | tuple) else [None]
+    if not all(names):
+        raise UsageError(f'{origin} should be a list of "@login", "@org/team" or "{CODE_OWNERS}", not {value!r}')
+    return tuple(CODE_OWNERS if name[0].upper() == CODE_OWNERS else f"@{name[1]}" for name in names if name)
 
 
 def _git_ref(value: object, origin: str) -> Live:
@@ -165,14 +183,15 @@ def _from_file(sources: Sources, path: str) -> dict[str, Any]:
         from sentry.rules.policy.reading import read_policies
 
         values["rules"] = read_policies(table.pop("rule"), path)
+    if "severity" in table:
+        values["severities"] = read_overrides(table.pop("severity"), path)
     for written, value in table.items():
         key = written.replace("_", "-")
         if key not in KEYS and isinstance(value, dict):
             raise UsageError(f"{path}: unknown table [{written}]; settings go at the top of the file")
         if key not in KEYS:
-            raise UsageError(
-                f"{path}: unknown setting '{written}'; did you mean '{nearest(key.lower(), [*KEYS, 'rule'])}'?"
-            )
+            guess = nearest(key.lower(), [*KEYS, "rule", "severity"])
+            raise UsageError(f"{path}: unknown setting '{written}'; did you mean '{guess}'?")
         values |= validate(key, value, f"{path}: {written}")
     return values
 

@@ -43,7 +43,7 @@ def test_the_baseline_is_rewritten_without_loss(old):
 
 
 def test_a_report_keeps_its_fields_and_fingerprints(old):
-    before, now = stored("report.json"), old.report("--no-baseline")
+    before, now = stored("report.json"), old.report("--no-baseline", "--leads")
     check_report(before)
     assert before.keys() <= now.keys()
     found = {finding["fingerprint"]: finding for finding in now["findings"]}

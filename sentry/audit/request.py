@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from sentry.audit.select import Selection
+from sentry.audit.suppress.approval import NOT_NEEDED, Approval
 from sentry.audit.suppress.baseline import Entry
 from sentry.rules.engine.kept.parts import Memo
 from sentry.settings import Settings
@@ -42,3 +43,4 @@ class Request(Record):
     find_commit: Callable[[str], tuple[Git, str]] | None = None  # of a ref, where the checkout may lack it
     notes: Sequence[str] = ()  # for the report
     fetch_submodule: Fetch | None = None
+    approval: Approval = NOT_NEEDED

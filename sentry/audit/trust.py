@@ -1,9 +1,10 @@
 """Whose settings and baseline judge a run. A proposed change must not be able to loosen its own check."""
 
 import posixpath
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from sentry.audit.suppress import baseline
+from sentry.audit.suppress.baseline import Entry
 from sentry.settings import FILE_NAME, Settings
 from sentry.support.errors import UsageError
 from sentry.support.records import Record
@@ -16,9 +17,10 @@ from sentry.workspace.tree import Tree, join, upwards
 
 class Terms(Record):
     settings: Settings
-    baseline: list[baseline.Entry]
+    baseline: list[Entry]
     trusted: Sources | None  # where they were read from, if not from the audited files
     notes: list[str]
+    proposed: Sequence[Entry] = ()  # the entries that the change adds to the baseline
 
 
 class _Unchanged(Record):
@@ -53,7 +55,7 @@ def find_terms(
 ) -> Terms:
     """The base's, if there is one."""
 
-    def load(sources: Sources) -> tuple[Settings, list[baseline.Entry]]:
+    def load(sources: Sources) -> tuple[Settings, list[Entry]]:
         return settings_in(sources), baseline.find_baseline(sources, folder) if with_baseline else []
 
     if base is None:
@@ -62,13 +64,15 @@ def find_terms(
     paths = [join(parent, name) for parent in upwards(folder) for name in (FILE_NAME, baseline.FILE_NAME)]
     edited = [path for path in paths if content_of(trusted, path) != content_of(head, path)]
     notes = [f"This change edits {path}. The edit applies after the merge." for path in edited]
+    entries: list[Entry] = []
     if edited:
         try:
-            load(head)
+            _, entries = load(head)
         except UsageError as error:
             warn(f"Once merged, this will stop the check: {error}")
     try:
-        return Terms(*load(trusted), trusted, notes)
+        settings, old = load(trusted)
+        return Terms(settings, old, trusted, notes, sorted({*entries} - {*old}))
     except UsageError as error:
         if not edited:
             raise

@@ -27,7 +27,8 @@ def run(args: Namespace) -> int:
 
 
 def _update(workspace: Workspace, args: Namespace) -> int:
-    disk, settings = workspace.disk, settings_for(workspace, args)
+    # Entries are matched by the rules' own severities.
+    disk, settings = workspace.disk, settings_for(workspace, args)._replace(severities=())
     path = find_upwards(disk, workspace.folder, FILE_NAME)
     old = read_baseline(disk, path) if path else []
     path = path or join(settings.home if disk.is_file(join(settings.home, SETTINGS_FILE)) else "", FILE_NAME)
@@ -41,15 +42,22 @@ def _update(workspace: Workspace, args: Namespace) -> int:
         for r in report.results
         if r.suppression and r.suppression.kind == "baseline"
     ]
-    # What this run did not look at keeps its entry.
+    # What this run did not look at keeps its entry. So does what is now a lead, which a setting can raise again.
     seen = report.audited_in_full
+    leads = {
+        (r.path, r.finding.rule, site.fingerprint) for r in report.results if r.is_lead for site in r.finding.sites
+    }
     written = {entry[:3] for entry in entries}
     entries += [
         entry
         for entry in old
         if disk.exists(entry.path)
         and entry[:3] not in written
-        and (entry.path not in seen or entry.rule not in report.rules)
+        and (
+            entry.path not in seen
+            or entry.rule not in report.rules
+            or any((*entry[:2], site) in leads for site in entry.sites)
+        )
     ]
     file = os.path.join(disk.root, path)
     # A link is followed only to a file that was just read as a baseline.

@@ -101,8 +101,9 @@ def _add_workflow(workspace: Workspace, folder: str, repository: str | None) -> 
         if disk.is_file(path) and "/sol-sentry@" in read_text(disk, path):
             print(f"kept   {printable(path)}")
             return
+    approvers = settings.load_settings(disk, folder, {}, {}).approvers
     text = templates.workflow(
-        repository or "OWNER/sol-sentry", _main_branch(workspace), folder, disk.is_file(".gitmodules")
+        repository or "OWNER/sol-sentry", _main_branch(workspace), folder, disk.is_file(".gitmodules"), bool(approvers)
     )
     _create(workspace, join(_WORKFLOWS, "sol-sentry.yml"), text)
     if repository is None:

@@ -2,7 +2,7 @@
 
 import base64
 import gzip
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 from urllib.parse import quote
 
@@ -63,7 +63,7 @@ class CodeScanning:
         alerts = [alert for alert in self._alerts("open") if _path(alert) in unseen]
         return sorted({_path(alert) for alert in alerts if not any(self._is(alert, r) for r in report.alerts)})
 
-    def with_dismissals(self, report: Report, queued: int | None = None) -> Report:
+    def with_dismissals(self, report: Report, queued: int | None, is_approved: Callable[[str], bool]) -> Report:
         """`queued` is the pull request that a merge queue is testing. Its regressions were dismissed there."""
         dismissed = self._alerts("dismissed")
         if queued is not None and any(result.finding.is_regression for result in report.new_alerts):
@@ -73,7 +73,10 @@ class CodeScanning:
             if alert := next((a for a in dismissed if result.is_alert and self._is(a, result)), None):
                 dismissed.remove(alert)
                 why = ": ".join(filter(None, (alert.get("dismissed_reason"), alert.get("dismissed_comment"))))
-                result = result._replace(suppression=Suppression("dismissed", f"in code scanning, as {why}"))
+                if result.state == "new" and not is_approved(result.path):
+                    result = result._replace(awaits_approval=True)
+                else:
+                    result = result._replace(suppression=Suppression("dismissed", f"in code scanning, as {why}"))
             results.append(result)
         return report._replace(results=results)
 

@@ -22,6 +22,7 @@ class Event(NamedTuple):
     from_fork: bool = False
     proposer: str | None = None  # `owner:branch`, when a run for a pull request started this one
     labels: tuple[str, ...] = ()  # a pull request's
+    review: str = ""  # the state of the review that started the run, which is otherwise a `pull_request`'s
 
     @property
     def is_proposal(self) -> bool:
@@ -75,6 +76,9 @@ def as_commit(value: object) -> str | None:
 def _with_payload(event: Event, payload: Any) -> Event:
     if event.name in ("pull_request", "pull_request_target"):
         return _with_pull(event, payload["pull_request"])
+    if event.name == "pull_request_review":
+        reviewed = event._replace(name="pull_request", review=payload["review"]["state"].lower())
+        return _with_pull(reviewed, payload["pull_request"])
     if event.name == "workflow_run" and (run := payload["workflow_run"])["event"].startswith("pull_request"):
         owner = run["head_repository"]["owner"]["login"]
         return event._replace(head=as_commit(run["head_sha"]), proposer=f"{owner}:{run['head_branch']}")

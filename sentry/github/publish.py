@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from sentry.audit.suppress.approval import NOT_NEEDED
 from sentry.github import comment
 from sentry.github.api import Api
+from sentry.github.approvers import Approvers
 from sentry.github.change import Change
 from sentry.github.code_scanning import CodeScanning
 from sentry.github.endpoint import ApiError
 from sentry.github.event import Event
 from sentry.github.inputs import DEFAULT_CATEGORY, Inputs
 from sentry.github.lines import with_lines_of
+from sentry.github.rerun import bring_in_line
 from sentry.github.runner import Runner
 from sentry.reports.annotations import finding_annotations, problem_annotations
 from sentry.reports.markdown import Page, has_news, render_markdown
@@ -26,17 +29,20 @@ _MAX_STEP_SUMMARY_BYTES = 1_000_000
 
 
 class Publisher:
-    def __init__(self, runner: Runner, inputs: Inputs, event: Event, change: Change, api: Api) -> None:
+    def __init__(
+        self, runner: Runner, inputs: Inputs, event: Event, change: Change, api: Api, approvers: Approvers | None
+    ) -> None:
         self._runner = runner
         self._inputs = inputs
         self._event = event
         self._change = change
         self._api = api
+        self._approvers = approvers
         self._scanning = CodeScanning(api, inputs.category, change.ref, change.commit)
 
     def publish(self, whole: Report, absent: Sequence[str], notes: Sequence[str]) -> int:
         """`absent` are tracked contracts that are not on disk. Returns the exit status."""
-        runner, inputs = self._runner, self._inputs
+        runner, inputs, approvers = self._runner, self._inputs, self._approvers
         report = whole.narrowed() if self._event.is_proposal else whole
         self._write_sarif(inputs.sarif_file, report)
         if report.review and report.mode == "explore":
@@ -46,8 +52,14 @@ class Publisher:
         if self._change.ref and report.new_alerts and (inputs.upload or report.failing):
             # Where uploading was refused or is switched off, this may well be refused too.
             with self._attempt("Could not read dismissed alerts", quiet=not uploaded):
-                report = self._scanning.with_dismissals(report, self._event.queued_number)
+                is_approved = approvers.approve if approvers else NOT_NEEDED.is_given
+                report = self._scanning.with_dismissals(report, self._event.queued_number, is_approved)
                 self._write_sarif(inputs.sarif_file, report)
+        if approvers and approvers.were_asked:
+            self._write_sarif(inputs.sarif_file, report := approvers.told(report))
+            if self._event.review not in ("", "commented"):
+                with self._attempt("Could not run the pull request's earlier check again, so do that by hand"):
+                    bring_in_line(self._event, runner.required("GITHUB_RUN_ID"), not report.exit_status, self._api)
         runner.log(render_text(report))
         runner.log(problem_annotations(report) + ("" if uploaded else self._annotations(report)))
         if inputs.comment and self._event.number is not None:

@@ -10,9 +10,12 @@ from tempfile import TemporaryDirectory
 
 from sentry.audit import Request, audit, with_choices_folded, with_lead_limit
 from sentry.audit.loading import layout_for
+from sentry.audit.suppress import baseline as baselines
+from sentry.audit.suppress.approval import Approval
 from sentry.audit.trust import find_terms
 from sentry.findings import Problem
 from sentry.github.api import Api, loading_client
+from sentry.github.approvers import Approvers
 from sentry.github.change import Change, ChangeFinder
 from sentry.github.commits import Commits, checkout_git
 from sentry.github.endpoint import ApiError
@@ -100,6 +103,11 @@ def _run(runner: Runner, scratch: str) -> int:
         raise UsageError("fail-on is proven, and nothing can be proven without the Action sol-sentry/prove")
     request = Request(disk, change.tree, paths, settings, runner.warn, baseline, change.base, trusted, whole=True)
     request = request._replace(find_commit=commits.named, fetch_submodule=commits.of_submodule)
+    approvers = None
+    if settings.approvers and event.is_proposal and trusted:
+        approvers = Approvers(settings.approvers, trusted, event, api)
+        request = request._replace(approval=Approval(approvers.approve, terms.proposed))
+        notes = [note for note in notes if baselines.FILE_NAME not in note]  # new entries do not wait for the merge
     if model := find_model(runner, settings):
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
         plan = Plan(model, options_of(settings, started), skills, event.is_proposal)
@@ -117,7 +125,7 @@ def _run(runner: Runner, scratch: str) -> int:
         runner.warn(warning)
     seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"
     report = report._replace(spent=f"{report.spent}, {seconds}")
-    return Publisher(runner, inputs, event, change, api).publish(report, absent, notes)
+    return Publisher(runner, inputs, event, change, api, approvers).publish(report, absent, notes)
 
 
 def _with_absent(report: Report, base: Snapshot, head: Snapshot, absent: list[str], request: Request) -> Report:

@@ -14,6 +14,7 @@ from sentry.reports.excerpt import Excerpts
 from sentry.reports.markup import code, fenced, prose, sentence, table
 from sentry.reports.wording import (
     acceptance,
+    acceptance_counts,
     behaviour_count,
     headline,
     not_judged_text,
@@ -82,7 +83,7 @@ def has_news(report: Report) -> bool:
     new_doubts = any(result.state != "existing" for result in doubtful)
     is_edited = any(each.answer != "same" for each in report.verdicts)
     changes = report.new_alerts or report.fixed or report.added_ignores or is_edited or report.new_leads
-    return bool(changes or report.unreadable or report.not_judged or new_doubts)
+    return bool(changes or acceptance_counts(report) or report.unreadable or report.not_judged or new_doubts)
 
 
 def _note(text: str) -> str:
@@ -92,7 +93,7 @@ def _note(text: str) -> str:
 
 
 def _verdict(report: Report, page: Page) -> str:
-    text = headline(report)
+    text = ", ".join([headline(report), *acceptance_counts(report)])
     if count := behaviour_count(report):
         text += f", {count}"
     if report.unreadable:
@@ -111,7 +112,8 @@ def _verdict(report: Report, page: Page) -> str:
         text += ", not blocking"
     if report.not_judged:
         text += f". {_note(not_judged_text(report))}"
-    sign = "❌" if report.exit_status else "⚠️" if report.new_alerts or report.unreadable else "✅"
+    is_clean = not (report.new_alerts or report.unreadable or acceptance_counts(report))
+    sign = "❌" if report.exit_status else "✅" if is_clean else "⚠️"
     return f"### {sign} sol-sentry{f' ({prose(page.scope)})' if page.scope else ''}: {text}"
 
 
@@ -142,10 +144,11 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     blocking = set(report.not_judged)
     excerpts, new = Excerpts(report), with_twins(report.new_alerts)
     full = [_alert(r, place(*r.shown_at[:2]), excerpts, twins) for r, twins in new[:_IN_FULL]]
+    accepted, unjudged = report.accepted, report.accepted_problems
     suppressed = [
         r for r in report.results if r.suppression and (r.state != "existing" or r.suppression.kind == "dismissed")
     ]
-    problems = list(map(problem_row, report.problems))
+    problems = [problem_row(problem) for problem in report.problems if problem not in unjudged]
     unreviewed = report.review.unreviewed if report.review else ()
     changes = behaviour_items(report.verdicts, edit_link)
     leads = [
@@ -155,13 +158,18 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     return [
         _Section("", full, folded=False, separator="\n\n"),
         _Section("More alerts", rows(r for first, twins in new[_IN_FULL:] for r in (first, *twins)), folded=False),
+        _Section("Accepted by this change", [*rows(accepted), *map(problem_row, unjudged)], folded=False),
+        _Section("Awaiting approval", rows(report.awaiting_approval), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
         _Section("What this change does", changes, folded=False, ending=same_text(report.verdicts, report.unaffected)),
         _Section("Not fully audited", problems, folded=not (report.unreadable or blocking)),
         _Section("Fixed", [row(finding, url=page.base_url) for finding in report.fixed]),
         _Section("Existing alerts", rows(r for r in report.alerts if r.state == "existing")),
         _Section("Leads: worth a look, never blocking", rows(leads)),
-        _Section("Ignored, dismissed, withdrawn or in the baseline", rows(r for r in suppressed if not r.is_rejected)),
+        _Section(
+            "Ignored, dismissed, withdrawn or in the baseline",
+            rows(r for r in suppressed if not (r.is_rejected or r in accepted)),
+        ),
         _Section(
             "Undecided: code that may guard them could not be read",
             rows(r for r in suppressed if r in report.undecided),

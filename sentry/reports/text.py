@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from sentry.reports.wording import (
     acceptance,
+    acceptance_counts,
     behaviour_count,
     headline,
     not_judged_text,
     partly_read_text,
+    problem_line,
     proof_text,
     reach_text,
     table_lines,
@@ -34,7 +36,7 @@ def render_text(report: Report, *, colour: bool = False, root: str = ".") -> str
     blocks = _blocks(shown, report, paint, root) if shown else ()
     verdict = " ".join(filter(None, [_total(report), not_judged_text(report)]))
     total = filter(None, [*map(printable, (*report.notes, undecided_text(report))), paint("bold", printable(verdict))])
-    return "\n\n".join([*blocks, *_review(report), "\n".join(total)]) + "\n"
+    return "\n\n".join([*blocks, *_acceptances(report), *_review(report), "\n".join(total)]) + "\n"
 
 
 def _blocks(results: Sequence[Result], report: Report, paint: Paint, root: str) -> Iterator[str]:
@@ -103,6 +105,16 @@ def _opinions(result: Result, paint: Paint) -> list[str]:
     return lines
 
 
+def _acceptances(report: Report) -> list[str]:
+    def named(result: Result) -> str:
+        return f"{result.finding.severity} {result.finding.rule} at {result.path}:{result.shown_at.line}"
+
+    lines = [f"accepted {named(r)}: {r.suppression.reason}" for r in report.accepted if r.suppression]
+    lines += [f"not judged: {problem_line(problem)}" for problem in report.accepted_problems]
+    lines += [f"awaiting approval: {named(result)}" for result in report.awaiting_approval]
+    return ["\n".join(map(printable, lines))] if lines else []
+
+
 def _review(report: Report) -> list[str]:
     if report.review is None:
         return []
@@ -128,6 +140,7 @@ def _total(report: Report) -> str:
         return f"No {what} changed since {report.base}." if report.base else f"No {what} to audit."
     first = f"{headline(report)} in {plural(len(set(report.files) - unreadable), 'file')}"
     parts = [first[0].upper() + first[1:] + (f" since {report.base}" if report.base else "")]
+    parts += acceptance_counts(report)
     if promoted := sum(r.finding.origin != "static" and not r.is_proven for r in report.new_alerts):
         parts.append(f"{promoted:,} from the model{'' if report.fail_on_model else ', not blocking'}")
     if unreadable:
@@ -136,6 +149,7 @@ def _total(report: Report) -> str:
     if internal := sum(problem.kind == "internal" for problem in report.problems):
         parts.append(plural(internal, "internal error"))
     suppressed = Counter(result.suppression.kind for result in report.results if result.suppression)
+    suppressed.subtract(result.suppression.kind for result in report.accepted if result.suppression)
     counts = {"fixed": len(report.fixed), "existing": len(report.alerts) - len(report.new_alerts)}
     counts["undecided"] = len(report.undecided)
     counts |= {_SUPPRESSED[kind]: number for kind, number in sorted(suppressed.items()) if kind in _SUPPRESSED}

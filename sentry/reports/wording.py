@@ -26,9 +26,20 @@ def alert_count(alerts: Sequence[Result], noun: str) -> str:
     """For example `3 new alerts (1 high, 2 medium)`."""
     if not alerts:
         return f"no {noun}s"
+    return f"{plural(len(alerts), noun)} ({', '.join(_by_severity(alerts))})"
+
+
+def _by_severity(alerts: Sequence[Result]) -> list[str]:
     counts = Counter(result.finding.severity for result in alerts)
-    parts = [f"{counts[severity]:,} {severity}" for severity in Severity if counts[severity]]
-    return f"{plural(len(alerts), noun)} ({', '.join(parts)})"
+    return [f"{counts[severity]:,} {severity}" for severity in Severity if counts[severity]]
+
+
+def acceptance_counts(report: Report) -> list[str]:
+    """For a headline: what the change accepts, and what it asks to."""
+    alerts, unjudged, waiting = report.accepted, len(report.accepted_problems), len(report.awaiting_approval)
+    parts = ", ".join([*_by_severity(alerts), *[f"{unjudged:,} not judged"] * bool(unjudged)])
+    accepted = [f"{len(alerts) + unjudged:,} accepted ({parts})"] if parts else []
+    return [*accepted, *[f"{waiting:,} awaiting approval"] * bool(waiting)]
 
 
 def headline(report: Report) -> str:

@@ -9,6 +9,7 @@ from sentry.support.records import Record
 from sentry.support.sources import Sources
 from sentry.support.terminal import Warn
 from sentry.workspace.foundry import InvalidConfigError, foundry_profile
+from sentry.workspace.patterns import compile_glob
 from sentry.workspace.tree import is_within, join, relative_to, upwards
 
 _CONFIGS = frozenset(
@@ -64,8 +65,8 @@ class Layout:
     ) -> None:
         self._sources = sources
         self._warn = warn
-        self._exclude = [_compile(glob) for glob in exclude]
-        self._include = [_compile(glob) for glob in include]
+        self._exclude = [compile_glob(glob) for glob in exclude]
+        self._include = [compile_glob(glob) for glob in include]
         self._home = home
         self._top = top
         self._trusted = trusted or sources
@@ -171,12 +172,3 @@ def _folders(value: object) -> list[str]:
     return [
         name.replace("\\", "/") for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)
     ]
-
-
-def _compile(glob: str) -> re.Pattern[str]:
-    """As in .gitignore: a pattern with no inner slash matches at any depth, and a folder covers all below it."""
-    glob = glob.replace("\\", "/").rstrip("/")
-    anywhere = "" if "/" in glob else "(?:.*/)?"
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/|\*\*|\*|\?)", glob.removeprefix("./").removeprefix("/"))
-    return re.compile(anywhere + "".join(wildcards.get(part) or re.escape(part) for part in parts) + "(?:/|$)", re.S)

@@ -55,7 +55,8 @@ def test_a_bug_is_added_moved_ignored_and_fixed(workflow):
 
     silenced = workflow.pull_request({"src/Vault.sol": ignored(MOVED)}).run(AS_IN_THE_IMAGE)
     assert silenced.status == 0
-    assert silenced.verdict == "### ✅ sol-sentry: no new alerts, 1 entry point differs, 1 ignore comment added"
+    counts = "no new alerts, 1 accepted (1 high), 1 entry point differs, 1 ignore comment added"
+    assert silenced.verdict == f"### ⚠️ sol-sentry: {counts}"
     assert "ignores `reentrancy` for this line: the caller is trusted" in github.comments[0]["body"]
     suppressions = [s for result in silenced.sarif()["results"] for s in result["suppressions"]]
     assert {

@@ -32,6 +32,8 @@ class GitHub:
         self.dismissed = set()
         self.processing = ["pending", "complete"]
         self.changed_files, self.pulls = [], []
+        self.pull, self.reviews, self.teams = None, [], {}
+        self.runs, self.reruns = [], []
         self.read_sarif = checked_sarif
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"github": self}))
@@ -54,7 +56,8 @@ class GitHub:
         fault = self.faults.get(operation)
         return (fault.pop(0) if fault else None) if isinstance(fault, list) else fault
 
-    def answer(self, operation, last, query, body):
+    def answer(self, operation, path, query, body):
+        *_, owner, last = path.split("/")
         match operation:
             case "users/get-authenticated" if self.login.endswith("[bot]"):
                 return 403, {"message": "Resource not accessible by integration"}
@@ -73,6 +76,21 @@ class GitHub:
                 return 200, _page([pull for pull in self.pulls if pull["head"]["label"] == query["head"]], query)
             case "repos/list-pull-requests-associated-with-commit":
                 return 200, _page(self.pulls, query)
+            case "pulls/get":
+                return 200, self.pull
+            case "pulls/list-reviews":
+                return 200, _page(self.reviews, query)
+            case "teams/list-members-in-org" if owner not in self.teams:
+                return 404, {"message": "Not Found"}
+            case "teams/list-members-in-org":
+                return 200, _page([{"login": login} for login in self.teams[owner]], query)
+            case "actions/get-workflow-run":
+                return 200, example("workflow-run")
+            case "actions/list-workflow-runs":
+                return 200, {"workflow_runs": [run for run in self.runs if run["head_sha"] == query["head_sha"]]}
+            case "actions/re-run-workflow" | "actions/re-run-workflow-failed-jobs":
+                self.reruns.append((int(owner), last))
+                return 201, {}
             case "pulls/list-files":
                 return 200, _page(self.changed_files, query)
             case "repos/compare-commits-with-basehead":
@@ -141,13 +159,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _api(self, path, query, body):
         operation = check_request(self.command, path, query, body)
-        assert path == "/user" or path.startswith(f"/repos/{REPOSITORY}/")
+        assert path == "/user" or path.startswith((f"/repos/{REPOSITORY}/", "/orgs/octo/"))
         if self.headers["X-GitHub-Api-Version"] != "2022-11-28":
             self._send(400, b"{}")
         elif self.headers["Authorization"] != f"token {TOKEN}":
             self._send(401, b'{"message": "Bad credentials"}')
         elif not self._failed(operation):
-            status, answer = self.github.answer(operation, path.rpartition("/")[2], query, body)
+            status, answer = self.github.answer(operation, path, query, body)
             self._send(status, json.dumps(answer).encode())
 
     def _failed(self, operation):

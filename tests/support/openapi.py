@@ -42,7 +42,11 @@ def event_payload(name, action=None):
 def _routes():
     # Fewest parameters first, so that issues/comments/{id} wins over issues/{number}/{...}.
     paths = sorted(_description()["paths"].items(), key=lambda item: item[0].count("{"))
-    return [(re.sub(r"\{[^}]+\}", "[^/]+", path), item) for path, item in paths if path.startswith(("/repos", "/user"))]
+    return [
+        (re.sub(r"\{[^}]+\}", "[^/]+", path), item)
+        for path, item in paths
+        if path.startswith(("/repos", "/user", "/orgs"))
+    ]
 
 
 def check_request(verb, path, query, body):

@@ -14,7 +14,7 @@ import yaml
 
 from sentry.github.run import main
 from tests.support.github_server import API_PREFIX, CREDENTIAL, REPOSITORY, TOKEN, GitHub
-from tests.support.openapi import event_payload
+from tests.support.openapi import event_payload, example
 from tests.support.project import CHECKOUT, Project
 from tests.support.schemas import checked_sarif
 
@@ -72,6 +72,7 @@ class Job:
         env = {
             "PATH": os.environ["PATH"],
             "GITHUB_WORKSPACE": str(self.workspace.folder),
+            "GITHUB_RUN_ID": "900",
             "GITHUB_REPOSITORY": REPOSITORY,
             "GITHUB_SERVER_URL": self._github.url,
             "GITHUB_API_URL": self._github.url + API_PREFIX,
@@ -135,6 +136,7 @@ class Workflow:
         pull = payload["pull_request"]
         pull["number"], pull["base"]["sha"], pull["head"]["sha"] = NUMBER, self.main, self.head
         pull["head"]["repo"]["id"] = pull["base"]["repo"]["id"] + fork
+        self.github.pull = pull
         if name == "workflow_run":
             payload = event_payload(name, "completed")
             run = payload["workflow_run"]
@@ -146,6 +148,14 @@ class Workflow:
         self.origin.git("checkout", "--quiet", self.main)
         self.origin.git("merge", "--quiet", "--no-ff", "--no-edit", self.head)
         return Job(self, name, payload, f"refs/pull/{NUMBER}/merge", self.origin.git("rev-parse", "HEAD"))
+
+    def review(self, job, login, state="APPROVED"):
+        """The run that a review of this job's pull request starts."""
+        review = example("pull-request-review") | {"state": state, "commit_id": self.head, "user": {"login": login}}
+        self.github.reviews.append(review)
+        payload = event_payload("pull_request_review", "submitted") | {"pull_request": job.payload["pull_request"]}
+        payload["review"]["state"] = state.lower()
+        return Job(self, "pull_request_review", payload, f"refs/pull/{NUMBER}/merge", job.sha)
 
     def merge_group(self, files):
         payload, base = event_payload("merge_group", "checks_requested"), self.main

@@ -23,7 +23,8 @@ def told_once(results: Sequence[Result], regressions: Sequence[Result]) -> list[
         twins = [index for index, result in enumerate(results) if _is_twin(result, finding)]
         if graver := [index for index in twins if _stands_in(results[index].finding, finding)]:
             result = told[graver[0]]
-            told[graver[0]] = result._replace(finding=result.finding._replace(removed=finding.removed))
+            rest = (*result.finding.stands_for, finding.rule, *finding.stands_for)
+            told[graver[0]] = result._replace(finding=result.finding._replace(removed=finding.removed, stands_for=rest))
         else:
             rules = ", ".join(dict.fromkeys([finding.rule, *(results[index].finding.rule for index in twins)]))
             told.append(regression._replace(finding=finding._replace(facts={**finding.facts, "to_ignore": rules})))

@@ -21,6 +21,7 @@ fail-on = "high"  # "medium" also stops a lost pause, condition or step
 
 # tokens = "any"  # if it must work with tokens that take a fee or rebase
 # chains = ["ethereum", "arbitrum"]
+# approvers = ["CODEOWNERS"]  # who must approve an ignore comment or a baseline entry; see the workflow too
 """
 
 
@@ -57,7 +58,12 @@ def with_hook(config: str, entry: str) -> str | None:
     return config[: found.end()] + entry + config[found.end() :]
 
 
-def workflow(repository: str, branch: str, folder: str, has_submodules: bool) -> str:
+def workflow(repository: str, branch: str, folder: str, has_submodules: bool, has_approvers: bool) -> str:
+    review = "pull_request_review: {types: [submitted, dismissed]}"
+    review = review if has_approvers else f"# {review}  # with `approvers` in the settings"
+    actions = (
+        "write  # for a review to run the failed check again" if has_approvers else "read  # write, with `approvers`"
+    )
     checkout = "\n          submodules: recursive  # private ones need a `token` that may read them" * has_submodules
     options = f"\n        with:\n          working-directory: {json.dumps(folder)}" if folder else ""
     return f"""\
@@ -65,11 +71,12 @@ name: sol-sentry
 on:
   pull_request:
     types: [opened, synchronize, reopened, labeled, unlabeled]  # the label `refactor` is a claim that is checked
+  {review}
   merge_group:
   push:
     branches: [{json.dumps(branch)}]
 permissions:
-  actions: read
+  actions: {actions}
   contents: read
   pull-requests: write
   security-events: write

@@ -3,6 +3,7 @@
 from sentry.audit import Request, choose
 from sentry.audit.loading import layout_for
 from sentry.audit.redaction import masked_verdict, quoted_by
+from sentry.audit.severity import graded
 from sentry.audit.suppress.acceptance import acceptances
 from sentry.audit.suppress.ignores import read_ignores
 from sentry.audit.suppress.silence import apply_ignores
@@ -74,7 +75,7 @@ class Uncommitted:
         found = as_findings(each for part in self._by_file.values() for each in part.regressions)
         before.scan_all(quote.path for finding in found for quote in finding.removed)
         now.scan_all(finding.location.path for finding in found)
-        results = [Result(masked_finding(finding, before.found | now.found)) for finding in found]
+        results = [graded(Result(masked_finding(each, before.found | now.found)), request.settings) for each in found]
         paths = sorted({result.path for result in results})
         ignores = [ignore for path in paths for ignore in read_ignores(request.tree, path, silent)]
         return apply_ignores(results, ignores, acceptances(base, request.tree, paths) if ignores else ())[0]
