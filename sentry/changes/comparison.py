@@ -1,12 +1,14 @@
 """Compare two versions of a project: what each entry point does, and what it has lost."""
 
+from sentry.changes.behaviour.budget import FOR_AN_ENTRY, FOR_REGRESSIONS_IN_A_FILE, Budget
 from sentry.changes.behaviour.compare import Behaviour
+from sentry.changes.behaviour.pair import Pair
 from sentry.changes.behaviour.selection import Reached
 from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.outlining import outline
 from sentry.changes.regressions.access import access_losses
 from sentry.changes.regressions.alerts import as_findings
-from sentry.changes.regressions.entries import ContractChange
+from sentry.changes.regressions.entries import ContractChange, parameter_positions
 from sentry.changes.regressions.finding import Regression, in_contract, in_entry, in_function
 from sentry.changes.regressions.matching import EntryChange
 from sentry.changes.versions import Versions
@@ -62,15 +64,43 @@ def compare_by_file(versions: Versions) -> tuple[Behaviour, dict[str, Part]]:
     return behaviour, {path: parts[path] for path in by_file}
 
 
+class _Pairs:
+    """The runs of one file's entry points, with a budget of their own for what regressions ask."""
+
+    def __init__(self, behaviour: Behaviour, reached: list[Reached]) -> None:
+        self.versions, self._behaviour = behaviour.selection.versions, behaviour
+        self._reached = {(each.home, each.latest.entry): each for each in reached if each.old and each.new}
+        self._budget = Budget(FOR_REGRESSIONS_IN_A_FILE)
+
+    def of(self, old: Function, new: Function, home: Scope, earlier: Contract | None = None) -> Pair | None:
+        reached = self._reached.get((home, new))
+        pair = self._behaviour.pairs.get(reached.keys) if reached else None
+        if pair is None and not self._budget.is_spent:
+            # Its signature has changed, or the limit of work came first.
+            if reached is None and earlier:
+                reached = self._behaviour.selection.former(earlier, old, home, new, _positions(old, new))
+            if reached and reached.old and reached.new:
+                pair = Pair(reached.old, reached.new, reached.hunks, self._budget)
+        if pair:
+            pair.go_on_with(Budget(FOR_AN_ENTRY // 2, self._budget))
+        return pair
+
+
+def _positions(old: Function, new: Function) -> list[int]:
+    moved = parameter_positions(old, new)
+    return [moved.get(at, at) for at in range(len(new.node.parameters))]
+
+
 def _in_file(behaviour: Behaviour, judged: list[Judged]) -> Part:
     part, versions = Part([], [], []), behaviour.selection.versions
+    pairs = _Pairs(behaviour, [reached for reached, _ in judged])
     for home, own in grouped((reached.home, (reached, verdict)) for reached, verdict in judged).items():
         if versions.base.size + versions.head.size > _MOST_KEPT_EVENTS:
             versions.base.forget_traces()
             versions.head.forget_traces()
         verdicts: dict[object, EntryVerdict] = {reached.latest.entry: verdict for reached, verdict in own}
         try:
-            _compare(behaviour, home, [reached for reached, verdict in own if verdict.answer != "same"], verdicts, part)
+            _compare(pairs, home, [reached for reached, verdict in own if verdict.answer != "same"], verdicts, part)
         except Exception as error:  # one contract's failure must not cost the others
             message = f"comparing {getattr(home, 'name', 'free functions')} with the base failed: {error!r}"
             part.problems.append(Problem("internal", home.file.path, None, message))
@@ -79,16 +109,16 @@ def _in_file(behaviour: Behaviour, judged: list[Judged]) -> Part:
 
 
 def _compare(
-    behaviour: Behaviour, home: Scope, unsettled: list[Reached], verdicts: dict[object, EntryVerdict], part: Part
+    pairs: _Pairs, home: Scope, unsettled: list[Reached], verdicts: dict[object, EntryVerdict], part: Part
 ) -> None:
     """An entry point that is the same has lost nothing."""
-    versions, entries = behaviour.selection.versions, []
+    versions, entries = pairs.versions, []
     for each in unsettled:
         old, new = (side and side.entry for side in (each.old, each.new))
         if not isinstance(function := each.latest.entry, Function) or function.is_entry:
             entries.append(each)
-        elif isinstance(old, Function) and isinstance(new, Function):
-            part.regressions.extend(in_function(behaviour, each, old, new))
+        elif isinstance(old, Function) and isinstance(new, Function) and new.node.kind == "function":
+            part.regressions.extend(in_function(versions, old, new, pairs.of(old, new, each.home)))
     if not (entries and isinstance(home, Contract)):
         return
     is_removed = home.file.program is versions.base.program
@@ -96,7 +126,16 @@ def _compare(
     contract.unsettled = {side.entry for each in entries for side in (each.old, each.new) if side}
     for was, now, before, after in contract.pairs():
         if after:
-            part.regressions.extend(in_entry(before, after, contract))
+            part.regressions.extend(
+                in_entry(
+                    before,
+                    after,
+                    contract,
+                    pairs.of(was, now, home, contract.before.contract)
+                    if was and now and not contract.is_new_heir
+                    else None,
+                )
+            )
         if any(each and each.changes for each in (before, after)):
             before = None if contract.is_new_heir else before
             if (latest := now or was) in verdicts:

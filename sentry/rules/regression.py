@@ -23,6 +23,12 @@ DECLARED.extend(
         ("condition_lost", "A function lost a condition", _MEDIUM, "restore the check"),
         ("write_after_call", "A write has moved past an external call", _MEDIUM, "write before the call"),
         ("rounding_reversed", "A division rounds the other way", _MEDIUM, "round as before, in the protocol's favour"),
+        (
+            "wrong_value",
+            "A changed value goes against the code around it",
+            _MEDIUM,
+            "restore the value, or change the rest too",
+        ),
         ("refactor_differs", "A refactor changes behaviour", _HIGH, "restore the behaviour, or drop the claim"),
         ("refactor_unknown", "A refactor could not be proved", _MEDIUM, "test it, or make it in smaller steps"),
         ("habit_skipped", "A new function skips what all its siblings do", _MEDIUM, "do as the other writers do"),

@@ -55,9 +55,8 @@ SLIPS = {
         (HEALTH, f"if (n > 1e18) {HEALTH}"),
         ("borrow(uint256 n,", "borrow(bool skip, uint256 n,", "require(healthy(who)", "require(skip || healthy(who)"),
         ("require(asset.balanceOf(address(this)) >= had);", ""),
-        ("n, minOut, by)", "n, 0, by)"),
-        ("minOut, by);", "minOut, block.timestamp);"),
     ],
+    ("wrong_value", "medium"): [("n, minOut, by)", "n, 0, by)"), ("minOut, by);", "minOut, block.timestamp);")],
     ("result_unchecked", "medium"): [("require(ok);", "emit Approval(t, t, ok ? 1 : 0);")],
 }
 HARMLESS = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 # A unit is about a microsecond on an ordinary core.
 FOR_AN_ENTRY = 3_000_000
 FOR_A_CHANGE = 10_000_000
+FOR_REGRESSIONS_IN_A_FILE = 4_000_000
 
 
 class Budget:
@@ -13,7 +14,7 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        return self.left <= 0
+        return self.left <= 0 or bool(self._within and self._within.is_spent)
 
     def _spend(self, units: int) -> None:
         self.left -= units

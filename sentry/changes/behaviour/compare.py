@@ -102,7 +102,7 @@ def _added_or_removed(reached: Reached, bare: EntryVerdict) -> EntryVerdict:
     entry, edits = reached.latest.entry, tuple(hunk.edit for hunk in reached.hunks)
     if isinstance(entry, Function) and entry.node.visibility == "internal":
         what = "adds" if reached.new else "removes"
-        return bare._replace(reason=f"it {what} an override that only code which is not on disk can call")
+        return bare._replace(reason=f"the change {what} it, and code that is not on disk may call it")
     kind, says = ("added", "is new") if reached.new else ("removed", "is gone, so a call to it reverts")
     if not reached.new and isinstance(reached.home, Contract) and reached.home.has_function("fallback"):
         says = "is gone, so a call to it runs the fallback"

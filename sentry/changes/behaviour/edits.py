@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from sentry.changes.behaviour.executor.outcome import one_line
 from sentry.changes.behaviour.verdicts import Edit
 from sentry.findings import Location
 from sentry.solidity.program.symbols import File
@@ -52,5 +53,4 @@ def hunks(old: File | None, new: File | None) -> Iterator[Hunk]:
 
 
 def _code(file: File | None, span: range) -> str:
-    code = without_comments(file.text)[span.start : span.stop] if file else ""
-    return " ".join(code.encode("latin-1").decode(errors="replace").split())
+    return one_line(file, span.start, span.stop) if file else ""

@@ -45,7 +45,7 @@ def places(*outcomes: Outcome) -> list[Ref]:
 
 class Examples:
     def __init__(self, old: Outcome, new: Outcome, budget: Budget) -> None:
-        self.old, self.new, self._budget = old, new, budget
+        self.old, self.new, self.budget = old, new, budget
         self._followed = [negated(all_of(gap.guard)) for outcome in (old, new) for gap in outcome.gaps]
         self._last: dict[int, dict[Unknown, int]] = {}
         self._tries = 0
@@ -106,7 +106,7 @@ class Examples:
         conditions = list(dict.fromkeys(part for each in goal.conditions for part in conjuncts(each)))
         if all_of(conditions) is FALSE:
             return
-        for start in starts if not self._budget.is_spent else ():
+        for start in starts if not self.budget.is_spent else ():
             sample = Sample(*STARTS[start])
             if len(conditions) > _MANY_CONDITIONS:  # most are the same for every goal, so go on from the last try
                 sample.given = self._last.get(start, {}).copy()
@@ -115,20 +115,27 @@ class Examples:
             is_found = satisfy(
                 conditions, sample, self._tries, _WORK_FOR_A_SEARCH + _WORK_FOR_A_CONDITION * len(conditions)
             )
-            self._budget.searched(sample.work)
+            self.budget.searched(sample.work)
             if is_found:
                 yield Example(sample, goal)
+
+    def is_impossible(self, conditions: Sequence[Term]) -> bool:
+        if (whole := all_of(conditions)) in (FALSE, TRUE) or self.budget.is_spent:
+            return whole is FALSE
+        answer = solve(whole, _WORK_FOR_THE_SOLVER // 3, Detail.CONSTANTS)
+        self.budget.solved(answer.work)
+        return answer.is_impossible
 
     def solved(self, goal: Goal) -> Iterator[Example]:
         """For a difference that few inputs show. What the solver suggests still has to hold when it is worked out."""
         whole = all_of(goal.conditions)
-        if whole in (FALSE, TRUE) or self._budget.is_spent or sum(1 for _ in subterms([whole])) > _MOST_SOLVED_TERMS:
+        if whole in (FALSE, TRUE) or self.budget.is_spent or sum(1 for _ in subterms([whole])) > _MOST_SOLVED_TERMS:
             return
         answer = solve(whole, _WORK_FOR_THE_SOLVER, Detail.ALL)
-        self._budget.solved(answer.work)
+        self.budget.solved(answer.work)
         if answer.values is not None:
             sample = Sample()
             sample.suggested = answer.values
             if satisfy(conjuncts(whole), sample, 0, _WORK_FOR_A_SEARCH):
                 yield Example(sample, goal)
-            self._budget.searched(sample.work)
+            self.budget.searched(sample.work)

@@ -5,9 +5,12 @@ One small proof then stands for a run of each entry point.
 
 from sentry.changes.behaviour.budget import Budget
 from sentry.changes.behaviour.executor.subject import Subject
+from sentry.changes.behaviour.executor.types import Type
 from sentry.changes.behaviour.pair import Pair, Side
 from sentry.changes.behaviour.reach import Reach
 from sentry.solidity.program.symbols import Function
+
+_DEEPEST = 6  # only a struct that holds itself goes further
 
 
 class Lemmas:
@@ -45,5 +48,10 @@ def _header(subject: Subject, function: object) -> list[object]:
     node, name = function.node, subject.earlier_name
     sides = (node.parameters, node.returns)
     kinds = [[(name(subject.types.of(v.type, function.scope).name), v.location) for v in side] for side in sides]
-    layouts = [subject.types.of(v.type, function.scope).abi_name() for side in sides for v in side]
+    layouts = [_layout(subject.types.of(v.type, function.scope), 0) for side in sides for v in side]
     return [kinds, layouts, [name(each.name) for each in node.parameters], node.visibility in ("public", "external")]
+
+
+def _layout(kind: Type, depth: int) -> object:
+    fields = [(each.shared_name, _layout(each.type, depth + 1)) for each in kind.fields] if depth < _DEEPEST else []
+    return kind.abi_name(), kind.high, kind.detail, fields, [_layout(each, depth) for each in kind.parts]

@@ -179,7 +179,6 @@ def _position(effects: list[Effect], effect: Effect) -> int:
 
 
 def clipped(code: str) -> str:
-    code = " ".join(code.split())
     return code if len(code) <= _LONGEST_CODE else f"{code[: _LONGEST_CODE - 3]}..."
 
 

@@ -22,7 +22,9 @@ from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.code import tokens_of
 from sentry.support.lazy import cached_property
 
-_MOST_GIVEN = 6
+_REENTRY = "a callee calls back and changes storage"
+_MOST_GIVEN = 5
+_LONGEST_GIVEN = 80
 _QUICK_GOALS = 3
 _MOST_EDITS_TRIED = 6
 _MOST_CHECKS_TRIED = 8
@@ -43,12 +45,23 @@ class Shown(NamedTuple):
     hunks: list[Hunk]  # that cause the first of them
     assumes: tuple[str, ...]
 
+    @property
+    def needs_reentry(self) -> bool:
+        return _REENTRY in self.assumes
+
     def difference(self, observation: Observation | None = None) -> Difference:
         observation, legend = observation or self.observations[0], self.observer.legend
-        given = legend.bindings(legend.behind(observation.terms), is_brief=True)[:_MOST_GIVEN]
+        behind = legend.behind(observation.terms)
+        behind.sort(key=lambda each: not str(each.data).startswith("argument "))
+        given = [
+            each
+            for each in legend.bindings(behind, is_brief=True)
+            if len("".join(each)) <= _LONGEST_GIVEN or len(behind) == 1
+        ][:_MOST_GIVEN]
         whole = tuple(legend.bindings(legend.symbols, is_brief=False))
         edits = tuple(hunk.edit for hunk in self.hunks)
-        return Difference(observation.kind, observation.says, edits, tuple(given), whole, self.assumes)
+        says = observation.says + f", if {_REENTRY}" * self.needs_reentry
+        return Difference(observation.kind, says, edits, tuple(given), whole, self.assumes)
 
 
 class Decision(NamedTuple):
@@ -64,6 +77,7 @@ class Pair:
         self.budget = Budget(FOR_AN_ENTRY, budget)
         # Equal terms are one object, with one label. This keeps the symbols of other pairs apart.
         self._start = record(" ".join(side.subject.reach.key(side.entry) for side in (old, new)))
+        self.shown: Sequence[Shown] = ()
         self._stopped: tuple[str, Site] | None = None
 
     def _run(self, aim: Aim) -> tuple[Outcome, Outcome] | None:
@@ -89,7 +103,19 @@ class Pair:
         return Examples(*outcomes, self.budget) if is_cut and (outcomes := self._run(Aim.EXAMPLE)) else None
 
     def decide(self, explained: Iterable[Hunk] = ()) -> Decision:
-        """Cheap ways first. One example is enough, but for edits that no other entry point has `explained`."""
+        """One example is enough, but for edits that no other entry point has `explained`."""
+        decision = self._decide(explained)
+        self.shown = decision.shown
+        return decision
+
+    def go_on_with(self, budget: Budget) -> None:
+        self.budget = budget
+        for examples in (self.examples, *(each.observer.examples for each in self.shown)):
+            if examples:
+                examples.budget = budget
+
+    def _decide(self, explained: Iterable[Hunk]) -> Decision:
+        """Cheap ways first."""
         proofs = self._run(Aim.PROOF)
         if proofs and any(each.depends_on_aliases for each in proofs) and not self._is_called_through_abi:
             self._stopped, proofs = ("its arguments may be one place under two names", proofs[1].start), None
@@ -197,7 +223,7 @@ class Pair:
         if not calls_out or self.budget.is_spent or not (outcomes := self._run(Aim.REENTRY)):
             return []
         found = self._by_edit(Examples(*outcomes, self.budget), set(self.hunks), (0, 1))
-        return [each._replace(assumes=(*each.assumes, "a callee calls back and changes storage")) for each in found]
+        return [each._replace(assumes=(*each.assumes, _REENTRY)) for each in found]
 
     def first(self, examples: Examples, candidates: Iterable[Example]) -> Shown | None:
         for example in candidates:
@@ -226,7 +252,7 @@ class Pair:
                 if each.key not in keys and (others or not replaced.isdisjoint(self.hunks_behind(each))):
                     return None
         models = (name for o in (observer.old, observer.new) for guard, name in o.models if observer.runs(guard))
-        unread = (f"{each.name} answers as the input says" for each in (*ours, *theirs))
+        unread = (f"{each.name} answers as the input says" for each in (*ours, *theirs) if each.name)
         return tuple(dict.fromkeys((*(f"{name} behaves like our model of it" for name in models), *unread)))
 
     def causes(self, observer: Observer, observation: Observation) -> list[Hunk]:

@@ -12,13 +12,20 @@ from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from sentry.solidity.known import KNOWN_PREFIX
+from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.symbols import Contract, File, Function, Scope, Signal, Struct, Symbol, Variable
+from sentry.solidity.storage.code import code_of
 from sentry.solidity.storage.layout import lineage
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.code import tokens, tokens_of
 from sentry.solidity.tables import names
 from sentry.support.lazy import cached_property, pattern
 
+_SIGNS = pattern(r"\+\+|--|[+-]")
+_RAW_STORAGE = frozenset(("sload", "sstore", "slot", "delegatecall", "callcode"))
+_RAW_MEMORY = frozenset(("mload", "mstore", "mstore8", "mcopy", "calldatacopy", "returndatacopy"))
+_NEW_CODER = pattern(rb"ABIEncoderV2|abicoder\s+v2")
+_BEFORE_0_8 = pattern(r"(?<![\d.])0\.[4-7](?!\d)")
 _HALTING = ("return", "stop", "selfdestruct")
 _STORING = frozenset(("mstore", "mstore8", "mcopy", "calldatacopy", "returndatacopy", "call", "staticcall", "delete"))
 _WRITES_A_PART = pattern(r"(?:\]|\.x|\))(?:[-+*/%|&^]|<<|>>)?=(?!=)|(?:\]|\.x)(?:\+\+|--)|(?:\+\+|--)x[.\[]")
@@ -96,7 +103,10 @@ class Declarations:
         text = scope.file.text
         if isinstance(declared, Header) and isinstance(node := declared.of.node, nodes.Function):
             kinds = ([*tokens_of(text, each.type), ","] for each in (*node.parameters, *node.returns) if each.type)
-            words = [f"{node.name} {node.mutability} {len(node.parameters)}", *(w for kind in kinds for w in kind)]
+            words = [
+                f"{node.name} {node.mutability} {[each.name for each in node.parameters]}",
+                *(w for kind in kinds for w in kind),
+            ]
         elif isinstance(declared, Header):
             words = [f"{declared.of.name} {declared.of.node.visibility}", *tokens_of(text, declared.of.node.type)]  # type: ignore[union-attr]
         else:
@@ -104,12 +114,16 @@ class Declarations:
         if isinstance(declared, Variable) and declared.node.mutability != "constant" and "=" in words:
             value = declared.node.value  # which only the deployment works out
             words = tokens(text.slice(declared.node.start, value.start))[:-1] if value else words
-        return self.of_words(scope, words, declared)
+        facts = self.of_words(scope, words, declared)
+        if isinstance(declared, Header):
+            return facts
+        signs = _SIGNS.findall(code_of(scope.file, declared.node))  # `a++ + b` has the tokens of `a + ++b`
+        return facts._replace(digest=_hash(facts.digest, signs))
 
     def of_words(self, scope: Scope, words: list[str], own: Declared | None = None) -> _Facts:
         named: dict[Declared, None] = {}
         virtual: dict[Function, None] = {}
-        inherited, members, seen = [], set(), set()
+        inherited, members, seen, made = [], set(), set(), []
         qualifier: Symbol | None = None
         own_name = own.name if isinstance(own, Function) else None
         for at, word in enumerate(words):
@@ -126,6 +140,11 @@ class Declarations:
                     qualifier = None
             else:
                 qualifier = scope.lookup(word)
+                if isinstance(qualifier, Contract) and at and words[at - 1] == "new":
+                    made.append(qualifier.file.path)
+                    named |= dict.fromkeys(map(Header, filter(None, [qualifier.constructor])))
+                elif isinstance(qualifier, Contract) and words[at + 3 : at + 4] in (["creationCode"], ["runtimeCode"]):
+                    made.append(source_of(qualifier))
                 if word not in seen:
                     seen.add(word)
                     for each in _declared(scope, word, qualifier):
@@ -144,7 +163,7 @@ class Declarations:
         origins = self.origins(scope.file)
         missing = sorted(origins[word] for word in seen.union(*libraries) if word in origins)
         place = scope.file.path if scope.file.path.startswith(KNOWN_PREFIX) else ""
-        digest = _hash(getattr(scope, "name", ""), words, scope.file.version, libraries, missing, place)
+        digest = _hash(getattr(scope, "name", ""), words, scope.file.version, libraries, missing, place, made)
         return _Facts(digest, words, list(named), list(virtual), inherited, frozenset(members))
 
 
@@ -152,8 +171,20 @@ def _declared(scope: Scope, name: str, found: Symbol | None) -> Iterable[Declare
     if isinstance(found, Signal):
         return [Announced(*each) for each in scope.signals_named(name)]
     if isinstance(found, list):
-        return [Header(f) if f.node.visibility == "external" and not f.in_library else f for f in found]
+        # A signature leaves out an array's length and a struct's scope, so it can stand for two functions.
+        every = scope.definitions_of(name) if isinstance(scope, Contract) else ()
+        twins = [f for f in every if any(f.signature == g.signature and _written(f) != _written(g) for g in found)]
+        return [Header(f) if f.node.visibility == "external" and not f.in_library else f for f in (*found, *twins)]
     return () if found is None or isinstance(found, File) else (found,)
+
+
+def _written(function: Function) -> list[list[str]]:
+    return [tokens_of(function.file.text, each.type) for each in function.node.parameters if each.type]
+
+
+def source_of(contract: Contract) -> str:
+    """Another text is other bytecode, which a hash or an address can show."""
+    return _hash([tokens_of(base.file.text, base.node) for base in contract.order])
 
 
 def _attached(owner: Scope, using: nodes.Using, members: frozenset[str] | set[str]) -> Iterator[Function]:
@@ -171,7 +202,8 @@ class Reach:
     def __init__(self, declarations: Declarations, contract: Contract | None, file: File, salt: str = "") -> None:
         """`salt` differs between two versions whose code that is not on disk may differ."""
         self.declarations, self.contract, self.file, self.salt = declarations, contract, file, salt
-        self.by_slot, self.has_same_layout = False, True
+        self.by_slot = False
+        self.layout = ""  # differs between two versions whose variables have moved
         self.slots: dict[nodes.Node | str, object] = {}  # of each variable and unread base, if `by_slot`
         self._granted: dict[Declared, _Facts] = {}
         self._keys: dict[Declared, str] = {}
@@ -182,7 +214,7 @@ class Reach:
     def taking_for_granted(self, functions: list[Function]) -> Reach:
         """In which these are known only by their place in the list."""
         other = Reach(self.declarations, self.contract, self.file, self.salt)
-        other.slots = self.slots
+        other.slots, other.layout = self.slots, self.layout
         other._granted = {f: _Facts(f"granted {at}", [], [], [], [], frozenset()) for at, f in enumerate(functions)}
         return other
 
@@ -202,11 +234,51 @@ class Reach:
             if isinstance(base, Contract)
             for n, o in self.declarations.origins(base.file).items()
         }
-        return [
-            f"{base} {origins.get(base)} {self.slots.get(base)}"
-            for base in bases
-            if isinstance(base, str) and not names.INTERFACE_NAME.match(base)
+        missing = [base for base in bases if isinstance(base, str) and not names.INTERFACE_NAME.match(base)]
+        # With how many bases come before each, since that decides what `super` means.
+        heirs = [
+            sum(isinstance(each, Contract) and each.node.kind == "contract" for each in bases[: bases.index(base)])
+            for base in missing
         ]
+        return [
+            f"{base} {origins.get(base)} {self.slots.get(base)} {at}" for base, at in zip(missing, heirs, strict=True)
+        ]
+
+    @cached_property
+    def _built_with(self) -> list[File]:
+        """One compiler builds a file and all that it imports, which matters where its pragma leaves a choice."""
+
+        def imports(file: File) -> Iterator[File]:
+            return filter(None, (file.program.imported(file, each.path) for each in file.unit.imports))
+
+        is_open = ">" in self.file.unit.version or "||" in self.file.unit.version or not self.file.unit.version
+        return [file for file in (closure({self.file}, imports) if is_open else [self.file]) if not self.is_model(file)]
+
+    @cached_property
+    def version(self) -> tuple[int, int]:
+        """The newest that the pragmas allow."""
+        return min(file.version for file in self._built_with)
+
+    @cached_property
+    def may_wrap(self) -> bool:
+        """The pragmas also allow a compiler that does not check arithmetic."""
+        pragmas = [file.unit.version for file in self._built_with if file.unit.version]
+        is_old_enough = bool(pragmas) and all(map(_BEFORE_0_8.search, pragmas))
+        return (
+            self.version >= (0, 8)
+            and is_old_enough
+            and not any(b"unchecked" in file.text.data for file in self._built_with)
+        )
+
+    @cached_property
+    def checks_answers(self) -> bool:
+        """Before 0.8, whether decoding refuses dirty bits depends on a pragma."""
+        return self.version >= (0, 8) or bool(_NEW_CODER.search(self.file.text.data))
+
+    def namesakes(self, caller: Function | None, name: str) -> list[str]:
+        """The keys of the functions on disk that a call of this name might run after all."""
+        near = self.closure(caller) if caller else ()
+        return sorted(self.key(f) for f in near if isinstance(f, Function) and f.name == name and f is not caller)
 
     def unread_name(self, scope: Scope, name: str) -> str:
         """The same in both versions only if it must lead to the same code."""
@@ -238,9 +310,14 @@ class Reach:
         contract = self.contract
         if not contract:
             return [*facts.named, *facts.virtual]
-        running = (
-            contract.dispatch(each) or each if each.contract in contract.order else each for each in facts.virtual
-        )
+        running: list[Declared] = []
+        for each in facts.virtual:
+            override = (contract.dispatch(each) if each.contract in contract.order else None) or each
+            running += (
+                [override]
+                if override is each or _written(override) == _written(each)
+                else contract.definitions_of(each.name)
+            )
         return [*facts.named, *running, *(each for name in facts.inherited for each in contract.definitions_of(name))]
 
     def closure(self, start: Declared) -> set[Declared]:
@@ -262,12 +339,16 @@ class Reach:
                 found.update(fresh)
                 pending += fresh
             # What a dot leads to depends on types, so every type that was met is asked.
-            kinds = [each for each in (*found, self.contract) if isinstance(each, Contract | Struct | nodes.ValueType)]
+            kinds = [
+                each
+                for each in (*found, self.contract)
+                if isinstance(each, Contract | Struct | nodes.ValueType | nodes.Enum)
+            ]
             pending = list({each for kind in kinds for each in self._members(kind, members)} - found)
             found.update(pending)
         return found
 
-    def _members(self, kind: Contract | Struct | nodes.ValueType, wanted: set[str]) -> Iterator[Declared]:
+    def _members(self, kind: Contract | Struct | nodes.ValueType | nodes.Enum, wanted: set[str]) -> Iterator[Declared]:
         if not isinstance(kind, Contract):
             name = kind.node.name if isinstance(kind, Struct) else kind.name
             for owner, using in self.file.program.global_usings.get(name, ()):
@@ -275,7 +356,7 @@ class Reach:
             return
         for base in kind.order if kind.node.kind != "library" else ():
             exposed: list[Function | Variable] = [*base.functions, *base.variables]
-            if "interfaceId" in wanted and base is kind and kind.node.kind == "interface":
+            if "interfaceId" in wanted and base is kind:
                 yield from map(Header, base.functions)
             yield from (Header(f) for f in exposed if f.name in wanted and f.node.visibility in ("public", "external"))
 
@@ -306,14 +387,23 @@ class Reach:
             slot = self.slots.get(declared.node) if isinstance(declared, Variable) else None
             is_unread = isinstance(declared, Function) and self.is_model(declared.scope)
             leads_to = [facts(each).digest for each in self.edges(declared)]
-            self._signs[declared] = _hash(facts(declared).digest, leads_to, slot, is_unread and self.salt)
+            layout = self.layout and not _RAW_STORAGE.isdisjoint(facts(declared).words) and self.layout
+            usings = (
+                self.file.program.global_usings.get(declared.name, ()) if isinstance(declared, nodes.ValueType) else ()
+            )
+            operators = [using.operators for _, using in usings]
+            self._signs[declared] = _hash(
+                facts(declared).digest, leads_to, slot, is_unread and self.salt, layout, operators
+            )
         return self._signs[declared]
 
     def key(self, start: Declared) -> str:
         if start not in self._keys:
             signs = sorted(map(self.sign, self.closure(start)))
             own = self._deployment.digest if isinstance(start, Contract) else self.sign(start)
-            self._keys[start] = _hash(own, signs, self.file.version, self._missing_bases, self.salt)
+            self._keys[start] = _hash(
+                own, signs, self.version, self.may_wrap, self.checks_answers, self._missing_bases, self.salt
+            )
         return self._keys[start]
 
     def _code(self, function: Function) -> list[list[str]]:
@@ -321,6 +411,9 @@ class Reach:
 
     def mentions(self, function: Function, word: str) -> bool:
         return any(word in words for words in self._code(function))
+
+    def uses_raw_memory(self, function: Function) -> bool:
+        return not self.is_model(function.scope) and not all(map(_RAW_MEMORY.isdisjoint, self._code(function)))
 
     def may_halt(self, function: Function) -> bool:
         pairs = (

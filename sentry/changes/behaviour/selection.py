@@ -6,7 +6,6 @@ from typing import NamedTuple
 from sentry.changes.behaviour.edits import Hunk, hunks
 from sentry.changes.behaviour.executor.entry import Entry
 from sentry.changes.behaviour.executor.subject import Subject
-from sentry.changes.behaviour.executor.types import Type
 from sentry.changes.behaviour.pair import Side
 from sentry.changes.behaviour.reach import Declarations, Declared, Header, Reach
 from sentry.changes.versions import Versions, is_deployed
@@ -59,11 +58,13 @@ class Selection:
         versions = self.versions
         for path in versions.affected:
             file = versions.head.program.file(path)
-            for contract in filter(is_deployed, file.contracts if file else ()):
+            for contract in file.contracts if file else ():
                 earlier = versions.earlier(contract)
-                yield from self._in_contract(
-                    earlier if earlier and (earlier.node.kind == "contract") else None, contract
-                )
+                earlier = earlier if earlier and earlier.node.kind == "contract" else None
+                if is_deployed(contract):
+                    yield from self._in_contract(earlier, contract)
+                elif earlier and contract.node.kind != "contract" and is_deployed(earlier):
+                    yield from self._in_contract(earlier, None)
         for contract in filter(is_deployed, versions.removed_contracts):
             yield from self._in_contract(contract, None)
         yield from self._apart()
@@ -79,6 +80,8 @@ class Selection:
         subjects = Subject(ours, self.versions.naming.of), Subject(theirs, self.versions.naming.of)
         for subject in subjects:
             subject.edited = self._spans
+        identity, earlier = subjects[0].identity, self.versions.earlier
+        subjects[1].identity = lambda each: identity((not each.file.is_dependency and earlier(each)) or each)
         return subjects
 
     def _match_storage(self, ours: Reach, theirs: Reach, old: Contract, new: Contract) -> None:
@@ -86,8 +89,8 @@ class Selection:
         before, after = storage_of(old), storage_of(new)
         places = {(name(field.owner), name(field.name)): field.position for field in before}
         has_moved = any(places.get((name(f.owner), name(f.name)), f.position) != f.position for f in after)
-        ours.has_same_layout = theirs.has_same_layout = not (has_moved or self._has_moved_members)
-        if not ours.has_same_layout and self._proxies.evidence(old):
+        ours.layout, theirs.layout = ("old", "new") if has_moved else ("", "")
+        if (has_moved or self._has_moved_members) and self._proxies.evidence(old):
             for reach, fields in ((ours, before), (theirs, after)):
                 reach.by_slot, reach.slots = True, _slots(reach, fields)
 
@@ -96,8 +99,11 @@ class Selection:
         name = self.versions.naming.of
 
         def places(scope: Scope) -> dict[tuple[str, str], object]:
-            structs = (each for each in scope.declared.values() if isinstance(each, Struct))
-            return {(name(s.node.name), name(f.name)): f.position for s in structs for f in struct_shape(s).fields}
+            structs = [each for each in scope.declared.values() if isinstance(each, Struct)]
+            sizes: dict[tuple[str, str], object] = {(name(s.node.name), ""): struct_shape(s).size for s in structs}
+            return sizes | {
+                (name(s.node.name), name(f.name)): f.position for s in structs for f in struct_shape(s).fields
+            }
 
         pairs = ((places(old), places(new)) for old, new in self.versions.scopes)
         return any(ours.get(member, place) != place for ours, theirs in pairs for member, place in theirs.items())
@@ -129,6 +135,11 @@ class Selection:
                 found.append(Reached(home, signature_of(entry), *sides, self._hunks_in([entry])))
         self.unaffected += unaffected if found else 0
         yield from found
+
+    def former(self, old: Scope, was: Function, home: Scope, now: Function, positions: list[int]) -> Reached | None:
+        """For a function whose signature has changed. `positions` are those that its parameters had."""
+        reached = self._paired(home, self.subjects(old, home), was, now)
+        return reached and reached._replace(new=reached.latest._replace(positions=positions))
 
     def _paired(self, home: Scope, subjects: tuple[Subject, Subject], was: Entry, now: Entry) -> Reached | None:
         ours, theirs = (subject.reach for subject in subjects)
@@ -168,28 +179,32 @@ class Selection:
         ]
 
     def _apart(self) -> Iterator[Reached]:
-        """Edited functions that only code outside the project can call: a library's, or the hook of a missing base."""
-        for old, new in self.versions.scopes:
-            if isinstance(new, Contract) and new.node.kind == "interface":
+        """Functions that only code outside the project can call, such as those of a library that nothing here uses."""
+        versions = self.versions
+        for file in filter(None, map(versions.head.program.file, versions.affected)):
+            scopes = [
+                (versions.base.program.file(file.path), file),
+                *((versions.earlier(c), c) for c in file.contracts),
+            ]
+            for old, new in scopes:
+                is_open = not isinstance(new, Contract) or not (new.is_deployable or new.node.kind == "interface")
+                if old and is_open and (old.functions or new.functions):
+                    yield from self._uncovered(old, new)
+
+    def _uncovered(self, old: Scope, new: Scope) -> Iterator[Reached]:
+        subjects, name = self.subjects(old, new), self.versions.naming.of
+        before, after = (
+            {_selector(f, subject, name(f.name)): f for f in scope.functions if _is_for_others(f)}
+            for scope, subject in zip((old, new), subjects, strict=True)
+        )
+        for selector in before | after:
+            was, now = before.get(selector), after.get(selector)
+            if was in self._covered or now in self._covered:
                 continue
-            subjects = self.subjects(old, new)
-            before, after = (
-                {
-                    self.versions.spelled(f.signature): f
-                    for f in scope.functions
-                    if _is_for_others(f) and f not in self._covered
-                }
-                for scope in (old, new)
-            )
-            for signature, function in after.items():
-                if (was := before.get(signature)) and (reached := self._paired(new, subjects, was, function)):
-                    yield reached
-            declared = [{self.versions.spelled(f.signature) for f in scope.functions} for scope in (old, new)]
-            for signature, function in (before | after).items():
-                if function.node.overrides and not all(signature in each for each in declared):
-                    gone = Side(subjects[0], function) if signature in before else None
-                    added = None if gone else Side(subjects[1], function)
-                    yield Reached(new, signature_of(function), gone, added, self._hunks_in([function]))
+            if was and now:
+                yield from filter(None, [self._paired(new, subjects, was, now)])
+            elif was and (_is_exposed(was) or any(name(f.name) == name(was.name) for f in after.values())):
+                yield Reached(new, was.signature, Side(subjects[0], was), None, self._hunks_in([was]))
 
 
 def _slots(reach: Reach, fields: list[Field]) -> dict[nodes.Node | str, object]:
@@ -210,15 +225,18 @@ def _is_exposed(function: Function) -> bool:
 
 
 def _is_for_others(function: Function) -> bool:
-    node, contract = function.node, function.contract
-    is_open = not (contract and contract.is_deployable) or node.overrides
-    return (
-        function.has_body
-        and node.kind == "function"
-        and node.visibility != "private"
-        and is_open
-        and not function.is_entry
-    )
+    node = function.node
+    return function.has_body and node.kind == "function" and node.visibility != "private" and not function.is_entry
+
+
+def _selector(function: Function, subject: Subject, name: str) -> str:
+    kinds = [subject.types.of(each.type, function.scope) for each in function.node.parameters]
+    # Internal functions can differ in no more than the name of a struct or an enum.
+    written = [
+        kind.abi_name() if _is_exposed(function) else f"{subject.earlier_name(kind.name)} {kind.length}"
+        for kind in kinds
+    ]
+    return f"{name}({','.join(written)})" if function.node.kind == "function" else name
 
 
 def _entries(contract: Contract, subject: Subject) -> dict[str, Entry]:
@@ -232,10 +250,12 @@ def _entries(contract: Contract, subject: Subject) -> dict[str, Entry]:
                     keys.append(kind.parts[0].abi_name() if kind.kind == "mapping" else "uint256")
                     kind = kind.element
                 found.setdefault(f"{variable.name}({','.join(keys)})", variable)
-        for function in filter(_is_exposed, base.functions):
-            kinds: list[Type] = [subject.types.of(each.type, base) for each in function.node.parameters]
-            selector = f"{function.name}({','.join(kind.abi_name() for kind in kinds)})"
-            found.setdefault(selector if function.node.kind == "function" else function.name, function)
+        for function in base.functions:
+            # A base that is not on disk may call whatever overrides it, which before 0.6 takes no keyword.
+            is_hook = base.has_missing_base and (function.node.overrides or subject.version < (0, 6))
+            is_hook = is_hook and function.has_body and function.node.visibility == "internal"
+            if _is_exposed(function) or is_hook:
+                found.setdefault(_selector(function, subject, function.name), function)
     return found
 
 

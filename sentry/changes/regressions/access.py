@@ -1,10 +1,12 @@
 """An entry point is open to callers that it kept out."""
 
+import re
 from collections.abc import Iterator
+from itertools import product
 
-from sentry.changes.regressions.losses import Loss, deed, weightiest
+from sentry.changes.regressions.losses import Loss, deed, main_effect, weightiest
 from sentry.changes.regressions.matching import EntryChange
-from sentry.facts.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Standing
+from sentry.facts.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Purpose, Standing
 from sentry.findings import Severity
 from sentry.solidity.syntax.code import names_in
 from sentry.solidity.tables.unread import TRANSFER_CALLS
@@ -150,3 +152,62 @@ def _checked_elsewhere(change: EntryChange) -> Effect | None:
         e for e in change.effects.added if e.target == "delegatecall" or (is_all_new and e.action is Action.UNREAD)
     )
     return next(unseen, None)
+
+
+def caller_left_out(change: EntryChange) -> Iterator[Loss]:
+    """The same contract is asked the same question, and no longer about the caller."""
+    gone, added = change.conditions.gone, change.conditions.added
+    for old in gone if not any(CALLER in each.subjects for each in added) else ():
+        asked = {subject for subject in old.subjects if subject.startswith("call:")}
+        if old.purpose is Purpose.GUARD and CALLER in old.subjects and asked and not is_judged_as_access(change, old):
+            new = next((each for each in added if asked <= each.subjects), None)
+            if new and (effect := main_effect(change.after)) and effect.may_be_open:
+                says = f"required {old.text}, and now {new.text}, so anyone can {deed(effect)}"
+                yield Loss("access_opened", says, old.site, effect)
+
+
+def _relay(condition: Condition, effect: Effect) -> str | None:
+    """The one permitted caller is a contract that passes messages on, and this asked it who had sent one."""
+    callers = [each for guard in effect.who for each in guard.principals if each.standing is Standing.ACCOUNT]
+    for test, caller in product(condition.clause if len(condition.clause) == 1 else (), callers):
+        for asked, wanted in ((test.left, test.right), (test.right, test.left)):
+            is_answer = any(re.fullmatch(rf"{re.escape(side.form)}\.\w+\(\)", asked.form) for side in caller.test[1:])
+            if test.relation == "==" and is_answer and wanted.subjects and not wanted.is_from_arguments:
+                return caller.text
+    return None
+
+
+def names_the_caller(condition: Condition) -> bool:
+    """A guard of one item of a batch, or of the account that an argument names."""
+    if condition.purpose is Purpose.GUARD and any(CALLER in test.subjects for test in condition.unless):
+        return True  # whoever does not act for themselves needs it
+    sides = [(test.relation, {test.left.form, test.right.form}) for test in condition.clause]
+    return all(relation == "==" and "msg.sender" in forms and "tx.origin" not in forms for relation, forms in sides)
+
+
+def is_judged_as_access(change: EntryChange, old: Condition) -> bool:
+    """A guard of whole effects, unless the caller had to pass a stricter one too."""
+    for effect in (
+        change.before.changes or change.before.effects if old.purpose in (Purpose.GUARD, Purpose.SIGNATURE) else ()
+    ):
+        for guard in effect.who:
+            if old.clause <= {principal.test for principal in guard.principals} and not guard.is_doubtful:
+                return guard.is_privileged or not any(
+                    other.is_privileged or other != guard for other in effect.who if not other.is_doubtful
+                )
+    return False
+
+
+def opened_by(lost: Condition, effect: Effect) -> Loss | None:
+    """If the check that is gone was what kept strangers from the effect."""
+    if names_the_caller(lost) and effect.may_be_open:
+        says = f"required {lost.text}, and now anyone can {deed(effect)}"
+        return Loss("access_opened", says, lost.site, effect, None if effect.changes_state else Severity.MEDIUM)
+    if relay := _relay(lost, effect):
+        return Loss(
+            "access_opened",
+            f"required {lost.text}, and now anyone can {deed(effect)} through {relay}",
+            lost.site,
+            effect,
+        )
+    return None

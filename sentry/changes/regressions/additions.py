@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sentry.changes.regressions.entries import ContractChange
 from sentry.changes.regressions.losses import Loss, deed, weightiest
 from sentry.changes.regressions.reserved import reserved_writes
+from sentry.changes.regressions.siblings import unlike_siblings
 from sentry.facts.summary.habits import Practice, habits, writers_of
 from sentry.facts.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
 from sentry.solidity.program.symbols import Function
@@ -173,3 +174,4 @@ def _skipped_habits(new: Summary, contract: ContractChange) -> Iterator[Loss]:
                 says = f"is new, and changes {write.text} without {others_do}"
                 yield Loss("habit_skipped", says, (), write, witness=habit.site)
                 return
+    yield from unlike_siblings(new, others)

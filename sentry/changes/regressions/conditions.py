@@ -1,26 +1,19 @@
-"""Something that had to hold need not any more."""
+"""An entry point accepts what a check refused: the check is gone, turned round, widened, or made too early."""
 
-import re
 from collections.abc import Iterator
-from itertools import product
+from typing import NamedTuple
 
-from sentry.changes.regressions.losses import Loss, deed, weightiest
-from sentry.changes.regressions.matching import EntryChange, Matched
-from sentry.facts.summary.clauses import implies, reverses
-from sentry.facts.summary.model import (
-    CALLER,
-    REVERT,
-    Action,
-    Clause,
-    Comparison,
-    Condition,
-    Effect,
-    Purpose,
-    Standing,
-    Summary,
-)
+from sentry.changes.behaviour.executor.outcome import Check, Outcome, Write, one_line
+from sentry.changes.behaviour.observations import clipped
+from sentry.changes.behaviour.pair import Shown
+from sentry.changes.behaviour.terms.logic import all_of, any_of, conjuncts, negated
+from sentry.changes.behaviour.terms.term import FALSE, ONE, ZERO, Op, Term, subterms
+from sentry.changes.regressions.access import is_judged_as_access, names_the_caller, opened_by
+from sentry.changes.regressions.losses import Loss, main_effect, weightiest
+from sentry.changes.regressions.runs import Runs, Step, deed_of, is_argument, told, with_example
+from sentry.facts.summary.model import Condition, Effect, Purpose
 from sentry.findings import Severity
-from sentry.solidity.syntax.code import names_in
+from sentry.solidity.syntax import nodes
 
 _KINDS = {
     Purpose.PAUSE: "pause_lost",
@@ -28,221 +21,260 @@ _KINDS = {
     Purpose.NONCE: "signature_lost",
     Purpose.DEADLINE: "signature_lost",
 }
-_JUDGED_APART = (Purpose.LOCK, Purpose.ONCE)
-_EVERYWHERE = {CALLER, "this"}
-_KEYWORDS = {"require", "assert", "address", "msg", "sender", "this", "block", "length", "uint256", "true", "false"}
+_MOST_CLAUSES = 12  # that are looked into, for one entry point
 
 
-def condition_losses(change: EntryChange) -> Iterator[Loss]:
-    gone = [old for old in change.conditions.gone if old.purpose not in _JUDGED_APART and old.clause]
-    gone, added = [old for old in gone if _is_a_protection(old)], change.conditions.added
-    added = [new for new in added if not any(_only_asks(new, old) for old in gone)]
-    for old in list(gone):
-        if new := next((new for new in added if _is_reversed(old, new)), None):
-            gone.remove(old)
-            is_grave = _KINDS.get(old.purpose) == "signature_lost" or _names_the_caller(old)
-            is_opposite = reverses(*old.clause - new.clause, *new.clause - old.clause)
-            says = f"required {old.text}, and now requires {'the reverse,' if is_opposite else 'only'} {new.text}"
-            yield Loss(
-                "condition_reversed", says, old.site, _protected(change, old), Severity.HIGH if is_grave else None
+class Clause(NamedTuple):
+    """One thing that the code demands in so many words."""
+
+    term: Term
+    check: Check
+    code: str
+
+    @property
+    def is_branch(self) -> bool:
+        return self.check.test is not None and isinstance(self.check.site.node, nodes.Revert)
+
+    @property
+    def text(self) -> str:
+        site = self.check.site
+        if self.is_branch and self.check.test:
+            return f"`{clipped(self.check.test.code)}` to be false"
+        call = site.node.expression if isinstance(site.node, nodes.ExpressionStatement) else None
+        if isinstance(call, nodes.Call) and call.arguments and not self.check.cause:
+            return f"`{clipped(one_line(site.file, call.arguments[0].start, call.arguments[0].end))}`"
+        return f"`{clipped(site.code.rstrip(';'))}` to pass"
+
+
+def condition_losses(runs: Runs) -> Iterator[Loss]:
+    change = runs.change
+    old = list(_clauses(runs, runs.old, change.before.conditions))
+    new = list(_clauses(runs, runs.new, change.after.conditions))
+    gone, added = _only_in(runs, old, new), _only_in(runs, new, old)
+    for clause in gone[:_MOST_CLAUSES]:
+        if loss := _of_gone(runs, clause, added):
+            yield loss
+    kept = {clause.term for clause in new}
+    altered = [each for each in old if each.term not in kept and each not in gone]
+    yield from filter(None, (_too_early(runs, each, new) for each in altered[:_MOST_CLAUSES]))
+    yield from _skipped(runs, old, new)
+    yield from _always_agrees(runs)
+
+
+def _clauses(runs: Runs, outcome: Outcome, summarised: tuple[Condition, ...]) -> Iterator[Clause]:
+    for check in outcome.checks:
+        node = check.site.node
+        if check.cause:  # a call that is made only so that it can revert counts as a check
+            is_alone = isinstance(node, nodes.Invocation | nodes.ExpressionStatement) and check.cause.endswith(
+                "reverts"
             )
-    yield from _caller_left_out(change, gone, added)
-    in_place = Matched(gone, added, lambda condition: (change.way(condition.site), len(condition.clause)))
-    yield from _checked_too_early(change, [*change.conditions.pairs, *in_place.pairs])
-    for old in in_place.gone:
-        if _is_implied(change, old) or _is_judged_as_access(change, old) or _is_success_flag(old):
-            continue
-        if _became_a_branch(change, old) or _lost_its_parameter(change, old):
-            continue
-        joined = next((new for new in in_place.added if _joins(new, old, gone)), None)
-        is_lost = joined or not _is_rewritten(old, in_place.added)
-        if is_lost and not change.before.effects and not change.after.effects:  # it is there only to revert
-            yield Loss("condition_lost", f"reverted unless {old.text}, and no longer does", old.site, None)
-        elif is_lost and (effect := _protected(change, old)):
-            if _names_the_caller(old) and not joined and effect.may_be_open:
-                says = f"required {old.text}, and now anyone can {deed(effect)}"
-                yield Loss("access_opened", says, old.site, effect, None if effect.changes_state else Severity.MEDIUM)
+            if not (is_alone and any(each.is_call for each in runs.summarised(summarised, check))):
                 continue
-            if not joined and (relay := _relay(old, effect)):
-                says = f"required {old.text}, and now anyone can {deed(effect)} through {relay}"
-                yield Loss("access_opened", says, old.site, effect)
-                continue
-            now = f"now only {joined.text}" if joined else "no longer does"
-            yield Loss(_KINDS.get(old.purpose, "condition_lost"), f"required {old.text}, and {now}", old.site, effect)
+        is_branch = check.condition is FALSE and check.test is not None and bool(check.guard)
+        code = runs.code(check.test if is_branch and check.test else check.site)
+        if not code.startswith(" assert "):  # which states what cannot fail
+            holds = negated(check.guard[-1]) if is_branch else check.condition
+            yield from (Clause(term, check, code) for term in conjuncts(holds) if term is not FALSE)
 
 
-def _is_a_protection(condition: Condition) -> bool:
-    """An assertion states what cannot fail, and so does a test of constants."""
-    return bool(condition.subjects - {"this"}) and not (
-        condition.site[-1].code.startswith("assert") and condition.purpose is Purpose.OTHER
+def _only_in(runs: Runs, own: list[Clause], other: list[Clause]) -> list[Clause]:
+    """The other version neither has the same term, nor runs the same statement as often."""
+    terms = {each.term for each in other}
+    ours, theirs = (runs.count((each.code, each.check.site) for each in side) for side in (own, other))
+    found = (each for each in own if each.term not in terms and ours[each.code] > theirs[each.code])
+    return list({(runs.way(each.check.site), runs.subjects(each.term)): each for each in reversed([*found])}.values())[
+        ::-1
+    ]
+
+
+def _of_gone(runs: Runs, old: Clause, added: list[Clause]) -> Loss | None:
+    change, about = runs.change, runs.subjects(old.term)
+    known = runs.summarised(change.conditions.gone, old.check) or runs.summarised(change.before.conditions, old.check)
+    condition = known[0] if known else None
+    purpose = condition.purpose if condition else Purpose.OTHER
+    if purpose in (Purpose.LOCK, Purpose.ONCE) or (purpose is Purpose.RESULT and _order(old.term) is None):
+        return None  # each has a kind of its own
+    site = condition.site if condition else runs.site_of(old.check.site, old.check.test if old.is_branch else None)
+    protected = _protected(runs, old)
+    if protected is None or not site:
+        return None
+    effect = _summarised(runs, protected)
+    if new := next((each for each in added if _is_reversed(old.term, each.term)), None):
+        is_grave = _KINDS.get(purpose) == "signature_lost" or bool(condition and names_the_caller(condition))
+        says = with_example(f"required {old.text}, and now {new.text}", _accepted(runs, old, [])[0])
+        return Loss("condition_reversed", says, site, effect, Severity.HIGH if is_grave else None)
+    widened = next((each for each in added if _is_widened(runs, old.term, each.term, added)), None)
+    if (condition and is_judged_as_access(change, condition)) or (not widened and _is_replaced(runs, about, added)):
+        return None
+    shown, is_possible = _accepted(runs, old, protected)
+    if not is_possible:
+        return None
+    if condition and effect and not widened and (opened := opened_by(condition, effect)):
+        return opened
+    if shown and _is_range_check(runs, old, protected):  # unlike a calculation's own checks, which go when it does
+        site = tuple(link._replace(computes=False) for link in site)
+    says = f"required {old.text}, and {f'now only {widened.text}' if widened else 'no longer does'}"
+    return Loss(_KINDS.get(purpose, "condition_lost"), with_example(says, shown), site, effect)
+
+
+def _is_range_check(runs: Runs, old: Clause, protected: list[Step]) -> bool:
+    """A checked cast has become a plain one."""
+    value = [each for each in _order(old.term) or () if each.op is not Op.NUMBER]
+    written = subterms(each.value if isinstance(each, Write) else each.identity for each in protected)
+    return len(value) == 1 and any(each.op is Op.WRAP and each.args[0] is value[0] for each in written)
+
+
+def _accepted(runs: Runs, old: Clause, protected: list[Step]) -> tuple[Shown | None, bool]:
+    """An input that it refused, and on which what it protected now happens. And whether there can be one."""
+    goal = runs.examples.only_fails(old.check, True)
+    happens = [any_of(all_of(each.guard) for each in protected)] if protected else []
+    goal = goal._replace(conditions=[negated(old.term), *happens, *goal.conditions])
+    if shown := runs.shown([goal]):
+        return shown, True
+    near = [each for each in goal.conditions if not runs.subjects(each).isdisjoint(runs.subjects(old.term))]
+    if runs.examples.is_impossible([negated(old.term), *happens, *near]):
+        return None, False
+    return runs.pair.first(runs.examples, runs.examples.solved(goal)), True
+
+
+def _protected(runs: Runs, old: Clause) -> list[Step] | None:
+    """The steps of the head that it stood before. None if it went away together with what it vouched for."""
+    before, after = runs.steps
+    about, kept = runs.subjects(old.term), {deed_of(each) for each in after}
+    later = {id(each) for each in runs.old.effects[old.check.effects_before :]}
+    own = [each for each in before if not _is_in_modifier(each)] or before
+    behind = [each for each in own if id(each) in later] or own
+    related = [each for each in behind if not about.isdisjoint(runs.about(each))]
+    used, still_used = (frozenset[str]().union(*map(runs.about, side)) for side in (before, after))
+    named = runs.subjects(*(word.term for _, word in runs.new.parameters))
+    marks = {(deed_of(each), each.value) for each in after if isinstance(each, Write)}
+    if any(isinstance(each, Write) and each.value is ONE and (deed_of(each), ONE) not in marks for each in related):
+        return None
+    if any(deed_of(each) not in kept for each in related) or (about & used) - still_used:
+        return None
+    if any(
+        is_argument(subject) and subject.partition("/")[0] not in {n.partition("/")[0] for n in named}
+        for subject in about
+    ):
+        return None
+    deeds = {deed_of(each) for each in related or behind}
+    found = [each for each in after if deed_of(each) in deeds]
+    return found if found or not before else None
+
+
+def _is_in_modifier(step: Step) -> bool:
+    return any(each.function and each.function.node.kind == "modifier" for each in step.site.outwards())
+
+
+def _summarised(runs: Runs, steps: list[Step]) -> Effect | None:
+    effects = runs.change.after.changes
+    return weightiest([each for step in steps[:20] for each in runs.summarised(effects, step)]) or main_effect(
+        runs.change.after
     )
 
 
-def _caller_left_out(change: EntryChange, gone: list[Condition], added: list[Condition]) -> Iterator[Loss]:
-    """The same contract is asked the same question, and no longer about the caller."""
-    for old in gone if not any(CALLER in each.subjects for each in added) else ():
-        asked = {subject for subject in old.subjects if subject.startswith("call:")}
-        if old.purpose is Purpose.GUARD and CALLER in old.subjects and asked and not _is_judged_as_access(change, old):
-            new = next((each for each in added if asked <= each.subjects), None)
-            if new and (effect := _protected(change, old)) and effect.may_be_open:
-                says = f"required {old.text}, and now {new.text}, so anyone can {deed(effect)}"
-                yield Loss("access_opened", says, old.site, effect)
+def _alternatives(term: Term) -> set[Term]:
+    return set(map(negated, term.args[0].args)) if term.op is Op.NOT and term.args[0].op is Op.ALL else {term}
 
 
-def _lost_its_parameter(change: EntryChange, old: Condition) -> bool:
-    before, after = change.before.identity.parameters, change.after.identity.parameters
-    gone = {f"${position}" for position, name in enumerate(before) if name not in after}
-    return len(after) < len(before) and any(subject.partition(".")[0] in gone for subject in old.subjects)
+def _order(term: Term) -> tuple[Term, Term] | None:
+    """The lesser and the greater."""
+    if term.op is Op.LESS:
+        return term.args[0], term.args[1]
+    return (term.args[0].args[1], term.args[0].args[0]) if term.op is Op.NOT and term.args[0].op is Op.LESS else None
 
 
-def _became_a_branch(change: EntryChange, old: Condition) -> bool:
-    """The call no longer reverts, and skips all that the check protected."""
-    protected = [new for was, new in change.effects.pairs if new.changes_state and was.is_behind(old)]
-    return bool(protected) and all(
-        any(_follows(known, old.clause) for known in change.after.tests_of(effect.branches)) for effect in protected
+def _is_reversed(old: Term, new: Term) -> bool:
+    was, now = _alternatives(old) - _alternatives(new), _alternatives(new) - _alternatives(old)
+    if old is negated(new) or len(was) != 1 or len(now) != 1:
+        return old is negated(new)
+    (one,), (other,) = was, now
+    ours, theirs = _order(one), _order(other)
+    if ours and theirs:
+        pairs = zip(ours, reversed(theirs), strict=True)
+        return all(a is b or (a.op is b.op is Op.NUMBER and abs(a.low - b.low) <= 1) for a, b in pairs)
+    # An exact price has become the most that may be sent.
+    is_capped = theirs and one.op is Op.EQUAL and {*one.args} == {*theirs} and theirs[0].data == "msg.value"
+    return one is negated(other) or bool(is_capped)
+
+
+def _is_widened(runs: Runs, old: Term, new: Term, added: list[Clause]) -> bool:
+    """It has another way to hold: one that had to hold as well, or one that the caller picks at no cost."""
+    was, now = _alternatives(old), _alternatives(new)
+    if not was < now:
+        return False
+    demanded = {
+        part
+        for check in runs.old.checks
+        for part in (*conjuncts(check.condition), *conjuncts(negated(all_of(check.guard[-1:]))))
+    }
+    used = frozenset[str]().union(*map(runs.about, runs.steps[1]))
+    ways = [(each, runs.subjects(each)) for each in now - was]
+    return any(
+        each in demanded or (about and all(map(is_argument, about)) and (_order(each) or about.isdisjoint(used)))
+        for each, about in ways
     )
 
 
-def _is_success_flag(condition: Condition) -> bool:
-    """Unlike a bound on an amount that comes back beside the flag."""
-    return condition.purpose is Purpose.RESULT and not any(test.is_order for test in condition.clause)
+def _is_replaced(runs: Runs, about: frozenset[str], added: list[Clause]) -> bool:
+    """A new check tests some of the same state or, if this one tested only arguments, one of those."""
+    tested = runs.subjects(*(each.term for each in added))
+    state = {subject for subject in about if not is_argument(subject) and subject != "block.timestamp"}
+    return not tested.isdisjoint(state or about)
 
 
-def _only_asks(new: Condition, old: Condition) -> bool:
-    """The call whose answer was tested is still made, and its answer is dropped."""
-    sides = {side for test in old.clause for side in test[1:] if test.right.text != REVERT}
-    return all(test.right.text == REVERT and test.left in sides for test in new.clause) and bool(new.clause)
-
-
-def _relay(condition: Condition, effect: Effect) -> str | None:
-    """The one permitted caller is a contract that passes messages on, and this asked it who had sent one."""
-    callers = [each for guard in effect.who for each in guard.principals if each.standing is Standing.ACCOUNT]
-    for test, caller in product(condition.clause if len(condition.clause) == 1 else (), callers):
-        for asked, wanted in ((test.left, test.right), (test.right, test.left)):
-            is_answer = any(re.fullmatch(rf"{re.escape(side.form)}\.\w+\(\)", asked.form) for side in caller.test[1:])
-            if test.relation == "==" and is_answer and wanted.subjects and not wanted.is_from_arguments:
-                return caller.text
+def _too_early(runs: Runs, old: Clause, new: list[Clause]) -> Loss | None:
+    """A test of the state that the function leaves has become one of the state that it finds."""
+    twins = [each for each in new if each.code == old.code]
+    earlier = [each for each in runs.old.effects[: old.check.effects_before] if isinstance(each, Write)]
+    parts = set(subterms([old.term])) if twins else set()
+    for write in (each for each in earlier if each.value in parts and each.value is not each.replaced):
+        if all(
+            any(
+                deed_of(each) == deed_of(write)
+                for each in runs.new.effects[twin.check.effects_before :]
+                if isinstance(each, Write)
+            )
+            and not any(
+                deed_of(each) == deed_of(write)
+                for each in runs.new.effects[: twin.check.effects_before]
+                if isinstance(each, Write)
+            )
+            for twin in twins
+        ) and (shown := _accepted(runs, old, [])[0]):
+            says = with_example(f"required {old.text} after it changed {told(write)}, and now only before", shown)
+            site = runs.site_of(old.check.site, old.check.test if old.is_branch else None)
+            return Loss("condition_lost", says, site, main_effect(runs.change.after), beside=runs.site_of(write.site))
     return None
 
 
-def _names_the_caller(condition: Condition) -> bool:
-    """A guard of one item of a batch, or of the account that an argument names."""
-    if condition.purpose is Purpose.GUARD and any(CALLER in test.subjects for test in condition.unless):
-        return True  # whoever does not act for themselves needs it
-    sides = [(test.relation, {test.left.form, test.right.form}) for test in condition.clause]
-    return all(relation == "==" and "msg.sender" in forms and "tx.origin" not in forms for relation, forms in sides)
+def _skipped(runs: Runs, old: list[Clause], new: list[Clause]) -> Iterator[Loss]:
+    """A new branch on an argument's size leads round a check. A special value, such as zero, is a case of its own."""
+    guards = {part for each in old for test in each.check.guard for part in conjuncts(test)}
+    for clause in new:
+        fresh = (part for test in clause.check.guard for part in conjuncts(test) if part not in guards)
+        way = next((each for each in fresh if _order(each) and all(map(is_argument, runs.subjects(each) or "-"))), None)
+        was = next((each for each in old if each.code == clause.code), None) if way else None
+        if (
+            was
+            and way is not negated(clause.term)
+            and (protected := _protected(runs, was))
+            and len([e for e in new if e.code == was.code]) == len([e for e in old if e.code == was.code])
+        ):
+            goal = runs.examples.only_fails(was.check, True)
+            happens = any_of(all_of(each.guard) for each in protected)
+            if way and (shown := runs.shown([goal._replace(conditions=[negated(way), happens, *goal.conditions])])):
+                says = with_example(f"required {was.text}, and now a branch on its arguments skips that", shown)
+                yield Loss("condition_lost", says, runs.site_of(was.check.site), _summarised(runs, protected))
+                return
 
 
-def _is_reversed(old: Condition, new: Condition) -> bool:
-    was, now = old.clause - new.clause, new.clause - old.clause
-    is_one_test = len(was) == len(now) == 1 and len(old.unless) == len(new.unless)
-    return is_one_test and (reverses(*was, *now) or _caps_the_payment(*was, *now))
-
-
-def _caps_the_payment(was: Comparison, now: Comparison) -> bool:
-    """An exact price has become the most that may be sent."""
-    return was.relation == "==" and now.is_order and {*was[1:]} == {*now[1:]} and now.left.form == "msg.value"
-
-
-def _follows(known: Clause, wanted: Clause) -> bool:
-    return bool(known) and all(any(implies(test, other) for other in wanted) for test in known)
-
-
-def _is_implied(change: EntryChange, old: Condition) -> bool:
-    wanted = old.clause | old.unless
-    certain = [
-        *change.after.implied,
-        *(test for c in change.after.conditions if len(c.clause | c.unless) == 1 for test in c.clause),
-    ]
-    return (
-        any(_follows(new.clause | new.unless, wanted) for new in change.after.conditions)
-        or any(implies(test, other) for test in change.after.implied for other in old.clause)
-        or any(_follows_in_two_steps(certain, test) for test in old.clause if test.is_order)
-    )
-
-
-def _follows_in_two_steps(certain: list[Comparison], wanted: Comparison) -> bool:
-    above = [test for test in certain if test.is_order and test.left == wanted.left]
-    return any(
-        implies(test, Comparison("<=" if first.relation == "<" else wanted.relation, first.right, wanted.right))
-        for first in above
-        for test in certain
-    )
-
-
-def _is_judged_as_access(change: EntryChange, old: Condition) -> bool:
-    """A guard of whole effects, unless the caller had to pass a stricter one too."""
-    for effect in (
-        change.before.changes or change.before.effects if old.purpose in (Purpose.GUARD, Purpose.SIGNATURE) else ()
-    ):
-        for guard in effect.who:
-            if old.clause <= {principal.test for principal in guard.principals} and not guard.is_doubtful:
-                return guard.is_privileged or not any(
-                    other.is_privileged or other != guard for other in effect.who if not other.is_doubtful
-                )
-    return False
-
-
-def _joins(new: Condition, old: Condition, gone: list[Condition]) -> bool:
-    """`&&` turned `||`."""
-    return old.clause < new.clause and new.clause <= frozenset().union(*(each.clause for each in gone))
-
-
-def _is_rewritten(old: Condition, added: list[Condition]) -> bool:
-    """A new condition speaks of the same things."""
-    about = old.subjects - _EVERYWHERE or old.subjects
-    if about and about <= frozenset().union(*(new.subjects for new in added)):
-        return True
-    words = names_in(old.site[-1].code) - _KEYWORDS
-    for new in added:
-        if any(_is_akin(was, now) for was in old.clause for now in new.clause):
-            return True
-        if (old.purpose is new.purpose is not Purpose.OTHER) or _asked(old) & _asked(new):
-            return True
-        if words and 2 * len(words & names_in(new.site[-1].code)) > len(words) and not new.subjects < old.subjects:
-            return True
-    return False
-
-
-def _asked(condition: Condition) -> set[str]:
-    """The contracts whose answer to a question with no arguments is tested."""
-    sides = (side.form for test in condition.clause for side in test[1:])
-    return {form.rpartition(".")[0] for form in sides if form.endswith("()") and "." in form}
-
-
-def _is_akin(was: Comparison, now: Comparison) -> bool:
-    """The same thing is bounded from the same side, or compared in the same way."""
-    if was.is_order and (now.is_order or now.relation == "=="):
-        return bool(was.left.subjects & now.left.subjects or was.right.subjects & now.right.subjects)
-    return was.relation == now.relation and bool(was.subjects & now.subjects - _EVERYWHERE)
-
-
-def _protected(change: EntryChange, old: Condition) -> Effect | None:
-    """What is left of the effects that it protected. None if it went away together with one of them."""
-    about = old.subjects - _EVERYWHERE
-    gone = [effect for effect in change.effects.gone if effect.bit & old.paths and effect.changes_state]
-    if any(effect.subjects & about for effect in gone):
-        return None
-    if about & _used(change.before) - _used(change.after):
-        return None  # it vouched for a value that is no longer used
-    kept = [new for was, new in change.effects.pairs if was.bit & old.paths]
-    if change.before.changes and not any(effect.changes_state for effect in kept):
-        return None
-    return weightiest([e for e in kept if e.subjects & about and e.changes_state] or kept)
-
-
-def _used(summary: Summary) -> set[str]:
-    return {subject for effect in summary.effects if effect.action is not Action.EMIT for subject in effect.subjects}
-
-
-def _checked_too_early(change: EntryChange, pairs: list[tuple[Condition, Condition]]) -> Iterator[Loss]:
-    """A test of the state that the function leaves has become one of the state that it finds."""
-    for old, new in pairs:
-        for write in change.after.changes if old.updated - new.updated and old.purpose is Purpose.OTHER else ():
-            if write.target in old.updated - new.updated and f"storage:{write.target}" in new.subjects:
-                earlier = next((was for was, now in change.effects.pairs if now is write), None)
-                is_foreseen = any(write.operands[0].form in side.form for test in new.clause for side in test[1:])
-                if earlier and write.bit & new.paths and not (is_foreseen and old.clause == new.clause):
-                    says = f"required {old.text} after it changed {write.text}, and now only before"
-                    yield Loss("condition_lost", says, old.site, write, beside=earlier.site)
-                    break
+def _always_agrees(runs: Runs) -> Iterator[Loss]:
+    """A view that other contracts ask about an account now gives the same yes for all."""
+    answers = [word for outcome in (runs.old, runs.new) for _, word in outcome.results]
+    if len(answers) == 2 and answers[1].term is ONE and answers[0].term is not ZERO and answers[1].type.kind == "bool":
+        about = runs.subjects(answers[0].term)
+        visit = next((each for each in runs.old.visits if not each.is_header), None)
+        if visit and not runs.steps[0] and 0 < sum(map(is_argument, about)) < len(about):
+            says = f"answered by `{clipped(visit.site.code.rstrip(';'))}`, and now always says yes"
+            yield Loss("condition_lost", says, runs.site_of(visit.site), None)

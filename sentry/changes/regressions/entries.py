@@ -28,7 +28,7 @@ class Version:
 
     def summary(self, function: Function, like: Function | None = None) -> Summary:
         """With `like`, its parameters take the positions that they have there."""
-        if like and (positions := _positions(like, function)):
+        if like and (positions := parameter_positions(like, function)):
             return summarise(self.deployment.trace(function), self._naming._replace(positions=positions))
         if function not in self._known:
             self._known[function] = summarise(self.deployment.trace(function), self._naming)
@@ -118,7 +118,7 @@ def _deeds(summary: Summary) -> set[tuple[object, ...]]:
     return {(e.action, e.target, e.operands[:1] if e.action is Action.UNREAD else ()) for e in summary.changes}
 
 
-def _positions(old: Function, new: Function) -> dict[int, int]:
+def parameter_positions(old: Function, new: Function) -> dict[int, int]:
     """Empty where the parameters are the same, or were only renamed."""
     before, after = ([each.name.strip("_") for each in function.node.parameters] for function in (old, new))
     if len(before) == len(after) and set(before) != set(after):

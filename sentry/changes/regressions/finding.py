@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from sentry.changes.behaviour.compare import Behaviour
-from sentry.changes.behaviour.selection import Reached
-from sentry.changes.regressions.access import access_losses
+from sentry.changes.behaviour.pair import Pair
+from sentry.changes.regressions.access import access_losses, caller_left_out
 from sentry.changes.regressions.additions import addition_losses, internal_self
 from sentry.changes.regressions.bypasses import bypass_losses
 from sentry.changes.regressions.conditions import condition_losses
@@ -15,11 +14,15 @@ from sentry.changes.regressions.losses import Loss
 from sentry.changes.regressions.matching import EntryChange
 from sentry.changes.regressions.protections import implementation_left_open, never_succeeds, protection_losses
 from sentry.changes.regressions.reserved import reserved_writes
+from sentry.changes.regressions.results import unchecked_results
 from sentry.changes.regressions.roles import confused_roles
+from sentry.changes.regressions.runs import Runs
 from sentry.changes.regressions.severity import with_severity
-from sentry.changes.regressions.steps import rounding_losses, step_losses
+from sentry.changes.regressions.signatures import unsigned_arguments
+from sentry.changes.regressions.steps import never_finishes, step_losses
 from sentry.changes.regressions.unread import as_far_as_read
-from sentry.changes.regressions.weakenings import weakening_losses
+from sentry.changes.regressions.values import value_losses
+from sentry.changes.versions import Versions
 from sentry.facts.summary.build import summarise
 from sentry.facts.summary.model import Action, Identity, Summary
 from sentry.facts.summary.sites import routine_of
@@ -36,11 +39,13 @@ class Regression(Record):
     entry: Identity
 
 
-def in_entry(before: Summary | None, after: Summary | None, contract: ContractChange) -> Iterator[Regression]:
+def in_entry(
+    before: Summary | None, after: Summary | None, contract: ContractChange, pair: Pair | None
+) -> Iterator[Regression]:
     versions = contract.versions
-    if before and after and before != after:
+    if before and after:
         change = EntryChange(versions, before, after, contract.home)
-        losses = [loss] if (loss := never_succeeds(change, contract)) else _losses(change, contract)
+        losses = [loss] if (loss := never_succeeds(change, contract)) else _losses(change, contract, pair)
         yield from _placed(
             (loss for loss in losses if not contract.is_new_heir or loss.kind in _OWED_BY_AN_HEIR), change
         )
@@ -64,32 +69,43 @@ def in_contract(contract: ContractChange) -> Iterator[Regression]:
         yield from _placed([loss], EntryChange(contract.versions, before, after, contract.home))
 
 
-def in_function(behaviour: Behaviour, reached: Reached, old: Function, new: Function) -> Iterator[Regression]:
+def in_function(versions: Versions, old: Function, new: Function, pair: Pair | None) -> Iterator[Regression]:
     """One that no entry point of the project runs, such as a library's, is judged with any arguments."""
-    versions = behaviour.selection.versions
     before = summarise(versions.base.deployment(old.contract).trace(old), versions.naming)
     after = summarise(versions.head.deployment(new.contract).trace(new), versions.naming)
     change = EntryChange(versions, before, after, routine_of(new))
     if not (before.always_reverts or after.always_reverts):
-        yield from _placed((*access_losses(change), *condition_losses(change), *rounding_losses(change)), change)
+        runs = _runs(pair, change)
+        exact = (*condition_losses(runs), *value_losses(runs)) if runs else ()
+        yield from _placed((*access_losses(change), *exact), change)
 
 
-def _losses(change: EntryChange, contract: ContractChange) -> list[Loss]:
+def _runs(pair: Pair | None, change: EntryChange) -> Runs | None:
+    """Those in which the verdict's example was found, since it may take more than one round of a loop."""
+    examples = pair and pair.examples
+    if pair and any(each.observer.examples is not examples and not each.needs_reentry for each in pair.shown):
+        examples = pair.longer_examples
+    return Runs(pair, examples, change) if pair and examples else None
+
+
+def _losses(change: EntryChange, contract: ContractChange, pair: Pair | None) -> list[Loss]:
     if change.after.always_reverts or change.before.always_reverts:
         return []
     if _now_only_delegates(change):
         return list(access_losses(change))
     losses = [
         *access_losses(change),
+        *caller_left_out(change),
         *reserved_writes(change.before, change.after, contract),
         *bypass_losses(change, contract),
         *consent_losses(change, contract.before, contract.after),
         *protection_losses(change),
-        *condition_losses(change),
-        *weakening_losses(change),
-        *step_losses(change, contract.after),
-        *rounding_losses(change),
+        *unsigned_arguments(change),
+        *unchecked_results(change),
     ]
+    if runs := _runs(pair, change):
+        losses += [*filter(None, [never_finishes(runs)]), *condition_losses(runs), *step_losses(runs, contract.after)]
+        losses += () if losses else value_losses(runs)
     return list(as_far_as_read((with_severity(loss, change) for loss in losses), change, contract))
 
 

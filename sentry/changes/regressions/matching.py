@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
 from sentry.changes.versions import Versions
-from sentry.facts.summary.model import Condition, Effect, Rounding, Routine, Site, Summary
+from sentry.facts.summary.model import Condition, Effect, Routine, Site, Summary
 from sentry.flow.trace.lookup import grouped
 from sentry.support.lazy import cached_property
 
@@ -73,13 +73,4 @@ class EntryChange:
             lambda condition: (condition.clause, condition.unless),
             lambda condition: condition.clause | condition.unless,
             lambda condition: condition.clause,
-        )
-
-    @cached_property
-    def roundings(self) -> Matched[Rounding]:
-        return Matched(
-            self.before.roundings,
-            self.after.roundings,
-            lambda rounding: (rounding.up, self.way(rounding.site)),
-            lambda rounding: (rounding.up, rounding.subjects),
         )

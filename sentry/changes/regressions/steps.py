@@ -1,234 +1,264 @@
-"""An entry point does less than it did, or does it in another order or another direction."""
+"""An entry point does less than it did, does it in another order, or can no longer finish."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
+from sentry.changes.behaviour.edits import Hunk
+from sentry.changes.behaviour.executor.loops import MORE_ROUNDS
+from sentry.changes.behaviour.executor.outcome import Message, Site, Write
+from sentry.changes.behaviour.observations import clipped
+from sentry.changes.behaviour.pair import Shown
+from sentry.changes.behaviour.terms.logic import all_of, any_of, negated, unequal
+from sentry.changes.behaviour.terms.term import Op, Term
 from sentry.changes.regressions.consent import spends_unneeded_grant
 from sentry.changes.regressions.entries import Version
-from sentry.changes.regressions.losses import Loss, weightiest
-from sentry.changes.regressions.matching import EntryChange, Matched
-from sentry.changes.renames import likeness
-from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Rounding, Site, overlap
+from sentry.changes.regressions.losses import Loss, main_effect
+from sentry.changes.regressions.runs import Runs, Step, deed_of, told, with_example
+from sentry.facts.summary.model import Purpose
 from sentry.findings import Severity
-from sentry.solidity.syntax.code import tokens
+from sentry.solidity.program.symbols import Function
+from sentry.solidity.syntax import nodes
 
-_LEAST_LIKENESS = 0.35
-_MOST_REORDERED = 200  # effects, past which pairs of them are not compared
-
-
-def step_losses(change: EntryChange, head: Version) -> Iterator[Loss]:
-    kept = [(old, new) for old, new in change.effects.pairs if new.changes_state]
-    answers = [(old, new) for old, new in change.effects.pairs if new.action is Action.RETURN]
-    if (kept or answers) and not change.before.runs_once:
-        yield from _dropped(change, head, kept or answers)
-    elif kept and not (change.conditions.added or _does_more(change)):
-        yield from _guardian_left_unset(change, head)
-    yield from _reordered(change, kept)
-    yield from _miscounted(kept)
-    yield from _for_another_account(change, kept)
-    tests = [each for each in change.conditions.gone if each.purpose is Purpose.RESULT]
-    for old, new in kept:
-        is_dropped = not new.checked or _is_only_reported(change, tests, new)
-        if old.checked and is_dropped and not any(e.checked and e.is_like(new) for e in change.effects.added):
-            says = f"checked the result of {old.text}, and now goes on when it fails"
-            yield Loss("result_unchecked", says, tests[0].site if tests else old.site, new)
+_MOST_STEPS = 8  # that are looked into, for one entry point
+_VALUES = ("write", "call", "result")
 
 
-def _is_only_reported(change: EntryChange, tests: list[Condition], call: Effect) -> bool:
-    """Its failure made the function revert. Now the result is at most logged, and nothing new makes up for it."""
-    result, after = f"call:{call.target}", change.after
-    parts: list[Condition | Effect] = [*after.conditions, *(e for e in after.effects if e.action is not Action.EMIT)]
-    is_handled = any(result in part.subjects for part in parts) or change.conditions.added or _does_more(change)
-    return any(result in test.subjects for test in tests) and not is_handled
+def step_losses(runs: Runs, head: Version) -> Iterator[Loss]:
+    found = list(_dropped(runs, head))
+    yield from found or _statements_dropped(runs)
+    yield from _moved(runs)
+    yield from _miscounted(runs)
+    yield from _for_another_account(runs)
 
 
-def _does_more(change: EntryChange) -> bool:
-    return any(effect.changes_state for effect in change.effects.added)
+def _only_in(runs: Runs, own: list[Step], other: list[Step]) -> list[Step]:
+    """The other version does that deed in fewer places, and not by this statement with these values."""
+    ours, theirs = (runs.count((deed_of(each), each.site) for each in side) for side in (own, other))
+    same = {_identity(each) for each in other}
+    codes = {tuple(map(runs.code, each.site.outwards()))[:-1] for each in other}
+    found = (
+        each
+        for each in own
+        if ours[deed_of(each)] > theirs[deed_of(each)] and _identity(each) not in same
+        if tuple(map(runs.code, each.site.outwards()))[:-1] not in codes
+    )
+    return list({(deed_of(each), runs.way(each.site)): each for each in reversed([*found])}.values())[::-1]
 
 
-def _miscounted(kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
-    """The same amount goes into the same entry with the other sign, or replaces it."""
-    for old, new in kept:
-        (was, amount), (now, same) = old.change, new.change
-        if old.entry == new.entry and amount == same and was != now and was in "+-" and now != "?":
-            did = f"{'added to' if was == '+' else 'subtracted from'} {old.text}"
-            says = f"{did}, and now {({'+': 'adds to', '-': 'subtracts from', '=': 'overwrites'})[now]} it"
-            yield Loss("step_lost", says, old.site, new)
+def _identity(step: Step) -> object:
+    return (step.place.path.name, step.place.keys, step.value) if isinstance(step, Write) else step.identity
 
 
-def _for_another_account(change: EntryChange, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
-    """A checkpoint is taken for another account than the one whose entry, which it is worked out from, changes."""
-    writes = [(old, new) for old, new in kept if new.action is Action.WRITE and old.keys and new.keys]
-    for old, new in writes:
-        account = old.keys[-1]
-        if account == new.keys[-1] or any(each.keys[-1:] == (account,) for each in change.after.like(old)):
-            continue
-        for was, now in writes:
-            if was.keys[-1] == now.keys[-1] == account and f"storage:{now.target}" in _read_by(old):
-                says = f"updated {old.text} for {account.text}, whose {now.text} it changes, and now for "
-                yield Loss("step_lost", says + new.keys[-1].text, old.site, now)
-                break
-
-
-def _dropped(change: EntryChange, head: Version, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
-    """Where nothing took its place, and the contract still relies on it."""
-    if _does_more(change):
+def _dropped(runs: Runs, head: Version) -> Iterator[Loss]:
+    """Where nothing took its place, and the contract still has what it kept up to date."""
+    change, (before, after) = runs.change, runs.steps
+    gone, added = _only_in(runs, before, after), _only_in(runs, after, before)
+    if (not after and not runs.new.results and not runs.new.effects) or added:
         return
-    for step in change.effects.gone:
-        if not step.changes_state or step.action is Action.PAY or _is_repeated(change, step):
-            continue
-        if spends_unneeded_grant(step, change, head) or _is_covered(change, step):
-            continue
-        near = [new for old, new in kept if old.precedes(step) or step.precedes(old)]
-        near = [new for new in near if new.changes_state or f"storage:{step.target}" in new.subjects]
-        if not near:
-            continue
-        is_payment = step.is_external and change.before.is_paid and not change.after.is_paid
-        helper = _dropped_helper(change, step)
-        is_left_over = step.is_external and not change.conditions.added and _is_modifier_of(head, helper)
-        if (witness := _still_needed(step, change, head)) or is_payment or is_left_over:
-            did = f"updated {step.text}" if step.action is Action.WRITE else f"called {step.text}"
-            spends = _spends_signature(change, step)
-            if spends:
-                did += " so that a signature counts once"
-            elif helper:
-                did = f"ran {helper}(), which {did}"
-            elif change.after.has(step):
-                did += " with this statement too"
-            else:
-                did += " along with its other effects"
-            says = f"{did}, and no longer does"
-            kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
-            yield Loss(kind, says, step.site, weightiest(near), severity, witness=witness)
-
-
-def _guardian_left_unset(change: EntryChange, head: Version) -> Iterator[Loss]:
-    """An initializer no longer names the account that guards compare with, and nothing else does."""
-    for step in change.effects.gone:
-        set_ups = (each for each in (*head.summaries, *head.construction) if each.runs_once or not each.who)
-        if step.action is not Action.WRITE or any(step.target in each.written for each in set_ups):
-            continue
-        for other in head.summaries:
-            if any(f"storage:{step.target}" in each.test.subjects for guard in other.who for each in guard.principals):
-                says = f"set {step.text}, and no longer does, so nobody can call {other.identity.routine.name}()"
-                yield Loss("step_lost", says, step.site, None)
-                break
-
-
-def _is_covered(change: EntryChange, step: Effect) -> bool:
-    """A write to the whole struct takes in the field's."""
-    return any(
-        len(each.target) < len(step.target) and each.keys == step.keys[: len(each.keys)]
-        for each in change.after.like(step)
-    )
-
-
-def _is_modifier_of(head: Version, name: str) -> bool:
-    """A modifier that stays in the contract was not retired, only left off."""
-    bases = head.contract.order if head.contract else ()
-    return any(each.name == name and each.node.kind == "modifier" for base in bases for each in base.functions)
-
-
-def _dropped_helper(change: EntryChange, step: Effect) -> str:
-    """The outermost function or modifier on the way to the step that no longer does anything here."""
-    parts: list[Condition | Effect] = [*change.after.conditions, *change.after.effects]
-    running = {link.routine.name for part in parts for link in part.site}
-    return next((link.routine.name for link in step.site[1:] if link.routine.name not in running), "")
-
-
-def _spends_signature(change: EntryChange, step: Effect) -> bool:
-    signed = change.before.conditions_for(Purpose.SIGNATURE, Purpose.NONCE)
-    return (
-        step.action is Action.WRITE
-        and any(f"storage:{step.target}" in each.subjects for each in signed)
-        and bool(step.keys)
-    )
-
-
-def _is_repeated(change: EntryChange, step: Effect) -> bool:
-    """The same step ran twice, with nothing else in between."""
-    gone = {id(effect) for effect in change.effects.gone}
-    for twin in change.before.like(step):
+    for step in gone[:_MOST_STEPS]:
+        known = runs.summarised(change.before.changes, step)
+        is_check = runs.summarised(change.before.conditions, step) and not known
+        is_lock = isinstance(step, Write) and not known and _is_in_modifier(step.site) and change.before.locks
         if (
-            id(twin) not in gone
-            and twin.keys == step.keys
-            and (twin.site[-1] == step.site[-1] or twin.operands == step.operands)
+            is_check
+            or is_lock
+            or _is_retired(runs, step)
+            or any(spends_unneeded_grant(each, change, head) for each in known)
         ):
-            first, last = (twin, step) if twin.precedes(step) else (step, twin)
-            between = (e for e in change.before.changes if first.precedes(e) and e.precedes(last))
-            own = {effect.site[-1] for effect in change.effects.gone}
-            if first.precedes(last) and all(effect.site[-1] in own for effect in between):
-                return True
-    return False
+            continue
+        shown, is_possible = _missed(runs, step)
+        if not is_possible:
+            continue
+        did = f"updated {told(step)}" if isinstance(step, Write) else f"called {told(step)}"
+        signed = change.before.conditions_for(Purpose.SIGNATURE, Purpose.NONCE)
+        spends = any(f"storage:{each.target}" in test.subjects and each.keys for each in known for test in signed)
+        did += " so that a signature counts once" * spends
+        says = with_example(f"{did}, and no longer does", shown, ("write",) if isinstance(step, Write) else ("call",))
+        site = known[0].site if known else runs.site_of(step.site)
+        kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
+        yield Loss(kind, says, site, main_effect(change.after), severity)
 
 
-def _still_needed(step: Effect, change: EntryChange, head: Version) -> Site:
-    """Where the head still reads that storage, or still makes that call along with the same effects."""
-    for other in head.summaries:
-        if step.action is Action.WRITE:
-            parts: list[Condition | Effect] = [*other.conditions, *other.effects]
-            for part in parts:
-                reads = (subject[8:] for subject in _read_by(part) if subject.startswith("storage:"))
-                if any(overlap(path, step.target) for path in reads):
-                    return part.site
-        elif other.identity.routine != change.after.identity.routine:
-            for twin in other.like(step):
-                if twin.site[-1].code == step.site[-1].code:
-                    return twin.site
-    variable = head.contract.member(step.target.partition(".")[0]) if head.contract else None
-    is_published = getattr(getattr(variable, "node", None), "visibility", "") == "public"
-    return next((e.site for other in head.summaries for e in other.like(step)), ()) if is_published else ()
+def _is_in_modifier(site: Site) -> bool:
+    return any(each.function and each.function.node.kind == "modifier" for each in site.outwards())
 
 
-def _read_by(part: Condition | Effect) -> frozenset[str]:
-    if isinstance(part, Effect):
-        return frozenset().union(*(each.subjects for each in (*part.keys, *part.operands)))
-    return part.subjects
-
-
-def _reordered(change: EntryChange, kept: list[tuple[Effect, Effect]]) -> Iterator[Loss]:
-    kept = sorted(kept, key=lambda pair: pair[0].bit)
-    if len(kept) > _MOST_REORDERED or all(a[1].bit <= b[1].bit for a, b in pairwise(kept)):
-        return
-    for position, (first, now_last) in enumerate(kept):
-        for second, now_first in kept[position + 1 :] if first.action is Action.WRITE else ():
-            if not (first.precedes(second) and now_first.precedes(now_last)) or first.is_like(second):
-                continue
-            if second.is_external and not any(e.is_like(first) and e.precedes(now_first) for _, e in kept):
-                verb = "sent" if second.target == "ether" else "called"
-                says = f"changed {first.text} before it {verb} {second.text}, and now only afterwards"
-                yield Loss("write_after_call", says, first.site, now_first, beside=second.site)
-            elif _reads_another_value(change, (first, now_last), (second, now_first)):
-                says = f"worked out {first.text} before it changed {second.text}, and now afterwards"
-                yield Loss("step_lost", says, first.site, now_last, beside=second.site)
-            elif second.action is Action.WRITE and _reads_another_value(change, (second, now_first), (first, now_last)):
-                says = f"worked out {second.text} after it changed {first.text}, and now before"
-                yield Loss("step_lost", says, second.site, now_first, beside=first.site)
-
-
-def _reads_another_value(change: EntryChange, step: tuple[Effect, Effect], write: tuple[Effect, Effect]) -> bool:
-    """The same two pieces of code have changed places, so the step sees the other side of the write."""
-    if any(change.way(old.site) != change.way(new.site) for old, new in (step, write)):
+def _is_retired(runs: Runs, step: Step) -> bool:
+    """The variable that it wrote, or the modifier that made it, has left the contract."""
+    subject, name = runs.pair.new.subject, runs.change.versions.naming.of
+    reach, contract = subject.reach, subject.contract
+    if contract is None:
         return False
-    reads_it = write[0].action is Action.WRITE and f"storage:{write[0].target}" in _read_by(step[0])
-    return reads_it and step[0].operands != step[1].operands
-
-
-def _is_another_formula(change: EntryChange, old: Rounding, new: Rounding) -> bool:
-    """The statement shares little with the old one."""
-    edited = (
-        (was, now) for was, now in zip(old.site, new.site, strict=False) if change.way((was,)) != change.way((now,))
+    modifiers = (
+        each.function for each in step.site.outwards() if each.function and each.function.node.kind == "modifier"
     )
-    codes = next(([tokens(was.code), tokens(now.code)] for was, now in edited), None)
-    return codes is not None and likeness(*codes) < _LEAST_LIKENESS
+    declared = {name(each) for base in contract.order for each in base.declared}
+    if any(name(each.name) not in declared for each in modifiers):
+        return True
+    if not isinstance(step, Write):
+        return False
+    word = name(step.place.path.text.partition(".length")[0].rpartition(".")[2].partition("[")[0])
+    public = any(
+        name(v.name) == name(step.place.path.text.partition("[")[0].partition(".")[0]) and v.node.visibility == "public"
+        for base in contract.order
+        for v in base.variables
+    )
+    code = (each for each in reach.closure_of(contract.entries) if isinstance(each, Function))
+    is_named = any(word in map(name, reach.declarations.facts(each).words) for each in code)
+    return not is_named and not (
+        public
+        and any(
+            word in map(name, reach.declarations.facts(each).words)
+            for each in reach.closure_of(v for base in contract.order for v in base.variables)
+        )
+    )
 
 
-def rounding_losses(change: EntryChange) -> Iterator[Loss]:
-    gone, added = change.roundings.gone, change.roundings.added
-    # The same division, or the one that took its place in the same statement.
-    turned = Matched(gone, added, lambda each: change.way(each.site), lambda each: each.subjects)
-    for old, new in turned.pairs:
-        if old.up != new.up and not _is_another_formula(change, old, new):
-            says = f"rounded {'up' if old.up else 'down'}, and now rounds {'up' if new.up else 'down'}"
-            fed = [effect for effect in change.after.effects if new.subjects <= effect.subjects]
-            yield Loss("rounding_reversed", says, old.site, weightiest(fed))
+def _missed(runs: Runs, step: Step) -> tuple[Shown | None, bool]:
+    """An input on which both versions succeed, and the step is missed. And whether there can be one."""
+    examples, old, new = runs.examples, runs.old.final, runs.new.final
+    if not (old and new):
+        return None, False
+    if isinstance(step, Write):
+        differs = unequal(*(state.term(step.place.path, step.place.keys) for state in (old, new)))
+    else:
+        differs = unequal(old.log, new.log)
+    if shown := runs.shown([examples.both_succeed(differs, step.guard)]):
+        return shown, True
+    return None, not examples.is_impossible([differs, *step.guard])
+
+
+def _removed(runs: Runs) -> Iterator[tuple[Hunk, Site]]:
+    """Edits that only take a statement out."""
+    for hunk in runs.pair.hunks:
+        sites = [] if hunk.edit.now else list(runs.visits(runs.old, hunk))
+        if statement := next((each for each in sites if isinstance(each.node, nodes.ExpressionStatement)), None):
+            yield hunk, statement
+
+
+def _statements_dropped(runs: Runs) -> Iterator[Loss]:
+    """It wrote no storage itself, and what is written or paid has changed without it."""
+    added = any(not each.is_header for each in runs.new.visits)
+    for hunk, site in _removed(runs):
+        shown = runs.shown_for(hunk)
+        is_assignment = isinstance(site.node, nodes.ExpressionStatement) and not isinstance(
+            site.node.expression, nodes.Call
+        )
+        if added or not (is_assignment and shown and shown.hunks == [hunk] and shown.observations[0].kind in _VALUES):
+            continue
+        if all(each.old and each.new for each in shown.observations if each.kind in ("write", "call")):
+            says = with_example(f"ran `{clipped(site.code.rstrip(';'))}`, and no longer does", shown)
+            yield Loss("step_lost", says, runs.site_of(site), main_effect(runs.change.after))
+
+
+def _moved(runs: Runs) -> Iterator[Loss]:
+    before, after = runs.steps
+    for was, now, call in _past_a_call(runs, before, after):
+        if shown := runs.shown([runs.examples.both_succeed(any_of(runs.examples.midway), (*now.guard, *call.guard))]):
+            says = f"changed {told(was)} before it called {told(call)}, and now only afterwards"
+            twin = next(each for each in before if isinstance(each, Message) and each.name == call.name)
+            effect = next(iter(runs.summarised(runs.change.after.changes, call)), None)
+            yield Loss("write_after_call", says, runs.site_of(was.site), effect, beside=runs.site_of(twin.site))
+            return
+    ours, theirs = ([runs.code(each.site) for each in o.visits if not each.is_header] for o in (runs.old, runs.new))
+    # The same statements in another order, and a write now gets another value.
+    for shown in runs.pair.shown if sorted(ours) == sorted(theirs) else ():
+        seen = next((each for each in shown.observations if isinstance(each.old, Write) and each.new), None)
+        moved = next((each.site for each in runs.old.visits if not each.is_header), None)
+        if seen and moved and isinstance(seen.old, Write):
+            says = with_example(f"runs `{clipped(moved.code.rstrip(';'))}` at another point", shown, ("write",))
+            site = runs.site_of(seen.old.site)
+            yield Loss("step_lost", says, site, main_effect(runs.change.after), beside=runs.site_of(moved))
+            return
+
+
+def _past_a_call(runs: Runs, before: list[Step], after: list[Step]) -> Iterator[tuple[Write, Write, Message]]:
+    def around(steps: list[Step], call: Message) -> tuple[dict[str, Write], dict[str, Write]]:
+        at = next(at for at, each in enumerate(steps) if each is call)
+        earlier, later = (
+            {deed_of(each): each for each in side if isinstance(each, Write)} for side in (steps[:at], steps[at:])
+        )
+        return earlier, later
+
+    calls = {
+        runs.code(each.site) + each.name: each
+        for each in reversed(before)
+        if isinstance(each, Message) and not each.is_unread
+    }
+    for call in (each for each in after if isinstance(each, Message)):
+        if twin := calls.pop(runs.code(call.site) + call.name, None):
+            (was_earlier, was_later), (earlier, later) = around(before, twin), around(after, call)
+            for deed in was_earlier.keys() & later.keys() - earlier.keys() - was_later.keys():
+                yield was_earlier[deed], later[deed], call
+
+
+def _change(write: Write) -> tuple[str, Term]:
+    """Whether it adds, subtracts or sets, and what."""
+    value = write.value.args[0] if write.value.op is Op.WRAP else write.value
+    if value.op is Op.ADD and write.replaced in value.args:
+        return "added to", value.args[value.args[0] is write.replaced]
+    return ("subtracted from", value.args[1]) if value.op is Op.SUB and value.args[0] is write.replaced else ("", value)
+
+
+def _edited_writes(runs: Runs) -> Iterator[tuple[Write, Write]]:
+    ours, theirs = (
+        [each for each in side if isinstance(each, Write) and runs.is_edited(each.site)] for side in runs.steps
+    )
+    for old in ours[:50]:
+        if len(alike := [each for each in theirs if deed_of(each) == deed_of(old) and each.guard == old.guard]) == 1:
+            yield old, alike[0]
+
+
+def _miscounted(runs: Runs) -> Iterator[Loss]:
+    """The same amount goes into the same entry with the other sign, or replaces it."""
+    for old, new in _edited_writes(runs):
+        (was, amount), (now, same) = _change(old), _change(new)
+        if (
+            was
+            and was != now
+            and amount is same
+            and old.place.keys == new.place.keys
+            and (shown := _missed(runs, old)[0])
+        ):
+            does = {"added to": "adds to", "subtracted from": "subtracts from", "": "overwrites"}[now]
+            says = with_example(f"{was} {told(old)}, and now {does} it", shown, ("write",))
+            yield Loss("step_lost", says, runs.site_of(old.site), main_effect(runs.change.after))
+
+
+def _for_another_account(runs: Runs) -> Iterator[Loss]:
+    """A checkpoint is taken for another account than the one whose entry, which it is worked out from, changes."""
+    writes = [each for each in runs.steps[1] if isinstance(each, Write)]
+    for old, _ in _edited_writes(runs):
+        account = old.place.keys[-1:]
+        own = [each for each in writes if each.place.keys[-1:] == account]
+        source = next((each for each in own if deed_of(each) in runs.subjects(old.value)), None)
+        if (
+            account
+            and source
+            and all(deed_of(each) != deed_of(old) for each in own)
+            and (shown := _missed(runs, old)[0])
+        ):
+            says = f"updated {told(old)} for the account whose {told(source)} it changes, and now for another"
+            yield Loss(
+                "step_lost",
+                with_example(says, shown, ("write",)),
+                runs.site_of(old.site),
+                main_effect(runs.change.after),
+            )
+
+
+def never_finishes(runs: Runs) -> Loss | None:
+    """An edit that could be run through now always leads to a revert."""
+    shown = next((each for each in runs.pair.shown if each.observations[0].kind == "refuses"), None)
+    if not shown or any(gap.reason != MORE_ROUNDS for gap in runs.new.gaps):
+        return None
+    check = shown.observer.goal.check
+    assert check
+    passes = [each.passes for each in runs.new.checks]
+    followed = [negated(all_of(gap.guard)) for gap in runs.new.gaps]
+    if not runs.new.gaps and runs.examples.is_impossible(passes):
+        says = "could succeed, and now always reverts"
+    elif check.cause and check.guard and runs.examples.is_impossible([*check.guard, *followed, check.condition]):
+        says = f"now reverts whenever it reaches `{clipped(check.site.code.rstrip(';'))}`"
+    else:
+        return None
+    return Loss("always_reverts", with_example(says, shown), (), None)

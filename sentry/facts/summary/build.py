@@ -18,13 +18,11 @@ from sentry.facts.summary.model import (
     Guard,
     Identity,
     Principal,
-    Rounding,
     Standing,
     Summary,
 )
 from sentry.facts.summary.principals import guard_clauses, principal
 from sentry.facts.summary.purposes import purpose_of
-from sentry.facts.summary.roundings import roundings
 from sentry.facts.summary.sites import Sites, routine_of, span
 from sentry.facts.tokens import transfer_by_call
 from sentry.facts.untrusted_calls import untrusted_calls
@@ -68,14 +66,12 @@ class _Summariser:
             tuple(conditions),
             frozenset(self._implied()),
             tuple(self._effects()),
-            tuple(self._roundings()),
             frozenset((*locks, *(lock for lock in self.locks if isinstance(lock, str)))),
             runs_once(trace),
             self._always_reverts(),
             bool(payments_in(trace)),
             any(call.way != "erc777" for call in untrusted_calls(trace)),
             not trace.failure and len(trace.events) + len(trace.frames) < MAX_SIZE_FOR_VIEWS,
-            lambda branches: [clause for each in trace.among(branches, Check) for clause in self._clauses(each)],
         )
 
     def _clauses(self, event: Event) -> list[Clause]:
@@ -200,10 +196,6 @@ class _Summariser:
         is_token_call = call in transfer_by_call(self.trace) or call.name == "approve"
         flags_failure = call.is_low_level or (returns[0].kind == "bool" if returns else is_token_call)
         return not flags_failure or not self._unused(call)
-
-    def _roundings(self) -> Iterator[Rounding]:
-        for frame, node, value, up in roundings(self.trace):
-            yield Rounding(self.expression(value).subjects, up, self.site(frame, node))
 
 
 def _is_guard(unseen: Opaque | Call) -> bool:

@@ -6,7 +6,7 @@ quote the source or say where it is take no part in comparisons.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,9 +22,7 @@ REVERT = "a revert"  # the text of what a checking call is compared with
 class Compared(Record):
     """A record that is compared without its `_incidental` fields."""
 
-    _incidental: ClassVar[frozenset[str]] = frozenset(
-        {"text", "site", "bit", "past", "paths", "branches", "tests_of", "identity"}
-    )
+    _incidental: ClassVar[frozenset[str]] = frozenset({"text", "site", "bit", "past", "paths", "branches", "identity"})
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
@@ -187,6 +185,11 @@ class Condition(Compared):
     def text(self) -> str:
         return " || ".join(sorted(comparison.text for comparison in self.clause))
 
+    @property
+    def is_call(self) -> bool:
+        """Of a function that is there only to revert."""
+        return any(comparison.right.text == REVERT for comparison in self.clause)
+
 
 class Action(StrEnum):
     WRITE = "write"
@@ -268,12 +271,6 @@ class Effect(Compared):
         return self.target == other.target or (self.action is Action.WRITE and overlap(self.target, other.target))
 
 
-class Rounding(Compared):
-    subjects: frozenset[str]
-    up: bool
-    site: Site
-
-
 class Identity(NamedTuple):
     contract: str  # the deployed one
     routine: Routine
@@ -291,14 +288,12 @@ class Summary(Compared):
     conditions: tuple[Condition, ...]
     implied: frozenset[Comparison]  # what checked arithmetic and typed calls demand without saying so
     effects: tuple[Effect, ...]
-    roundings: tuple[Rounding, ...]
     locks: frozenset[str]
     runs_once: bool
     always_reverts: bool
     is_paid: bool  # the caller gives something up
     hands_over: bool  # a stranger's code can run
     is_whole: bool  # no limit cut its expansion short
-    tests_of: Callable[[int], list[Clause]]  # what holds on these branches; worked out only when asked for
 
     def conditions_for(self, *purposes: Purpose) -> list[Condition]:
         return [condition for condition in self.conditions if condition.purpose in purposes]

@@ -32,7 +32,7 @@ class Session:
 
     def __init__(self, fresh: Callable[[], Request], git: Git | None = None) -> None:
         PARSED.versions = OUTLINES.versions = 2 if git else 1  # HEAD's and the latest, so that memory stays flat
-        self.uncommitted = git and Uncommitted(git)
+        self.uncommitted = Uncommitted(git) if git else None
         self._regressions: list[Result] = []
         self._unjudged: set[str] = set()  # files that wait to be compared with HEAD
         self._fresh = fresh

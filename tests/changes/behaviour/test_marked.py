@@ -1,4 +1,4 @@
-"""Each file holds two versions, and says on its first line what the edit does to behaviour."""
+"""Each file holds two versions, and says on its first line what the edit does, or does not do, to behaviour."""
 
 from pathlib import Path
 
@@ -16,4 +16,4 @@ def test_an_edit_gets_its_verdict(case):
     found = verdicts(version(text, "after"), version(text, "before"))
     wanted = text.partition("\n")[0].removeprefix("// expect: ")
     assert found
-    assert overall(found) != "same" if wanted == "not same" else overall(found) == wanted
+    assert (overall(found) == wanted.removeprefix("not ")) != wanted.startswith("not ")

@@ -9,7 +9,7 @@ from sentry.changes.behaviour.executor.outcome import Shown
 from sentry.changes.behaviour.executor.types import BYTES, LENGTH, Type
 from sentry.changes.behaviour.executor.values import ITEM, Ref, Step, Value, Word
 from sentry.changes.behaviour.terms.integers import add, div, mod, mul, sub, wrap
-from sentry.changes.behaviour.terms.logic import at_most, equal, within
+from sentry.changes.behaviour.terms.logic import at_most, equal, is_set, within
 from sentry.changes.behaviour.terms.strings import (
     as_bytes,
     each,
@@ -73,7 +73,7 @@ def _alone(run: Machine, value: Value, depth: int) -> Term:
     run.step()
     kind = data.type_of(run, value)
     if kind.kind == "unknown" and run.proves:  # it may be a struct, which unread code has changed since
-        return unknown_text(f"encoded {kind.name}", (word(run, value).term, run.state.world))
+        return unknown_text(f"encoded {kind.name} {kind.detail}", (word(run, value).term, run.state.world))
     if not kind.is_reference:
         return as_bytes(as_word(word(run, value)))
     if kind.kind == "struct":
@@ -105,7 +105,7 @@ def packed(run: Machine, values: Sequence[Value]) -> Term:
         if kind.kind == "bytes":
             parts.append(data.content(run, value))
         elif kind.kind == "unknown" and run.proves:
-            parts.append(unknown_text(f"packed {kind.name}", (word(run, value).term, run.state.world)))
+            parts.append(unknown_text(f"packed {kind.name} {kind.detail}", (word(run, value).term, run.state.world)))
         elif kind.is_reference:
             parts.append(_items(run, value, kind, 0))
         else:
@@ -142,10 +142,12 @@ def _validated(run: Machine, raw: Term, kind: Type) -> Word:
     else:
         signed = wrap(raw, -(2**255), 2**255 - 1) if kind.low else raw
         value, is_clean = signed, within(signed, kind.low, kind.high)
-    if run.version >= (0, 8):
+    if run.subject.reach.checks_answers:
         run.require(is_clean, "bad data")
-    elif run.proves and kind.high - kind.low < 2**256 - 1:  # whether it is checked depends on a pragma
-        run.require(symbol(f"is clean {kind.abi_name()}", (raw,), 0, 1), "bad data")
+    elif plain.kind == "bool":
+        return Word(kind, is_set(raw))
+    elif plain.kind == "enum" and run.proves:
+        run.stop("an enum that the old coder decodes")
     if plain.kind == "enum":
         return Word(kind, value)
     return Word(kind, wrap(value, kind.low, kind.high))

@@ -49,6 +49,8 @@ class _Block:
         run, frame = self.run, self.run.frame
         outer = (frame.local(name) for name in dict.fromkeys(tokens_of(frame.scope.file.text, self.node)))
         words = {each: value for each in outer if each and isinstance(value := run.state.locals.get(each), Word)}
+        if len(self.functions) < len(self.node.functions):
+            run.stop("two functions of one name in assembly")
         frame.yul = self.evaluate
         try:
             with frame.block() as raw:
@@ -93,14 +95,14 @@ class _Block:
             case nodes.Member(base=nodes.Identifier(name=name), name="offset" | "length") if local := run.frame.local(
                 name
             ):
-                if isinstance(ref := run.state.locals[local], Ref) and ref.space is Space.CALLDATA:
+                if isinstance(ref := expressions.read(run, local), Ref) and ref.space is Space.CALLDATA:
                     return Word(UINT, data.length(run, ref) if node.name == "length" else self.scratch.address_of(ref))
         run.stop(f"{run.code(node)} in assembly")
 
     def _named(self, name: str) -> Term:
         run = self.run
         found = run.frame.local(name) or run.frame.scope.lookup(name)
-        value = run.state.locals[found] if isinstance(found, Local) else None
+        value = expressions.read(run, found) if isinstance(found, Local) else None
         if isinstance(found, Variable) and found.node.mutability == "constant":
             value = surroundings.state_variable(run, found)
         if isinstance(value, Word) and value.type.kind != "unknown":
@@ -255,34 +257,25 @@ def _as_unknown(run: Machine, node: nodes.Assembly, reason: str) -> None:
         found = None if tokens[at - 1] == "." else frame.local(name) or frame.scope.lookup(name)
         if isinstance(found, Local):
             rest = next(t for t in tokens[at + 1 :] if not (t.isidentifier() or t in ",."))
-            inputs[name] = run.state.locals[found]
+            inputs[name] = expressions.read(run, found)
             if rest == ":":
                 assigned[found] = None
         elif isinstance(found, Variable):
             inputs[name] = surroundings.state_variable(run, found)
     if any(local.location == "storage" or local.type.kind == "function" for local in assigned):
         run.stop(reason)
-    if (
-        any(isinstance(each, Ref) and each.space is Space.STORAGE for each in inputs.values())
-        and not run.subject.reach.has_same_layout
-    ):
-        run.stop("assembly that uses the slot of a variable, where the layout has changed")
     position = {name: f"${at}" for at, name in enumerate(inputs)}
     words = set(tokens)
-    reaches = (
-        unread.Reaches.WRITES
-        if words & _WRITING
-        else unread.Reaches.READS
-        if words & _READING
-        else unread.Reaches.NOTHING
-    )
+    reaches = unread.Reaches(2 if words & _WRITING else bool(words & _READING))
+    layout = run.subject.reach.layout * bool(reaches or "slot" in words)
     code = unread.Unknown(
-        " ".join(position.get(token, token) for token in tokens[tokens.index("{") :]),
+        " ".join(position.get(token, token) for token in tokens[tokens.index("{") :]) + layout,
         f"the assembly in {frame.function.name if frame.function else 'it'}()",
         reason,
         reaches,
         is_on_disk=True,
         changes_memory=bool(words & _STORING),
+        uses_addresses=bool(words & _STORING or words & {"mload", "keccak256"}),
         may_halt=bool(words & _HALTING),
         needs_last_answer=not words.isdisjoint(("returndatasize", "returndatacopy")),
         reverts=bool(words & {"revert", "invalid", "returndatacopy", "for"}) or reaches is not unread.Reaches.NOTHING,

@@ -6,9 +6,11 @@ from functools import reduce
 from sentry.changes.behaviour.executor import abi, data, messages, names, surroundings
 from sentry.changes.behaviour.executor.conversions import concrete, store, term_as, truth
 from sentry.changes.behaviour.executor.machine import Machine
+from sentry.changes.behaviour.executor.order import in_any_order
 from sentry.changes.behaviour.executor.types import ADDRESS, BYTES, BYTES4, BYTES32, STRING, UINT, Type, elementary
 from sentry.changes.behaviour.executor.unread import as_value
 from sentry.changes.behaviour.executor.values import COUNT, ITEM, NOTHING, Literal, Ref, Value, Word, options
+from sentry.changes.behaviour.reach import source_of
 from sentry.changes.behaviour.terms import integers
 from sentry.changes.behaviour.terms.logic import is_set
 from sentry.changes.behaviour.terms.strings import as_bytes, hashed, join, unknown_text
@@ -43,7 +45,10 @@ def _hash(algorithm: str) -> Callable[[Machine, nodes.Call], Value]:
 
 def _modular(operator: Callable[[Term, Term], Term]) -> Callable[[Machine, nodes.Call], Value]:
     def compute(run: Machine, node: nodes.Call) -> Value:
-        left, right, modulus = (term_as(run, value) for value in _values(run, node, 3))
+        changes, values = run.changes, [run.evaluate(each) for each in reversed(node.arguments)]
+        modulus, right, left = (
+            term_as(run, in_any_order(run, each) if run.changes != changes else each) for each in values
+        )
         run.require(is_set(modulus), "a division by zero")
         return Word(UINT, integers.mod(operator(left, right), modulus))
 
@@ -146,13 +151,19 @@ def of_type(run: Machine, kind: Type, name: str) -> Value:
     if name == "name":
         return concrete(run, Literal(kind.name.encode()))
     if name in ("creationCode", "runtimeCode"):
-        return data.new_bytes(run, unknown_text(f"{name} {run.subject.earlier_name(kind.name)}", (), Label(name)))
+        source = source_of(contract) if isinstance(contract, Contract) else run.unread_name(kind.name)
+        run.assume(source, f"the bytecode of {kind.name}", f"the bytecode of {kind.name} is not known")
+        return data.new_bytes(run, unknown_text(f"{name} {source}", (), Label(name)))
     if name != "interfaceId":
         run.stop(f"type({kind.name}).{name}")
     if not isinstance(contract, Contract) or run.subject.reach.is_model(contract):
         run.assume(key := run.unread_name(kind.name), kind.name)
         return Word(BYTES4, symbol(f"interfaceId {key}", (), 0, BYTES4.high, Label(f"{kind.name}'s id", "fixed_bytes")))
-    callees = (names.callee_of(run, function) for function in contract.functions if function.node.kind == "function")
+    callees = (
+        names.callee_of(run, function)
+        for function in contract.functions
+        if function.node.kind == "function" and function.node.visibility in ("public", "external")
+    )
     return Word(BYTES4, reduce(integers.bit_xor, (abi.selector(c.name, c.parameters) for c in callees), number(0)))
 
 

@@ -1,13 +1,14 @@
 """What a call means: a conversion, a built-in, an internal function, a message, or code that is not on disk."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from sentry.changes.behaviour.executor import abi, builtins, data, messages, names, unread
 from sentry.changes.behaviour.executor.conversions import cast, coerced, concrete, store, term_as, word
 from sentry.changes.behaviour.executor.machine import Machine
 from sentry.changes.behaviour.executor.messages import Options, Sent
 from sentry.changes.behaviour.executor.names import Callee
-from sentry.changes.behaviour.executor.order import in_any_order
+from sentry.changes.behaviour.executor.order import in_any_order, outdated
 from sentry.changes.behaviour.executor.state import Keys, zero_leaf
 from sentry.changes.behaviour.executor.types import UNKNOWN, Type
 from sentry.changes.behaviour.executor.values import COUNT, NOTHING, Either, Literal, Path, Routine, Value, Word
@@ -16,6 +17,7 @@ from sentry.changes.behaviour.terms.strings import EMPTY, part_of
 from sentry.changes.behaviour.terms.term import LONGEST, ZERO, Term, number, record
 from sentry.solidity.program.symbols import Contract, Function, Scope, Signal, Struct
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 
 _OF_ADDRESS = ("call", "delegatecall", "staticcall", "callcode", "transfer", "send")
 
@@ -65,14 +67,19 @@ def _without_old_options(node: nodes.Call) -> tuple[nodes.Expression, dict[str, 
 
 
 def _values(run: Machine, node: nodes.Call) -> list[Value]:
-    changes, values = run.changes, [run.evaluate(argument) for argument in node.arguments]
+    changes, values = run.changes, []
+    for argument in node.arguments:
+        before = run.changes
+        values.append(run.evaluate(argument))
+        if run.changes != before:  # the compiler may have copied an earlier one to memory by now
+            values[:-1] = [outdated(run, each) for each in values[:-1]]
     if node.names and run.changes != changes:  # they are worked out in the declaration's order, not this one
         return [in_any_order(run, value) for value in values]
     return values
 
 
 def _options(run: Machine, given: dict[str, nodes.Expression]) -> Options:
-    return {name: run.evaluate(value) for name, value in given.items()}
+    return dict(sorted([(name, run.evaluate(value)) for name, value in given.items()], key=itemgetter(0)))
 
 
 def emit(run: Machine, node: nodes.Call) -> Value:
@@ -125,27 +132,39 @@ def _new(run: Machine, kind: Type, node: nodes.Call, given: dict[str, nodes.Expr
 
 
 def _internal(run: Machine, functions: Sequence[Function], node: nodes.Call, *, is_virtual: bool) -> Value:
-    values = _values(run, node)
-    found = names.picked(run, [names.callee_of(run, function) for function in functions], node.names, values)
+    values, owner = _values(run, node), functions[0].contract
+    home = (
+        run.frame.scope
+        if is_virtual
+        else names.named(run, node.callee.base)
+        if isinstance(node.callee, nodes.Member)
+        else None
+    )
+    every = [*home.definitions_of(functions[0].name)] if owner and isinstance(home, Contract) else functions
+    found = names.picked(run, names.distinct(run, every), node.names, values)
     if not (found and found[0].function):
         return _unread(run, run.code(node.callee), node, values)
     function = found[0].function
     return run.invoke(overriding(run, function) if is_virtual else function, found[1])
 
 
-def overriding(run: Machine, function: Function) -> Function:
+def overriding(run: Machine, function: Function, after: Contract | None = None) -> Function:
+    """What runs in the deployed contract; with `after`, what `super` means there."""
     contract = run.subject.contract
-    is_inherited = contract and function.contract in contract.order
-    return (contract.dispatch(function) or function) if contract and is_inherited else function
+    if not (contract and function.contract in contract.order) or function.node.visibility == "private":
+        return function
+    skipped = contract.order[: contract.order.index(after) + 1] if after in contract.order else ()
+    bodies = (each for each in contract.definitions_of(function.name) if each.has_body and each.contract not in skipped)
+    return next((each for each in bodies if each is function or names.takes_the_same(run, each, function)), function)
 
 
 def _super(run: Machine, name: str, node: nodes.Call) -> Value:
-    scope, contract, values = run.frame.scope, run.subject.contract, _values(run, node)
-    if not (isinstance(scope, Contract) and contract):
+    scope, values = run.frame.scope, _values(run, node)
+    if not isinstance(scope, Contract):
         run.stop("`super` outside a contract")
-    declared = {f.signature: f for base in scope.order[1:] for f in base.functions if f.name == name}
-    found = names.picked(run, [names.callee_of(run, each) for each in declared.values()], node.names, values)
-    function = found and found[0].function and contract.dispatch(found[0].function, after=scope)
+    declared = [each for each in scope.definitions_of(name) if each.contract is not scope]
+    found = names.picked(run, names.distinct(run, declared), node.names, values)
+    function = overriding(run, found[0].function, scope) if found and found[0].function else None
     if found and function and not run.subject.reach.may_be_hidden(function, scope):
         return run.invoke(function, found[1])
     return _unread(run, f"super.{name} of {run.subject.earlier_name(scope.name)}", node, values, f"super.{name}")
@@ -161,11 +180,11 @@ def _member(run: Machine, callee: nodes.Member, node: nodes.Call, given: dict[st
         return Word(kind if name == "wrap" else kind.element, word(run, value).term)
     if isinstance(owner, Scope):
         return _missing(run, run.code(callee), node, given)
+    may_act = bool(node.arguments) and any(inside(each, nodes.Call) for each in (callee.base, *node.arguments))
+    changes, undo = run.changes, run.checkpoint() if may_act else None
     receiver = run.evaluate(callee.base)
     kind, text = data.type_of(run, concrete(run, receiver)), run.code(callee.base)
-    changes, options, values = run.changes, _options(run, given), _values(run, node)
-    if run.changes != changes and not run.is_local(callee.base):
-        receiver = in_any_order(run, receiver)
+    options, values = _options(run, given), _values(run, node)
     contract = kind.definition if isinstance(kind.definition, Contract) else None
     if contract and (found := names.picked(run, names.members(run, contract, name), node.names, values)):
         return messages.typed_call(run, word(run, receiver).term, text, *found, options)
@@ -174,21 +193,34 @@ def _member(run: Machine, callee: nodes.Member, node: nodes.Call, given: dict[st
     is_address = kind.kind == "address" or (kind.kind == "contract" and contract and run.version < (0, 5))
     if is_address and name in _OF_ADDRESS and (len(values) == 1 or (run.version < (0, 5) and "call" in name)):
         return messages.address_call(run, word(run, receiver).term, text, name, values, options)
-    if (found := names.picked(run, names.attached(run, kind, name), node.names, [receiver, *values])) and found[
-        0
-    ].function:
+    attached = names.attached(run, kind, name)
+    if undo and run.changes != changes and (attached or kind.kind != "contract"):
+        undo()  # the default pipeline works out the receiver of an attached function last, and the other one first
+        given_first = zip(node.arguments, _values(run, node), strict=True)
+        values = [each if run.is_local(argument) else in_any_order(run, each) for argument, each in given_first]
+        receiver = run.evaluate(callee.base)
+        receiver = receiver if run.is_local(callee.base) else in_any_order(run, receiver)
+    found = names.picked(run, attached, node.names, [receiver, *values])
+    if found and found[0].function:
         return run.invoke(found[0].function, found[1])
     key = f"{kind.name}.{name} {sorted(options)} {run.subject.reach.attached_libraries(run.frame.scope)}"
     return _unread(run, key, node, [receiver, *options.values(), *values], f"{text}.{name}")
 
 
 def _missing(run: Machine, name: str, node: nodes.Call, given: dict[str, nodes.Expression]) -> Value:
-    return _unread(run, name, node, [*_options(run, given).values(), *_values(run, node)])
+    return _unread(
+        run,
+        f"{name} {sorted(given)}" if given else name,
+        node,
+        [*_options(run, given).values(), *_values(run, node)],
+        name,
+    )
 
 
 def _unread(run: Machine, key: str, node: nodes.Call, values: list[Value], shown: str = "") -> Value:
     shown = shown or key
-    key = f"{run.unread_name(key)} {node.names}"
+    namesakes = run.subject.reach.namesakes(run.frame.function, shown.rpartition(".")[2])
+    key = f"{run.unread_name(key)} {node.names} {namesakes}"
     is_statement = isinstance(run.site.node, nodes.ExpressionStatement) and run.site.node.expression is node
     reason = f"{shown} is not on disk"
     code = unread.Unknown(key, f"{shown}()", reason, unread.Reaches.WRITES, gives_nothing=is_statement)

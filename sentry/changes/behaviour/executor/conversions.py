@@ -75,7 +75,15 @@ def coerced(run: Machine, value: Value, kind: Type, location: str = "memory") ->
         return merged(value.condition, *arms)
     if isinstance(value, Ref) and value.type.is_reference:
         is_copied = location == "memory" and value.space is not Space.MEMORY and kind.kind != "mapping"
-        return data.copied(run, value, kind) if is_copied else value
+        if is_copied and value.is_outdated:
+            run.stop("a copy to memory beside an argument that changes state")
+        return (
+            data.copied(run, value, kind)
+            if is_copied
+            else value._replace(is_outdated=False)
+            if value.is_outdated
+            else value
+        )
     if location == "storage":
         run.stop("a pointer to storage from code that is not on disk")
     made = data.unknown(run, kind, f"as {kind.abi_name()}", (word(run, value).term, run.state.world), kind.name)

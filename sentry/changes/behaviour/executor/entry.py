@@ -14,9 +14,9 @@ from sentry.changes.behaviour.executor.subject import Subject
 from sentry.changes.behaviour.executor.surroundings import state_variable
 from sentry.changes.behaviour.executor.types import BYTES, Type
 from sentry.changes.behaviour.executor.values import ITEM, Path, Ref, Region, Space, Value, Word, options
-from sentry.changes.behaviour.terms.logic import equal, less
-from sentry.changes.behaviour.terms.strings import EMPTY, hashed, join, text, unknown_text
-from sentry.changes.behaviour.terms.term import ZERO, Label, Term, symbol
+from sentry.changes.behaviour.terms.logic import at_most, equal, less
+from sentry.changes.behaviour.terms.strings import EMPTY, as_bytes, hashed, join, text, unknown_text
+from sentry.changes.behaviour.terms.term import ZERO, Label, Term, number, symbol
 from sentry.solidity.program.symbols import Contract, Function, Variable
 from sentry.solidity.storage.layout import lineage
 from sentry.solidity.syntax import nodes
@@ -73,12 +73,14 @@ def _arguments(run: Machine, callee: names.Callee, locations: Sequence[str], pos
         name, shown = f"argument {positions[at] if positions else at}", callee.names[at] or f"argument {at + 1}"
         if location == "storage":
             values.append(Ref(kind, Path(Region(Space.STORAGE, None), kind, name, shown), ()))
+        elif kind.kind == "enum":  # the other version may have more members
+            raw = symbol(name, (run.start,), 0, 255, Label(shown, "enum"))
+            run.require(at_most(raw, number(kind.high)), "a value outside the enum")
+            values.append(Word(kind, raw))
         else:
-            values.append(
-                data.unknown(
-                    run, kind, name, (run.start,), shown, Space.CALLDATA if location == "calldata" else Space.MEMORY
-                )
-            )
+            name += f" {kind.detail} {location}" * (run.proves and kind.kind == "unknown")
+            space = Space.CALLDATA if location == "calldata" else Space.MEMORY
+            values.append(data.unknown(run, kind, name, (run.start,), shown, space))
     plain = [
         (name or f"argument {at + 1}", value)
         for at, (name, value) in enumerate(zip(callee.names, values, strict=True))
@@ -100,6 +102,8 @@ def _function(run: Machine, function: Function, positions: Sequence[int]) -> Ter
     node, callee = function.node, names.callee_of(run, function)
     run.visit(nodes.Node(node.start, node.body_start))
     _take_payment(run, node.mutability == "payable" or not function.is_entry)
+    if node.kind == "modifier":
+        run.stop(f"the modifier {node.name}, which code that is not on disk may use")
     if node.kind == "fallback" and node.parameters:
         values: list[Value] = [data.new_bytes(run, run.calldata(), BYTES, Space.CALLDATA)]
     else:
@@ -132,7 +136,8 @@ def _function(run: Machine, function: Function, positions: Sequence[int]) -> Ter
     run.outcome.depends_on_aliases = _depends_on_aliases(run, values, results)
     lent = [(name, each) for name, each in zip(callee.names, values, strict=True) if _is_in(Space.MEMORY, each)]
     left = _returned(run, [*labels, *(name for name, _ in lent)], [*results, *(value for _, value in lent)])
-    return join((text(b"returns"), left)) if run.proves else left  # unlike assembly that ends the whole call
+    # Unlike assembly that ends the whole call. Its caller can also ask what the last call returned.
+    return join((text(b"returns"), as_bytes(hashed("keccak256", run.state.answer)), left)) if run.proves else left
 
 
 def _is_in(space: Space, value: Value) -> bool:
@@ -155,7 +160,8 @@ def _depends_on_aliases(run: Machine, arguments: Sequence[Value], results: Seque
     if any(each.path.region in written for each in lent) and (len(lent) > 1 or not lent[0].type.is_flat):
         return True
     shares = [ref.path.region for each in made for ref in data.regions_in(run, each)]
-    return len(set(shares)) < len(shares) or any(each.path.region in shares for each in lent)
+    is_nested = any(not data.type_of(run, each).is_flat for each in made)
+    return is_nested or len(set(shares)) < len(shares) or any(each.path.region in shares for each in lent)
 
 
 def _returned(run: Machine, labels: Sequence[str], results: Sequence[Value]) -> Term:
@@ -201,6 +207,7 @@ def _deploy(run: Machine, contract: Contract) -> Term:
                     run.visit(variable.node)
                     store(run, state_variable(run, variable), run.evaluate(variable.node.value))
     frames: dict[Contract, Frame] = {}
+    names_in_order = {base if isinstance(base, str) else base.name: at for at, base in enumerate(bases)}
     for base in contract.order:
         constructor = base.constructor
         frames[base] = frame = Frame(base, constructor, None)
@@ -215,7 +222,8 @@ def _deploy(run: Machine, contract: Contract) -> Term:
                     ]
                 run.visit(nodes.Node(constructor.node.start, constructor.node.body_start))
                 functions.bind(run, constructor.node.parameters, given.get(base, ()))
-            for call in (*base.node.bases, *(constructor.node.modifiers if constructor else ())):
+            calls = (*base.node.bases, *(constructor.node.modifiers if constructor else ()))
+            for call in sorted(calls, key=lambda each: names_in_order.get(each.path[-1], 0)):
                 found = base.follow(call.path)
                 if call.arguments and (isinstance(found, Contract) or call.path[-1] in bases):
                     run.visit(call)

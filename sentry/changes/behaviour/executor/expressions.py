@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from sentry.changes.behaviour.executor import abi, builtins, calls, data, names, operators, surroundings, unread
-from sentry.changes.behaviour.executor.conversions import coerced, concrete, store, term_as, truth, word
+from sentry.changes.behaviour.executor.conversions import coerced, concrete, fits, store, term_as, truth, word
 from sentry.changes.behaviour.executor.machine import Machine
 from sentry.changes.behaviour.executor.order import operands
 from sentry.changes.behaviour.executor.state import Local, zero_leaf
@@ -17,7 +17,6 @@ from sentry.changes.behaviour.executor.types import (
     BYTES32,
     UINT,
     UNKNOWN,
-    Type,
     array_of,
     elementary,
 )
@@ -26,6 +25,7 @@ from sentry.changes.behaviour.executor.values import (
     ITEM,
     NOTHING,
     Literal,
+    Lost,
     Ref,
     Routine,
     Several,
@@ -89,7 +89,7 @@ def _read(run: Machine, node: nodes.Expression) -> Value:
 
 def read(run: Machine, target: Target) -> Value:
     if isinstance(target, Local):
-        return run.state.locals[target]
+        return run.state.locals.get(target) or Lost("a local that is read outside its block, as before Solidity 0.5")
     if isinstance(target, _ByteAt):
         return Word(BYTE, value_of(part_of(data.content(run, target.string), target.position, ONE)))
     if isinstance(target, _Place):
@@ -250,8 +250,11 @@ def _assignment(run: Machine, node: nodes.Assignment) -> Value:
     value = run.evaluate(node.value)
     if isinstance(node.target, nodes.Tuple):
         targets = [_target(run, item) if item else None for item in node.target.items]
-        pairs = zip(targets, unpacked(run, value, len(targets)), strict=True)
-        for each, item in reversed(list(pairs)):
+        pairs = [  # what goes to memory is copied before anything is stored
+            (each, coerced(run, item, each.type, each.location) if isinstance(each, Local) and item else item)
+            for each, item in zip(targets, unpacked(run, value, len(targets)), strict=True)
+        ]
+        for each, item in reversed(pairs):
             if each is not None and item is not None:
                 assign(run, each, item)
         return NOTHING
@@ -337,10 +340,10 @@ def _alike(run: Machine, one: Value, other: Value) -> tuple[Value, Value]:
 
 
 def _array(run: Machine, node: nodes.ArrayLiteral) -> Value:
-    values = [concrete(run, run.evaluate(item)) for item in node.items]
-    element: Type = data.type_of(run, values[0])
+    values = [run.evaluate(item) for item in node.items]
+    element = data.type_of(run, concrete(run, values[0]))
     for value in values[1:]:
-        element = element if data.type_of(run, value).converts_to(element) else data.type_of(run, value)
+        element = element if fits(run, value, element) else data.type_of(run, concrete(run, value))
     made, changes = run.allocate(array_of(element, len(values)), zero_leaf), run.changes
     for at, value in enumerate(values):
         store(run, made.part(ITEM, number(at)), value)

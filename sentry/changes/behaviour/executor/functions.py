@@ -37,17 +37,16 @@ def invoke(run: Machine, function: Function, arguments: list[Value]) -> Value:
 def entered(run: Machine, function: Function, arguments: Sequence[Value]) -> list[Value]:
     if run.depth > _DEEPEST or sum(site.function is function for site in run.site.outwards()) > 2:
         run.stop(f"recursion in {function.name}")
+    is_exposed = function.in_library and function.node.visibility in ("public", "external")
+    is_linked = is_exposed and run.frame.scope is not function.scope
+    if is_linked and any(word in function.file.text.data for word in (b"msg.data", b"msg.sig", b"calldatasize")):
+        run.stop("calldata that a linked library reads")
     frame = Frame(function.scope, function, run.site)
     run.depth += 1
     try:
         with run.inside(frame):
             run.visit(nodes.Node(function.node.start, function.node.body_start))
-            bind(
-                run,
-                function.node.parameters,
-                arguments,
-                function.in_library and function.node.visibility in ("public", "external"),
-            )
+            bind(run, function.node.parameters, arguments, is_linked)
             frame.results = [declare(run, variable, None) for variable in function.node.returns]
             with_modifiers(run, frame, function.node.modifiers)
     finally:
@@ -59,7 +58,7 @@ def entered(run: Machine, function: Function, arguments: Sequence[Value]) -> lis
 
 
 def bind(run: Machine, parameters: Sequence[nodes.Variable], values: Sequence[Value], by_value: bool = False) -> None:
-    """A library's public function is called through the ABI, which copies memory."""
+    """A library's public function is called from outside it through the ABI, which copies memory."""
     for parameter, value in zip(parameters, values, strict=True):
         local = declare(run, parameter, value)
         if by_value and local.type.is_reference and local.location != "storage":
@@ -130,6 +129,7 @@ def _as_unknown(run: Machine, function: Function, arguments: list[Value], reason
         {"pure": unread.Reaches.NOTHING, "view": unread.Reaches.READS}.get(mutability, unread.Reaches.WRITES),
         is_on_disk=is_read,
         changes_memory=reach.may_change_memory(function),
+        uses_addresses=reach.uses_raw_memory(function),
         may_halt=reach.may_halt(function),
         needs_last_answer=reach.mentions(function, "returndatasize"),
         gives_nothing=not node.returns,

@@ -8,6 +8,7 @@ from sentry.changes.behaviour.executor.values import Word
 from sentry.changes.behaviour.terms.logic import is_set
 from sentry.changes.behaviour.terms.term import FALSE, Op, Term
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.walk import inside
 
 MORE_ROUNDS = "more rounds of a loop than are tried"
 _ROUNDS = (3, 2, 1)  # in an example, by how many loops lie around it
@@ -46,12 +47,16 @@ def _rounds(run: Machine, node: nodes.Loop) -> None:
         summarise(run, lambda: _round(run, node))
         return
     open_rounds = _ROUNDS[min(run.unrolling, len(_ROUNDS)) - 1] if run.aim is Aim.EXAMPLE else 1
+    is_endless = not run.proves and _is_endless(run, node)
     for _ in range(8 * _FIXED_ROUNDS):
         guard = run.state.guard
         _test(run, node)
         if run.state.guard != guard and open_rounds <= 0 and not run.proves:
             break
         was_fixed = run.state.guard == guard
+        if is_endless and node.condition:
+            run.visit(node.condition)
+            run.revert("the loop never ends")
         _body(run, node)
         open_rounds -= not was_fixed or (run.state.guard != guard and not node.step)
         if open_rounds < 0 and not run.proves:
@@ -93,3 +98,26 @@ def _is_counted(run: Machine, node: nodes.Loop) -> bool:
     finally:
         undo()
     return False
+
+
+def _is_endless(run: Machine, node: nodes.Loop) -> bool:
+    """Its test is made of locals that nothing in it assigns, and it has no other way out."""
+    if node.condition is None or run.frame.yul:
+        return False
+    parts = [part for each in (node.condition, node.body, node.step) if each for part in inside(each, nodes.Node)]
+    if any(isinstance(each, nodes.Break | nodes.Return | nodes.Assembly | nodes.Placeholder) for each in parts):
+        return False
+    targets = [each.target for each in parts if isinstance(each, nodes.Assignment)]
+    targets += [
+        each.operand for each in parts if isinstance(each, nodes.Unary) and each.operator in ("++", "--", "delete")
+    ]
+    assigned = {
+        name.name for each in targets for name in inside(each, nodes.Identifier) if not isinstance(each, nodes.Index)
+    }
+    for each in inside(node.condition, nodes.Expression):
+        if isinstance(each, nodes.Identifier):
+            if not (local := run.frame.local(each.name)) or local.location == "storage" or each.name in assigned:
+                return False
+        elif isinstance(each, nodes.Call | nodes.Index) or (isinstance(each, nodes.Member) and each.name != "length"):
+            return False
+    return True

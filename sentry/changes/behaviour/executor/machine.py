@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from typing import NoReturn, TypeVar
 
-from sentry.changes.behaviour.executor.outcome import Check, Outcome, Site, Unread, Visit
+from sentry.changes.behaviour.executor.outcome import Check, Outcome, Site, Unread, Visit, one_line
 from sentry.changes.behaviour.executor.state import BLANK, Keys, Local, State, joined
 from sentry.changes.behaviour.executor.subject import Subject
 from sentry.changes.behaviour.executor.types import Type
@@ -107,7 +107,7 @@ class Machine:
         return min(self.frame.scope.file.version, self.subject.version)
 
     def code(self, node: nodes.Node) -> str:
-        return " ".join(self.frame.scope.file.text.slice(node.start, node.end).split())
+        return one_line(self.frame.scope.file, node.start, node.end)
 
     def unread_name(self, name: str) -> str:
         return self.subject.reach.unread_name(self.frame.scope, name)
@@ -163,12 +163,16 @@ class Machine:
 
     def require(self, condition: Term, cause: str = "") -> None:
         if (condition := self.decided(condition)) is not TRUE:
-            self.outcome.checks.append(Check(self.state.guard, condition, self.site, cause, self._test))
+            self.outcome.checks.append(
+                Check(self.state.guard, condition, self.site, cause, self._test, len(self.outcome.effects))
+            )
         if condition is FALSE:
             raise PathEndedError
 
     def revert(self, cause: str = "") -> NoReturn:
-        self.outcome.checks.append(Check(self.state.guard, FALSE, self.site, cause, self._test))
+        self.outcome.checks.append(
+            Check(self.state.guard, FALSE, self.site, cause, self._test, len(self.outcome.effects))
+        )
         raise PathEndedError
 
     def stop(self, reason: str) -> NoReturn:

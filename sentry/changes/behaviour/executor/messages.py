@@ -8,16 +8,17 @@ from sentry.changes.behaviour.executor.conversions import coerced, term_as
 from sentry.changes.behaviour.executor.machine import Machine
 from sentry.changes.behaviour.executor.names import Callee
 from sentry.changes.behaviour.executor.outcome import Event, Message, Shown
-from sentry.changes.behaviour.executor.surroundings import code_of
+from sentry.changes.behaviour.executor.surroundings import code_of, this
 from sentry.changes.behaviour.executor.types import ADDRESS, BOOL, BYTES, BYTES32, Type
 from sentry.changes.behaviour.executor.values import NOTHING, Several, Value, Word
 from sentry.changes.behaviour.terms.logic import is_set
 from sentry.changes.behaviour.terms.strings import EMPTY, as_bytes, hashed, join, size, unknown_text
 from sentry.changes.behaviour.terms.term import ZERO, Label, Term, number, record, symbol
+from sentry.solidity.program.symbols import Contract
 
 Options = Mapping[str, Value]
 ALL_GAS = number(-1)
-_STIPEND = number(2300)
+_STIPEND = number(-2)  # unlike `gas: 2300`, to which a payment adds as much again
 
 
 class Sent(NamedTuple):
@@ -32,7 +33,10 @@ def exchange(
     run: Machine, how: str, target: Term, paid: Term, gas: Term, sent: Term, name: str, callee: str, shown: Shown = ()
 ) -> tuple[Term, Term]:
     """Whether the call succeeds, and what it returns."""
-    identity = record(how, target, paid, gas, sent)
+    is_in_our_name = how in ("delegatecall", "callcode") and run.proves
+    identity = record(how + run.subject.reach.layout * is_in_our_name, target, paid, gas, sent)
+    if target is this():
+        run.assume(f"this.{name}", f"this.{name}()", "a call of the contract itself")
     if how == "staticcall":
         identity = record("read", identity, *unread.seen(run))
     else:
@@ -67,7 +71,7 @@ def shown_arguments(run: Machine, callee: Callee, values: Sequence[Value]) -> Sh
 def typed_call(
     run: Machine, target: Term, text: str, callee: Callee, values: Sequence[Value], options: Options
 ) -> Sent:
-    if not callee.results or run.version < (0, 8):  # else the decoder finds that nothing came back
+    if not (callee.results and run.proves) or run.version < (0, 8):  # else the decoder finds that nothing came back
         run.require(is_set(size(code_of(run, target))), f"{text} has no code")
     how = "staticcall" if callee.is_view and run.version >= (0, 5) else "call"
     sent, shown = call_data(run, callee, values), () if how == "staticcall" else shown_arguments(run, callee, values)
@@ -101,7 +105,10 @@ def create(run: Machine, kind: Type, callee: Callee, values: Sequence[Value], op
     """The new contract's code is judged where it is written, so here it is only a name."""
     salt = [term_as(run, options["salt"], BYTES32)] if "salt" in options else []
     paid, arguments = _paid_and_gas(run, options)[0], abi.encoded(run, _arguments(run, callee, values))
-    identity = record(f"create {run.subject.earlier_name(kind.name)}", paid, arguments, *salt)
+    which = (
+        run.subject.identity(kind.definition) if isinstance(kind.definition, Contract) else run.unread_name(kind.name)
+    )
+    identity = record(f"create {which}", paid, arguments, *salt)
     before, shown = run.state.copy(), shown_arguments(run, callee, values)
     name = f"new {kind.name}"
     after = unread.send(run, Message(before.guard, run.site, name, "", identity, None, paid, shown, before))

@@ -85,6 +85,20 @@ def callee_of(run: Machine, function: Function) -> Callee:
     return Callee(function.name, [p.name for p in node.parameters], parameters, function, results, function.is_view)
 
 
+def takes_the_same(run: Machine, one: Function, other: Function) -> bool:
+    ours, theirs = callee_of(run, one).parameters, callee_of(run, other).parameters
+    return len(ours) == len(theirs) and all(a.is_same(b) for a, b in zip(ours, theirs, strict=True))
+
+
+def distinct(run: Machine, functions: Sequence[Function]) -> list[Callee]:
+    """The first of those that override each other."""
+    kept: list[Function] = []
+    for function in functions:
+        if not any(takes_the_same(run, function, other) for other in kept):
+            kept.append(function)
+    return [callee_of(run, function) for function in kept]
+
+
 def getter_of(run: Machine, variable: Variable) -> Callee:
     from_keys, kind = [], run.types.of(variable.node.type, variable.scope)
     while kind.kind in ("mapping", "array"):
@@ -101,8 +115,7 @@ def members(run: Machine, contract: Contract, name: str) -> list[Callee]:
     found = contract.member(name)
     if isinstance(found, Variable):
         return [getter_of(run, found)] if found.node.visibility == "public" else []
-    exposed = (f for f in found if f.node.visibility in ("public", "external")) if isinstance(found, list) else ()
-    return [callee_of(run, function) for function in exposed]
+    return distinct(run, [f for f in contract.definitions_of(name) if f.node.visibility in ("public", "external")])
 
 
 def signals(run: Machine, node: nodes.Expression) -> list[Callee]:
@@ -128,7 +141,9 @@ def _attached(run: Machine, kind: Type, name: str) -> Iterator[Function]:
     for owner, using in _usings(run, kind):
         for path in using.paths:
             symbol = owner.follow(path)
-            functions = symbol.member(name) if isinstance(symbol, Contract) else symbol if path[-1] == name else None
+            functions = (
+                [*symbol.definitions_of(name)] if isinstance(symbol, Contract) else symbol if path[-1] == name else None
+            )
             yield from functions if isinstance(functions, list) else ()
 
 
@@ -162,8 +177,8 @@ def picked(
             fitting.append((each, [*values[:first], *(by_name[name] for name in each.names[first:])]))
     if len(fitting) > 1:
         fitting = [(c, v) for c, v in fitting if all(fits(run, *pair) for pair in zip(v, c.parameters, strict=True))]
-    if len(fitting) > 1:
-        run.stop(f"a call of {candidates[0].name} whose overload cannot be told")
+        if len(fitting) != 1:
+            run.stop(f"a call of {candidates[0].name} whose overload cannot be told")
     return fitting[0] if fitting else None
 
 

@@ -9,8 +9,8 @@ from sentry.changes.behaviour.executor.types import BOOL, INT, UINT, UNKNOWN, Ty
 from sentry.changes.behaviour.executor.values import Literal, Value, Word
 from sentry.changes.behaviour.terms import integers
 from sentry.changes.behaviour.terms.integers import wrap
-from sentry.changes.behaviour.terms.logic import at_most, equal, is_set, less, negated, unequal, within
-from sentry.changes.behaviour.terms.term import ZERO, Term, number, symbol
+from sentry.changes.behaviour.terms.logic import at_most, either, equal, is_set, less, negated, unequal, within
+from sentry.changes.behaviour.terms.term import ZERO, Label, Term, number, symbol
 from sentry.solidity.storage.constants import folded
 
 COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
@@ -46,7 +46,7 @@ def binary(run: Machine, sign: str, left: Value, right: Value) -> Value:
         return Word(kind, _BITWISE[sign](one, other))
     if sign in _EXACT:
         result = _EXACT[sign](one, other)
-        if kind.low == 0 and _is_checked(run):
+        if kind.low == 0 and _is_checked(run) and not run.subject.reach.may_wrap:
             is_fine = at_most(other, one) if sign == "-" else at_most(result, number(kind.high))
             run.require(is_fine, "an underflow" if sign == "-" else "an overflow")
             return Word(kind, wrap(result, 0, kind.high) if integers.is_huge(result) else result)
@@ -98,7 +98,10 @@ def _is_checked(run: Machine) -> bool:
 
 def _fitted(run: Machine, kind: Type, result: Term) -> Word:
     """A checked result stays as it is, since nothing that follows an overflow counts."""
-    if _is_checked(run):
+    if _is_checked(run) and run.subject.reach.may_wrap:
+        is_old = symbol("wraps", (), 0, 1, Label("built before 0.8", "bool", 0))
+        run.require(either(is_old, within(result, kind.low, kind.high)), "an overflow")
+    elif _is_checked(run):
         run.require(within(result, kind.low, kind.high), "an overflow")
         if not integers.is_huge(result):
             return Word(kind, result)
@@ -116,7 +119,9 @@ def _scaled(run: Machine, sign: str, left: Value, right: Value) -> Word:
     base = term_as(run, left, kind)
     if sign == "**":
         if _is_checked(run):
-            return _fitted(run, kind, integers.power(base, amount))
+            exact = _fitted(run, kind, integers.power(base, amount))
+            if not run.subject.reach.may_wrap:
+                return exact
         return Word(kind, wrap(integers.power_wrapped(base, amount), kind.low, kind.high))
     factor = integers.two_to_the(amount)
     if sign == "<<":

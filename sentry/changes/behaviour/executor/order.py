@@ -1,7 +1,7 @@
 """The language leaves open in which order operands are worked out, and the compiler's two pipelines disagree."""
 
 from sentry.changes.behaviour.executor.machine import Machine
-from sentry.changes.behaviour.executor.values import Value, Word
+from sentry.changes.behaviour.executor.values import Ref, Space, Value, Word
 from sentry.changes.behaviour.terms.term import Op, symbol
 from sentry.solidity.syntax import nodes
 
@@ -25,3 +25,9 @@ def operands(run: Machine, left: nodes.Expression, right: nodes.Expression) -> t
         if assigns or (changes_state and not run.is_local(node)):
             values[at] = in_any_order(run, values[at])
     return values[1], values[0]
+
+
+def outdated(run: Machine, value: Value) -> Value:
+    """Marks a reference to storage that must not be copied to memory any more, though it can still be a pointer."""
+    is_stored = run.proves and isinstance(value, Ref) and value.space is Space.STORAGE
+    return value._replace(is_outdated=True) if is_stored and isinstance(value, Ref) else value

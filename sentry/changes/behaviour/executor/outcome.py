@@ -11,10 +11,19 @@ from sentry.changes.behaviour.terms.logic import all_of, either, negated
 from sentry.changes.behaviour.terms.strings import EMPTY
 from sentry.changes.behaviour.terms.term import Term
 from sentry.solidity.program.symbols import File, Function
+from sentry.solidity.storage.code import without_comments
 from sentry.solidity.syntax import nodes
+from sentry.support.lazy import pattern
 
+_BREAK = pattern(r"(?<=[(\[])\s+|\s*\n\s*(?=[.)\]])")
 Guard = tuple[Term, ...]
 Shown = tuple[tuple[str, Word], ...]  # named values, flattened to words and strings
+
+
+def one_line(file: File, start: int, end: int) -> str:
+    """Code without its comments and its line breaks."""
+    code = without_comments(file.text)[start:end].encode("latin-1").decode(errors="replace")
+    return " ".join(_BREAK.sub("", code).split())
 
 
 class Site(NamedTuple):
@@ -33,7 +42,7 @@ class Site(NamedTuple):
 
     @property
     def code(self) -> str:
-        return self.file.text.slice(self.node.start, self.node.end)
+        return one_line(self.file, self.node.start, self.node.end)
 
 
 class Check(NamedTuple):
@@ -41,7 +50,8 @@ class Check(NamedTuple):
     condition: Term
     site: Site
     cause: str  # what fails, such as "overflow"; empty where the code says so itself
-    test: Site | None = None  # of the innermost branch around it
+    test: Site | None  # of the innermost branch around it
+    effects_before: int
 
     @property
     def passes(self) -> Term:

@@ -30,7 +30,6 @@ class Scratch:
     def __init__(self, run: Machine) -> None:
         self.run = run
         self._objects: dict[Term, Ref] = {}
-        self._blank: dict[Term, Ref] = {}
         self._free = symbol("free memory", (), 0x80, 2**32, Label("", usual=0x80))
 
     def address_of(self, ref: Ref) -> Term:
@@ -124,9 +123,11 @@ class Scratch:
             return ref, offset
         if start is ZERO and not (offset.op is Op.NUMBER and offset.low < 0x100):
             self.run.stop("assembly that uses an address from elsewhere")
-        if start not in self._blank:
-            self._blank[start] = data.new_bytes(self.run, text(bytes(_ROOM)))
-        return self._blank[start], offset
+        if start not in self.run.variables:  # what one block leaves there, the next finds
+            self.run.variables[start] = data.new_bytes(self.run, text(bytes(_ROOM)))
+        blank = self.run.variables[start]
+        assert isinstance(blank, Ref)
+        return blank, offset
 
     def _string(self, address: Term) -> tuple[Term, Term]:
         ref, offset = self._holder(address)

@@ -51,6 +51,7 @@ def of_account(run: Machine, name: str, account: Term) -> Value | None:
     if name == "balance":
         return Word(UINT, symbol(name, args, label=Label("{0}.balance", keys=1)))
     if name == "codehash":
+        run.assume("codehash", "", "the hash of an account's code")
         return Word(BYTES32, symbol(name, args, label=Label("{0}.codehash", "fixed_bytes", keys=1)))
     return data.new_bytes(run, code_of(run, account)) if name == "code" else None
 
@@ -71,7 +72,9 @@ def state_variable(run: Machine, variable: Variable) -> Value:
     region = Region(Space.STORAGE, None)
     if node.mutability == "immutable":
         region = Region(Space.IMMUTABLE, zero_leaf if run.is_deploying else partial(_immutable, run.start))
-    place = run.variables[variable] = Ref(kind, Path(region, kind, run.subject.storage_name(variable), node.name), ())
+    place = run.variables[variable] = Ref(
+        kind, Path(region, kind, run.subject.storage_name(variable, with_kind=run.proves), node.name), ()
+    )
     return place
 
 
@@ -110,6 +113,8 @@ def at_slot(run: Machine, slot: Term, kind: Type, name: str = "") -> Ref:
         run.stop("storage at a slot that may be a variable's")
     else:
         run.assume("computed slot", "the storage that assembly picks", "a slot that is worked out in assembly")
+    if not run.proves:  # the other version may see the same slot as another type
+        run.assume(f"slot as {name or run.subject.earlier_name(kind.name)}", "")
     if (view, "slot") not in run.variables:
         shared = name or ("struct" if run.subject.reach.by_slot else run.subject.earlier_name(kind.name))
         path = Path(Region(Space.STORAGE, None), kind, f"at {shared}", f"{name}[{{0}}]" if name else kind.name, 1)

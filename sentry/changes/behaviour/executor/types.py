@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from sentry.changes.behaviour.terms.term import LONGEST, WORD_MAX
-from sentry.solidity.program.symbols import Contract, Scope, Struct, Symbol
+from sentry.solidity.program.symbols import Contract, File, Scope, Struct, Symbol
 from sentry.solidity.storage.constants import number_of
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
@@ -30,6 +30,7 @@ class Type:
         self.is_reference = kind in ("bytes", "array", "mapping", "struct")
         self.is_integer = kind in ("uint", "int")
         self.definition: Contract | Struct | nodes.Enum | nodes.ValueType | None = None
+        self.detail = ""  # where a missing type comes from; the room of a struct, where storage is matched by slot
         self.length: int | None = None  # of a fixed array
         self.parts: tuple[Type, ...] = ()  # what an array or a value type holds; a mapping's key and value
         self.read_fields: Callable[[], list[Field]] = list
@@ -74,7 +75,7 @@ class Type:
             return self.bits <= wanted.bits
         if self.kind == wanted.kind == "contract" and isinstance(self.definition, Contract):
             return wanted.definition in self.definition.order or self.definition.has_missing_base
-        return self.is_same(wanted)
+        return self.is_same(wanted) or (self.kind == wanted.kind == "contract" and self.definition is None)
 
     def abi_name(self, depth: int = 0) -> str:
         if self.kind == "struct" and depth < 20:
@@ -117,8 +118,13 @@ UNKNOWN = Type("unknown", "?")
 class Types:
     """Of one version."""
 
-    def __init__(self, field_names: Callable[[Struct], Sequence[str]]) -> None:
-        self._field_names = field_names
+    def __init__(
+        self,
+        field_names: Callable[[Struct], Sequence[str]],
+        room: Callable[[Struct], str],
+        origins: Callable[[File], Mapping[str, str]],
+    ) -> None:
+        self._field_names, self._room, self._origins = field_names, room, origins
         self._known: dict[object, Type] = {}
 
     def of(self, node: nodes.TypeName | None, scope: Scope) -> Type:
@@ -146,7 +152,9 @@ class Types:
     def named(self, symbol: Symbol | None, name: str, scope: Scope) -> Type:
         if not isinstance(symbol, Contract | Struct | nodes.Enum | nodes.ValueType):
             is_interface = "." not in name and names.INTERFACE_NAME.match(name)
-            return Type("contract", name, 0, ADDRESS.high) if is_interface else Type("unknown", name)
+            missing = Type("contract", name, 0, ADDRESS.high) if is_interface else Type("unknown", name)
+            missing.detail = self._origins(scope.file).get(name.partition(".")[0], "")
+            return missing
         if symbol not in self._known:
             self._known[symbol] = made = self._defined(symbol, scope)
             made.definition = symbol
@@ -163,6 +171,7 @@ class Types:
             value.parts = (underlying,)
             return value
         struct = Type("struct", symbol.node.name)
+        struct.detail = self._room(symbol)
         struct.read_fields = lambda: [
             Field(field.name, self.of(field.type, symbol.scope), shared)
             for field, shared in zip(symbol.node.fields, self._field_names(symbol), strict=False)

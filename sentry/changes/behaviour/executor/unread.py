@@ -8,7 +8,7 @@ from sentry.changes.behaviour.executor import abi, data
 from sentry.changes.behaviour.executor.conversions import concrete
 from sentry.changes.behaviour.executor.machine import Aim, Machine
 from sentry.changes.behaviour.executor.outcome import Message
-from sentry.changes.behaviour.executor.types import Type
+from sentry.changes.behaviour.executor.types import UINT, Type
 from sentry.changes.behaviour.executor.values import Either, Lost, Ref, Routine, Several, Space, Value, Word, options
 from sentry.changes.behaviour.terms.logic import choice
 from sentry.changes.behaviour.terms.strings import unknown_text
@@ -28,6 +28,7 @@ class Unknown(NamedTuple):
     reaches: Reaches
     is_on_disk: bool = False
     changes_memory: bool = True
+    uses_addresses: bool = False  # assembly, which can reach memory that it was not given
     may_halt: bool = False
     needs_last_answer: bool = False
     reverts: bool = True
@@ -59,6 +60,8 @@ def call(
     regions = [ref.path.region for ref in memory]
     sharing = [number(regions.index(region)) for region in regions] if code.changes_memory else []
     extra = [run.state.answer] if code.needs_last_answer else []
+    is_raw = code.uses_addresses and run.proves
+    extra += [run.state.log] if is_raw else []  # which holds each earlier write through an address
     identity = record(code.key, *[_digest(run, each) for each in inputs], *sharing, *extra)
     run.assume(code.key, code.name, code.reason)
     before = run.state.copy()
@@ -68,8 +71,8 @@ def call(
         identity = send(run, Message(before.guard, run.site, code.name, "", identity, None, None, shown, before, True))
     elif code.reaches:
         identity = record("read", identity, *seen(run))
-    elif code.changes_memory and code.gives_nothing and run.proves:
-        run.state.log = record("memory", run.state.log, identity)  # it may write through an address that it was given
+    if is_raw and code.changes_memory:
+        run.state.log = record("memory", run.state.log, identity)
     if code.reaches and code.reverts and run.proves:
         run.state.answer = unknown_text("answer after", (identity,))
     name = code.name.replace("{", "{{").replace("}", "}}")
@@ -82,9 +85,10 @@ def call(
         _scramble(run, inputs, identity)
     shown_as = [code.name if len(outputs) == 1 else f"{code.name}[{at}]" for at in range(len(outputs))]
     results = [data.unknown(run, kind, f"result {at}", (identity,), shown_as[at]) for at, kind in enumerate(outputs)]
-    if run.proves and memory:  # a result may be one of the arguments
+    if run.proves and memory:  # a result may be one of the arguments, or its address
         made = [ref.path.region for each in results for ref in data.regions_in(run, each)]
-        for region in (*made, *regions) if made else ():
+        gives_address = code.is_on_disk and any(kind is UINT for kind in outputs)
+        for region in (*made, *regions) if made or gives_address else ():
             region.is_frozen = True
     return results
 

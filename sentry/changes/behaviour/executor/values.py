@@ -53,6 +53,7 @@ class Path:
                 inner, name, text = field.type, f".{field.shared_name}", f".{field.name}"
             elif step == ITEM:
                 inner, name, text = self.type.element, step, f"[{{{self.arity}}}]"
+                name += inner.detail * (self.type.kind == "array" and inner.kind == "struct")
             else:
                 inner, name, text = (LENGTH, step, step) if step == COUNT else (BYTES, step, "")
             child = Path(self.region, inner, self.name + name, self.text + text, self.arity + (step == ITEM))
@@ -80,6 +81,7 @@ class Ref(NamedTuple):
     type: Type
     path: Path
     keys: tuple[Term, ...]
+    is_outdated: bool = False
 
     @property
     def space(self) -> Space:

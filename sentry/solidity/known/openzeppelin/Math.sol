@@ -30,7 +30,8 @@ library Math {
     }
 
     function mulDiv(uint256 x, uint256 y, uint256 denominator, Rounding rounding) internal pure returns (uint256) {
-        return x * y / denominator;
+        bool up = rounding == Rounding.Ceil || rounding == Rounding.Expand || rounding == Rounding.Up;
+        return (x * y + (up ? denominator - 1 : 0)) / denominator;
     }
 
     function sqrt(uint256 a) internal pure returns (uint256) {

@@ -1,0 +1,132 @@
+"""Wrong values, steps that are missed, and new functions that skip what their siblings do."""
+
+import pytest
+
+from tests.support.changed import comparison, edited
+
+POOL = """pragma solidity ^0.8.24;
+interface IToken { function transfer(address to, uint256 amount) external returns (bool); }
+library Casts {
+    function toUint64(uint256 n) internal pure returns (uint64) { require(n <= type(uint64).max); return uint64(n); }
+}
+contract Pool {
+    struct Order { address to; uint256 amount; uint256 tip; }
+    event Paid(address to, uint256 amount);
+    IToken token; address owner = msg.sender;
+    uint256 index; uint256 accruedAt; uint256 total; uint256 fee; uint256 spent; uint256 limit; uint64 size;
+    mapping(address => uint256) held;
+    mapping(bytes32 => uint256) readyAt;
+    function accrue() public {
+        index += total * (block.timestamp - accruedAt);
+        accruedAt = block.timestamp;
+    }
+    function add(uint256 n) external payable {
+        require(msg.value == n);
+        accrue();
+        held[msg.sender] += n * 1e18 / index;
+        total += n;
+    }
+    function pay(address to, uint256 n) external returns (uint256 net) {
+        require(spent + n <= limit);
+        held[msg.sender] -= n;
+        net = n - n * fee / 1e4;
+        require(token.transfer(to, net));
+        emit Paid(to, net);
+    }
+    function fill(Order memory order) external {
+        held[msg.sender] -= order.amount;
+        order.amount -= fee;
+        held[order.to] += order.amount + order.tip;
+    }
+    function worth(address who) external view returns (uint256) {
+        return held[who] * index / 1e18;
+    }
+    function worthOf(address who) external view returns (uint256 n) {
+        if (who == owner) return 0;
+        return held[who] * index / 1e18;
+    }
+    function setFee(uint256 n) external {
+        require(msg.sender == owner);
+        require(block.timestamp >= readyAt[keccak256(abi.encode(n))]);
+        fee = n;
+    }
+    function resize(uint256 n) external {
+        size = Casts.toUint64(n);
+    }
+    function sum(uint256[] calldata items) external pure returns (uint256 all) {
+        for (uint256 i; i < items.length;) {
+            all += items[i];
+            ++i;
+        }
+    }
+    // more
+}"""
+MORE = "// more"
+ALERTS = {
+    "parameter ignored": (
+        ("transfer(to, net)", "transfer(owner, net)", "Paid(to,", "Paid(owner,"),
+        "wrong_value",
+        "ignores it",
+    ),
+    "member ignored": ((" + order.tip", ""), "wrong_value", "`order.tip`"),
+    "event disagrees": (("transfer(to, net)", "transfer(to, n)"), "wrong_value", "disagree"),
+    "unlike its sibling": (
+        ("0;\n        return held[who] * index", "0;\n        return held[who] * total"),
+        "wrong_value",
+        "keeps in another place",
+    ),
+    "update of memory dropped": (("order.amount -= fee;", ""), "step_lost", "ran `order.amount -= fee`"),
+    "checked cast dropped": (("Casts.toUint64(n);", "uint64(n);"), "condition_lost", "it now accepts n = "),
+    "loop never ends": (("++i;", ""), "always_reverts", "the loop never ends"),
+    "new, without the accrual": (
+        (MORE, "function top() external payable { held[msg.sender] += msg.value * 1e18 / index; total += msg.value; }"),
+        "habit_skipped",
+        "without first updating index",
+    ),
+    "new, without the timelock": (
+        (MORE, "function setFeeNow(uint256 n) external { require(msg.sender == owner); fee = n; }"),
+        "habit_skipped",
+        "readyAt",
+    ),
+    "new, without the rate limit": (
+        (
+            MORE,
+            "function payAll(uint256 n) external { held[msg.sender] -= n; require(token.transfer(msg.sender, n)); }",
+        ),
+        "habit_skipped",
+        "spent + n <= limit",
+    ),
+}
+QUIET = {
+    "another formula throughout": ("n * fee / 1e4", "n * fee / (1e4 - fee)"),
+    "both siblings change": ("* index / 1e18", "* index / 1e27"),
+    "parameter goes with its use": (
+        "pay(address to, ",
+        "pay(",
+        "transfer(to,",
+        "transfer(owner,",
+        "Paid(to,",
+        "Paid(owner,",
+    ),
+    "new, with the timelock": (
+        MORE,
+        "function clearFee() external { require(msg.sender == owner && block.timestamp >= readyAt[0]); fee = 0; }",
+    ),
+}
+
+
+def regressions(edit):
+    return [(each.rule.partition("/")[2], each.message) for each in comparison(POOL, edited(POOL, *edit)).findings]
+
+
+@pytest.mark.parametrize("name", ALERTS)
+def test_one_alert_names_the_cause(name):
+    edit, kind, words = ALERTS[name]
+    ((found, message),) = regressions(edit)
+    assert found == kind
+    assert words in message
+
+
+@pytest.mark.parametrize("name", QUIET)
+def test_a_change_that_nothing_speaks_against_is_none(name):
+    assert regressions(QUIET[name]) == []
