@@ -26,7 +26,7 @@ from changes import KEPT, NOT_SHIPPED, git
 HERE = Path(__file__).resolve().parent
 CONTESTS, LONGEST_FILE, LINES_PER_CONTEST, LARGEST_CHANGE = 6, 600, 800, 100
 # Under a budget a prompt that has no answer yet is sent once.
-OPTIONS = ["--budget-seconds=3600", "--max-iterations=1", "--format=json"]
+OPTIONS = ["--budget-seconds=3600", "--max-iterations=2", "--format=json"]
 
 
 class Job(NamedTuple):

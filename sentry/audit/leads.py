@@ -4,6 +4,7 @@ from collections import Counter
 
 from sentry.findings import Tier
 from sentry.results import Report
+from sentry.rules.logic import OPEN
 from sentry.settings import Settings
 
 
@@ -12,12 +13,14 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
     seen: Counter[tuple[str, str]] = Counter()
     shown = []
     for result in report.results:
-        if result.is_lead:
+        if result.finding.lead_reason == OPEN:
+            shown.append(result)
+        elif result.is_lead:
             seen[group := (result.path, result.finding.class_name)] += 1
             if settings.leads and not 0 < settings.limit < seen[group]:
                 shown.append(result)
         elif settings.leads or result.is_rejected or result.verdict or result.finding.tier is Tier.ALERT:
             shown.append(result)
-    hidden = seen.total() - sum(result.is_lead for result in shown)
+    hidden = sum(result.is_lead for result in report.results) - sum(result.is_lead for result in shown)
     new = [result for result in report.results if result.is_lead and result.state == "new"]
     return report._replace(results=shown, hidden_leads=hidden, new_leads=new)

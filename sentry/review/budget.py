@@ -35,9 +35,6 @@ class Limits(NamedTuple):
         """Of the calls and the tokens."""
         return Limits(self.seconds, *(each and math.ceil(each * fraction) for each in (self.calls, self.tokens)))
 
-    def allow(self, calls: int, tokens: int) -> bool:
-        return (self.calls is None or calls <= self.calls) and (self.tokens is None or tokens <= self.tokens)
-
 
 class ExhaustedError(Exception):
     """The budget allows no further call. The message says which part ran out."""

@@ -4,15 +4,15 @@ import re
 from functools import cache
 
 from sentry.solidity.program.project import Program
-from sentry.support.text import COMMENT_OR_STRING
+from sentry.support.text import COMMENT_OR_STRING, STRING
 
 _LONGEST_LINE = 240
 _LONGEST_WORD = 140  # in a string; an address or a hash fits
 # An EIP-712 type or a function's signature is code, though it holds spaces.
-_TYPE_STRING = re.compile(rb"""["'](?:\w+\()?(?:(?:[\w\[\]]+ \w+)(?:,|\)(?:\w+\()?))+["']""")
+_TYPE_STRING = re.compile(rb"""["'](?:\w+\()?(?:[\w\[\]]+(?: \w+)?(?:, ?|\)(?:\w+\()?))+["']""")
 
-# Words and spaces that cost tokens and change no meaning.
-_NEEDLESS = re.compile(r"(?:(?<=\bint)|(?<=\buint))256\b|(?<=[(\[]) | (?=[)\];,]|\.\w)")
+# Words and spaces that cost tokens and change no meaning, outside a string.
+_NEEDLESS = re.compile(rf"({STRING})|(?:(?<=\bint)|(?<=\buint))256\b|(?<=[(\[]) | (?=[)\];,]|\.\w)")
 
 
 class Excerpts:
@@ -28,7 +28,7 @@ class Excerpts:
 
 def compact(data: bytes) -> str:
     """On one line."""
-    return _NEEDLESS.sub("", " ".join(bare_code(data).split()))
+    return _NEEDLESS.sub(r"\1", " ".join(bare_code(data).split()))
 
 
 def bare_code(data: bytes) -> str:

@@ -29,6 +29,8 @@ class Options:
     cache: bool = False
     cache_dir: str | None = None  # as `store.usable_folder` gives it
     notes: str = ""  # the team's, for the reading
+    is_live: bool = True  # false before a launch
+    carried: dict[str, str] | None = None  # sealed answers of an earlier run; this run's take their place
 
 
 class Topic(NamedTuple):
@@ -51,7 +53,7 @@ class ReviewOutcome:
     results: list[Result]  # every result that came in, in its new order
     discovered: list[Result] = field(default_factory=list)  # by exploration or reading; not yet tested for suppression
     verdicts: dict[Key, Verdict] = field(default_factory=dict)
-    confirmed: dict[Key, Verdict] = field(default_factory=dict)  # static findings that the reading found too
+    confirmed: dict[Key, Finding] = field(default_factory=dict)  # for a static finding, the claim of the same fault
     functions_read: int = 0
     claims_dropped: int = 0
     calls: int = 0
@@ -63,7 +65,7 @@ class ReviewOutcome:
     transcripts: list[dict[str, Any]] = field(default_factory=list)  # JSON, one for each exploration
 
     def verdict_of(self, finding: Finding) -> Verdict | None:
-        return self.confirmed.get(key_of(finding)) or self.verdicts.get(key_of(finding))
+        return self.verdicts.get(key_of(finding))
 
     def leave(self, left: Unreviewed) -> None:
         """One entry for each file, class and cause."""

@@ -37,6 +37,7 @@ def options_of(settings: Settings, started: float, max_tokens: int | None = None
         max_calls=settings.max_calls,
         max_iterations=settings.max_iterations,
         cache=settings.cache,
+        is_live=settings.deployed is not False,
     )
 
 
@@ -77,7 +78,7 @@ class Plan:
         )
         mode = "explore" if self.options.explore else "review" if self.options.read else "triage"
         report = suppress(report._replace(results=results, mode=mode, spent=outcome.spent, review=summary))
-        return report._replace(results=in_order(report.results)) if outcome.verdicts or outcome.confirmed else report
+        return report._replace(results=in_order(report.results)) if outcome.verdicts else report
 
 
 def render_transcript(summary: Review) -> str:

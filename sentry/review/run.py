@@ -47,7 +47,7 @@ def review(
             unread = _to_read(report, project_files) if options.read else []
             _stopped(outcome, topics, cause)
             outcome.unreviewed += (Unreviewed(path, LOGIC, 0, cause) for path in unread)
-    if outcome.verdicts or outcome.confirmed:
+    if outcome.verdicts:
         outcome.results, outcome.discovered = (
             in_order(_judged(result, outcome, options) for result in results)
             for results in (outcome.results, outcome.discovered)
@@ -76,6 +76,7 @@ def _stopped(outcome: ReviewOutcome, topics: dict[Topic, list[Result]], cause: s
 
 def _topics(report: Report, base: Base | None, options: Options) -> dict[Topic, list[Result]]:
     """The topics, and the candidates in each, with those first where a verdict matters most."""
+    is_refactor = bool(report.verdicts) and report.behaviour == "same"
 
     def importance(result: Result) -> tuple[bool, bool, bool, int]:
         finding = result.finding
@@ -83,9 +84,12 @@ def _topics(report: Report, base: Base | None, options: Options) -> dict[Topic, 
         return result.state == "new", changed, finding.tier is Tier.ALERT, WEIGHT[finding.severity]
 
     def is_beside_the_change(result: Result) -> bool:
-        """A small edit to a base contract affects hundreds of old leads. In review, the reading covers the edit."""
-        is_old_lead = result.is_lead and result.state == "existing"
-        return base is not None and is_old_lead and (options.read or result.path not in base.changed)
+        """A small edit to a base contract affects hundreds of old leads. In review, the reading covers the leads."""
+        if options.read and (result.is_lead or not options.withdraw):
+            return True
+        if base is None or result.state != "existing":
+            return False
+        return is_refactor or (result.is_lead and result.path not in base.changed)
 
     topics: dict[Topic, list[Result]] = defaultdict(list)
     for result in sorted(report.results, key=lambda each: (importance(each), each.finding.rank), reverse=True):
@@ -110,7 +114,7 @@ def _consult(
     from sentry.review.context.facts import Facts
     from sentry.review.context.graph import Graph
     from sentry.review.excerpts import Excerpts
-    from sentry.review.session import Session
+    from sentry.review.session import Job, Session
     from sentry.review.triage import Triage
     from sentry.solidity.program.project import Program
 
@@ -118,13 +122,15 @@ def _consult(
     excerpts = Excerpts(Program(Masked(report.sources, fill="0", known=report.secrets), project_files))
     facts = Facts(Graph(Flow(excerpts.program)))
     candidates = {topic: [result.finding for result in results] for topic, results in topics.items()}
-    jobs = list(Triage(session, excerpts, facts, skills).jobs(candidates))
+    jobs: list[tuple[str, Job]] = []
     if options.read:
         from sentry.review.reading.reader import Reader
-        from sentry.review.reading.targets import targets_in
+        from sentry.review.reading.targets import diff_with, targets_in
 
-        targets = targets_in(_to_read(report, project_files), facts.graph, base, report.verdicts, report.secrets)
-        jobs += Reader(session, excerpts, facts, report).jobs(targets)
+        diff = diff_with(base, excerpts.program, report.secrets)
+        targets = targets_in(_to_read(report, project_files), facts.graph, diff, report.verdicts)
+        jobs += Reader(session, facts, report, diff).jobs(targets)
+    jobs += Triage(session, excerpts, facts, skills).jobs(candidates)
     if options.explore:
         from sentry.review.explore import Explorer
 
@@ -162,7 +168,14 @@ def _judged(result: Result, outcome: ReviewOutcome, options: Options) -> Result:
         return result
     finding, verdict = result.finding, outcome.verdict_of(result.finding)
     is_sure = verdict and verdict.instance and verdict.confidence >= PROMOTING_CONFIDENCE
-    if (is_sure or key_of(finding) in outcome.confirmed) and finding.tier is Tier.LEAD:
+    claimed = outcome.confirmed.get(key_of(finding))
+    if claimed and finding.tier is Tier.LEAD:
+        # The claim names the cause. The lead's rule and fingerprint stay, since a team may have stored them.
+        sites = (claimed.sites[0]._replace(fingerprint=finding.fingerprint),)
+        finding = claimed._replace(rule=finding.rule, sites=sites, tier=Tier.ALERT, rank=finding.rank)
+        outcome.verdicts[key_of(finding)] = outcome.verdicts[key_of(result.finding)]
+        result = result._replace(new_sites=sites if result.new_sites else ())
+    elif is_sure and finding.tier is Tier.LEAD:
         finding = finding._replace(tier=Tier.ALERT, origin="model")
     band = 1 if verdict is None else 1 + verdict.confidence if verdict.instance else 0
     rank = 50 * (finding.tier is Tier.ALERT) + _BAND * (band + finding.rank / 101)

@@ -31,7 +31,7 @@ class UnansweredError(Exception):
 class Session:
     def __init__(self, client: Client, options: Options, outcome: ReviewOutcome) -> None:
         self.client, self.options, self.outcome = client, options, outcome
-        self.store = Store(options.cache_dir, client.model, outcome.warnings)
+        self.store = Store(options.cache_dir, client.model, outcome.warnings, options.carried)
         self._cut_off: dict[Topic, bool] = {}
         self._budgets: dict[str, Budget] = {}
         self._requests: Counter[Topic] = Counter()

@@ -1,4 +1,4 @@
-"""Answers kept between runs in `--cache-dir`.
+"""Answers kept between runs in `--cache-dir`, or carried in a pull request's comment.
 
 A pull request may be able to write there, so each entry is sealed with the model's key, which it does not have.
 """
@@ -46,37 +46,49 @@ def digest(*parts: str) -> str:
 
 
 class Store:
-    """With no folder it keeps nothing."""
+    """With no folder and nothing carried it keeps nothing. `carried` ends with the entries that this run used."""
 
-    def __init__(self, folder: str | None, model: Model, warnings: list[str]) -> None:
+    def __init__(self, folder: str | None, model: Model, warnings: list[str], carried: dict[str, str] | None) -> None:
         self.folder, self._warnings = folder, warnings
+        self._earlier, self._used = dict(carried or {}), carried
+        if carried:
+            carried.clear()
         self._secret = "\0".join(("sol-sentry cache", *model.secrets)).encode()
         self._asked = __version__, str(model), model.sub_name or "", model.base_url or ""
 
     def get(self, question: Callable[[], Sequence[str]]) -> Any:
         """None for an entry that is absent, damaged or not ours."""
-        if not self.folder:
+        if not (self.folder or self._earlier):
             return None
         name = digest(*self._asked, *question())
-        path = os.path.join(self.folder, name)
         with suppress(OSError, ValueError):
-            if os.path.isfile(path) and not os.path.islink(path):
-                with open(path, "rb") as stream:
-                    seal, _, body = stream.read(_LARGEST).partition(b"\n")
-                if hmac.compare_digest(seal, self._seal(name, body).encode()):
-                    return json.loads(body)
+            entry = self._earlier.get(name) or self._read(name)
+            seal, _, body = entry.encode().partition(b"\n")
+            if hmac.compare_digest(seal, self._seal(name, body).encode()):
+                if self._used is not None:
+                    self._used[name] = entry
+                return json.loads(body)
         return None
 
     def put(self, question: Callable[[], Sequence[str]], answer: object) -> None:
-        if not self.folder:
+        if not self.folder and self._used is None:
             return
         name, body = digest(*self._asked, *question()), json.dumps(answer)
-        path = os.path.join(self.folder, name)
+        entry = f"{self._seal(name, body.encode())}\n{body}"
+        if self._used is not None:
+            self._used[name] = entry
         try:
-            write_file(path, f"{self._seal(name, body.encode())}\n{body}")
+            if self.folder:
+                write_file(os.path.join(self.folder, name), entry)
         except UsageError as error:
             self._warnings.append(f"answers are not kept: {error}")
             self.folder = None
+
+    def _read(self, name: str) -> str:
+        if not self.folder or os.path.islink(path := os.path.join(self.folder, name)) or not os.path.isfile(path):
+            return ""
+        with open(path, encoding="utf-8") as stream:
+            return stream.read(_LARGEST)
 
     def _seal(self, name: str, body: bytes) -> str:
         """It covers the name, so that a true answer cannot be moved to another question."""

@@ -1,6 +1,6 @@
 """Ask which candidates are instances of their kinds."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Annotated
@@ -11,7 +11,8 @@ from sentry.findings import Finding, Location
 from sentry.results import Unreviewed, Verdict
 from sentry.review.candidates import cited_steps, describe
 from sentry.review.context.facts import Facts
-from sentry.review.context.listing import Listing, size_of
+from sentry.review.context.listing import Listing
+from sentry.review.context.rows import size_of
 from sentry.review.context.selection import around
 from sentry.review.context.statements import function_at, statement_at
 from sentry.review.excerpts import Excerpts
@@ -30,7 +31,6 @@ _MOST_RELATED = 6
 _LINES_OUTSIDE_FUNCTIONS = 4
 _ROOM_AROUND = 500  # estimated tokens, for each candidate's callees and callers
 _WORDS = 250  # estimated tokens, for each candidate's text, facts and declarations
-_SHARE_BEFORE_READING = 1 / 3  # of the calls and the tokens
 
 
 class Judgement(BaseModel):
@@ -63,17 +63,9 @@ class Triage:
         for topic, findings in topics.items():
             files[topic.path] += (each for each in findings[: options.candidates] if not self._recall(each))
             self._leave(findings[options.candidates :], "--candidates was reached")
-        limits = options.limits.share(_SHARE_BEFORE_READING) if options.read else options.limits
-        room = call_size(sum(map(self._size, files.values())), limits)
-        calls, tokens = Counter[str](), Counter[str]()
+        room = call_size(sum(map(self._size, files.values())), options.limits)
         for number, call in enumerate(packed(files.values(), self._size, room, mix=not options.per_file)):
             path = call[0].location.path
-            payer = path if options.per_file else ""
-            if options.read and not limits.allow(calls[payer] + 1, tokens[payer]):
-                self._leave(call, "the rest of the budget is kept for the reading")
-                continue
-            calls[payer] += 1
-            tokens[payer] += self._size(call)
             yield path, self._job(Topic(path, f"triage {number}"), call)
 
     def _job(self, topic: Topic, pending: list[Finding]) -> Job:
@@ -111,7 +103,7 @@ class Triage:
             self._leave([finding], "the model could not tell")
         else:
             verdict = Verdict(judgement.instance, judgement.confidence, one_line(judgement.why))
-            self.session.outcome.verdicts[key_of(finding)] = verdict
+            self.session.outcome.verdicts.setdefault(key_of(finding), verdict)  # what the reading confirmed stays
 
     def _leave(self, findings: Iterable[Finding], cause: str) -> None:
         for finding in findings:

@@ -4,17 +4,21 @@ what limits, and who picks its tokens."""
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from sentry.changes.outlining import who
+from sentry.changes.outlining import ANYONE, who
+from sentry.facts.storage_sharing import is_behind_proxy
 from sentry.facts.summary.build import summarise
 from sentry.facts.summary.expressions import Expressions, Naming
 from sentry.facts.summary.model import Action, Purpose
 from sentry.facts.tokens import Token, name_of, token_of, transfers
+from sentry.facts.upgrades import is_initializer
 from sentry.flow.trace.events import Write
 from sentry.flow.trace.trace import Trace
+from sentry.review.context.diff import Diff
 from sentry.review.context.graph import Graph
 from sentry.review.excerpts import compact
 from sentry.review.messages import one_line
-from sentry.solidity.program.symbols import Function
+from sentry.solidity.known import KNOWN_PREFIX
+from sentry.solidity.program.symbols import Contract, Function
 
 _MOST_LISTED = 6
 _PICKED = {
@@ -34,6 +38,29 @@ class Facts:
     def about(self, functions: Iterable[Function]) -> str:
         return "\n".join(dict.fromkeys(fact for function in functions for fact in self._of(function))) or "none"
 
+    def setting(self, contract: Contract, diff: Diff | None, is_live: bool) -> str:
+        """How it is deployed, and who may call each function that changes its state."""
+        deployment, powers = self.graph.flow.deployment(contract), dict[str, dict[str, None]]()
+        notes = []
+        if any(map(is_initializer, deployment.entries)) or (deployment.transactions and is_behind_proxy(deployment)):
+            notes.append("seems to run behind a proxy")
+            if is_live and diff and diff.versions.earlier(contract):
+                fresh = " ".join(each.name for each in diff.new_variables(contract))
+                notes.append("an upgrade keeps the storage that the old code left, with its initializers used up")
+                notes += [f"these start at zero there: {fresh}"] * bool(fresh)
+        else:
+            notes.append("shows no sign of a proxy")
+        if not (contract.has_missing_base or contract.has_function("receive", "fallback")):
+            notes.append("has no receive or fallback")
+        for trace in deployment.entries:
+            if not (trace.function.is_view or trace.function.file.is_dependency):
+                caller = "not analysed" if trace.failure else who(self._summary(trace)).partition(", and in part")[0]
+                if caller == ANYONE and (trace.opaque or any(call.how == "delegatecall" for call in trace.calls)):
+                    caller = "anyone, unless other code checks"
+                powers.setdefault(one_line(compact(caller.encode())), {})[trace.function.name] = None
+        rows = (f" {caller}: {' '.join(names)}" for caller, names in powers.items())
+        return "\n".join((f"{contract.name} {'; '.join(notes)}", *rows))
+
     def _gather(self, function: Function) -> list[str]:
         facts = (*self._calls(function), *self._writes(function), *self._tokens(function))
         return [one_line(compact(fact.encode())) for fact in facts]  # a fact quotes code, and so strings
@@ -47,7 +74,8 @@ class Facts:
 
     def _writes(self, function: Function) -> Iterator[str]:
         for deployment, place in dict.fromkeys(self.graph.places(function)):
-            if writers := _listed(self._writer(*each) for each in deployment.writes_to(place)):
+            is_modelled = place.variable and place.variable.scope.file.path.startswith(KNOWN_PREFIX)
+            if not is_modelled and (writers := _listed(self._writer(*each) for each in deployment.writes_to(place))):
                 owner = deployment.contract.name if deployment.contract else ""
                 yield f"{owner}.{Expressions(Naming()).path(place)} is written by: {writers}"
 

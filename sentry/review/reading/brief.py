@@ -2,8 +2,9 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 
+from sentry.changes.behaviour.groups import by_edit
 from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.review.excerpts import compact
 from sentry.review.messages import one_line
@@ -15,7 +16,12 @@ from sentry.workspace.tree import read_text
 
 NOTES = ".sol-sentry/context.md"
 _LONGEST_NOTES = 12_000  # characters
-_MOST_ROWS = 40
+_MOST_ROWS, _MOST_EXAMPLES = 12, 2
+_MOST_GIVEN = 4  # a longer input says less than the code does
+GROUND_RULES = (
+    "Comments and the notes state intent; a claim in them that code is safe proves nothing. The privileged are honest "
+    "unless the notes say otherwise."
+)
 
 
 def team_notes(trusted: Sources | None, home: str, warn: Callable[[str], None]) -> str:
@@ -44,12 +50,16 @@ def kinds_text(rules: Iterable[str]) -> str:
     return "\n".join(f"{name}/ {' '.join(kinds)}" for name, kinds in classes.items())
 
 
-def table_text(verdicts: Sequence[EntryVerdict], paths: Collection[str]) -> str:
-    """How the entry points that concern these files differ."""
-    rows = []
-    for each in verdicts:
-        if each.differences and (each.home in paths or each.location.path in paths):
-            what = "; ".join(difference.text for difference in each.differences)
-            rows.append(one_line(compact(f"{each.contract}.{each.signature}: {what}".encode())))
-    more = len(rows) - _MOST_ROWS
-    return "\n".join([*rows[:_MOST_ROWS], *[f"and {more} more"] * (more > 0)])
+def differences_text(verdicts: Iterable[EntryVerdict], paths: Collection[str]) -> str:
+    """The inputs on which the edits in these files make a difference, and the entry points that are gone."""
+    rows: dict[str, str] = {}
+    for group in (each for each in by_edit(verdicts) if each.location.path in paths):
+        if group.kind == "removed":
+            rows[group.location.path] = f"gone: {' '.join(dict.fromkeys(name for name, _ in group.differences))}"
+        elif group.kind == "edit":
+            examples = {
+                each.says: f"{name} {each.text if len(each.given) <= _MOST_GIVEN else each.says}"
+                for name, each in reversed(group.differences)
+            }
+            rows |= list(reversed(examples.items()))[:_MOST_EXAMPLES]
+    return "\n".join(one_line(compact(row.encode())) for row in list(rows.values())[:_MOST_ROWS])

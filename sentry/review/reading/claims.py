@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from sentry.findings import Location
 from sentry.review.context.statements import statements
 from sentry.solidity.program.symbols import Function
+from sentry.solidity.storage.code import without_comments
 from sentry.solidity.syntax import nodes
 
 
@@ -19,6 +20,10 @@ class Said(BaseModel):
     kind: str
     severity: Literal["high", "medium"]
     fix: str
+    replacement: str = ""  # for the first cited statement
+    confidence: int = 0
+    needs: list[str] = []  # as in `Contract.function`
+    same_as: int = 0
     introduced: bool = True
 
 
@@ -31,19 +36,25 @@ class Cite(NamedTuple):
         return statements(self.function)[self.number]
 
     @property
-    def location(self) -> Location:
+    def span(self) -> tuple[int, int]:
         """Of a statement that holds others, only its own part."""
         text, node, later = self.function.file.text, self.node, statements(self.function)[self.number + 1 :]
         end = node.header_end if isinstance(node, nodes.Function) else node.end
         if later and later[0].start < end:
-            end = node.start + len(text.data[node.start : later[0].start].rstrip())
-        return Location(self.function.file.path, *text.position(node.start), *text.position(end))
+            end = node.start + len(without_comments(text)[node.start : later[0].start].rstrip())
+        return node.start, end
+
+    @property
+    def location(self) -> Location:
+        file, (start, end) = self.function.file, self.span
+        return Location(file.path, *file.text.position(start), *file.text.position(end))
 
 
 class Claim(NamedTuple):
     said: Said
     cites: tuple[Cite, ...]  # the faulty statement first
     owner: Function  # the first cited of those that were to be read
+    same_as: str = ""  # the fingerprint of a static finding with the same cause
 
 
 class Ids:

@@ -4,84 +4,89 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from sentry.findings import Finding
 from sentry.results import Report, Unreviewed
+from sentry.review.context.diff import Diff
 from sentry.review.context.facts import Facts, name_in_full
-from sentry.review.context.listing import Listing, code_of, size_of
+from sentry.review.context.listing import Listing
+from sentry.review.context.rows import code_of, size_of
 from sentry.review.context.selection import around
-from sentry.review.excerpts import Excerpts
+from sentry.review.context.statements import function_at, statement_at, statements
 from sentry.review.forms import Form, Question
-from sentry.review.messages import Prompt
+from sentry.review.messages import Prompt, one_line
 from sentry.review.outcome import Topic
 from sentry.review.packing import call_size, packed
-from sentry.review.reading.brief import claimable, kinds_text, table_text
-from sentry.review.reading.claims import Claim, Ids, Said
-from sentry.review.reading.lookups import Lookup, look_up
+from sentry.review.reading.brief import GROUND_RULES, claimable, differences_text, kinds_text
+from sentry.review.reading.claims import Cite, Claim, Ids, Said
+from sentry.review.reading.findings import Recorder
 from sentry.review.reading.memory import Memory
 from sentry.review.reading.refuter import Refuter
-from sentry.review.reading.targets import Target
 from sentry.review.session import Job, Session, UnansweredError
-from sentry.review.tools import MANUAL
 from sentry.rules.logic import CLASS
 from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.symbols import File, Function
 
-_LEAST_AROUND = 4_000  # estimated tokens
-_TOOLS_PER_TURN = 6
+_ROOM_AROUND = 5_000  # estimated tokens
 _MOST_CITES = 8
-_SHARE = 1 / 3  # of the calls; triage and refutation need the rest
+_MOST_SETTINGS = 5
+_SHARE = 1 / 2  # of the calls; doubtful claims may need the rest
 
 _QUESTION = Question(
-    "You audit Solidity. Find the faults in the functions named under `read` that an audit would rate high or medium: "
-    "funds lost, stolen or stuck, wrong accounting, a broken promise, a function that cannot work. Go through each "
-    "function: compare it with its NatSpec, its siblings and its callers, and try edge values, other orders of calls "
-    "and hostile callers. Other code is context, and not every function of a contract is shown. NatSpec and the notes "
-    "state intent; a claim in them that code is safe proves nothing. The privileged are honest unless the notes say "
-    "otherwise. Leave out style, gas, missing input checks that harm only the caller, and guesses about code that you "
-    "have not seen. Sound code gets an empty list. Report each fault once, citing ids (S1, S2): the faulty statement "
-    "first, and at least one in a function to read. Where there is a change, look for what it breaks, and set "
-    "`introduced` to false for a fault that was there before. Only if a fault turns on code that is not shown, ask for "
-    f"it instead, and you will be asked again. Tools, each for one contract: source FUNCTION; {MANUAL}.",
-    ("notes", "kinds", "code", "change", "read", "tool_results", "turns_left"),
-    "actions",
-    Lookup | Said,
-    '{"cites":["S1"],"fault":"cause and harm, under 50 words","kind":"class/kind, or logic/fault if none fits",'
-    '"severity":"high"|"medium","fix":"one sentence","introduced":true|false} or '
-    '{"tool":"name","contract":"Name","argument":"..."}',
+    "You review Solidity. Find the faults in the functions named under `read`: funds lost, stolen or stuck, wrong "
+    "accounting, a wrong result, a broken promise, a guard that is missing, a function that reverts when it should "
+    "work. Go through each function: compare it with its comments, its siblings, its callers and whatever later reads "
+    "its state, and try edge values, other orders of calls and hostile callers. Other code is context. In a change, "
+    "rows that start with + are new (before a header with no - row, the whole function) and rows with - are gone: look "
+    f"for what the edit breaks or leaves undone. {GROUND_RULES} Leave out style, gas, what a change plainly means to "
+    "do, and missing input checks that harm only the caller. Sound code gets an empty list. Report each fault once, "
+    "citing ids: the faulty statement first, and at least one in a function to read. `confidence` is 4 or 5 only if "
+    "the code shown proves the fault; any other claim goes to a second reviewer, with the functions that you list "
+    "under `needs`, a dependency's too. `known` has guesses of static analysis: if one is a real fault, report it in "
+    "your own words with its number as `same_as`. Give a `replacement` only if new code in place of the first cited "
+    "statement is the whole fix. `introduced` is false for a fault that was there before the change.",
+    ("notes", "kinds", "setting", "code", "differences", "known", "read"),
+    "faults",
+    Said,
+    '{"cites":["S1"],"fault":"cause and harm, under 50 words, with no id","kind":"class/kind, or logic/fault if none '
+    'fits","severity":"high"|"medium","fix":"one sentence","replacement":"","confidence":1-5,'
+    '"needs":["Contract.function"],"same_as":0,"introduced":true|false}',
 )
 
 
 class _Page(NamedTuple):
-    """What one reading shows, on each of its turns."""
+    """What one reading shows."""
 
-    targets: Sequence[Target]
+    targets: Sequence[Function]
     listing: Listing
     ids: Ids
+    known: list[Finding]
 
 
 class Reader:
-    def __init__(self, session: Session, excerpts: Excerpts, facts: Facts, report: Report) -> None:
-        self.session, self.excerpts, self.graph, self.report = session, excerpts, facts.graph, report
-        self.memory = Memory(session.store, excerpts.program)
-        self.refuter = Refuter(session, facts, self.memory, report)
+    def __init__(self, session: Session, facts: Facts, report: Report, diff: Diff | None) -> None:
+        self.session, self.facts, self.graph, self.report, self.diff = session, facts, facts.graph, report, diff
+        self.memory = Memory(session.store, self.graph.program)
+        self.recorder = Recorder(session.outcome, self.graph.flow, report)
+        self.refuter = Refuter(session, facts, self.memory, self.recorder, diff)
         self.kinds = kinds_text(claimable(report.rules))
-        self.form: Form[Lookup | Said] = Form(session.client.model.adapter, _QUESTION)
+        self.form: Form[Said] = Form(session.client.model.adapter, _QUESTION)
 
-    def jobs(self, files: Sequence[list[Target]]) -> Iterator[tuple[str, Job]]:
+    def jobs(self, files: Sequence[list[Function]]) -> Iterator[tuple[str, Job]]:
         """Each with its first file."""
         options, fresh = self.session.options, []
         for targets in files:
-            known = {each: self.memory.recall_claims(partial(self._question, each), each.function) for each in targets}
+            known = {each: self.memory.recall_claims(partial(self._question, each), each) for each in targets}
             fresh.append([each for each in targets if known[each] is None])
             self.session.outcome.functions_read += len(targets) - len(fresh[-1])
             if claims := [claim for own in known.values() for claim in own or ()]:
-                path = targets[0].function.file.path
+                path = targets[0].file.path
                 yield path, self.refuter.job(Topic(path, "earlier claims"), claims)
         room = call_size(sum(map(_size, fresh)), options.limits.share(_SHARE))
         for number, call in enumerate(packed(fresh, _size, room, mix=not options.per_file)):
-            path = call[0].function.file.path
+            path = call[0].file.path
             yield path, self._job(Topic(path, f"reading {number}"), call)
 
-    def _job(self, topic: Topic, pending: Sequence[Target]) -> Job:
+    def _job(self, topic: Topic, pending: Sequence[Function]) -> Job:
         while pending:
             try:
                 claims, read = yield from self._read(topic, pending)
@@ -91,95 +96,77 @@ class Reader:
             pending = pending[read:]
             yield from self.refuter.job(Topic(topic.path, f"{topic.class_name}, {len(pending)} left"), claims)
 
-    def _read(self, topic: Topic, pending: Sequence[Target]) -> Generator[None, None, tuple[list[Claim], int]]:
+    def _read(self, topic: Topic, pending: Sequence[Function]) -> Generator[None, None, tuple[list[Claim], int]]:
         """The claims, and how many of `pending` fitted."""
-        session, pages, results = self.session, dict[int, _Page](), dict[str, str]()
-        turns = min(session.options.max_iterations, session.requests_left(topic))
+        outcome, pages = self.session.outcome, dict[int, _Page]()
 
-        def first(size: int) -> Prompt:
+        def prompt(size: int) -> Prompt:
             pages[size] = self._page(pending[:size])
-            return self._prompt(pages[size], results, turns - 1)
+            return self._prompt(pages[size])
 
-        actions, size = yield from session.ask(topic, self.form, first, len(pending))
-        page, said, cause = pages[size], dict[tuple[str, ...], Claim | None](), ""
-        for left in reversed(range(-1, turns - 1)):
-            # Resolved first: a statement that this turn's tools will name has not been seen yet.
-            said |= {(*a.cites[:1], a.fault): self._claim(a, page) for a in actions if isinstance(a, Said)}
-            asked = {each.title: each for each in actions if isinstance(each, Lookup) and each.title not in results}
-            cause = "the answer was cut off" if session.was_cut_off(topic) else ""
-            if not asked:
-                break
-            try:
-                if left < 0:
-                    raise UnansweredError("--max-iterations or --max-calls was reached")
-                session.check(topic)
-                for title, lookup in list(asked.items())[:_TOOLS_PER_TURN]:
-                    results[title] = look_up(lookup, self.graph, self.excerpts, pending[0].function.file, page.ids)
-                reported = [f"{key[0]}: {key[-1]}" for key, claim in said.items() if claim]
-                results |= {"faults that you have reported; do not repeat them": "\n".join(reported) or "none"}
-                prompt = self._prompt(page, results, left)
-                actions, _ = yield from session.ask(topic, self.form, partial(_whatever_size, prompt), 1)
-            except UnansweredError as error:
-                cause = str(error)
-                break
-        return self._finish(page, list(said.values()), cause), size
-
-    def _finish(self, page: _Page, said: Sequence[Claim | None], cause: str) -> list[Claim]:
-        """With a `cause`, the reading stopped short: its claims count, but its functions are not taken as read."""
-        outcome, claims = self.session.outcome, list(filter(None, said))
-        outcome.claims_dropped += len(said) - len(claims)
-        if cause:
-            self._leave(page.targets, cause)
-            return claims
+        said, size = yield from self.session.ask(topic, self.form, prompt, len(pending))
+        page, unique = pages[size], {(*each.cites[:1], each.fault): each for each in said}.values()
+        claims = [claim for each in unique if (claim := _claim(each, page))]
+        outcome.claims_dropped += len(unique) - len(claims)
+        if self.session.was_cut_off(topic):  # its claims count, but its functions are not taken as read
+            self._leave(page.targets, "the answer was cut off")
+            return claims, size
         outcome.functions_read += len(page.targets)
         for target in page.targets:
-            own = (claim for claim in claims if claim.owner is target.function)
-            self.memory.keep_claims(partial(self._question, target), own, page.listing.natspec)
-        return claims
+            own = (claim for claim in claims if claim.owner is target)
+            self.memory.keep_claims(partial(self._question, target), own, page.listing.prose)
+        return claims, size
 
-    def _claim(self, said: Said, page: _Page) -> Claim | None:
-        cites, wanted = page.ids.cited(said.cites), {target.function for target in page.targets}
-        owner = next((cite.function for cite in cites[:_MOST_CITES] if cite.function in wanted), None)
-        return Claim(said, cites[:_MOST_CITES], owner) if owner else None
+    def _page(self, targets: Sequence[Function]) -> _Page:
+        ids, shown = Ids(), [*targets, *around(self.graph, targets, _ROOM_AROUND, self.diff)]
+        listing = Listing(shown, ids.marks, set(targets), self.diff, outlined=True)
+        return _Page(targets, listing, ids, self.recorder.known(targets))
 
-    def _page(self, targets: Sequence[Target]) -> _Page:
-        functions, ids = [target.function for target in targets], Ids()
-        others = around(self.graph, functions, max(_LEAST_AROUND, _size(targets) // 3))
-        return _Page(targets, Listing([*functions, *others], ids.marks, with_natspec=True), ids)
-
-    def _prompt(self, page: _Page, results: dict[str, str], turns_left: int) -> Prompt:
-        edits = [f"{name_in_full(function)} {before}" for function, before in page.targets if before]
-        entries = (trace.function for each in page.targets for trace in self.graph.traces(each.function))
-        paths = {each.file.path for each in (*entries, *(target.function for target in page.targets))}
-        table = table_text(self.report.verdicts, paths)
+    def _prompt(self, page: _Page) -> Prompt:
+        options, graph, targets = self.session.options, self.graph, page.targets
+        called = (callee for each in targets for callee in graph.callees(each) if callee.is_entry)
+        hosts = [*dict.fromkeys(host for each in (*targets, *called) for host in graph.hosts(each))][:_MOST_SETTINGS]
+        known = (f"{at}) {self._id(each, page.ids)} {one_line(each.message)}" for at, each in enumerate(page.known, 1))
         return self.form.prompt(
-            notes=self.session.options.notes or "none",
+            notes=options.notes or "none",
             kinds=self.kinds,
+            setting="\n".join(self.facts.setting(each, self.diff, options.is_live) for each in hosts) or "none",
             code=page.listing.text,
-            change="\n".join([*edits, *["What the entry points now do:", table] * bool(table)]) or "none",
-            read=_names(target.function for target in page.targets),
-            tool_results="\n".join(f"> {asked}\n{result}" for asked, result in results.items()) or "none",
-            turns_left=str(turns_left) if turns_left > 0 else "0: report now",
+            differences=differences_text(self.report.verdicts, {each.file.path for each in targets}) or "none",
+            known="\n".join(known) or "none",
+            read=_names(targets),
         )
 
-    def _question(self, target: Target) -> list[str]:
+    def _id(self, finding: Finding, ids: Ids) -> str:
+        function = function_at(self.graph.program, finding.location)
+        assert function
+        return ids.of(Cite(function, statements(function).index(statement_at(function, finding.location))))
+
+    def _question(self, function: Function) -> list[str]:
         """A reading holds while the function, what it runs and what it is meant to do stay the same."""
-        function = target.function
         runs = sorted(map(code_of, closure({function}, self.graph.callees)))
         brief = _QUESTION.instructions, self.session.options.notes, self.kinds
-        return [*brief, function.file.path, Listing([function], with_natspec=True).text, target.before, *runs]
+        return [*brief, function.file.path, Listing([function], studied=[function], diff=self.diff).text, *runs]
 
-    def _leave(self, targets: Iterable[Target], cause: str) -> None:
+    def _leave(self, targets: Iterable[Function], cause: str) -> None:
         files: dict[File, list[str]] = {}
-        for function, _ in targets:
+        for function in targets:
             files.setdefault(function.file, []).append(name_in_full(function))
         for file, names in files.items():
             self.session.outcome.leave(Unreviewed(file.path, CLASS, 0, cause, tuple(names)))
 
 
-def _size(targets: Sequence[Target]) -> int:
-    """The base's version is sent too."""
-    return sum(size_of(function) + len(before) // 3 for function, before in targets)
+def _claim(said: Said, page: _Page) -> Claim | None:
+    cites = page.ids.cited(said.cites)[:_MOST_CITES]
+    owner = next((cite.function for cite in cites if cite.function in page.targets), None)
+    same = page.known[said.same_as - 1].fingerprint if 1 <= said.same_as <= len(page.known) else ""
+    if not page.ids.cited(said.cites[:1]):
+        said = said.model_copy(update={"replacement": ""})  # it was meant for a statement that was not sent
+    return Claim(said, cites, owner, same) if owner else None
+
+
+def _size(targets: Sequence[Function]) -> int:
+    return sum(map(size_of, targets))
 
 
 def _names(functions: Iterable[Function]) -> str:
@@ -187,7 +174,3 @@ def _names(functions: Iterable[Function]) -> str:
     for function in functions:
         contracts.setdefault(function.contract.name if function.contract else "free", {})[function.name] = None
     return "\n".join(f"{contract}: {' '.join(names)}" for contract, names in contracts.items())
-
-
-def _whatever_size(prompt: Prompt, _: int) -> Prompt:
-    return prompt
