@@ -35,9 +35,9 @@ def run_changed(tools: Toolchain, sources: Sources, profile: Profile, change: Ch
     with scratch() as folder:
         copy = Copy(tools, profile, folder)
         try:
-            after = _run_all(copy, Revision(sources, change.after), profile, added)
+            after = _run_all(copy, Revision(sources, change.after), profile, added, [])
             failed = {name: outcome.reason or "failed" for name, outcome in after.items() if not outcome.passed}
-            before = _run_all(copy, Revision(sources, old), profile, []) if failed else {}
+            before = _run_all(copy, Revision(sources, old), profile, [], added) if failed else {}
         except UnprovenError as error:
             return TestReport(None, [f"forge ran no test: {error}"])
     earlier = [name for name in failed if name in before and not before[name].passed]
@@ -45,10 +45,13 @@ def run_changed(tools: Toolchain, sources: Sources, profile: Profile, change: Ch
     return TestReport(len(after) - len(failed), failures, earlier)
 
 
-def _run_all(copy: Copy, sources: Sources, profile: Profile, added: Sequence[str]) -> dict[str, Outcome]:
+def _run_all(
+    copy: Copy, sources: Revision, profile: Profile, added: Sequence[str], absent: Sequence[str]
+) -> dict[str, Outcome]:
     """One file imports every test, and each contract that a test deploys by its name."""
     program, imported = Program(sources, ()), []
-    for file in filter(None, map(program.file, [*test_files(sources, profile), *added])):
+    paths = [path for path in dict.fromkeys([*test_files(sources, profile), *added]) if path not in absent]
+    for file in filter(None, map(program.file, paths)):
         named = (join(profile.folder, name) for name in _ARTIFACT_PATH.findall(file.text.data.decode()))
         files = [file, *filter(None, map(program.file, named))]
         imported += [each.path for each in files if all(each.version >= (0, 8) for each in files)]

@@ -84,9 +84,12 @@ class Prover:
     def fixture(self, cases: Sequence[Case], notes: list[str]) -> FixtureBench | None:
         """The first that works. `notes` is told why those before it did not."""
         for choice in self._finder.choices(cases)[:_MOST_FIXTURES]:
-            if isinstance(site := self._site(choice.fixture), Site):
+            if isinstance(site := self._site(choice.fixture), str):
+                notes.append(site)
+            elif not site.world.instances(choice.called):
+                notes.append(f"{choice.fixture.name} is of no use: it deploys no {choice.called.name} when it runs")
+            else:
                 return FixtureBench(self.tools, site, choice, cases, self._known_secrets)
-            notes.append(site)
         return None
 
     def _site(self, fixture: Fixture) -> Site | str:

@@ -15,7 +15,6 @@ from sentry.support.sources import Sources
 from sentry.workspace.disk import Disk
 from sentry.workspace.foundry import InvalidConfigError, foundry_profile
 
-OUR_TESTS = "sol-sentry"  # the folder, among the project's tests, that those we write go to
 _FOLDER = r"(?:\./)?[\w-]+(?:/[\w-]+)*/?"
 
 
@@ -38,6 +37,14 @@ class Revision:
 
     def real_path(self, path: str) -> str:
         return self._sources.real_path(path)
+
+    def is_shared(self, path: str) -> bool:
+        """It is the project's own: git does not ignore it, and it is no link to a file elsewhere."""
+        if isinstance(sources := self._sources, Revision):
+            return sources.is_shared(path)
+        if isinstance(sources, Disk):
+            return path in sources.files and Disk(sources.root, confined=True).reaches(path)
+        return sources.is_file(path)
 
 
 class Remembered(Disk):
@@ -107,7 +114,7 @@ class Profile(NamedTuple):
 
     @property
     def our_tests(self) -> str:
-        return posixpath.normpath(posixpath.join(self.folder, self.tests, OUR_TESTS))
+        return posixpath.normpath(posixpath.join(self.folder, self.tests, "sol-sentry"))
 
 
 def profile_for(sources: Sources, path: str) -> Profile:

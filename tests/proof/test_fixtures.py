@@ -11,12 +11,15 @@ from sentry.flow.trace.deployment import Flow
 from sentry.proof.case import cases_of
 from sentry.proof.download import wanted_versions
 from sentry.proof.errors import UnprovenError
+from sentry.proof.fixtures.copy import Copy
 from sentry.proof.fixtures.gate import gate_for
 from sentry.proof.fixtures.search import Finder
 from sentry.proof.gate import Demands
 from sentry.proof.prover import Prover
+from sentry.proof.revision import Build, Profile, Revision
 from sentry.rules.engine.locate import subject
 from sentry.solidity.program.project import Program
+from sentry.support.git import Git
 from sentry.workspace.disk import Disk
 from tests.review.model_server import ModelServer, field, says
 from tests.review.test_reading import auditor, claim
@@ -195,6 +198,19 @@ def test_a_models_alert_that_is_not_confirmed_does_not_block(project, model, mon
     assert (run.status, "no test was written: the call budget ran out" in run.out) == (0, True)
     run = project.run(*command, "--solc=nowhere")
     assert (run.status, "not a solc program" in run.err) == (2, True)
+
+
+def test_a_test_is_given_only_the_projects_own_data(project, tools, tmp_path):
+    (tmp_path / "elsewhere.json").write_text("{}")
+    project.git("init", "--quiet")
+    project.write({"data/own.json": "{}", "data/ignored.json": "{}", ".gitignore": "ignored.json"})
+    (project.folder / "data/link.json").symlink_to(tmp_path / "elsewhere.json")
+    sources = Revision(Disk(str(project.folder), Git(str(project.folder))))
+    named = Build({"T.sol": '"./data/own.json" "data/ignored.json" "data/link.json" "../elsewhere.json"'}, [], [])
+    Copy(tools, Profile(readable=(".",)), str(tmp_path / "copy")).build(sources, named, "test")
+    assert [path.name for path in (tmp_path / "copy").rglob("*.json") if ".sol-sentry" not in path.parts] == [
+        "own.json"
+    ]
 
 
 def test_compilers_are_asked_for_by_version_only(project):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sentry.proof.errors import UnprovenError
 from sentry.proof.fixtures.bench import FixtureBench
 from sentry.proof.generators import layout
 from sentry.proof.generators.literals import string
@@ -17,10 +16,7 @@ _DECLARED = re.compile(r"\b(?:function|enum|struct|contract|interface) (\w+)|(?m
 class Inherited:
     def __init__(self, bench: FixtureBench) -> None:
         self._bench, self._site, self._world = bench, bench.site, bench.site.world
-        owner = bench.choice.case.entry.function.contract or bench.choice.case.contract
-        if not (instances := self._world.instances(owner)):
-            raise UnprovenError(f"the fixture's set-up leaves no {owner.name}")
-        self._target = instances[0]
+        self._target = self._world.instances(bench.choice.called)[0]
 
     def having(self, functions: Collection[str]) -> str | None:
         """A contract with all of these: one that the target was told of or has called, before any other."""
