@@ -1,8 +1,9 @@
 """Set a project up: its settings, the pre-commit hook and the GitHub workflow. Nothing is overwritten."""
 
 import os
+import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import suppress
 
 from sentry import settings
@@ -19,11 +20,13 @@ from sentry.workspace.tree import find_upwards, is_contract, join, read_text, up
 _HOOKS, _WORKFLOWS = ".pre-commit-config.yaml", ".github/workflows"
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _QUESTION = "Which tag, branch or commit is deployed? (`none` before a launch; Enter to skip) "
+_OFFER = "Confirm each alert on a pull request with a test in your own Foundry set-up, in a sandbox? [y/N] "
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--deployed", metavar="REF", help="the git ref that is live, or `none`; without it you are asked")
+    add("--prove", action=BooleanOptionalAction, help="confirm alerts with tests; a Foundry project is asked")
     add("--repository", metavar="OWNER/NAME", help="where sol-sentry is on GitHub (default: where it came from)")
 
 
@@ -40,7 +43,7 @@ def run(args: Namespace) -> int:
     else:
         _create(workspace, join(folder, settings.FILE_NAME), templates.settings(_deployed(workspace, args.deployed)))
     _add_hook(workspace, repository)
-    _add_workflow(workspace, folder, repository)
+    _add_workflow(workspace, folder, repository, args.prove)
     print("\nNext: `sol-sentry audit`, `pre-commit install`, and `sol-sentry rules suggest` for rules of your own.")
     return 0
 
@@ -50,13 +53,18 @@ def _project_folder(workspace: Workspace) -> str:
     return next((each for each in folders if any(map(marks_project, workspace.disk.list_folder(each)))), "")
 
 
+def _answer(question: str) -> str:
+    try:
+        return input(question)
+    except EOFError:
+        return ""
+    finally:
+        print(end="" if sys.stdin.isatty() else "\n")
+
+
 def _deployed(workspace: Workspace, given: str | None) -> str | bool | None:
     if given is None:
-        try:
-            given = input(_QUESTION)
-        except EOFError:
-            given = ""
-        print(end="" if sys.stdin.isatty() else "\n")
+        given = _answer(_QUESTION)
     if (ref := given.strip()).lower() in ("", "none", "false"):
         return False if ref else None
     settings.validate("deployed", ref, "what is deployed")
@@ -95,16 +103,22 @@ def _as_saved(workspace: Workspace) -> str:
         return ""
 
 
-def _add_workflow(workspace: Workspace, folder: str, repository: str | None) -> None:
+def _add_workflow(workspace: Workspace, folder: str, repository: str | None, prove: bool | None) -> None:
     disk = workspace.disk
     for path in (join(_WORKFLOWS, name) for name in disk.list_folder(_WORKFLOWS) if name.endswith((".yml", ".yaml"))):
-        if disk.is_file(path) and "/sol-sentry@" in read_text(disk, path):
+        if disk.is_file(path) and re.search("/sol-sentry(/prove)?@", read_text(disk, path)):
             print(f"kept   {printable(path)}")
             return
     approvers = settings.load_settings(disk, folder, {}, {}).approvers
-    text = templates.workflow(
-        repository or "OWNER/sol-sentry", _main_branch(workspace), folder, disk.is_file(".gitmodules"), bool(approvers)
-    )
+    if prove is None:
+        # A script that answers every other question with a flag must not be left waiting.
+        prove = (
+            disk.is_file(join(folder, "foundry.toml"))
+            and sys.stdin.isatty()
+            and _answer(_OFFER).strip().lower() in ("y", "yes")
+        )
+    action = (repository or "OWNER/sol-sentry") + "/prove" * prove
+    text = templates.workflow(action, _main_branch(workspace), folder, disk.is_file(".gitmodules"), bool(approvers))
     _create(workspace, join(_WORKFLOWS, "sol-sentry.yml"), text)
     if repository is None:
         warn("replace OWNER in the workflow with the account that hosts sol-sentry; this copy does not say which")

@@ -74,3 +74,13 @@ def test_the_workflow_watches_the_default_branch_and_the_merge_queue(repo):
     repo.run(*INIT, "--deployed=none")
     events = yaml.safe_load(written(repo)[FILES[2]])[True]  # YAML reads `on` so
     assert (events["push"], "merge_group" in events) == ({"branches": ["main"]}, True)
+
+
+@pytest.mark.parametrize(("answer", "action"), [("y\n", "octo/sol-sentry/prove"), ("\n", "octo/sol-sentry")])
+def test_a_foundry_project_is_offered_proofs(repo, monkeypatch, answer, action):
+    repo.write({"src/A.sol": SAFE, "foundry.toml": ""})
+    monkeypatch.setattr(sys, "stdin", terminal := io.StringIO(answer))
+    terminal.isatty = lambda: True
+    assert "in a sandbox?" in repo.run(*INIT, "--deployed=none").out
+    assert f"uses: {action}@v{__version__}" in written(repo)[FILES[2]]
+    assert "in a sandbox?" not in repo.run(*INIT).out

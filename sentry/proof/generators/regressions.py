@@ -37,7 +37,10 @@ def opened(case: Case, bench: Bench) -> Iterator[Attempt]:
     script, entry = Script(case, bench, with_authorities=True), case.entry
     patches = _restorations(case) if "base_code" in case.finding.facts else guards.restrictions(entry)
     if script.fixture:
-        yield _any_call(script, patches)
+        yield _any_call(script, patches, has_control=True)
+        if "base_code" in case.finding.facts:
+            # The role may be one that nobody in the fixture has, and the base's own code needs no control.
+            yield _any_call(script, _restorations(case), has_control=False)
         return
     call = f"target, {script.message(entry, 'USER', other=_UNUSUAL)})"
     harm = [harm_unless(f"!_takesEffect(STRANGER, {call}", f"a stranger can use {entry.function.name}()")]
@@ -45,7 +48,7 @@ def opened(case: Case, bench: Bench) -> Iterator[Attempt]:
     yield script.attempt(patches, set_up=script.funded("USER"), harm=harm, honest=honest)
 
 
-def _any_call(script: Script, patches: Iterator[Patch]) -> Attempt:
+def _any_call(script: Script, patches: Iterator[Patch], *, has_control: bool) -> Attempt:
     """Real contracts are particular about their arguments, so the test looks for some that they take."""
     entry = script.case.entry
     message = script.message(entry, "party", amount="size", other="size")
@@ -72,15 +75,18 @@ def _any_call(script: Script, patches: Iterator[Patch]) -> Attempt:
         layout.function("_goesThrough(bool anyone, uint256 value, bytes memory data) internal returns (bool)", one),
     ]
     harm = harm_unless("!_canCall(false)", f"a stranger can call {entry.function.name}()")
-    honest = expect("_canCall(true)", "none of the fixture's accounts can call it")
-    return script.attempt(patches, set_up=script.funded("USER"), harm=[harm], honest=[honest], helpers=helpers)
+    honest = [expect("_canCall(true)", "none of the fixture's accounts can call it")] * has_control
+    attempt = script.attempt(patches, set_up=script.funded("USER"), harm=[harm], honest=honest, helpers=helpers)
+    return attempt._replace(demands=attempt.demands._replace(honest_use=has_control))
 
 
 def newly_open(case: Case, bench: Bench) -> Iterator[Attempt]:
     """A function that was internal is so again, which leaves no honest use of it to test."""
     for attempt in opened(case, bench):
         was_internal = "base_code" in case.finding.facts
-        yield attempt._replace(demands=attempt.demands._replace(honest_use=not was_internal))
+        yield attempt._replace(
+            demands=attempt.demands._replace(honest_use=attempt.demands.honest_use and not was_internal)
+        )
 
 
 def run_again(case: Case, bench: Bench) -> Iterator[Attempt]:
