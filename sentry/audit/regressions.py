@@ -6,6 +6,7 @@ from sentry.audit.places import in_project
 from sentry.audit.refactors import broken_claims
 from sentry.audit.suppress.twins import told_once
 from sentry.audit.versions import Earlier, Head
+from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.findings import REGRESSION, Finding
 from sentry.results import Report, Result
 from sentry.support.collector import collector_paused
@@ -33,12 +34,20 @@ def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
     ]
     return report._replace(
         results=told_once(report.results, results),
+        fixed=[each for each in report.fixed if _is_gone(each, verdicts, findings)],
         verdicts=verdicts,
         unaffected=found.unaffected,
         problems=[*report.problems, *found.problems],
         files=sorted(audited.union(result.path for result in results)),
         affected={*report.affected, *(result.path for result in results)},
     )
+
+
+def _is_gone(fixed: Finding, verdicts: list[EntryVerdict], regressions: list[Finding]) -> bool:
+    """A rule also falls silent on code that behaves as before, or that has gone wrong in another way."""
+    name = (fixed.entry or fixed.subject).name
+    answers = {each.answer for each in verdicts if f"{each.contract}.{each.name}" == name}
+    return answers != {"same"} and not any(name in each.reaches for each in regressions)
 
 
 def compared(base: Earlier, head: Head) -> "Comparison":

@@ -69,8 +69,10 @@ def _lines(group: Group, quote: Quote, plain: Quote) -> Iterator[str]:
     if group.kind == "unknown":
         yield plain(group.verdicts[0].reason)
     elif group.kind == "edit":
-        yield from (_edit(edit, quote) for edit in group.edits[:_MOST_EDITS])
-        if more := group.edits[_MOST_EDITS:]:
+        moved = {each.now for each in group.edits if not each.was} & {each.was for each in group.edits if not each.now}
+        edits = [each for each in group.edits if each.now or each.was not in moved]
+        yield from (_edit(edit, quote, "moves" if edit.now in moved else "adds") for edit in edits[:_MOST_EDITS])
+        if more := edits[_MOST_EDITS:]:
             yield f"with {plural(len(more), 'more edit')}"
         changes = ((v.before.who, v.after.who) for v in group.verdicts if v.before and v.after)
         for was, now in list(dict.fromkeys(pair for pair in changes if pair[0] != pair[1]))[:_MOST_EXAMPLES]:
@@ -91,13 +93,13 @@ def _lines(group: Group, quote: Quote, plain: Quote) -> Iterator[str]:
             yield f"and {len(own) - _MOST_NEW:,} more"
 
 
-def _edit(edit: Edit, quote: Quote) -> str:
+def _edit(edit: Edit, quote: Quote, verb: str) -> str:
     def shown(text: str) -> str:
         text = text.removesuffix(";")
         return quote(text if len(text) <= _LONGEST_CODE else f"{text[: _LONGEST_CODE - 3]}...")
 
     if not (edit.was and edit.now):
-        return f"adds {shown(edit.now)}" if edit.now else f"removes {shown(edit.was)}"
+        return f"{verb} {shown(edit.now)}" if edit.now else f"removes {shown(edit.was)}"
     (target, equals, was), (same, _, now) = edit.was.partition(" = "), edit.now.partition(" = ")
     if equals and target == same and ";" not in target + was[:-1] + now[:-1] and "(" not in target:
         return f"{quote(target.split()[-1])} was {shown(was)}, and is {shown(now)}"

@@ -128,7 +128,7 @@ class Workflow:
         payload = event_payload("push") | {"before": before, "after": self.main, "deleted": False} | payload
         return Job(self, "push", payload, "refs/heads/main", self.main)
 
-    def pull_request(self, files, name="pull_request", fork=False):
+    def pull_request(self, files, name="pull_request", fork=False, labels=()):
         """Push one more commit to the pull request."""
         self.origin.git("checkout", "--quiet", self.head or self.main)
         self.head = self.origin.commit(files)
@@ -136,6 +136,7 @@ class Workflow:
         pull = payload["pull_request"]
         pull["number"], pull["base"]["sha"], pull["head"]["sha"] = NUMBER, self.main, self.head
         pull["head"]["repo"]["id"] = pull["base"]["repo"]["id"] + fork
+        pull["labels"] = [{"name": each} for each in labels]
         self.github.pull = pull
         if name == "workflow_run":
             payload = event_payload(name, "completed")

@@ -5,7 +5,8 @@ from __future__ import annotations
 # A unit is about a microsecond on an ordinary core.
 FOR_AN_ENTRY = 3_000_000
 FOR_A_CHANGE = 10_000_000
-FOR_REGRESSIONS_IN_A_FILE = 4_000_000
+FOR_KNOWN_EDITS = 1_500_000  # after which an entry point is run only if it reaches an edit that has no example yet
+FOR_REGRESSIONS_IN_A_FILE = 2_500_000
 
 
 class Budget:

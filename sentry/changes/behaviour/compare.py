@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentry.changes.behaviour.budget import FOR_A_CHANGE, Budget
+from sentry.changes.behaviour.budget import FOR_A_CHANGE, FOR_KNOWN_EDITS, Budget
 from sentry.changes.behaviour.edits import Hunk
 from sentry.changes.behaviour.executor.outcome import Site
 from sentry.changes.behaviour.lemmas import Lemmas
@@ -44,6 +44,11 @@ class Behaviour:
         note = self._lemmas.note_if_same(old, new, may_prove=not self._alike.isdisjoint(reached.hunks))
         if note is not None:
             return bare._replace(answer="same", reason=note)
+        is_known = bool(reached.hunks) and self._explained.issuperset(reached.hunks)
+        if is_known and self._budget.left < FOR_A_CHANGE - FOR_KNOWN_EDITS:
+            return bare._replace(
+                reason="the limit of work was reached, after each edit on the way had shown a difference elsewhere"
+            )
         if self._budget.is_spent:
             return bare._replace(reason="the limit of work for one change was reached")
         pair = Pair(old, new, reached.hunks, self._budget)
@@ -55,13 +60,15 @@ class Behaviour:
         else:
             self.pairs[reached.keys] = pair
         self._explained.update(hunk for each in decision.shown for hunk in each.hunks)
-        verdict = self._known[reached.keys] = bare._replace(
+        verdict = bare._replace(
             answer=decision.answer,
             differences=tuple(each.difference() for each in decision.shown),
             reason=decision.reason,
             stopped_at=_stop(decision.site, reached),
             quotes=_files(reached),
         )
+        if not (old.subject.reach.rests_on_others or new.subject.reach.rests_on_others):
+            self._known[reached.keys] = verdict
         return verdict
 
 

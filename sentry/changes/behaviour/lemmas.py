@@ -17,7 +17,7 @@ class Lemmas:
     def __init__(self, edited: list[tuple[Function, Function]], budget: Budget) -> None:
         self._edited = [(old, new) for old, new in edited if old.node.kind == "function" and not new.is_entry]
         self._budget = budget
-        self._notes: dict[tuple[str, str], str | None] = {}  # by the two keys; None where the proof failed
+        self._notes: dict[tuple[object, ...], str | None] = {}  # None where the proof failed
 
     def note_if_same(self, old: Side, new: Side, *, may_prove: bool) -> str | None:
         """None unless the two entry points differ only in functions that are proved the same."""
@@ -25,9 +25,12 @@ class Lemmas:
         proved: list[tuple[Function, Function, str]] = []
         for was, now in self._edited:
             if was in ours.closure(old.entry) and now in theirs.closure(new.entry):
-                keys = ours.key(was), theirs.key(now)
+                keys: tuple[object, ...] = ours.key(was), theirs.key(now)
+                keys = (*keys, ours) if (*keys, ours) in self._notes else keys
                 if keys not in self._notes and may_prove and not self._budget.is_spent:
-                    self._notes[keys] = self._proved(Side(old.subject, was), Side(new.subject, now))
+                    note = self._proved(Side(old.subject, was), Side(new.subject, now))
+                    keys = (*keys, ours) if ours.rests_on_others or theirs.rests_on_others else keys
+                    self._notes[keys] = note
                 if (note := self._notes.get(keys)) is not None:
                     proved.append((was, now, note))
         if not proved:

@@ -116,14 +116,18 @@ class Pair:
 
     def _decide(self, explained: Iterable[Hunk]) -> Decision:
         """Cheap ways first."""
+        explained = set(explained)
+        is_likely = bool(self.hunks) and explained.issuperset(self.hunks)  # to differ, as it has elsewhere
+        if is_likely and self.examples and (shown := self._by_edit(self.examples, explained, (0,), is_quick=True)):
+            return Decision("differs", shown)
         proofs = self._run(Aim.PROOF)
         if proofs and any(each.depends_on_aliases for each in proofs) and not self._is_called_through_abi:
             self._stopped, proofs = ("its arguments may be one place under two names", proofs[1].start), None
         obligation = proofs and Obligation(*proofs, self.budget)
         if proofs and obligation and obligation.differs is FALSE:
             return Decision("same", reason=_note(*proofs))
-        examples, explained = self.examples, set(explained)
-        if examples and (shown := self._by_edit(examples, explained, (0,), is_quick=True)):
+        examples = self.examples
+        if examples and not is_likely and (shown := self._by_edit(examples, explained, (0,), is_quick=True)):
             return Decision("differs", shown)
         if proofs and obligation and obligation.is_refuted_quickly():
             return Decision("same", reason=_note(*proofs))

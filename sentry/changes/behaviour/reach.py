@@ -18,6 +18,7 @@ from sentry.solidity.storage.code import code_of
 from sentry.solidity.storage.layout import lineage
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.code import tokens, tokens_of
+from sentry.solidity.syntax.walk import inside
 from sentry.solidity.tables import names
 from sentry.support.lazy import cached_property, pattern
 
@@ -182,6 +183,21 @@ def _written(function: Function) -> list[list[str]]:
     return [tokens_of(function.file.text, each.type) for each in function.node.parameters if each.type]
 
 
+def _assigned(function: Function) -> set[str]:
+    """Each name on the left of an assignment, in its body or in the arguments of its modifiers."""
+    parts = [
+        each
+        for node in (function.node.body, *function.node.modifiers)
+        if node
+        for each in inside(node, nodes.Expression)
+    ]
+    targets = [each.target for each in parts if isinstance(each, nodes.Assignment)]
+    targets += [
+        each.operand for each in parts if isinstance(each, nodes.Unary) and each.operator in ("++", "--", "delete")
+    ]
+    return {word for each in targets for word in tokens_of(function.file.text, each)}
+
+
 def source_of(contract: Contract) -> str:
     """Another text is other bytecode, which a hash or an address can show."""
     return _hash([tokens_of(base.file.text, base.node) for base in contract.order])
@@ -203,6 +219,7 @@ class Reach:
         """`salt` differs between two versions whose code that is not on disk may differ."""
         self.declarations, self.contract, self.file, self.salt = declarations, contract, file, salt
         self.by_slot = False
+        self.rests_on_others = False  # a verdict has used what the other entry points leave alone, which no key says
         self.layout = ""  # differs between two versions whose variables have moved
         self.slots: dict[nodes.Node | str, object] = {}  # of each variable and unread base, if `by_slot`
         self._granted: dict[Declared, _Facts] = {}
@@ -411,6 +428,45 @@ class Reach:
 
     def mentions(self, function: Function, word: str) -> bool:
         return any(word in words for words in self._code(function))
+
+    def only_reads(self, modifier: Function) -> bool:
+        """A modifier declares no mutability, so this goes by what it calls."""
+        body, calls = modifier.node.body, (each for each in self.edges(modifier) if isinstance(each, Function))
+        acts = not body or _assigned(modifier) or inside(body, nodes.Emit) or self._facts(modifier).members - {"sender"}
+        return not acts and all(each.is_view for each in calls)
+
+    def may_change(self, variable: Variable, *, surely: bool) -> bool:
+        """Whether a call back could write it. `surely` leaves out set-ups, and code that is not read."""
+        if (
+            not (self.contract and self.contract.is_deployable)
+            or variable.type.is_reference
+            or variable.type.kind == "unknown"
+        ):
+            return True
+        can = variable.name in self._written_by[surely] or (not surely and self._writes_anywhere)
+        self.rests_on_others |= not can
+        return can
+
+    @cached_property
+    def _written_by(self) -> list[set[str]]:
+        """The names that any entry point assigns, and those that any but an initializer does."""
+        entries = self.contract.entries if self.contract else []
+        lasting = [
+            f for f in entries if not any(names.INITIALIZER_NAME.match(each.path[-1]) for each in f.node.modifiers)
+        ]
+        code = ([f for f in self.closure_of(own) if isinstance(f, Function)] for own in (entries, lasting))
+        return [{name for function in functions for name in _assigned(function)} for functions in code]
+
+    @cached_property
+    def _writes_anywhere(self) -> bool:
+        assert self.contract
+        if self.contract.has_missing_base or any(
+            self.is_model(base) and base.node.kind == "contract" for base in self.contract.order
+        ):
+            return True
+        return not all(
+            _RAW_STORAGE.isdisjoint(self._facts(each).words) for each in self.closure_of(self.contract.entries)
+        )
 
     def uses_raw_memory(self, function: Function) -> bool:
         return not self.is_model(function.scope) and not all(map(_RAW_MEMORY.isdisjoint, self._code(function)))

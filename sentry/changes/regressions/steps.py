@@ -164,10 +164,10 @@ def _moved(runs: Runs) -> Iterator[Loss]:
     for shown in runs.pair.shown if sorted(ours) == sorted(theirs) else ():
         seen = next((each for each in shown.observations if isinstance(each.old, Write) and each.new), None)
         moved = next((each.site for each in runs.old.visits if not each.is_header), None)
-        if seen and moved and isinstance(seen.old, Write):
+        if seen and moved and isinstance(seen.new, Write):
             says = with_example(f"runs `{clipped(moved.code.rstrip(';'))}` at another point", shown, ("write",))
-            site = runs.site_of(seen.old.site)
-            yield Loss("step_lost", says, site, main_effect(runs.change.after), beside=runs.site_of(moved))
+            effect = next(iter(runs.summarised(runs.change.after.changes, seen.new)), None)
+            yield Loss("step_lost", says, runs.site_of(moved), effect, beside=runs.site_of(moved))
             return
 
 

@@ -108,7 +108,8 @@ def _unread_modifier(
     name, reach = ".".join(used.path), run.subject.reach
     key = reach.key(model) if model else run.unread_name(name)
     reason = f"{name} is known only from a model of its library" if model else f"{name} is not on disk"
-    code = unread.Unknown(key, name, reason, unread.Reaches.WRITES, changes_memory=False, gives_nothing=True)
+    reaches = unread.Reaches.READS if model and reach.only_reads(model) else unread.Reaches.WRITES
+    code = unread.Unknown(key, name, reason, reaches, changes_memory=False, gives_nothing=True)
     unread.call(run, code, [run.code(each) for each in used.arguments], values, [])
     rest()
     last = model.node.body.statements[-1:] if model and model.node.body else []

@@ -92,7 +92,8 @@ def _round(run: Machine, start: State, one_round: Callable[[], object], carried:
             run.state.locals[each] = _POINTER
         else:
             kind = each.type if isinstance(each, Local) or (isinstance(each, Path) and not each.arity) else None
-            variables[each] = variable(kind.low, kind.high) if kind else variable()
+            # Unsigned counters of two widths can then be compared.
+            variables[each] = variable(kind.low, kind.high) if kind and kind.kind != "uint" else variable()
             _set(run, each, variables[each])
     before, goes_on, returns = run.state.copy(), Local("", BOOL), Local("", BOOL)
     run.state.locals |= {goes_on: Word(BOOL, FALSE), returns: Word(BOOL, TRUE)}

@@ -154,6 +154,8 @@ def _unwritten(history: Unwritten, path: Path, keys: Keys) -> Value:
         return Word(path.type, region.initial(path, keys))
     if source is BLANK:
         return Word(path.type, zero_leaf(path))
+    if region.start and source is not region.start and region.is_fixed():
+        source = region.start
     text = path.text if not source.args else f"{path.text} after the call"
     return Word(path.type, unknown_leaf(path.name, (source, *keys), path, text))
 

@@ -1,10 +1,10 @@
 """State variables, and what a call knows of its transaction, its block and other accounts."""
 
-from functools import partial
+from functools import cache, partial
 
 from sentry.changes.behaviour.executor import data
 from sentry.changes.behaviour.executor.conversions import coerced
-from sentry.changes.behaviour.executor.machine import Frame, Machine
+from sentry.changes.behaviour.executor.machine import Aim, Frame, Machine
 from sentry.changes.behaviour.executor.state import Keys, unknown_leaf, zero_leaf
 from sentry.changes.behaviour.executor.types import ADDRESS, BYTES, BYTES4, BYTES32, UINT, Type
 from sentry.changes.behaviour.executor.values import Path, Ref, Region, Space, Value, Word
@@ -70,6 +70,9 @@ def state_variable(run: Machine, variable: Variable) -> Value:
     if node.mutability == "constant":
         return _constant(run, variable, kind)
     region = Region(Space.STORAGE, None)
+    if run.aim in (Aim.PROOF, Aim.REENTRY) and not run.is_deploying:
+        region.is_fixed = cache(lambda: not run.subject.reach.may_change(variable, surely=not run.proves))
+        region.start = run.start
     if node.mutability == "immutable":
         region = Region(Space.IMMUTABLE, zero_leaf if run.is_deploying else partial(_immutable, run.start))
     place = run.variables[variable] = Ref(

@@ -32,6 +32,9 @@ class Region:
         # Where another name for the same memory is not followed, a use that would tell is refused.
         self.is_frozen = self.is_stale = False
         self.shared_at: Path | None = None  # the pointer that may still be replaced, though it is frozen
+        # No call back can write it. That is asked only after a call, since it takes a walk through the contract.
+        self.is_fixed: Callable[[], bool] = bool
+        self.start: Term | None = None
         self.copied_in: list[Region] = []
 
 
