@@ -547,8 +547,17 @@ def _anyone_buys(deployment: Deployment, place: Place) -> bool:
 
 def partly_guarded(trace: Trace, event: Event) -> bool:
     """Some path to the event looks at who the caller is, in a way that is not understood to cover all of them."""
-    return any(
-        trace.shares_path(event, mask & ~_switched_off(trace) & ~_self_checks(trace)) for _, mask in _masks(trace)
+    idle = _switched_off(trace) | _self_checks(trace) | _unread_options(trace)
+    return any(trace.shares_path(event, mask & ~idle) for _, mask in _masks(trace))
+
+
+@remembered
+def _unread_options(trace: Trace) -> int:
+    """The bits of unread functions that do one of the jobs from which the caller picks, and are not told who calls."""
+    picks = bits(c for c in trace.checks if not c.enforced and c.condition.origins & ~CARRIED == ARGUMENT)
+    jobs = (each for each in trace.opaque if each.arguments and not each.is_modifier and not each.deps & CALLER)
+    return bits(
+        job for job in jobs if job.dominators & picks and not any(trace.always_after(e, job.bit) for e in trace.exits)
     )
 
 
