@@ -133,8 +133,10 @@ class Earlier(Version):
         head, altered = self._head, self.changed | self.relinked
         if not self.is_known or not (altered or self.steers_imports):
             return altered
-        if self.steers_imports:
+        steered = {path.rpartition("/")[0] for path in self.source.changed if steers_imports(path)}
+        if "" in steered:
             return altered | head.project
+        altered |= {path for folder in steered for path in head.project if is_within(path, folder)}
         affected = altered | head.program.index.affected_by(altered)
         # What a deleted file was tied to shows only here.
         if deleted := self._edited.difference(head.tree.files):

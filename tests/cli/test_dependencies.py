@@ -209,10 +209,12 @@ def test_a_comment_accepts_only_the_storage_move_that_it_comes_with(repo):
     assert verdict(repo.write({"src/Book.sol": book(above=comment, variables=f"uint256 rate; {first}")})) == (1, MOVED)
 
 
-def test_an_interface_of_the_same_name_in_another_project_is_no_tie(repo):
+def test_another_project_is_tied_neither_by_an_interfaces_name_nor_by_remappings(repo):
     sample = {"samples/I.sol": "interface IBook {}", "samples/Odd.sol": 'import "./I.sol"; contract Odd { uint a = ; }'}
     repo.commit({"core/foundry.toml": "", "core/src/Book.sol": "contract Book {}", **sample})
     assert verdict(repo.write({"core/src/Book.sol": "contract Book { uint256 a; }"})) == (0,)
+    assert verdict(repo.write({"core/remappings.txt": "a/=lib/a/"})) == (0,)
+    assert verdict(repo.write({"samples/remappings.txt": "a/=lib/a/"})) == (2, "syntax")
 
 
 def test_a_new_view_opens_nothing_by_what_it_asks_of_unread_code(repo):

@@ -39,6 +39,22 @@ def test_one_medium_kind_can_block_and_a_change_cannot_undo_that(repo, kind, sta
     assert repo.run("audit", SINCE).status == status
 
 
+@pytest.mark.parametrize(("kind", "status"), [("condition_lost", 1), ("access_widened", 1), ("pause_lost", 0)])
+def test_a_kind_blocks_also_where_one_alert_tells_of_two(repo, kind, status):
+    code = """contract Fees {
+        address owner = msg.sender; address helper = tx.origin; uint256 public fee;
+        function setFee(uint256 next) external {
+            %s
+            fee = next;
+        }
+    }"""
+    settings = table("medium", rules="regression") + table("high", rules=f"regression/{kind}")
+    repo.commit({"A.sol": code % "require(msg.sender == owner); require(next <= 100);", "sol-sentry.toml": settings})
+    repo.write({"A.sol": code % "require(msg.sender == owner || msg.sender == helper);"})
+    assert sum(each["rule"].startswith("regression") for each in repo.report(SINCE)["findings"]) == 1
+    assert repo.run("audit", SINCE).status == status
+
+
 def test_the_baseline_outlives_a_change_of_severity(project):
     project.write({"A.sol": REENTRANT, "sol-sentry.toml": table("low", rules="reentrancy")}).run("baseline")
     assert project.alerts() == project.write({"sol-sentry.toml": ""}).alerts() == []

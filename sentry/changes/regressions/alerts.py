@@ -70,6 +70,7 @@ def _finding(group: list[Regression]) -> Finding:
         choice=loss.cause,
         removed=removed,
         reaches=reaches,
+        stands_for=tuple(sorted({*map(_rule, group)} - {rule})),
     )
 
 
