@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sentry.changes.behaviour.verdicts import Answer, EntryVerdict, overall
 from sentry.findings import Finding, Location, Problem, Severity, Site, Tier
+from sentry.rules.logic import OPEN
 from sentry.rules.policy.model import Policy
 from sentry.support.records import Record
 from sentry.support.sources import Sources, UnreadableError
@@ -142,6 +143,11 @@ class Result(Record):
         return self.suppression is None and self.finding.tier is Tier.LEAD
 
     @property
+    def is_open(self) -> bool:
+        """A model's claim that could not be settled. Unlike other leads, it is always shown."""
+        return self.is_lead and self.finding.lead_reason == OPEN
+
+    @property
     def is_proven(self) -> bool:
         return self.proof is not None and self.proof.proven
 
@@ -202,6 +208,10 @@ class Report(Record):
     @property
     def awaiting_approval(self) -> list[Result]:
         return [result for result in self.alerts if result.awaits_approval]
+
+    @property
+    def open_claims(self) -> list[Result]:
+        return [result for result in self.results if result.is_open and result.state != "existing"]
 
     @property
     def behaviour(self) -> Answer:

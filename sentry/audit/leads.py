@@ -4,7 +4,6 @@ from collections import Counter
 
 from sentry.findings import Tier
 from sentry.results import Report
-from sentry.rules.logic import OPEN
 from sentry.settings import Settings
 
 
@@ -13,7 +12,7 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
     seen: Counter[tuple[str, str]] = Counter()
     shown = []
     for result in report.results:
-        if result.finding.lead_reason == OPEN:
+        if result.is_open:
             shown.append(result)
         elif result.is_lead:
             seen[group := (result.path, result.finding.class_name)] += 1
@@ -22,5 +21,5 @@ def with_lead_limit(report: Report, settings: Settings) -> Report:
         elif settings.leads or result.is_rejected or result.verdict or result.finding.tier is Tier.ALERT:
             shown.append(result)
     hidden = sum(result.is_lead for result in report.results) - sum(result.is_lead for result in shown)
-    new = [result for result in report.results if result.is_lead and result.state == "new"]
+    new = [result for result in report.results if result.is_lead and result.state == "new" and not result.is_open]
     return report._replace(results=shown, hidden_leads=hidden, new_leads=new)

@@ -1,4 +1,4 @@
-"""Set a project up: its settings, the pre-commit hook and the GitHub workflow. Nothing is overwritten."""
+"""Set a project up: settings, the pre-commit hook, the GitHub workflow and a model's notes. Nothing is overwritten."""
 
 import os
 import re
@@ -7,12 +7,15 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import suppress
 
 from sentry import settings
-from sentry.cli.onboarding import templates
+from sentry.audit import Request
+from sentry.audit.surface import outlines
+from sentry.cli.onboarding import notes, templates
 from sentry.cli.onboarding.origin import REPOSITORY, own_repository
+from sentry.review.reading.brief import NOTES
 from sentry.support.errors import UsageError
 from sentry.support.git import GitError
 from sentry.support.output import write_file
-from sentry.support.terminal import printable, warn
+from sentry.support.terminal import printable, silent, warn
 from sentry.workspace.layout import marks_project
 from sentry.workspace.locate import Workspace, locate
 from sentry.workspace.tree import find_upwards, is_contract, join, read_text, upwards
@@ -44,7 +47,9 @@ def run(args: Namespace) -> int:
         _create(workspace, join(folder, settings.FILE_NAME), templates.settings(_deployed(workspace, args.deployed)))
     _add_hook(workspace, repository)
     _add_workflow(workspace, folder, repository, args.prove)
+    _add_notes(workspace, folder, (existing or join(folder, settings.FILE_NAME)).rpartition("/")[0])
     print("\nNext: `sol-sentry audit`, `pre-commit install`, and `sol-sentry rules suggest` for rules of your own.")
+    print("For a model's review of each pull request, add its key as the repository secret SOL_SENTRY_API_KEY.")
     return 0
 
 
@@ -80,6 +85,12 @@ def _create(workspace: Workspace, path: str, text: str) -> None:
     else:
         write_file(os.path.join(workspace.disk.root, path), text)
         print(f"wrote  {printable(path)}")
+
+
+def _add_notes(workspace: Workspace, folder: str, home: str) -> None:
+    disk, path = workspace.disk, join(home, NOTES)
+    request = Request(disk, disk, [folder], settings.load_settings(disk, folder, {}, {}), silent)
+    _create(workspace, path, "" if disk.exists(path) else notes.draft(outlines(request)[0]))
 
 
 def _add_hook(workspace: Workspace, repository: str | None) -> None:

@@ -1,6 +1,6 @@
 """Hand a report to GitHub. The files come first, and each later step can fail by itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -14,10 +14,12 @@ from sentry.github.endpoint import ApiError
 from sentry.github.event import Event
 from sentry.github.inputs import DEFAULT_CATEGORY, Inputs
 from sentry.github.lines import with_lines_of
+from sentry.github.remarks import Remarks, from_model, key
 from sentry.github.rerun import bring_in_line
 from sentry.github.runner import Runner
 from sentry.reports.annotations import finding_annotations, problem_annotations
 from sentry.reports.markdown import Page, has_news, render_markdown
+from sentry.reports.remarks import suggested_lines
 from sentry.reports.sarif import for_code_scanning, render_sarif, render_upload
 from sentry.reports.text import render_text
 from sentry.results import Report
@@ -40,8 +42,8 @@ class Publisher:
         self._approvers = approvers
         self._scanning = CodeScanning(api, inputs.category, change.ref, change.commit)
 
-    def publish(self, whole: Report, absent: Sequence[str], notes: Sequence[str]) -> int:
-        """`absent` are tracked contracts that are not on disk. Returns the exit status."""
+    def publish(self, whole: Report, absent: Sequence[str], notes: Sequence[str], answers: Mapping[str, str]) -> int:
+        """`absent` are tracked contracts that are not on disk, and `answers` the model's. Returns the exit status."""
         runner, inputs, approvers = self._runner, self._inputs, self._approvers
         report = whole.narrowed() if self._event.is_proposal else whole
         self._write_sarif(inputs.sarif_file, report)
@@ -61,10 +63,13 @@ class Publisher:
                 with self._attempt("Could not run the pull request's earlier check again, so do that by hand"):
                     bring_in_line(self._event, runner.required("GITHUB_RUN_ID"), not report.exit_status, self._api)
         runner.log(render_text(report))
-        runner.log(problem_annotations(report) + ("" if uploaded else self._annotations(report)))
+        remarked = self._remark(report)
+        rest = report._replace(results=[result for result in report.results if key(result) not in remarked])
+        runner.log(problem_annotations(report) + ("" if uploaded else finding_annotations(self._in_head(rest))))
         if inputs.comment and self._event.number is not None:
             with self._attempt("Could not comment on the pull request"):
-                summary = self._summary(report, notes, comment.MAX_BYTES)
+                packed = comment.packed_answers(answers)
+                summary = self._summary(report, notes, comment.MAX_BYTES - len(packed)) + packed
                 author = inputs.comment_author
                 comment.post_comment(self._api, self._event.number, inputs.category, author, summary, has_news(report))
         runner.add_summary(self._summary(report, notes, _MAX_STEP_SUMMARY_BYTES))
@@ -108,13 +113,23 @@ class Publisher:
                 raise
             return []  # a fork may not list alerts, and a pull request's upload closes none on a branch
 
-    def _annotations(self, report: Report) -> str:
+    def _remark(self, report: Report) -> set[str]:
+        """The keys of the findings that have a comment on their line."""
+        inputs, event = self._inputs, self._event
+        if inputs.comment and report.review and event.number is not None and event.head:
+            with self._attempt("Could not comment on the lines of the pull request"):
+                suggested = {key(result): suggested_lines(result, report) for result in from_model(report)}
+                remarks = Remarks(self._api, event.number, inputs.category, inputs.comment_author, self._runner.redact)
+                return set(map(key, remarks.post(self._in_head(report), event.head, suggested)))
+        return set()
+
+    def _in_head(self, report: Report) -> Report:
         fetch_head, base = self._change.fetch_head, self._change.base
         # Where the base could not be fetched, the head cannot either.
-        if fetch_head and base and base.tree and report.new_alerts:
+        if fetch_head and base and base.tree and (report.new_alerts or from_model(report)):
             with suppress(GitError):
-                report = with_lines_of(fetch_head(), report)
-        return finding_annotations(report)
+                return with_lines_of(fetch_head(), report)
+        return report
 
     def _write_sarif(self, name: str, report: Report) -> None:
         self._write(name, render_sarif(report, self._inputs.category))

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,7 @@ from sentry.findings import Problem
 from sentry.github.api import Api, loading_client
 from sentry.github.approvers import Approvers
 from sentry.github.change import Change, ChangeFinder
+from sentry.github.comment import carried_answers
 from sentry.github.commits import Commits, checkout_git
 from sentry.github.endpoint import ApiError
 from sentry.github.event import Event, merges_pull_request, read_event, with_pull_request
@@ -108,9 +110,12 @@ def _run(runner: Runner, scratch: str) -> int:
         approvers = Approvers(settings.approvers, trusted, event, api)
         request = request._replace(approval=Approval(approvers.approve, terms.proposed))
         notes = [note for note in notes if baselines.FILE_NAME not in note]  # new entries do not wait for the merge
+    answers = None
     if model := find_model(runner, settings):
+        if inputs.comment and event.number is not None and model.secrets:  # without a key nothing could seal them
+            answers = carried_answers(api, event.number, inputs.category, inputs.comment_author)
         skills = project_skills(trusted or change.tree, settings.home, runner.warn)
-        plan = Plan(model, options_of(settings, started), skills, event.is_proposal)
+        plan = Plan(model, replace(options_of(settings, started), carried=answers), skills, event.is_proposal)
         briefing = change.base.tree if change.base else None if event.is_proposal else change.tree
         request = request._replace(
             review=plan.for_request(disk, briefing, settings.home, inputs.cache_dir, runner.warn)
@@ -125,7 +130,7 @@ def _run(runner: Runner, scratch: str) -> int:
         runner.warn(warning)
     seconds = f"{time.monotonic() - started:.1f} s{' in all' if report.review else ''}"
     report = report._replace(spent=f"{report.spent}, {seconds}")
-    return Publisher(runner, inputs, event, change, api, approvers).publish(report, absent, notes)
+    return Publisher(runner, inputs, event, change, api, approvers).publish(report, absent, notes, answers or {})
 
 
 def _with_absent(report: Report, base: Snapshot, head: Snapshot, absent: list[str], request: Request) -> Report:

@@ -24,11 +24,13 @@ from sentry.reports.wording import (
     proof_text,
     reach_text,
     undecided_text,
+    unread_text,
     unreviewed_text,
     verdict_text,
     with_twins,
 )
 from sentry.results import Ignore, Proof, Report, Result
+from sentry.rules.logic import OPEN
 from sentry.support.terminal import plural
 
 _DOTS = {Severity.HIGH: "🔴", Severity.MEDIUM: "🟠", Severity.LOW: "🟡"}
@@ -81,7 +83,7 @@ def has_news(report: Report) -> bool:
     """Whether the summary would tell a pull request's author anything about their change."""
     doubtful = [*report.undecided, *(result for result in report.results if result.is_lead)]
     new_doubts = any(result.state != "existing" for result in doubtful)
-    is_edited = any(each.answer != "same" for each in report.verdicts)
+    is_edited = any(each.answer != "same" for each in report.verdicts) or bool(unread_text(report))
     changes = report.new_alerts or report.fixed or report.added_ignores or is_edited or report.new_leads
     return bool(changes or acceptance_counts(report) or report.unreadable or report.not_judged or new_doubts)
 
@@ -104,6 +106,10 @@ def _verdict(report: Report, page: Page) -> str:
         text += f", {len(report.fixed):,} fixed"
     if report.new_leads:
         text += f", {plural(len(report.new_leads), 'new lead')}"
+    if report.open_claims:
+        text += f", {plural(len(report.open_claims), 'open question')}"
+    if unread := unread_text(report):
+        text += f", {unread}"
     if report.undecided:
         text += f", {len(report.undecided):,} undecided"
     if report.added_ignores:
@@ -112,7 +118,7 @@ def _verdict(report: Report, page: Page) -> str:
         text += ", not blocking"
     if report.not_judged:
         text += f". {_note(not_judged_text(report))}"
-    is_clean = not (report.new_alerts or report.unreadable or acceptance_counts(report))
+    is_clean = not (report.new_alerts or report.unreadable or acceptance_counts(report) or report.open_claims or unread)
     sign = "❌" if report.exit_status else "✅" if is_clean else "⚠️"
     return f"### {sign} sol-sentry{f' ({prose(page.scope)})' if page.scope else ''}: {text}"
 
@@ -151,13 +157,15 @@ def _sections(report: Report, page: Page) -> list[_Section]:
     problems = [problem_row(problem) for problem in report.problems if problem not in unjudged]
     unreviewed = report.review.unreviewed if report.review else ()
     changes = behaviour_items(report.verdicts, edit_link)
+    doubts = report.open_claims
     leads = [
         *report.new_leads,
-        *(r for r in report.results if r.is_lead and not (report.new_leads and r.state == "new")),
+        *(r for r in report.results if r.is_lead and r not in doubts and not (report.new_leads and r.state == "new")),
     ]
     return [
         _Section("", full, folded=False, separator="\n\n"),
         _Section("More alerts", rows(r for first, twins in new[_IN_FULL:] for r in (first, *twins)), folded=False),
+        _Section("Open questions: the model could not settle these", rows(doubts), folded=False),
         _Section("Accepted by this change", [*rows(accepted), *map(problem_row, unjudged)], folded=False),
         _Section("Awaiting approval", rows(report.awaiting_approval), folded=False),
         _Section("Ignore comments that this change adds", [ignore_row(i) for i in report.added_ignores], folded=False),
@@ -179,7 +187,9 @@ def _sections(report: Report, page: Page) -> list[_Section]:
             rows(r for r in suppressed if r.is_rejected and not r.finding.is_undecided),
         ),
         _Section(
-            "Not reviewed by the model", [f"- {place(u.path, None)} {prose(unreviewed_text(u))}" for u in unreviewed]
+            "Not reviewed by the model",
+            [f"- {place(u.path, None)} {prose(unreviewed_text(u))}" for u in unreviewed],
+            folded=not unread_text(report),
         ),
         _Section("Unused ignore comments", [ignore_row(ignore) for ignore in report.unused_ignores]),
         _Section("Changed, but not audited", [f"- {place(p, None)}: {why}" for p, why in report.skipped.items()]),
@@ -191,6 +201,8 @@ def _linked(name: str, path: str, line: int | None, url: str | None) -> str:
 
 
 def _why(result: Result) -> str:
+    if result.is_open:
+        return f"<br>**Not settled:** {prose(result.finding.facts[OPEN])}"
     if result.suppression is None:
         return f"<br>**Model:** {prose(verdict_text(result.verdict))}" if result.verdict else ""
     kind, reason = result.suppression

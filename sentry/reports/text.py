@@ -21,6 +21,7 @@ from sentry.reports.wording import (
     with_twins,
 )
 from sentry.results import Report, Result, Unreviewed
+from sentry.rules.logic import OPEN
 from sentry.rules.secrets.search import is_secret_rule
 from sentry.support.terminal import Paint, plural, printable, unpainted
 
@@ -98,6 +99,8 @@ def _fix(result: Result, paint: Paint) -> list[str]:
 
 def _opinions(result: Result, paint: Paint) -> list[str]:
     lines = [f"  {paint('lead', 'model:')} {printable(verdict_text(result.verdict))}"] if result.verdict else []
+    if result.is_open:
+        lines.append(f"  {paint('lead', 'not settled:')} {printable(result.finding.facts[OPEN])}")
     if proof := result.proof:
         status = paint("high" if proof.proven else "bold", f"{proof.status}:")
         lines.append(f"  {status} {printable(proof_text(proof))}")

@@ -138,6 +138,13 @@ def verdict_text(verdict: Verdict) -> str:
     return f"{judged}: {verdict.reason}" if verdict.reason else judged
 
 
+def unread_text(report: Report) -> str:
+    """For a headline. Empty if a review read all that it should."""
+    left = [each for each in (report.review.unreviewed if report.review else ()) if each.class_name == "logic"]
+    count = sum(len(each.unread) for each in left) if all(each.unread for each in left) else 0
+    return f"{plural(count, 'function') if count else 'some code'} not read by the model" if left else ""
+
+
 def unreviewed_text(left: Unreviewed) -> str:
     if left.class_name == "logic" and not left.candidates:
         more = len(left.unread) - _MOST_NAMES

@@ -30,7 +30,7 @@ def test_it_asks_writes_valid_files_and_never_overwrites(repo, monkeypatch):
     schema = [sys.executable, "-m", "check_jsonschema", "--builtin-schema=vendor.github-workflows", FILES[2]]
     subprocess.run(schema, check=True, capture_output=True)
     before = written(repo.write({name: f"# ours\n{text}" for name, text in written(repo).items()}))
-    assert repo.run(*INIT).out.count("kept") == 3
+    assert repo.run(*INIT).out.count("kept") == 4
     assert written(repo) == before
 
 
@@ -52,6 +52,16 @@ def test_a_project_in_a_folder_gets_its_settings_there(repo, monkeypatch):
     repo.run(*INIT, "--deployed=none")
     assert (repo.folder / "chain/sol-sentry.toml").is_file()
     assert 'working-directory: "chain"' in (repo.folder / FILES[2]).read_text()
+
+
+def test_the_workflow_asks_for_a_review_and_the_notes_name_the_roles(repo):
+    owned = "contract Shop { address owner; uint fee; function setFee(uint n) external { require(msg.sender == owner); "
+    repo.write({"Shop.sol": owned + "fee = n; } function visit() external { fee += 1; } }"}).run(
+        *INIT, "--deployed=none"
+    )
+    inputs = yaml.safe_load(written(repo)[FILES[2]])["jobs"]["audit"]["steps"][1]["with"]
+    assert inputs == {"api-key": "${{ secrets.SOL_SENTRY_API_KEY }}", "mode": "review"}
+    assert "`owner` is trusted. It may call Shop.setFee.\n" in (repo.folder / ".sol-sentry/context.md").read_text()
 
 
 def test_an_unknown_ref_writes_nothing(repo):

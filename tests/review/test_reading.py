@@ -41,7 +41,7 @@ def to_read(server):
 
 
 def claim(request, code=FAULTY, **fields):
-    cites = re.findall(rf"(?m)^(S\d+) .*{re.escape(code)}", request.text)[:1]
+    cites = re.findall(rf"(?m)^(?:\+ )?(S\d+) .*{re.escape(code)}", request.text)[:1]
     said = {"cites": cites, "fault": "makes points", "kind": "logic/fault", "severity": "high", "fix": "drop it"}
     return [said | {"confidence": 4} | fields] if cites else []
 

@@ -33,7 +33,7 @@ class GitHub:
         self.processing = ["pending", "complete"]
         self.changed_files, self.pulls = [], []
         self.pull, self.reviews, self.teams = None, [], {}
-        self.runs, self.reruns = [], []
+        self.runs, self.reruns, self.remarks = [], [], []
         self.read_sarif = checked_sarif
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"github": self}))
@@ -76,6 +76,15 @@ class GitHub:
                 return 200, _page([pull for pull in self.pulls if pull["head"]["label"] == query["head"]], query)
             case "repos/list-pull-requests-associated-with-commit":
                 return 200, _page(self.pulls, query)
+            case "pulls/list-review-comments":
+                return 200, _page(self.remarks, query)
+            case "pulls/create-review":
+                for each in body["comments"]:
+                    self.remarks.append(each | {"id": len(self.remarks) + 1, "user": {"login": self.login}})
+                return 200, {}
+            case "pulls/update-review-comment":
+                self.remarks[int(last) - 1]["body"] = body["body"]
+                return 200, self.remarks[int(last) - 1]
             case "pulls/get":
                 return 200, self.pull
             case "pulls/list-reviews":

@@ -65,7 +65,7 @@ def workflow(repository: str, branch: str, folder: str, has_submodules: bool, ha
         "write  # for a review to run the failed check again" if has_approvers else "read  # write, with `approvers`"
     )
     checkout = "\n          submodules: recursive  # private ones need a `token` that may read them" * has_submodules
-    options = f"\n        with:\n          working-directory: {json.dumps(folder)}" if folder else ""
+    options = f"\n          working-directory: {json.dumps(folder)}" if folder else ""
     return f"""\
 name: sol-sentry
 on:
@@ -87,5 +87,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false{checkout}
-      - uses: {repository}@v{__version__}{options}
+      - uses: {repository}@v{__version__}
+        with:
+          api-key: ${{{{ secrets.SOL_SENTRY_API_KEY }}}}  # from Anthropic, OpenAI, Gemini or OpenRouter
+          mode: review  # or static, to go without a model{options}
 """

@@ -1,6 +1,7 @@
 """What a reader is told beside the code."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
@@ -15,6 +16,7 @@ from sentry.support.sources import Sources
 from sentry.workspace.tree import read_text
 
 NOTES = ".sol-sentry/context.md"
+_COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _LONGEST_NOTES = 12_000  # characters
 _MOST_ROWS, _MOST_EXAMPLES = 12, 2
 _MOST_GIVEN = 4  # a longer input says less than the code does
@@ -28,7 +30,7 @@ def team_notes(trusted: Sources | None, home: str, warn: Callable[[str], None]) 
     """With a base, `trusted` is the base: a change must not brief its own reviewer."""
     path = posixpath.join(home, NOTES)
     try:
-        text = read_text(trusted, path).strip() if trusted and trusted.is_file(path) else ""
+        text = _COMMENT.sub("", read_text(trusted, path)).strip() if trusted and trusted.is_file(path) else ""
     except UsageError as error:
         warn(f"{error}; the review goes without it")
         return ""
