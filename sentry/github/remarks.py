@@ -58,7 +58,8 @@ def key(result: Result) -> str:
 
 def _is_settled(report: Report, path: str) -> bool:
     """A finding that is absent because nothing looked for it is not gone."""
-    left = {each.path for each in (*report.problems, *(report.review.unreviewed if report.review else ()))}
+    unreviewed = report.review.unreviewed if report.review else ()
+    left = {each.path for each in report.problems} | {each.path for each in unreviewed}
     return path not in left and not report.not_judged
 
 

@@ -27,6 +27,8 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
 class UnansweredError(Exception):
     """The message says why."""
 
+    size: int | None = None  # of the prompt that failed, if one was sent
+
 
 class Session:
     def __init__(self, client: Client, options: Options, outcome: ReviewOutcome) -> None:
@@ -97,7 +99,7 @@ class Session:
                 failure = error
             pause = min(_FIRST_PAUSE * 2**attempt if failure.wait is None else failure.wait, _LONGEST_PAUSE)
             if attempt >= _RETRIES or not self._may_retry(topic, failure, size, pause):
-                raise self._give_up(failure, answered=reply is not None)
+                raise self._give_up(failure, size, answered=reply is not None)
             if failure.kind == "too long":
                 size //= 2
             else:
@@ -129,12 +131,14 @@ class Session:
                 self._requests[topic] += 1
                 return call, size
 
-    def _give_up(self, failure: CallError, answered: bool) -> UnansweredError:
+    def _give_up(self, failure: CallError, size: int, answered: bool) -> UnansweredError:
         if not answered and failure.kind not in ("too long", "declined"):
             self._failures += _FAILURES_IN_A_ROW if failure.kind == "final" else 1
         if (warning := f"{self.client.model}: {failure}") not in self.outcome.warnings:
             self.outcome.warnings.append(warning)
-        return UnansweredError(str(failure))
+        error = UnansweredError(str(failure))
+        error.size = size
+        return error
 
     def _budget(self, topic: Topic) -> Budget:
         per_file = self.options.per_file

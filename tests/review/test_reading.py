@@ -255,6 +255,13 @@ def test_whatever_the_server_does_the_static_report_is_whole(project, named, beh
     assert "Vault.withdraw" in report["review"]["unreviewed"][-1]["unread"]
 
 
+def test_a_function_that_overflows_the_context_window_does_not_cost_the_others(club, named):
+    full = refuses(400, "the request exceeds the available context size")
+    named.play(lambda handler, request: (full if "function give" in request.text else auditor())(handler, request))
+    review = club.report(REVIEW, "--budget-calls=9")["review"]
+    assert (review["functions_read"], [each["unread"] for each in review["unreviewed"]]) == (1, [["Club.give"]])
+
+
 def test_an_answer_that_is_cut_off_does_not_count_as_a_reading(club, named):
     named.play(says(lambda request: field(claim(request), "faults"), finish="length"), auditor())
     report = club.report(REVIEW, "--class=logic")

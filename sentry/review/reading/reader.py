@@ -88,13 +88,14 @@ class Reader:
 
     def _job(self, topic: Topic, pending: Sequence[Function]) -> Job:
         while pending:
+            part = f"{topic.class_name}, {len(pending)} left"
             try:
-                claims, read = yield from self._read(topic, pending)
-            except UnansweredError as error:
-                self._leave(pending, str(error))
-                return
+                claims, read = yield from self._read(Topic(topic.path, part), pending)
+            except UnansweredError as error:  # one function that is too long must not cost the others
+                claims, read = [], error.size or len(pending)
+                self._leave(pending[:read], str(error))
             pending = pending[read:]
-            yield from self.refuter.job(Topic(topic.path, f"{topic.class_name}, {len(pending)} left"), claims)
+            yield from self.refuter.job(Topic(topic.path, f"{part}, claims"), claims)
 
     def _read(self, topic: Topic, pending: Sequence[Function]) -> Generator[None, None, tuple[list[Claim], int]]:
         """The claims, and how many of `pending` fitted."""
