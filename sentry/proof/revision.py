@@ -14,6 +14,7 @@ from sentry.solidity.program.project import Program
 from sentry.support.sources import Sources
 from sentry.workspace.disk import Disk
 from sentry.workspace.foundry import InvalidConfigError, foundry_profile
+from sentry.workspace.tree import is_within
 
 _FOLDER = r"(?:\./)?[\w-]+(?:/[\w-]+)*/?"
 
@@ -68,29 +69,30 @@ class Build(NamedTuple):
 
 def build_of(sources: Sources, roots: Iterable[str]) -> Build:
     """The files and all that they import. The project's remappings are applied here, one import at a time."""
-    program = Program(sources, ())
+    program, pending = Program(sources, ()), list(roots)
+    first, project = pending[0], profile_for(sources, pending[0])
     texts: dict[str, str] = {}
-    targets: dict[str, dict[str, str]] = {}
-    pending = list(roots)
+    targets: dict[str, str] = {}
     for path in pending:
         if inside(path) in texts:
             continue
         if (file := program.file(path)) is None:
             raise CompileError(f"{path}: {program.unreadable[path]}")
-        texts[inside(path)] = file.text.data.decode()
-        for statement in file.unit.imports:
-            found = program.resolver.resolve(path, statement.path)
+        data = file.text.data
+        for statement in reversed(file.unit.imports):
+            spec, start, end = statement.path, statement.start, statement.end
+            # In a monorepo, forge applies the remappings of the project that it builds to its neighbours too.
+            is_neighbour = not (spec.startswith(".") or is_within(path, project.folder))
+            resolved = (program.resolver.resolve(each, spec) for each in [first] * is_neighbour + [path])
             # What stands in for a library in an audit is not its code: the compiler will name the missing file.
-            if found and not found.startswith(KNOWN_PREFIX) and found.endswith(".sol"):
+            if found := next((e for e in resolved if e and e.endswith(".sol") and not e.startswith(KNOWN_PREFIX)), ""):
                 pending.append(found)
-                if not statement.path.startswith("."):
-                    targets.setdefault(statement.path, {})[inside(path)] = inside(found)
-    remappings = []
-    for spec, by_importer in targets.items():
-        if len(distinct := set(by_importer.values())) > 1:
-            remappings += [f"{importer}:{spec}={target}" for importer, target in by_importer.items()]
-        elif spec not in distinct:
-            remappings.append(f"{spec}={distinct.pop()}")
+                if not spec.startswith(".") and targets.setdefault(spec, inside(found)) != inside(found):
+                    # One name means two files, and forge does not follow a remapping whose context is a file.
+                    relative = "./" + posixpath.relpath(inside(found), posixpath.dirname(inside(path)) or ".")
+                    data = data[:start] + data[start:end].replace(spec.encode(), relative.encode()) + data[end:]
+        texts[inside(path)] = data.decode()
+    remappings = [f"{spec}={target}" for spec, target in targets.items() if spec != target]
     return Build(texts, remappings, list(dict.fromkeys(pending)))
 
 

@@ -16,7 +16,7 @@ from sentry.proof.fixtures.gate import gate_for
 from sentry.proof.fixtures.search import Finder
 from sentry.proof.gate import Demands
 from sentry.proof.prover import Prover
-from sentry.proof.revision import Build, Profile, Revision
+from sentry.proof.revision import Build, Profile, Revision, build_of
 from sentry.rules.engine.locate import subject
 from sentry.solidity.program.project import Program
 from sentry.support.git import Git
@@ -211,6 +211,22 @@ def test_a_test_is_given_only_the_projects_own_data(project, tools, tmp_path):
     assert [path.name for path in (tmp_path / "copy").rglob("*.json") if ".sol-sentry" not in path.parts] == [
         "own.json"
     ]
+
+
+def test_imports_lead_where_forge_would_take_them(project, tools, tmp_path):
+    remappings = '["std/=../std/", "a/=../a/", "lib/old/:math/=lib/math-1/", "math/=lib/math-2/"]'
+    files = {
+        "app/foundry.toml": f"[profile.default]\nremappings = {remappings}",
+        "app/test/T.sol": 'import "a/A.sol"; import "math/M.sol"; import "../lib/old/O.sol"; contract T is A, Two, O {}',
+        "app/lib/old/O.sol": 'import {One} from "math/M.sol"; contract O is One {}',
+        "app/lib/math-1/M.sol": "contract One {}",
+        "app/lib/math-2/M.sol": "contract Two {}",
+        "a/A.sol": 'import "std/inner/S.sol"; import "math/M.sol"; contract A is S {}',
+        "std/inner/S.sol": "contract S {}",
+    }
+    sources, copy = Revision(Disk(str(project.write(files).folder))), Copy(tools, Profile(), str(tmp_path / "copy"))
+    copy.build(sources, build_of(sources, ["app/test/T.sol"]), "app/test")
+    assert {name for _, name in copy.forge.artifacts()} == {"T", "A", "O", "One", "Two", "S"}
 
 
 def test_compilers_are_asked_for_by_version_only(project):

@@ -11,6 +11,7 @@ abstract contract Base is Test {
     Bank bank;
 
     function deploy() internal {
+        vm.ffi(new string[](0));
         market = new Market();
         bank = Bank(address(new Proxy(address(new Bank()))));
         bank.initialize(market, governor);

@@ -4,6 +4,7 @@ pragma solidity ^0.8.20;
 interface Vm {
     function createSelectFork(string calldata) external returns (uint256);
     function deal(address, uint256) external;
+    function ffi(string[] calldata) external returns (bytes memory);
     function mockCall(address, bytes calldata, bytes calldata) external;
     function prank(address) external;
     function store(address, bytes32, bytes32) external;
