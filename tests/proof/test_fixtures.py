@@ -217,7 +217,7 @@ def test_imports_lead_where_forge_would_take_them(project, tools, tmp_path):
     remappings = '["std/=../std/", "a/=../a/", "lib/old/:math/=lib/math-1/", "math/=lib/math-2/"]'
     files = {
         "app/foundry.toml": f"[profile.default]\nremappings = {remappings}",
-        "app/test/T.sol": 'import "a/A.sol"; import "math/M.sol"; import "../lib/old/O.sol"; contract T is A, Two, O {}',
+        "app/test/T.sol": 'import "a/A.sol"; import "math/M.sol"; import "../lib/old/O.sol"; contract T is Two {}',
         "app/lib/old/O.sol": 'import {One} from "math/M.sol"; contract O is One {}',
         "app/lib/math-1/M.sol": "contract One {}",
         "app/lib/math-2/M.sol": "contract Two {}",

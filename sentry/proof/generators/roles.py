@@ -33,12 +33,12 @@ def guarding_calls(deployment: Deployment) -> set[Call]:
 
 
 def switches(deployment: Deployment) -> list[Trace]:
-    """Restricted functions that do no more than raise a flag, as a pause does."""
+    """Restricted functions that do no more than raise flags, as a pause does."""
     return [
         trace
         for trace in deployment.transactions
         if len(trace.writes) == 1 and not is_open(trace, write := trace.writes[0]) and not write.place.keys
-        if write.value.number == 1 or (write.value.op == "input" and write.value.event.type.kind == "bool")
+        if write.value.number or (write.value.op == "input" and write.value.event.type.kind == "bool")
     ]
 
 
