@@ -1,3 +1,3 @@
 """A Solidity security check that needs no compiler."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
