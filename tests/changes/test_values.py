@@ -115,8 +115,36 @@ QUIET = {
 }
 
 
-def regressions(edit):
-    return [(each.rule.partition("/")[2], each.message) for each in comparison(POOL, edited(POOL, *edit)).findings]
+RAW = """pragma solidity ^0.8.24;
+import {Amount} from "missing/Amount.sol";
+library Sizes {
+    function size(Amount.Small n) internal pure returns (uint256) { return 1; }
+    function size(Amount.Large n) internal pure returns (uint256) { return 2; }
+}
+contract Raw {
+    using Sizes for *;
+    bytes32 constant AT = keccak256("raw.count");
+    uint256 total;
+    function set(uint256 n) external {
+        require(n > 1);
+        total = n;
+        bytes32 at = AT;
+        assembly { sstore(at, n) }
+    }
+    function add(uint256 n) external {
+        require(n <= total);
+        total += Amount.of_(n).size();
+    }
+}"""
+RAW_ALERTS = {
+    "a bound of one turned round": (("n > 1", "n < 1"), "condition_reversed"),
+    "a write to a slot dropped": (("assembly { sstore(at, n) }", ""), "step_lost"),
+    "beside an overload on a type that is not on disk": (("require(n <= total);", ""), "condition_lost"),
+}
+
+
+def regressions(edit, text=POOL):
+    return [(each.rule.partition("/")[2], each.message) for each in comparison(text, edited(text, *edit)).findings]
 
 
 @pytest.mark.parametrize("name", ALERTS)
@@ -130,3 +158,9 @@ def test_one_alert_names_the_cause(name):
 @pytest.mark.parametrize("name", QUIET)
 def test_a_change_that_nothing_speaks_against_is_none(name):
     assert regressions(QUIET[name]) == []
+
+
+@pytest.mark.parametrize("name", RAW_ALERTS)
+def test_slots_and_unread_types_hide_no_loss(name):
+    edit, kind = RAW_ALERTS[name]
+    assert [found for found, _ in regressions(edit, RAW)] == [kind]

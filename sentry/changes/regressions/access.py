@@ -1,11 +1,11 @@
 """An entry point is open to callers that it kept out."""
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
 from sentry.changes.regressions.losses import Loss, deed, main_effect, weightiest
 from sentry.changes.regressions.matching import EntryChange
+from sentry.facts.summary.forms import ORIGIN, SENDER, THIS, Form
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Condition, Effect, Guard, Principal, Purpose, Standing
 from sentry.findings import Severity
 from sentry.solidity.syntax.code import names_in
@@ -36,7 +36,7 @@ def _guarded_effects(change: EntryChange) -> Iterator[tuple[frozenset[Guard], Ef
 
 def _is_a_deed(effect: Effect) -> bool:
     """A delegatecall to the contract itself keeps the caller, whom the function that it runs then checks."""
-    return effect.changes_state and not (effect.target == "delegatecall" and effect.keys[0].text == "this")
+    return effect.changes_state and not (effect.target == "delegatecall" and effect.keys[0].form is THIS)
 
 
 def _is_as_strict(change: EntryChange, guard: Guard, earlier: Guard) -> bool:
@@ -96,7 +96,7 @@ def _judged(
 ) -> Loss | None:
     if lost.is_doubtful:
         return None  # it is reported as a condition
-    if any("(msg.sender,msg.sender" in each.test.left.form for each in lost.principals):
+    if any(_asks_of_itself(each.test.left.form) for each in lost.principals):
         return None  # it asked whether callers may act for themselves
     fresh = [guard for guard in now if not any(_is_as_strict(change, guard, earlier) for earlier in before)]
     fresh = [guard for guard in fresh if not guard.is_doubtful] or [g for g in fresh if _is_new_code(change, g)]
@@ -128,6 +128,11 @@ def _judged(
     )
 
 
+def _asks_of_itself(question: Form) -> bool:
+    question = question.parts[0] if question.op in ("item", "decode") else question
+    return question.op in ("answer", "applied") and question.parts.count(SENDER) > 1
+
+
 def _is_new_code(change: EntryChange, guard: Guard) -> bool:
     """Code that could not be read may be the new guard, unless it ran before too."""
     parts: list[Condition | Effect] = [*change.before.conditions, *change.before.effects]
@@ -137,14 +142,14 @@ def _is_new_code(change: EntryChange, guard: Guard) -> bool:
 def _names_caller(guard: Guard) -> bool:
     """And does not merely look at the caller's own records."""
     tests = [principal.test for principal in guard.principals]
-    return any("msg.sender" in (test.left.form, test.right.form) or SIGNER in test.subjects for test in tests)
+    return any(SENDER in (test.left.form, test.right.form) or SIGNER in test.subjects for test in tests)
 
 
 def _checked_elsewhere(change: EntryChange) -> Effect | None:
     """A call that was not shown the caller before, or that now runs other code in this contract's name."""
     shown = [new for old, new in change.effects.pairs if CALLER not in old.subjects] + change.effects.added
     for effect in shown:
-        is_shown_caller = any(operand.form == "msg.sender" for operand in effect.operands)
+        is_shown_caller = any(operand.form is SENDER for operand in effect.operands)
         if effect.action is Action.CALL and is_shown_caller and effect.target not in TRANSFER_CALLS:
             return effect
     is_all_new = not any(new.changes_state for _, new in change.effects.pairs)
@@ -171,7 +176,7 @@ def _relay(condition: Condition, effect: Effect) -> str | None:
     callers = [each for guard in effect.who for each in guard.principals if each.standing is Standing.ACCOUNT]
     for test, caller in product(condition.clause if len(condition.clause) == 1 else (), callers):
         for asked, wanted in ((test.left, test.right), (test.right, test.left)):
-            is_answer = any(re.fullmatch(rf"{re.escape(side.form)}\.\w+\(\)", asked.form) for side in caller.test[1:])
+            is_answer = asked.form.op == "answer" and any(asked.form.parts == (side.form,) for side in caller.test[1:])
             if test.relation == "==" and is_answer and wanted.subjects and not wanted.is_from_arguments:
                 return caller.text
     return None
@@ -182,7 +187,7 @@ def names_the_caller(condition: Condition) -> bool:
     if condition.purpose is Purpose.GUARD and any(CALLER in test.subjects for test in condition.unless):
         return True  # whoever does not act for themselves needs it
     sides = [(test.relation, {test.left.form, test.right.form}) for test in condition.clause]
-    return all(relation == "==" and "msg.sender" in forms and "tx.origin" not in forms for relation, forms in sides)
+    return all(relation == "==" and SENDER in forms and ORIGIN not in forms for relation, forms in sides)
 
 
 def is_judged_as_access(change: EntryChange, old: Condition) -> bool:

@@ -6,6 +6,7 @@ from sentry.changes.regressions.entries import ContractChange
 from sentry.changes.regressions.losses import Loss, deed, weightiest
 from sentry.changes.regressions.reserved import reserved_writes
 from sentry.changes.regressions.siblings import unlike_siblings
+from sentry.facts.summary.forms import SENDER, THIS
 from sentry.facts.summary.habits import Practice, habits, writers_of
 from sentry.facts.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
 from sentry.solidity.program.symbols import Function
@@ -130,7 +131,7 @@ def _way_round(new: Summary, contract: ContractChange) -> Loss | None:
 def _speaks_as_contract(new: Summary, contract: ContractChange) -> Loss | None:
     """It calls its own contract with the caller's data, and so passes each check that the caller is the contract."""
     for effect in _open_effects(new):
-        if effect.target == "call" and effect.keys[0].form == "this" and effect.operands[-1].is_from_arguments:
+        if effect.target == "call" and effect.keys[0].form is THIS and effect.operands[-1].is_from_arguments:
             for other in contract.after.summaries:
                 if any(each.text == "this" for guard in other.who for each in guard.principals):
                     name = other.identity.routine.name
@@ -148,8 +149,8 @@ def _is_same_deed(old: Effect, new: Effect) -> bool:
 
 def _is_steered(effect: Effect) -> bool:
     """The caller chooses what is written or sent, and not for their own account alone."""
-    own = effect.action is Action.WRITE and any(key.form == "msg.sender" for key in effect.keys)
-    chosen = any(operand.form[0] == "$" or "$" in operand.form for operand in effect.operands)
+    own = effect.action is Action.WRITE and any(key.form is SENDER for key in effect.keys)
+    chosen = any(operand.is_from_arguments for operand in effect.operands)
     return chosen and not own
 
 

@@ -184,14 +184,23 @@ def _order(term: Term) -> tuple[Term, Term] | None:
     return (term.args[0].args[1], term.args[0].args[0]) if term.op is Op.NOT and term.args[0].op is Op.LESS else None
 
 
+def _as_bound(term: Term) -> tuple[Term, Term] | None:
+    """`x < 1` is kept as `x == 0`, and `x > 0` as its negation."""
+    test = term.args[0] if term.op is Op.NOT else term
+    if test.op is not Op.EQUAL or ZERO not in test.args:
+        return None
+    value = test.args[test.args[0] is ZERO]
+    return (value, ONE) if test is term else (ONE, value)
+
+
 def _is_reversed(old: Term, new: Term) -> bool:
     was, now = _alternatives(old) - _alternatives(new), _alternatives(new) - _alternatives(old)
     if old is negated(new) or len(was) != 1 or len(now) != 1:
         return old is negated(new)
     (one,), (other,) = was, now
     ours, theirs = _order(one), _order(other)
-    if ours and theirs:
-        pairs = zip(ours, reversed(theirs), strict=True)
+    if (ours or theirs) and (was_bound := ours or _as_bound(one)) and (now_bound := theirs or _as_bound(other)):
+        pairs = zip(was_bound, reversed(now_bound), strict=True)
         return all(a is b or (a.op is b.op is Op.NUMBER and abs(a.low - b.low) <= 1) for a, b in pairs)
     # An exact price has become the most that may be sent.
     is_capped = theirs and one.op is Op.EQUAL and {*one.args} == {*theirs} and theirs[0].data == "msg.value"

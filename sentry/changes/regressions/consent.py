@@ -7,14 +7,11 @@ from sentry.changes.regressions.losses import Loss, deed, weightiest
 from sentry.changes.regressions.matching import EntryChange
 from sentry.facts.guards import Access, access, partly_guarded
 from sentry.facts.origins import named_by_caller, payments_in
+from sentry.facts.summary.forms import SENDER, Form
 from sentry.facts.summary.model import CALLER, SIGNER, Action, Comparison, Effect, Expression, Site, Summary
 from sentry.findings import Severity
 from sentry.flow.trace.trace import Trace, bits
 from sentry.flow.trace.values import SIGNED, Value
-from sentry.support.lazy import pattern
-
-# What an account has granted to the caller, as in `allowance[owner][msg.sender]`.
-_GRANT = pattern(r"(?P<path>[\w$.]+)\[(?P<account>.+)\]\[msg\.sender\]")
 
 
 def consent_losses(change: EntryChange, base: Version, head: Version) -> Iterator[Loss]:
@@ -25,9 +22,14 @@ def consent_losses(change: EntryChange, base: Version, head: Version) -> Iterato
     yield from _payouts_redirected(change)
 
 
+def _is_grant(entry: Form) -> bool:
+    """What an account has granted to the caller, as in `allowance[owner][msg.sender]`."""
+    return entry.op == "load" and len(entry.parts) > 1 and entry.parts[-1] is SENDER
+
+
 def spends_unneeded_grant(step: Effect, change: EntryChange, head: Version) -> bool:
     """Whether it is safe to do without the grant is judged here, and not as a lost step."""
-    if not _GRANT.fullmatch(step.entry):
+    if not _is_grant(step.entry):
         return False
     is_needed = any(grant.form == step.entry for grant in _grants_needed(change.after))
     return not is_needed and _is_granted_by_its_account(step.target, head)
@@ -35,15 +37,13 @@ def spends_unneeded_grant(step: Effect, change: EntryChange, head: Version) -> b
 
 def _grants_ignored(change: EntryChange, base: Version) -> Iterator[Loss]:
     for grant, site in _grants_needed(change.before).items():
-        found = _GRANT.fullmatch(grant.form)
-        assert found
-        account = found["account"]
-        effects = [each for each in change.after.changes if _acts_on(each, account) and each.target != found["path"]]
+        path, account = grant.form.name, grant.form.parts[-2]
+        effects = [each for each in change.after.changes if _acts_on(each, account) and each.target != path]
         if (
             any(each.may_be_open for each in effects)
             and _can_be_avoided(change, grant, account)
             and not _is_asked_otherwise(change, grant)
-            and _is_granted_by_its_account(found["path"], base)
+            and _is_granted_by_its_account(path, base)
         ):
             effect = weightiest(effects)
             says = f"needed {grant.text} to act for another account, and now anyone can {deed(effect)} without it"
@@ -54,21 +54,21 @@ def _grants_needed(summary: Summary) -> dict[Expression, Site]:
     """By a check, or by a subtraction that reverts."""
     tests = [(test, each.site) for each in summary.conditions for test in each.clause | each.unless]
     tests += [(test, e.site) for test in summary.implied for e in summary.changes if e.entry == test.right.form]
-    return {side: site for test, site in reversed(tests) for side in test[1:] if _GRANT.fullmatch(side.form)}
+    return {side: site for test, site in reversed(tests) for side in test[1:] if _is_grant(side.form)}
 
 
-def _acts_on(effect: Effect, account: str) -> bool:
+def _acts_on(effect: Effect, account: Form) -> bool:
     named = effect.keys if effect.action is Action.WRITE else effect.operands[1:2] * (effect.target == "transferFrom")
     return any(each.form == account for each in named)
 
 
-def _can_be_avoided(change: EntryChange, grant: Expression, account: str) -> bool:
+def _can_be_avoided(change: EntryChange, grant: Expression, account: Form) -> bool:
     def ways_round(summary: Summary) -> list[set[Comparison]]:
         clauses = (each.clause | each.unless for each in summary.conditions)
         return [{t for t in clause if grant not in t} for clause in clauses if any(grant in t for t in clause)]
 
     def is_harmless(test: Comparison) -> bool:
-        is_own = {test.left.form, test.right.form} == {account, "msg.sender"}
+        is_own = {test.left.form, test.right.form} == {account, SENDER}
         return not test.is_up_to_caller or (test.relation == "==" and (is_own or test.right.number == 0))
 
     if not (now := ways_round(change.after)):
@@ -91,7 +91,7 @@ def _is_asked_otherwise(change: EntryChange, grant: Expression) -> bool:
 def _is_granted_by_its_account(path: str, version: Version) -> bool:
     """Unlike a table by pool and user, whose second key is also the caller."""
     writes = (write for each in version.summaries for write in each.changes if write.target == path)
-    return any(len(w.keys) == 2 and w.keys[0].form == "msg.sender" and w.keys[1].is_from_arguments for w in writes)
+    return any(len(w.keys) == 2 and w.keys[0].form is SENDER and w.keys[1].is_from_arguments for w in writes)
 
 
 def _entries_opened(change: EntryChange) -> Iterator[Loss]:
@@ -101,13 +101,13 @@ def _entries_opened(change: EntryChange) -> Iterator[Loss]:
         if not (new.action is Action.WRITE and new.is_open and old.keys and new.keys):
             continue
         account = new.keys[0]
-        if old.keys[0].form != "msg.sender" or not account.is_argument:
+        if old.keys[0].form is not SENDER or not account.is_argument:
             continue
         tests = [*after.implied, *(test for each in after.conditions for test in each.clause | each.unless)]
-        is_vetted = any(account.form in test.subjects and test.subjects & {CALLER, SIGNER} for test in tests)
+        is_vetted = any(account.form.name in test.subjects and test.subjects & {CALLER, SIGNER} for test in tests)
         is_served = any(account in each.operands for each in after.changes if each.is_external)
         chosen = {subject for part in (*new.keys, *new.operands) for subject in part.subjects if subject[0] == "$"}
-        if not (is_vetted or is_served) and chosen - {account.form}:
+        if not (is_vetted or is_served) and chosen - {account.form.name}:
             says = f"changed only the caller's own {old.text}, and now anyone can change that of any `{account.text}`"
             yield Loss("access_opened", says, old.site, new)
 
@@ -161,7 +161,7 @@ def _payouts_redirected(change: EntryChange) -> Iterator[Loss]:
         if old.action is new.action is Action.PAY and new.is_open and old.operands[-1:] == new.operands[-1:]:
             was, now = old.recipient, new.recipient
             is_set = CALLER not in was.subjects and any(each.startswith(("storage:", "call:")) for each in was.subjects)
-            is_picked = now.form == "msg.sender" or now.is_argument
+            is_picked = now.form is SENDER or now.is_argument
             is_vetted = any(now.subjects & each.subjects for each in change.conditions.added)
             is_still_paid = any(each.recipient == was for each in change.after.changes if each.action is Action.PAY)
             if is_set and is_picked and not (is_vetted or is_still_paid or _are_equal(change.after, was, now)):

@@ -6,6 +6,7 @@ from itertools import combinations
 from sentry.changes.regressions.entries import ContractChange, Version
 from sentry.changes.regressions.losses import Loss, deed, main_effect
 from sentry.changes.regressions.matching import EntryChange
+from sentry.facts.summary.forms import THIS
 from sentry.facts.summary.model import Action, Condition, Effect, Purpose, Routine, Summary
 from sentry.findings import Severity
 from sentry.solidity.program.symbols import Function
@@ -41,8 +42,8 @@ def _unreachable_phase(summary: Summary, version: Version) -> Condition | None:
     """It needs a flag that initializers raise only while they run, and does not raise it itself."""
     for condition in summary.conditions:
         for test in condition.clause if len(condition.clause) == 1 and not condition.unless else ():
-            path = test.left.form
-            is_flag = test.relation == "!=" and test.right.number == 0 and test.subjects == {f"storage:{path}"}
+            path = test.left.form.name
+            is_flag = test.relation == "!=" and test.right.number == 0 and test.left.form.op == "load"
             is_raised_here = path in summary.written | summary.locks
             if is_flag and not is_raised_here and _is_only_raised_in_passing(path, condition, version):
                 return condition
@@ -54,7 +55,7 @@ def _is_only_raised_in_passing(path: str, condition: Condition, version: Version
         return False
     # An initializer that calls out can have another function called back while the flag is up.
     return not any(
-        path in each.written | each.locks and any(e.is_external and e.keys[0].form == "this" for e in each.effects)
+        path in each.written | each.locks and any(e.is_external and e.keys[0].form is THIS for e in each.effects)
         for each in version.summaries
     )
 

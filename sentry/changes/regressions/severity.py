@@ -2,6 +2,7 @@
 
 from sentry.changes.regressions.losses import Loss
 from sentry.changes.regressions.matching import EntryChange
+from sentry.facts.summary.forms import SENDER
 from sentry.facts.summary.model import CALLVALUE, Action, Condition, Effect, Purpose, Site, Summary
 from sentry.findings import Severity
 
@@ -25,7 +26,7 @@ def _gains(summary: Summary) -> list[Effect]:
 
     def is_credit(effect: Effect) -> bool:
         sign, amount = effect.change
-        return bool(effect.keys) and sign == "+" and not amount.isdigit()
+        return bool(effect.keys) and sign == "+" and amount is not None and amount.op != "number"
 
     open_effects = (each for each in summary.changes if not any(guard.is_privileged for guard in each.who))
     return [effect for effect in open_effects if effect.action is Action.PAY or is_credit(effect)]
@@ -35,13 +36,13 @@ def _takes(effect: Effect) -> bool:
     """From an entry, or from the caller's tokens."""
     if effect.action is Action.WRITE:
         return bool(effect.keys) and (effect.change[0] == "-" or effect.operands[0].number == 0)
-    return effect.action is Action.CALL and any(operand.form == "msg.sender" for operand in effect.operands)
+    return effect.action is Action.CALL and any(operand.form is SENDER for operand in effect.operands)
 
 
 def _is_free(summary: Summary, payment: Effect) -> bool:
     """To spend an account's allowance is no payment of what it holds."""
     taken = [[key.form for key in each.keys] for each in summary.changes if _takes(each)]
-    allowance = [*(key.form for key in payment.keys), "msg.sender"]
+    allowance = [*(key.form for key in payment.keys), SENDER]
     return not summary.is_paid or taken == [allowance]
 
 
@@ -59,7 +60,7 @@ def _marks(summary: Summary) -> dict[str, list[Site]]:
 def _fails_after(condition: Condition, write: Effect) -> bool:
     return len(condition.clause) == 1 and all(
         not test.is_order
-        and test.left.form == write.entry
+        and test.left.form is write.entry
         and test.right.number is not None
         and (test.right.number == write.operands[0].number) == (test.relation == "!=")
         for test in condition.clause

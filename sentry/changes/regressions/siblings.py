@@ -31,7 +31,7 @@ def unlike_siblings(new: Summary, others: Sequence[Summary]) -> Iterator[Loss]:
 
 def _deed(effect: Effect) -> tuple[Action, str, str]:
     """Adding to a balance is other work than taking from it."""
-    return effect.action, effect.target, effect.change[0] if effect.change[0] in "+-" else ""
+    return effect.action, effect.target, effect.change[0]
 
 
 def _is_more_trusted(new: Summary, siblings: list[Summary]) -> bool:

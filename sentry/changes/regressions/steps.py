@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sentry.changes.behaviour.edits import Hunk
 from sentry.changes.behaviour.executor.loops import MORE_ROUNDS
 from sentry.changes.behaviour.executor.outcome import Message, Site, Write
+from sentry.changes.behaviour.executor.surroundings import AT_A_SLOT
 from sentry.changes.behaviour.observations import clipped
 from sentry.changes.behaviour.pair import Shown
 from sentry.changes.behaviour.terms.logic import all_of, any_of, negated, unequal
@@ -94,7 +95,7 @@ def _is_retired(runs: Runs, step: Step) -> bool:
     declared = {name(each) for base in contract.order for each in base.declared}
     if any(name(each.name) not in declared for each in modifiers):
         return True
-    if not isinstance(step, Write):
+    if not isinstance(step, Write) or step.place.path.name.startswith(AT_A_SLOT):
         return False
     word = name(step.place.path.text.partition(".length")[0].rpartition(".")[2].partition("[")[0])
     public = any(

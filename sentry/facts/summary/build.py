@@ -51,7 +51,7 @@ class _Summariser:
 
     def summary(self) -> Summary:
         trace, contract = self.trace, self.trace.deployment.contract
-        conditions = sorted(self._conditions(), key=lambda each: (sorted(map(repr, each.clause)), each.purpose))
+        conditions = sorted(self._conditions(), key=lambda each: (sorted(each.clause), each.purpose))
         runs = frozenset(routine_of(frame.function) for frame in trace.frames)
         parameters = tuple(parameter.name for parameter in trace.function.node.parameters)
         locks = [self.expression.path(write.place) for write in trace.writes if write.place.slot in self.locks]
@@ -115,20 +115,17 @@ class _Summariser:
     def _conditions(self) -> Iterator[Condition]:
         trace = self.trace
         for event in self._demands():
-            site, unless, paths = self.site(event.frame, event.node), self._unless(event), trace.on_paths_of(event)
+            site, unless = self.site(event.frame, event.node), self._unless(event)
             reads = list(trace.among(loads(trace)(event.condition), Read)) if isinstance(event, Check) else []
             updated = frozenset(self.expression.path(r.place) for r in reads if writes_over(trace, r.place) & r.past)
             guarding = [{each.test for each in guard.principals} for guard in self.guards.get(event, ())]
             for clause in self._clauses(event):
                 purpose = purpose_of(trace, event, clause, reads, is_guard=clause in guarding)
-                yield Condition(clause, unless, purpose, updated, site, paths, event.bit, self._branches_to(event))
-
-    def _branches_to(self, event: Event) -> int:
-        return event.dominators & self.branches
+                yield Condition(clause, unless, purpose, updated, site, event.bit)
 
     def _unless(self, event: Event) -> Clause:
         ways_round: set[Comparison] = set()
-        branches = self._branches_to(event)
+        branches = event.dominators & self.branches
         for _ in range(_NEAREST_BRANCHES):
             if branches and isinstance(branch := self.trace.last(branches), Check):
                 branches &= ~branch.bit
@@ -161,8 +158,7 @@ class _Summariser:
         if trace.root.results and trace.exits:
             end, results = trace.exits[-1], tuple(map(self.expression, trace.root.results))
             site = self.site(trace.root, trace.function.node)
-            order = end.bit, end.past, self._branches_to(end)
-            yield Effect(Action.RETURN, "", (), results, self._who(end), True, "its result", site, *order)
+            yield Effect(Action.RETURN, "", (), results, self._who(end), True, "its result", site, end.bit, end.past)
 
     def _effect(self, event: Event) -> Effect:
         of = self.expression
@@ -185,8 +181,7 @@ class _Summariser:
             action, target, text = Action.UNREAD, self.naming.of(event.name), f"{event.name}()"
             operands = tuple(map(of, event.arguments))
         site = self.site(event.frame, event.node)
-        order = event.bit, event.past, self._branches_to(event)
-        return Effect(action, target, keys, operands, self._who(event), checked, text, site, *order)
+        return Effect(action, target, keys, operands, self._who(event), checked, text, site, event.bit, event.past)
 
     def _is_checked(self, call: Call) -> bool:
         returns = call.message.returns

@@ -45,7 +45,7 @@ def comparison(relation: str, left: Expression, right: Expression) -> Comparison
         return Comparison("!=", right, ZERO)
     if relation == "<=" and right.number == 0:
         return Comparison("==", left, ZERO)
-    if relation[0] != "<" and (left.number is not None, left.form) > (right.number is not None, right.form):
+    if relation[0] != "<" and right < left:
         left, right = right, left
     return Comparison(relation, left, right)
 
@@ -75,37 +75,3 @@ def _tidied(clauses: list[Clause]) -> list[Clause]:
     """`if (!a) return false; return b;` gives `a` and `!a || b`, which is `a` and `b`."""
     refuted = {negated(test) for clause in clauses if len(clause) == 1 for test in clause}
     return [clause - refuted or clause for clause in clauses]
-
-
-def implies(known: Comparison, wanted: Comparison) -> bool:
-    if known == wanted:
-        return True
-    if known.relation == "!=" or wanted.relation == "==":
-        return False
-    pairs = [(known.left, known.right)] + [(known.right, known.left)] * (known.relation == "==")
-    strict = known.relation == "<"
-    for low, high in pairs:
-        if wanted.relation == "!=":
-            apart = strict and {low, high} == {wanted.left, wanted.right}
-            if apart or (wanted.right == ZERO and high == wanted.left and (strict or bool(low.number))):
-                return True
-        else:
-            below, above = _gap(wanted.left, low), _gap(high, wanted.right)
-            if below is None or above is None or min(below, above) < 0:
-                continue
-            if below + above + strict >= (wanted.relation == "<"):
-                return True
-    return False
-
-
-def _gap(low: Expression, high: Expression) -> int | None:
-    if low.number is not None and high.number is not None:
-        return high.number - low.number
-    return 0 if low == high else None
-
-
-def reverses(one: Comparison, other: Comparison) -> bool:
-    """The same two things, the other way round."""
-    if one.is_order and other.is_order:
-        return (one.left, one.right) == (other.right, other.left) and one.left != one.right
-    return one == negated(other)

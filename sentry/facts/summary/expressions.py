@@ -1,8 +1,8 @@
 """Values in a canonical form that names no local, parameter or helper."""
 
 from collections.abc import Collection, Mapping
-from hashlib import blake2b
 
+from sentry.facts.summary.forms import Form
 from sentry.facts.summary.model import CALLER, CALLVALUE, REVERT, SIGNER, TIME, Expression
 from sentry.flow.trace.events import Call, Opaque
 from sentry.flow.trace.places import Place, loaded_from
@@ -10,7 +10,6 @@ from sentry.flow.trace.values import Value
 from sentry.solidity.program.types import Type
 from sentry.support.records import Record
 
-_LONGEST_FORM = 96
 _LONGEST_TEXT = 100
 _COMMUTATIVE = frozenset(("+", "*", "&", "|", "^", "==", "!=", "&&", "||", "min", "max", "either"))
 _SURROUNDINGS = {
@@ -37,7 +36,7 @@ class Naming(Record):
 
 
 def number(value: int, text: str = "") -> Expression:
-    return Expression(str(value), _NO_SUBJECTS, text or _spelled(value), value)
+    return Expression(Form("number", str(value)), _NO_SUBJECTS, text or _spelled(value), value)
 
 
 def _spelled(value: int) -> str:
@@ -61,7 +60,7 @@ class Expressions:
 
     def __call__(self, value: Value) -> Expression:
         if (known := self._known.get(value)) is None:
-            self._known[value] = Expression("again", _NO_SUBJECTS, "...")  # what a loop's back edge sees
+            self._known[value] = Expression(Form("again"), _NO_SUBJECTS, "...")  # what a loop's back edge sees
             known = self._known[value] = self._expression(value)
         return known
 
@@ -79,18 +78,20 @@ class Expressions:
             return self(value.args[0])
         if op in _SURROUNDINGS:
             text, subject = _SURROUNDINGS[op]
-            return Expression(text, frozenset((subject,)), text)
+            return Expression(Form(text), frozenset((subject,)), text)
         if op == "input":
             position = value.event.position
-            form = f"${self.naming.positions.get(position, position)}"
-            return Expression(form, frozenset((form,)), value.event.name or form)
+            name = f"${self.naming.positions.get(position, position)}"
+            return Expression(Form("argument", name), frozenset((name,)), value.event.name or name)
         if (stored := value.settled()) is not value:
             return self._just_stored(value, self(stored))
         if place := loaded_from(value):
             return self._load(place)
         if op == "carried":
             start = self(value.args[0])
-            return Expression(_short(f"each({start.form})"), start.subjects, "i" if not start.subjects else start.text)
+            return Expression(
+                Form("each", "", (start.form,)), start.subjects, "i" if not start.subjects else start.text
+            )
         if op == "result" and isinstance(call := value.event, Call):
             return self.answer(call)
         if op == "unknown" and isinstance(unread := value.event, Opaque):
@@ -104,23 +105,23 @@ class Expressions:
 
     def _load(self, place: Place) -> Expression:
         path, keys = self.path(place), [self(key) for key in place.keys]
-        form = path + "".join(f"[{key.form}]" for key in keys)
+        form = Form("load", path, _forms(keys))
         root, dot, fields = place.name.partition(".")
         indexes, outer = [f"[{key.text}]" for key in keys], _dimensions(place.variable.type) if place.variable else 0
         text = "".join([root, *indexes[:outer], dot, fields, *indexes[outer:]])
-        return Expression(_short(form), _subjects(keys, f"storage:{path}"), _cut(text))
+        return Expression(form, _subjects(keys, f"storage:{path}"), _cut(text))
 
     def answer(self, call: Call) -> Expression:
         name = call.name or call.how
         target, asked = self(call.target), self.applied(name, call.arguments, f"call:{self.naming.of(name)}")
-        form, text = f"{target.form}.{asked.form}", f"{target.text}.{asked.text}"
-        return Expression(_short(form), target.subjects | asked.subjects, _cut(text, f"{name}(...)"))
+        form, text = Form("answer", asked.form.name, (target.form, *asked.form.parts)), f"{target.text}.{asked.text}"
+        return Expression(form, target.subjects | asked.subjects, _cut(text, f"{name}(...)"))
 
     def applied(self, name: str, arguments: tuple[Value, ...], *subjects: str) -> Expression:
         given = [self(argument) for argument in arguments]
-        form = f"{self.naming.of(name)}({','.join(each.form for each in given)})"
+        form = Form("applied", self.naming.of(name), _forms(given))
         text = f"{name}({', '.join(each.text for each in given)})"
-        return Expression(_short(form), _subjects(given, *subjects), _cut(text, f"{name}(...)"))
+        return Expression(form, _subjects(given, *subjects), _cut(text, f"{name}(...)"))
 
     def _deciding(self, condition: Value) -> Value:
         """The way to an early return leads past each `if ... revert`, and those decide nothing about the result."""
@@ -137,15 +138,15 @@ class Expressions:
             return self.applied(str(data), value.args)
         args = (*value.args[:2], self._deciding(value.args[2])) if op == "select" else value.args
         parts = [self(arg) for arg in args]
-        forms = [part.form for part in parts]
         if op in ("field", "with") and isinstance(data, str):
             data = self.naming.of(data)
         detail = data if op in ("field", "with", "item", "constant", "symbol", "selector", "environment") else ""
-        form = f"{op}{':' if detail != '' else ''}{detail}({','.join(sorted(forms) if op in _COMMUTATIVE else forms)})"
+        form = Form(op, str(detail), tuple(sorted(_forms(parts))) if op in _COMMUTATIVE else _forms(parts))
         subjects = _subjects(parts, *([SIGNER] if op in ("signer", "verified") else []))
-        if op == "field" and len(parts[0].subjects) == 1 and parts[0].form in subjects:
-            subjects = frozenset((form := f"{parts[0].form}.{data}",))  # a parameter's field is a subject of its own
-        return Expression(_short(form), subjects, _cut(value.label or _text(op, value.data, parts)))
+        if op == "field" and parts[0].is_argument:  # a parameter's field is a subject of its own
+            form = Form("argument", f"{parts[0].form.name}.{data}")
+            subjects = frozenset((form.name,))
+        return Expression(form, subjects, _cut(value.label or _text(op, value.data, parts)))
 
 
 def _dimensions(type: Type) -> int:
@@ -176,9 +177,8 @@ def _subjects(parts: list[Expression], *own: str) -> frozenset[str]:
     return frozenset(own).union(*[part.subjects for part in parts])
 
 
-def _short(form: str) -> str:
-    """A running total contains all its earlier values, so a long form is replaced by its digest."""
-    return form if len(form) <= _LONGEST_FORM else "#" + blake2b(form.encode(), digest_size=12).hexdigest()
+def _forms(parts: list[Expression]) -> tuple[Form, ...]:
+    return tuple([part.form for part in parts])
 
 
 def _cut(text: str, instead: str = "") -> str:

@@ -1,7 +1,7 @@
 """The summary of an entry point.
 
-Two versions that differ only in names, layout or how the code is cut into helpers have equal summaries. Fields that
-quote the source or say where it is take no part in comparisons.
+It says who may call and what is at stake, and never that two versions behave the same. Fields that quote the source or
+say where it is take no part in comparisons.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
 
+from sentry.facts.summary.forms import Form
 from sentry.findings import Location
 from sentry.support.lazy import cached_property
 from sentry.support.records import Record
@@ -22,7 +23,7 @@ REVERT = "a revert"  # the text of what a checking call is compared with
 class Compared(Record):
     """A record that is compared without its `_incidental` fields."""
 
-    _incidental: ClassVar[frozenset[str]] = frozenset({"text", "site", "bit", "past", "paths", "branches", "identity"})
+    _incidental: ClassVar[frozenset[str]] = frozenset({"text", "site", "bit", "past", "identity"})
 
     @cached_property
     def _key(self) -> tuple[Any, ...]:
@@ -40,17 +41,20 @@ class Expression:
 
     __slots__ = ("form", "number", "subjects", "text")
 
-    def __init__(self, form: str, subjects: frozenset[str], text: str, number: int | None = None) -> None:
+    def __init__(self, form: Form, subjects: frozenset[str], text: str, number: int | None = None) -> None:
         self.form, self.subjects, self.text, self.number = form, subjects, text, number
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expression) and self.form == other.form
+        return isinstance(other, Expression) and self.form is other.form
 
     def __hash__(self) -> int:
         return hash(self.form)
 
     def __repr__(self) -> str:
-        return self.form
+        return self.text
+
+    def __lt__(self, other: Expression) -> bool:
+        return (self.number is not None, self.form) < (other.number is not None, other.form)
 
     @property
     def is_from_arguments(self) -> bool:
@@ -59,7 +63,7 @@ class Expression:
     @property
     def is_argument(self) -> bool:
         """One argument or one field of it, as it was given."""
-        return self.is_from_arguments and self.subjects == {self.form}
+        return self.form.op == "argument"
 
 
 class Comparison(NamedTuple):
@@ -173,9 +177,7 @@ class Condition(Compared):
     purpose: Purpose
     updated: frozenset[str]  # the storage that it reads after the function has written it
     site: Site
-    paths: int  # the bits of the effects that it can protect
     bit: int
-    branches: int  # the bits of those that lead to it
 
     @property
     def subjects(self) -> frozenset[str]:
@@ -211,7 +213,6 @@ class Effect(Compared):
     site: Site
     bit: int
     past: int
-    branches: int
 
     @property
     def changes_state(self) -> bool:
@@ -236,19 +237,17 @@ class Effect(Compared):
         return frozenset(own).union(*(each.subjects for each in (*self.keys, *self.operands)))
 
     @property
-    def entry(self) -> str:
-        """The form of what a write replaces."""
-        return self.target + "".join(f"[{key.form}]" for key in self.keys)
+    def entry(self) -> Form:
+        """What a write replaces."""
+        return Form("load", self.target, tuple([key.form for key in self.keys]))
 
     @property
-    def change(self) -> tuple[str, str]:
-        """Whether a write adds, subtracts or sets, and the form of the amount. Of a long form it is not known."""
-        form = self.operands[0].form if self.action is Action.WRITE else ""
-        if form[:2] in ("+(", "-(") and form.startswith(f"{self.entry},", 2):
-            return form[0], form[len(self.entry) + 3 : -1]
-        if form[:2] == "+(" and form.endswith(f",{self.entry})"):
-            return "+", form[2 : -len(self.entry) - 2]
-        return "?" if form[:1] == "#" else "=", form
+    def change(self) -> tuple[str, Form | None]:
+        """Whether a write adds, subtracts or sets, and the amount that it adds or subtracts."""
+        value = self.operands[0].form if self.action is Action.WRITE else None
+        if value and len(value.parts) == 2 and self.entry in value.parts[: {"+": 2, "-": 1}.get(value.op, 0)]:
+            return value.op, value.parts[value.parts[0] is self.entry]
+        return "=", None
 
     @property
     def recipient(self) -> Expression:
@@ -256,10 +255,6 @@ class Effect(Compared):
         if self.target == "ether" or self.operands[0].number != 0:
             return self.keys[0]
         return self.operands[1 if self.target == "transfer" else 2]
-
-    def is_behind(self, condition: Condition) -> bool:
-        """It is on a path with the check, and no branch leads round that."""
-        return bool(self.bit & condition.paths) and not condition.branches & ~self.branches
 
     def precedes(self, other: Effect) -> bool:
         return bool(self.bit & other.past)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from sentry.facts.guards import Access
+from sentry.facts.summary.forms import ORIGIN, SENDER
 from sentry.facts.summary.model import CALLER, CALLVALUE, SIGNER, Clause, Comparison, Expression, Principal, Standing
 from sentry.support.lazy import pattern
 
-_CALLERS = ("msg.sender", "tx.origin")
+_CALLERS = (SENDER, ORIGIN)
 _ROLE = pattern(r"[\w$.]+\[([A-Z_][A-Z\d_]*)(?: \(0\))?\][\w$.]*\[msg\.sender\]")  # a table by constant and caller
 
 

@@ -84,7 +84,7 @@ def _actions_behind(trace: Trace, check: Check) -> list[Call]:
 def _is_switch(test: Comparison) -> bool:
     """A flag is down, or one bit of a word of flags is."""
     is_down = test.relation == "==" and test.right.number == 0
-    is_bit_down = test.relation == "!=" and test.left.form.startswith("&(") and bool(test.right.number)
+    is_bit_down = test.relation == "!=" and test.left.form.op == "&" and bool(test.right.number)
     return (is_down or is_bit_down) and not test.subjects & {CALLER, TIME, "callvalue"}
 
 

@@ -200,7 +200,7 @@ def _member(run: Machine, callee: nodes.Member, node: nodes.Call, given: dict[st
         values = [each if run.is_local(argument) else in_any_order(run, each) for argument, each in given_first]
         receiver = run.evaluate(callee.base)
         receiver = receiver if run.is_local(callee.base) else in_any_order(run, receiver)
-    found = names.picked(run, attached, node.names, [receiver, *values])
+    found = names.picked(run, attached, node.names, [receiver, *values], may_be_unread=True)
     if found and found[0].function:
         return run.invoke(found[0].function, found[1])
     key = f"{kind.name}.{name} {sorted(options)} {run.subject.reach.attached_libraries(run.frame.scope)}"

@@ -167,7 +167,12 @@ def _usings(run: Machine, kind: Type) -> Iterator[tuple[Scope, nodes.Using]]:
 
 
 def picked(
-    run: Machine, candidates: Sequence[Callee], names: Sequence[str], values: list[Value]
+    run: Machine,
+    candidates: Sequence[Callee],
+    names: Sequence[str],
+    values: list[Value],
+    *,
+    may_be_unread: bool = False,
 ) -> tuple[Callee, list[Value]] | None:
     """The overload that these arguments fit, and the arguments in its order. `names` are those of the last values."""
     first, fitting = len(values) - len(names), []
@@ -178,6 +183,8 @@ def picked(
     if len(fitting) > 1:
         fitting = [(c, v) for c, v in fitting if all(fits(run, *pair) for pair in zip(v, c.parameters, strict=True))]
         if len(fitting) != 1:
+            if may_be_unread:
+                return None
             run.stop(f"a call of {candidates[0].name} whose overload cannot be told")
     return fitting[0] if fitting else None
 

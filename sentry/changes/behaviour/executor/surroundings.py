@@ -12,6 +12,7 @@ from sentry.changes.behaviour.terms.strings import part_of, size, unknown_text, 
 from sentry.changes.behaviour.terms.term import ZERO, Label, Op, Term, number, symbol
 from sentry.solidity.program.symbols import Contract, Variable
 
+AT_A_SLOT = "at "  # starts the name of storage that no variable declares
 _ACCOUNTS = ("msg.sender", "tx.origin", "block.coinbase", "this")
 _NUMBERS = ("basefee", "blobbasefee", "chainid", "gaslimit", "number", "prevrandao", "timestamp")
 _SYNONYMS = {"block.difficulty": "block.prevrandao", "now": "block.timestamp"}
@@ -104,7 +105,7 @@ def _constant(run: Machine, variable: Variable, kind: Type) -> Value:
 
 def at_slot(run: Machine, slot: Term, kind: Type, name: str = "") -> Ref:
     """Storage that assembly names by its slot. Two views of it that may overlap are not followed."""
-    view = name or kind.definition or kind.name
+    view = name or kind.definition or kind.spelled()
     if slot.op is Op.NUMBER and slot.low >= _FAR:
         if any(
             abs(slot.low - other) < _NEAR and (seen != view or (other != slot.low and not name))
@@ -117,10 +118,12 @@ def at_slot(run: Machine, slot: Term, kind: Type, name: str = "") -> Ref:
     else:
         run.assume("computed slot", "the storage that assembly picks", "a slot that is worked out in assembly")
     if not run.proves:  # the other version may see the same slot as another type
-        run.assume(f"slot as {name or run.subject.earlier_name(kind.name)}", "")
+        run.assume(f"slot as {name or kind.spelled(run.subject.earlier_name)}", "")
     if (view, "slot") not in run.variables:
-        shared = name or ("struct" if run.subject.reach.by_slot else run.subject.earlier_name(kind.name))
-        path = Path(Region(Space.STORAGE, None), kind, f"at {shared}", f"{name}[{{0}}]" if name else kind.name, 1)
+        shared = name or (
+            "struct" if run.subject.reach.by_slot and kind.kind == "struct" else kind.spelled(run.subject.earlier_name)
+        )
+        path = Path(Region(Space.STORAGE, None), kind, AT_A_SLOT + shared, f"{name}[{{0}}]" if name else kind.name, 1)
         run.variables[view, "slot"] = Ref(kind, path, ())
     known = run.variables[view, "slot"]
     assert isinstance(known, Ref)

@@ -77,6 +77,11 @@ class Type:
             return wanted.definition in self.definition.order or self.definition.has_missing_base
         return self.is_same(wanted) or (self.kind == wanted.kind == "contract" and self.definition is None)
 
+    def spelled(self, name: Callable[[str], str] = str) -> str:
+        """With the key and the value of a mapping, which its own name leaves out."""
+        parts = " ".join(part.spelled(name) for part in self.parts)
+        return f"{self.kind}({parts}){self.length}" if self.kind in ("mapping", "array") else name(self.name)
+
     def abi_name(self, depth: int = 0) -> str:
         if self.kind == "struct" and depth < 20:
             return f"({','.join(field.type.abi_name(depth + 1) for field in self.fields)})"
