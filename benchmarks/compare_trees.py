@@ -223,7 +223,7 @@ def _definitions(node):
         theirs(_members(node, "FunctionDefinition", "ModifierDefinition")),
         [_state_variable(variable) for variable in _members(node, "VariableDeclaration")],
         *(theirs(_members(node, kind)) for kind in types),
-        [signal["name"] for signal in _members(node, "EventDefinition", "ErrorDefinition")],
+        [["Signal", signal["name"]] for signal in _members(node, "EventDefinition", "ErrorDefinition")],
     ]
 
 

@@ -7,6 +7,7 @@ import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 contract Vault {
     address public owner = msg.sender;
     mapping(address => uint256) public balances;
+    mapping(address => uint256) public rewarded;
 
     modifier onlyOwner() {
         require(msg.sender == owner, "not the owner");
@@ -28,7 +29,8 @@ contract Vault {
         owner = next;
     }
 
-    function rescue(IERC20 token, uint256 amount) external onlyOwner {
-        token.transfer(owner, amount);
+    function reward(IERC20 token, address to, uint256 amount) external onlyOwner {
+        token.transfer(to, amount);
+        rewarded[to] += amount;
     }
 }

@@ -136,6 +136,15 @@ contract Raw {
         total += Amount.of_(n).size();
     }
 }"""
+PAYOUT = """pragma solidity ^0.8.24;
+contract Payout {
+    mapping(address => uint256) held; uint256 total;
+    function take(uint256 n) external {
+        require(held[msg.sender] >= n);
+        %s
+        %s
+    }
+}"""
 RAW_ALERTS = {
     "a bound of one turned round": (("n > 1", "n < 1"), "condition_reversed"),
     "a write to a slot dropped": (("assembly { sstore(at, n) }", ""), "step_lost"),
@@ -164,3 +173,9 @@ def test_a_change_that_nothing_speaks_against_is_none(name):
 def test_slots_and_unread_types_hide_no_loss(name):
     edit, kind = RAW_ALERTS[name]
     assert [found for found, _ in regressions(edit, RAW)] == [kind]
+
+
+@pytest.mark.parametrize("writes", ["held[msg.sender] = 0;", "held[msg.sender] -= n; total -= n;"])
+def test_writing_before_the_call_is_no_regression(writes):
+    pays = '(bool ok,) = msg.sender.call{value: n}(""); require(ok);'
+    assert comparison(PAYOUT % (pays, writes), PAYOUT % (writes, pays)).findings == []

@@ -161,9 +161,13 @@ def _moved(runs: Runs) -> Iterator[Loss]:
             yield Loss("write_after_call", says, runs.site_of(was.site), effect, beside=runs.site_of(twin.site))
             return
     ours, theirs = ([runs.code(each.site) for each in o.visits if not each.is_header] for o in (runs.old, runs.new))
-    # The same statements in another order, and a write now gets another value.
+    # The same statements in another order, and a write now gets another value. One that now precedes a call is a fix.
+    hoisted = {deed_of(write) for write, _, _ in _past_a_call(runs, after, before)}
     for shown in runs.pair.shown if sorted(ours) == sorted(theirs) else ():
-        seen = next((each for each in shown.observations if isinstance(each.old, Write) and each.new), None)
+        writes = (
+            each for each in shown.observations if isinstance(each.old, Write) and deed_of(each.old) not in hoisted
+        )
+        seen = next((each for each in writes if each.new), None)
         moved = next((each.site for each in runs.old.visits if not each.is_header), None)
         if seen and moved and isinstance(seen.new, Write):
             says = with_example(f"runs `{clipped(moved.code.rstrip(';'))}` at another point", shown, ("write",))
