@@ -4,6 +4,7 @@
 usage: uv run --with scikit-learn benchmarks/accuracy/fit_ranking.py SET [SET ...]
 
 A finding counts as right when it is in a labelled function and family. Give no batch before its first look.
+The weights come from contests, classics, recent, incidents, and the first two batches of contests and of incidents.
 """
 
 import sys

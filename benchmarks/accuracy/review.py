@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Run review mode through relay.py. docs/models.md gives the method.
+"""Run review mode through relay.py. See docs/benchmarks.md.
 
 usage: review.py contests SETS/recent PROMPTS OUT -- SOL-SENTRY ...
        review.py changes CLONES PROMPTS OUT [--count N] -- SOL-SENTRY ...
        review.py introduced CLONES PROMPTS OUT [--fixes FILE] -- SOL-SENTRY ...
+
+`contests` takes the six Code4rena contests whose labelled files are shortest, and `changes` the protocols' newest
+merged changes of at most 100 lines, one of each protocol before a second of any.
 
 Each job saves its prompts in PROMPTS/<job> and its report as OUT/<job>.json. Answers lead to further prompts, so run
 this again until none is waiting. A job is run again only when its answers have changed.

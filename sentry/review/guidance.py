@@ -43,7 +43,7 @@ def guidance(skill: str, class_name: str, rules: Collection[str]) -> str:
 
 
 def guidance_on_kinds(skill: str, class_name: str, rules: Collection[str]) -> str:
-    """Only what decides these kinds, if the skill is laid out for that. docs/models.md gives the layout."""
+    """Only what decides these kinds, if the skill is laid out for that. skills/README.md gives the layout."""
     if skill != skill_of(class_name) and not _OPTS_IN.match(skill):
         return guidance(skill, class_name, rules)
     kept: list[str] = []

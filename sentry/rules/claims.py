@@ -94,7 +94,7 @@ def signals(**present: object) -> list[str]:
 
 
 def doubt(**reasons: object) -> str | None:
-    """The first of these reasons for a lead that holds. docs/rules.md lists their names."""
+    """The first of these reasons for a lead that holds. docs/report.schema.json lists their names."""
     return next((name for name, holds in reasons.items() if holds), None)
 
 

@@ -1,7 +1,13 @@
 """Models of well-known libraries, which stand in for imports that are not on disk.
 
 A model is Solidity with a library's names and signatures and only the behaviour that the analysis asks about. One
-model covers every major version, so it need not compile. See docs/known-libraries.md.
+model covers every major version, so it need not compile.
+
+To add one, name the file like the real one, give it the real bases and the imports that it passes on, and keep the
+checks on the caller, locks, storage writes with their keys, hooks and callbacks. Names and signatures are facts, but
+bodies are not ours to copy: write your own. A guard, pause, lock or initializer must really test state that the model
+sets, since those are recognised by what they do. A model's arithmetic is not exact, and its variables say nothing of
+the real storage layout. Tests compare the names, the text and the alerts with those of the packages from npm.
 """
 
 import os
