@@ -150,6 +150,10 @@ def test_a_safe_edit_is_quiet(repo, name):
 
 INSERTED = "{ «→uint x;» uint a; function initialize() external {} }"
 PROXY = "contract P { fallback() external { assembly { pop(delegatecall(gas(), sload(9), 0, 0, 0, 0)) } } }"
+BY_HELPER = """contract P {
+    address TARGET; fallback() external { _pass(); } function _pass() private { _on(); }
+    function _on() private { t.delegatecall(msg.data); }
+}"""
 DIAMOND = "contract D { mapping(bytes4 => address) f; fallback() external { f[msg.sig].delegatecall(msg.data); } }"
 LIBRARY = (
     f"library L {{ {namespace('«→uint x;» uint y;')} }} contract A {{ function f() external {{ L.data().y = 1; }} }}"
@@ -170,6 +174,9 @@ CLONES = "contract F { address t; function f() external { address c = Clones.clo
         (f"contract A {INSERTED}", 'Upgrades.deployTransparentProxy("A.sol", admin, data);', True),
         (f"/// @custom:oz-upgrades\ncontract A {INSERTED}", "", True),
         (f"contract A {INSERTED} {PROXY}", "", True),
+        (f"contract A {INSERTED} {BY_HELPER.replace('TARGET', 't')}", "", True),
+        (f"contract A {INSERTED} {BY_HELPER.replace('TARGET', 'immutable t')}", "", False),
+        (f"contract A {INSERTED} {BY_HELPER.replace('TARGET', 't').replace('{ _on(); }', '{}')}", "", False),
         (f"contract A {{ «→uint x;» uint a; }} {PROXY}", "", False),
         (f"contract S {{ «→uint x;» uint a; }} contract A is S {{}} {PROXY.replace('P {', 'P is S {')}", "", True),
         (f"contract A {{ «→uint x;» {CLOSED} constructor() {{ ready = true; }} }}", "", True),

@@ -1,11 +1,13 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
 
 from sentry import __version__
+from sentry.cli.onboarding import templates
 from tests.support.contracts import SAFE
 
 FILES = ("sol-sentry.toml", ".pre-commit-config.yaml", ".github/workflows/sol-sentry.yml")
@@ -94,3 +96,23 @@ def test_a_foundry_project_is_offered_proofs(repo, monkeypatch, answer, action):
     assert "in a sandbox?" in repo.run(*INIT, "--deployed=none").out
     assert f"uses: {action}@v{__version__}" in written(repo)[FILES[2]]
     assert "in a sandbox?" not in repo.run(*INIT).out
+
+
+def test_the_notes_trust_no_threshold_and_not_the_contract_itself(repo):
+    polls = """contract Polls {
+        Stakes stakes; address owner = msg.sender; uint count; uint constant LEAST = 100;
+        function open() external { require(stakes.of_(msg.sender) >= LEAST); count++; }
+        function bump() external { require(msg.sender == address(this)); count++; }
+        function reset() external { require(msg.sender == owner); count = 0; }
+    }
+    interface Stakes { function of_(address) external view returns (uint); }"""
+    repo.write({"Polls.sol": polls}).run(*INIT, "--deployed=none")
+    roles = [line for line in (repo.folder / ".sol-sentry/context.md").read_text().splitlines() if "is trusted" in line]
+    assert roles == ["- `owner` is trusted. It may call Polls.reset."]
+    assert "who: anyone with LEAST (100) <= stakes.of_(msg.sender)" in repo.run("surface").out
+
+
+def test_the_hooks_of_a_copy_with_no_repository_are_the_published_ones():
+    published = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    for hook, local in zip(published, yaml.safe_load(templates.hook(None))[0]["hooks"], strict=True):
+        assert {**local, "language": "python", "description": hook["description"]} == hook

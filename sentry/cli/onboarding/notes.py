@@ -11,7 +11,7 @@ _MOST_ROLES, _MOST_POWERS = 12, 6  # the notes go with every call
 def draft(outlines: Iterable[Outline]) -> str:
     roles: dict[str, dict[str, None]] = {}
     for each in outlines:
-        if not each.who.startswith((ANYONE, "nobody", "a signer")) and "[" not in each.who:
+        if not each.who.startswith((ANYONE, "nobody", "a signer")) and "[" not in each.who and each.who != "this":
             roles.setdefault(each.who, {})[f"{each.contract}.{each.signature.partition('(')[0]}"] = None
     rows = []
     for role, powers in sorted(roles.items(), key=lambda item: -len(item[1]))[:_MOST_ROLES]:

@@ -45,6 +45,12 @@ def hook(repository: str | None) -> str:
       files: {_COMPILED}
       require_serial: true
       verbose: true
+    - id: sol-sentry-secrets
+      name: sol-sentry secrets
+      language: system
+      entry: sol-sentry audit --staged --mode static --force-exclude --class secrets --fail-on medium
+      types: [text]
+      require_serial: true
 """
 
 

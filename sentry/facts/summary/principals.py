@@ -38,6 +38,8 @@ def principal(test: Comparison, level: Access) -> Principal:
     if level is Access.HOLDER and subject.is_from_arguments:
         return Principal(Standing.HOLDER, test, subject.text)
     standing = Standing.HOLDER if level is Access.HOLDER else Standing.ACCOUNT if named else Standing.ROLE
+    if standing is Standing.ROLE and test.is_order:  # a threshold, such as a stake, names nobody
+        return Principal(standing, test, f"anyone with {test.text}")
     role = _ROLE.fullmatch(subject.text) if standing is Standing.ROLE else None
     return Principal(standing, test, f"the role {role[1]}" if role else subject.text)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.project import Program
 from sentry.solidity.program.symbols import Contract, File, Function
 from sentry.solidity.storage.annotations import tags
@@ -201,15 +202,28 @@ def _fallback(contract: Contract) -> Function | None:
 def _delegates(contract: Contract) -> bool:
     fallback = _fallback(contract)
     if fallback and any(b"delegatecall" in base.file.text.data for base in contract.order):
-        return "delegate" in code_of(fallback.file, fallback.node) or contract.has_function("_delegate")
+        return "delegate" in code_of(fallback.file, fallback.node) or bool(_delegating(contract))
     return any(map(names.PROXY_BASE.search, base_names(contract)))
+
+
+def _delegating(contract: Contract) -> list[Function]:
+    """The functions that hold a delegatecall, of the fallback and the helpers that it reaches."""
+    functions = [function for base in contract.order for function in base.functions if function.has_body]
+
+    def callees(function: Function) -> Iterator[Function]:
+        called = set(re.findall(r"([\w$]+)\s*\(", code_of(function.file, function.node)))
+        return (each for each in functions if each.name in called)
+
+    reached = closure({fallback}, callees) if (fallback := _fallback(contract)) else set()
+    return [function for function in reached if "delegatecall" in code_of(function.file, function.node)]
 
 
 def _can_be_redirected(proxy: Contract) -> bool:
     """Unlike one whose target is fixed when it is made."""
     fallback = _fallback(proxy)
     fixed = {v.name for base in proxy.order for v in base.variables if v.node.mutability and v.type.is_account}
-    used = set(re.findall(r"\w+", code_of(fallback.file, fallback.node))) if fallback else set()
+    forwarding = (fallback, *_delegating(proxy)) if fallback else ()
+    used = {word for function in forwarding for word in re.findall(r"\w+", code_of(function.file, function.node))}
     return not fixed & used or bool(fallback and fallback.mentions(b"staticcall"))
 
 
