@@ -1,5 +1,6 @@
 """The manual's links lead somewhere, and its examples are this release's."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -53,3 +54,10 @@ def test_the_settings_that_it_shows_are_valid(repo, name):
         repo.git("tag", tag)
     examples = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / f"docs/{name}.md").read_text())
     assert {repo.write({"sol-sentry.toml": example}).run("audit").status for example in examples} == {0}
+
+
+def test_the_python_example_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    [example] = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/reference.md").read_text())
+    exec(example)
+    assert "reentrancy/state_after_call" in {each["rule"] for each in json.loads(capsys.readouterr().out)["findings"]}

@@ -267,6 +267,16 @@ def test_rounding_however_it_is_spelled(up, down):
     assert regressions(code, edited(code, "up(n)", "down(n)")) == [("rounding_reversed", "medium")]
 
 
+def test_the_alert_names_what_the_parameter_sets_and_not_the_upkeep():
+    code = """contract A { address owner; uint256 index; uint256 fee;
+    function _accrue() private {
+        uint256 rate; assembly { rate := calldataload(sub(calldatasize(), 32)) } index += rate;
+    }
+    function setFee(uint256 next) external { require(msg.sender == owner); _accrue(); fee = next; } }"""
+    (finding,) = comparison(code, edited(code, "require(msg.sender == owner);", "")).findings
+    assert finding.message.endswith("now anyone can change fee")
+
+
 def test_a_library_in_another_file():
     files = {
         "Checks.sol": "library Checks {\n"

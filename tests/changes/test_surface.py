@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from tests.changes.test_regressions import VAULT
 from tests.support.changed import edited
 from tests.support.contracts import GUARDED, UNGUARDED
@@ -54,3 +56,10 @@ def test_a_new_lead_is_counted_and_folded(repo):
 def test_an_unreadable_file_is_an_error(project):
     run = project.write({"A.sol": "<<<<<<< ours\n=======\n>>>>>>> theirs\n"}).run("surface")
     assert (run.status, "A.sol" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(("content", "verdict"), [(b"contract A {}\0", "unknown"), (None, "differs")])
+def test_an_entry_point_is_gone_with_its_file_but_not_when_that_cannot_be_read(repo, content, verdict):
+    repo.commit({"A.sol": "contract A { uint n; function f() external { n++; } }", "B.sol": "contract B {}"})
+    report = repo.write({"A.sol": content}).report("--changed-since=HEAD")
+    assert [each["verdict"] for each in report["behaviour"]] == [verdict]

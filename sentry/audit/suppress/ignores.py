@@ -25,6 +25,7 @@ _OURS = pattern(r"sol-sentry(?:@(\d+))?:\s*(.*)", re.S)
 _DIRECTIVE = pattern(r"ignore(-file)?\s*\[([^\]]*)\][\s:-]*(.*)", re.S)
 _SLITHER = pattern(r"slither-disable-(next-line|line|start|end)\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
 _IN_ANY_LANGUAGE = pattern(r"(?:#|//|/\*|<!--)\s*" + _OURS.pattern)
+_OPENING_OURS = pattern(r"[/*!\s]*" + _OURS.pattern, re.S)
 _CONTRACT = pattern(r"\s*(?:abstract\s+)?(?:contract|library|interface)\s+([\w$]+)")
 _FUNCTION = pattern(r"\s*(?:function|modifier|constructor|receive|fallback)\b")
 _FUNCTION_NAME = pattern(r"\s*(?:(?:function|modifier)\s+([\w$]+)|(constructor|receive|fallback)\b)")
@@ -71,9 +72,9 @@ class _Reader:
     def read(self) -> list[Ignore]:
         ignores: list[Ignore] = []
         for start, end in self._text.comments():
-            body = self._text.slice(start, end).removesuffix("*/").lstrip("/*! \t\n").rstrip()
+            body = self._text.slice(start, end).removesuffix("*/").strip()
             line = self._text.position(start)[0]
-            if found := _OURS.match(body):
+            if found := _OPENING_OURS.match(body):
                 try:
                     ignores.append(self._ours(line, found[1], found[2]))
                 except UsageError as error:

@@ -37,6 +37,9 @@ class Behaviour:
 
     def _verdict(self, reached: Reached, bare: EntryVerdict) -> EntryVerdict:
         old, new = reached.old, reached.new
+        head = self.selection.versions.head.program
+        if not new and bare.home in head.own_files and bare.home in head.unreadable:
+            return bare._replace(reason="its file can no longer be read")
         if not (old and new):
             return _added_or_removed(reached, bare)
         if twin := self._known.get(reached.keys):

@@ -23,7 +23,13 @@ class Loss(Record):
 
 def weightiest(effects: list[Effect]) -> Effect | None:
     """The one to name: a payment before a write, and the caller's doing before upkeep."""
-    return min(effects, key=lambda e: (_WEIGHT[e.action], not any(s[0] == "$" for s in e.subjects)), default=None)
+
+    def rank(effect: Effect) -> tuple[int, bool, bool]:
+        inputs = [subject[1:] for subject in effect.subjects if subject[0] == "$"]
+        # A parameter says more than raw calldata, in which a clone keeps its constants.
+        return _WEIGHT[effect.action], not any(map(str.isdecimal, inputs)), not inputs
+
+    return min(effects, key=rank, default=None)
 
 
 def main_effect(summary: Summary) -> Effect | None:
