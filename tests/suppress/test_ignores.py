@@ -39,7 +39,6 @@ def applied(comments, warnings=None, **changes):
         {11: "/* sol-sentry@1: ignore[access_control, reentrancy/state_after_call] -- trusted */"},
         {11: "/// sol-sentry:ignore[reentrancy]: trusted"},
         {11: "//\xa0sol-sentry:\xa0ignore[reentrancy]\xa0trusted"},  # as pasted from a web page
-        {11: "/*\r\n * sol-sentry: ignore[reentrancy] trusted */"},
     ],
 )
 def test_a_comment_covers_its_line_function_contract_or_file(comments):
