@@ -179,3 +179,30 @@ def test_slots_and_unread_types_hide_no_loss(name):
 def test_writing_before_the_call_is_no_regression(writes):
     pays = '(bool ok,) = msg.sender.call{value: n}(""); require(ok);'
     assert comparison(PAYOUT % (pays, writes), PAYOUT % (writes, pays)).findings == []
+
+
+GATE = """pragma solidity ^0.8.24;
+import "@openzeppelin/contracts/utils/Pausable.sol";
+interface IToken { function balanceOf(address) external view returns (uint256); }
+contract Gate is Pausable {
+    address owner = msg.sender; uint256 fee; mapping(address => uint256) kept;
+    function setFee(uint256 n) external { if (msg.sender != owner) revert(); fee = n; }
+    function take(address token, uint256 n) external whenNotPaused { require(n < fee); kept[token] -= n; }
+    // more
+}"""
+
+
+def test_a_guard_that_is_turned_the_right_way_round_is_no_regression():
+    faulty = edited(GATE, "!= owner", "== owner")
+    assert comparison(faulty, GATE).findings == []
+    assert [each.severity for each in comparison(GATE, faulty).findings] == ["high"]
+
+
+def test_a_lost_check_of_a_missing_library_is_told_in_the_projects_words():
+    ((_, message),) = regressions((" whenNotPaused", ""), GATE)
+    assert "required `whenNotPaused` to pass" in message
+
+
+def test_new_upkeep_whose_amounts_the_caller_cannot_choose_does_not_block():
+    upkeep = "function sync(address token) external { kept[token] = IToken(token).balanceOf(address(this)); }"
+    assert [each.severity for each in comparison(GATE, edited(GATE, MORE, upkeep)).findings] == ["medium"]

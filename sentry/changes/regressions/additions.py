@@ -9,6 +9,7 @@ from sentry.changes.regressions.siblings import unlike_siblings
 from sentry.facts.summary.forms import SENDER, THIS
 from sentry.facts.summary.habits import Practice, habits, writers_of
 from sentry.facts.summary.model import CALLER, TIME, Action, Condition, Effect, Purpose, Summary
+from sentry.findings import Severity
 from sentry.solidity.program.symbols import Function
 
 _NO_BARRIER = (Purpose.LOCK, Purpose.RESULT)
@@ -124,7 +125,8 @@ def _way_round(new: Summary, contract: ContractChange) -> Loss | None:
             return Loss("new_open_entry", says, (), effect, witness=_in_head(contract, ways[0][0], effect))
         if _is_steered(effect) and not _barriers(new) and all(_barriers(old) or old.is_paid for old, _ in ways):
             says = f"is new, and lets anyone {deed(effect)} with none of the checks or payments that {name}() demands"
-            return Loss("new_open_entry", says, (), effect, witness=_in_head(contract, ways[0][0], effect))
+            severity = Severity.MEDIUM if _is_upkeep(_open_effects(new)) else None
+            return Loss("new_open_entry", says, (), effect, severity, witness=_in_head(contract, ways[0][0], effect))
     return None
 
 

@@ -13,6 +13,7 @@ from sentry.changes.regressions.losses import Loss, main_effect, weightiest
 from sentry.changes.regressions.runs import Runs, Step, deed_of, is_argument, told, with_example
 from sentry.facts.summary.model import Condition, Effect, Purpose
 from sentry.findings import Severity
+from sentry.solidity.known import KNOWN_PREFIX
 from sentry.solidity.syntax import nodes
 
 _KINDS = {
@@ -38,6 +39,9 @@ class Clause(NamedTuple):
     @property
     def text(self) -> str:
         site = self.check.site
+        own = next((each for each in site.outwards() if not each.file.path.startswith(KNOWN_PREFIX)), site)
+        if own is not site:  # nobody can look up the words of our model of a library
+            return f"`{clipped(own.code.rstrip(';'))}` to pass"
         if self.is_branch and self.check.test:
             return f"`{clipped(self.check.test.code)}` to be false"
         call = site.node.expression if isinstance(site.node, nodes.ExpressionStatement) else None
@@ -89,7 +93,8 @@ def _only_in(runs: Runs, own: list[Clause], other: list[Clause]) -> list[Clause]
 
 def _of_gone(runs: Runs, old: Clause, added: list[Clause]) -> Loss | None:
     change, about = runs.change, runs.subjects(old.term)
-    known = runs.summarised(change.conditions.gone, old.check) or runs.summarised(change.before.conditions, old.check)
+    lost = runs.summarised(change.conditions.gone, old.check)
+    known = lost or runs.summarised(change.before.conditions, old.check)
     condition = known[0] if known else None
     purpose = condition.purpose if condition else Purpose.OTHER
     if purpose in (Purpose.LOCK, Purpose.ONCE) or (purpose is Purpose.RESULT and _order(old.term) is None):
@@ -100,6 +105,8 @@ def _of_gone(runs: Runs, old: Clause, added: list[Clause]) -> Loss | None:
         return None
     effect = _summarised(runs, protected)
     if new := next((each for each in added if _is_reversed(old.term, each.term)), None):
+        if effect and _now_guards(runs, new, effect):
+            return None
         is_grave = _KINDS.get(purpose) == "signature_lost" or bool(condition and names_the_caller(condition))
         says = with_example(f"required {old.text}, and now {new.text}", _accepted(runs, old, [])[0])
         return Loss("condition_reversed", says, site, effect, Severity.HIGH if is_grave else None)
@@ -107,7 +114,7 @@ def _of_gone(runs: Runs, old: Clause, added: list[Clause]) -> Loss | None:
     if (condition and is_judged_as_access(change, condition)) or (not widened and _is_replaced(runs, about, added)):
         return None
     shown, is_possible = _accepted(runs, old, protected)
-    if not is_possible:
+    if not (shown or (is_possible and lost)):  # a run that is cut short also misses checks that are still there
         return None
     if condition and effect and not widened and (opened := opened_by(condition, effect)):
         return opened
@@ -115,6 +122,13 @@ def _of_gone(runs: Runs, old: Clause, added: list[Clause]) -> Loss | None:
         site = tuple(link._replace(computes=False) for link in site)
     says = f"required {old.text}, and {f'now only {widened.text}' if widened else 'no longer does'}"
     return Loss(_KINDS.get(purpose, "condition_lost"), with_example(says, shown), site, effect)
+
+
+def _now_guards(runs: Runs, new: Clause, effect: Effect) -> bool:
+    """Turned round, it keeps strangers out of what they could do before."""
+    guards = {each.site for each in effect.who if each.is_privileged}
+    is_guard = any(each.site in guards for each in runs.summarised(runs.change.after.conditions, new.check))
+    return is_guard and all(each.is_open for each in runs.change.before.like(effect))
 
 
 def _is_range_check(runs: Runs, old: Clause, protected: list[Step]) -> bool:

@@ -158,7 +158,8 @@ def _asks_for_leave(trace: Trace, payer: Value) -> bool:
 def _payouts_redirected(change: EntryChange) -> Iterator[Loss]:
     """Anyone could trigger a payment to a set account, and now picks who gets it."""
     for old, new in change.effects.pairs:
-        if old.action is new.action is Action.PAY and new.is_open and old.operands[-1:] == new.operands[-1:]:
+        is_open = old.is_open and new.is_open
+        if old.action is new.action is Action.PAY and is_open and old.operands[-1:] == new.operands[-1:]:
             was, now = old.recipient, new.recipient
             is_set = CALLER not in was.subjects and any(each.startswith(("storage:", "call:")) for each in was.subjects)
             is_picked = now.form is SENDER or now.is_argument

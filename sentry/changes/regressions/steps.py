@@ -1,6 +1,7 @@
 """An entry point does less than it did, does it in another order, or can no longer finish."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from sentry.changes.behaviour.edits import Hunk
 from sentry.changes.behaviour.executor.loops import MORE_ROUNDS
@@ -161,8 +162,8 @@ def _moved(runs: Runs) -> Iterator[Loss]:
             yield Loss("write_after_call", says, runs.site_of(was.site), effect, beside=runs.site_of(twin.site))
             return
     ours, theirs = ([runs.code(each.site) for each in o.visits if not each.is_header] for o in (runs.old, runs.new))
-    # The same statements in another order, and a write now gets another value. One that now precedes a call is a fix.
-    hoisted = {deed_of(write) for write, _, _ in _past_a_call(runs, after, before)}
+    # The same statements in another order, and a write now gets another value.
+    hoisted = {deed_of(now) for now, _, _ in _past_a_call(runs, after, before) if not _reads_too_early(runs, now)}
     for shown in runs.pair.shown if sorted(ours) == sorted(theirs) else ():
         writes = (
             each for each in shown.observations if isinstance(each.old, Write) and deed_of(each.old) not in hoisted
@@ -174,6 +175,12 @@ def _moved(runs: Runs) -> Iterator[Loss]:
             effect = next(iter(runs.summarised(runs.change.after.changes, seen.new)), None)
             yield Loss("step_lost", says, runs.site_of(moved), effect, beside=runs.site_of(moved))
             return
+
+
+def _reads_too_early(runs: Runs, write: Write) -> bool:
+    """What it is worked out from is written later. If not, moving it ahead of a call only closes a re-entry."""
+    later = dropwhile(lambda each: each is not write, runs.steps[1])
+    return any(deed_of(each) in runs.subjects(write.value) - {deed_of(write)} for each in later)
 
 
 def _past_a_call(runs: Runs, before: list[Step], after: list[Step]) -> Iterator[tuple[Write, Write, Message]]:
