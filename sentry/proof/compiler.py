@@ -63,7 +63,6 @@ def first_error(output: dict[str, Any], build: Build) -> str | None:
 
 def _request(compiler: Compiler, profile: Profile, build: Build, path: str) -> dict[str, object]:
     settings: dict[str, object] = {
-        "remappings": build.remappings,
         "optimizer": {"enabled": profile.optimizer, "runs": profile.runs},
         "outputSelection": {path: {"*": ["abi", "evm.bytecode.object", "evm.methodIdentifiers"]}},
     }

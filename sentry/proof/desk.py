@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -12,10 +11,10 @@ from sentry.findings import Location
 from sentry.proof.edits import edited
 from sentry.proof.errors import UnprovenError
 from sentry.proof.gate import Gate, Verdict
-from sentry.proof.revision import build_of
 from sentry.results import Edit, Patch
 from sentry.rules.secrets.masking import Masked
-from sentry.support.sources import UnreadableError
+from sentry.solidity.program.imports import KNOWN_PREFIX
+from sentry.solidity.program.project import Program
 from sentry.support.text import Text
 
 _MOST_LINES, _MOST_MATCHES = 300, 40
@@ -52,15 +51,14 @@ class Desk:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        texts = build_of(self.masked, self.bench.roots).texts
-        for path in sorted(set(self._own) - set(texts)):
-            try:
-                texts |= build_of(self.masked, [path]).texts if path not in texts else {}
-            except UnprovenError:
-                continue
-        for path in self.bench.other_tests:
-            with suppress(UnreadableError):
-                texts.setdefault(path, Text.decode(self.masked.read(path)).data.decode())
+        program = Program(self.bench.sources, ())
+        paths = [*self.bench.roots, *sorted(self._own), *self.bench.other_tests]
+        texts: dict[str, str] = {}
+        for path in paths:
+            if path not in texts and path.endswith(".sol") and (file := program.file(path)):
+                texts[path] = Text.decode(self.masked.read(path)).data.decode()
+                found = (program.resolver.resolve(path, each.path) for each in file.unit.imports)
+                paths += [each for each in found if each and not each.startswith(KNOWN_PREFIX)]
         return texts
 
     def do(self, action: Action) -> str:

@@ -53,7 +53,6 @@ class Forge:
             "out": _OUT,
             "cache_path": ".sol-sentry/cache",
             "libs": [],
-            "remappings": sorted(build.remappings),
             "auto_detect_remappings": False,
             "solc": compiler.launcher(self.folder),
             "offline": True,

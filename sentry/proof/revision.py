@@ -63,16 +63,17 @@ class Remembered(Disk):
 
 class Build(NamedTuple):
     texts: dict[str, str]  # by a path that stays inside the workspace
-    remappings: list[str]
     paths: list[str]  # as the project has them
 
 
 def build_of(sources: Sources, roots: Iterable[str]) -> Build:
-    """The files and all that they import. The project's remappings are applied here, one import at a time."""
+    """The files and all that they import, with each import made relative.
+
+    A list of remappings would go into the hash at the end of each contract's code, by which the gate knows it.
+    """
     program, pending = Program(sources, ()), list(roots)
     first, project = pending[0], profile_for(sources, pending[0])
     texts: dict[str, str] = {}
-    targets: dict[str, str] = {}
     for path in pending:
         if inside(path) in texts:
             continue
@@ -87,13 +88,11 @@ def build_of(sources: Sources, roots: Iterable[str]) -> Build:
             # What stands in for a library in an audit is not its code: the compiler will name the missing file.
             if found := next((e for e in resolved if e and e.endswith(".sol") and not e.startswith(KNOWN_PREFIX)), ""):
                 pending.append(found)
-                if not spec.startswith(".") and targets.setdefault(spec, inside(found)) != inside(found):
-                    # One name means two files, and forge does not follow a remapping whose context is a file.
+                if not spec.startswith("."):
                     relative = "./" + posixpath.relpath(inside(found), posixpath.dirname(inside(path)) or ".")
                     data = data[:start] + data[start:end].replace(spec.encode(), relative.encode()) + data[end:]
         texts[inside(path)] = data.decode()
-    remappings = [f"{spec}={target}" for spec, target in targets.items() if spec != target]
-    return Build(texts, remappings, list(dict.fromkeys(pending)))
+    return Build(texts, list(dict.fromkeys(pending)))
 
 
 def inside(path: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 from sentry.findings import Finding, Severity, Site, Tier
 from sentry.flow.trace.deployment import Flow
 from sentry.proof.case import cases_of
+from sentry.proof.desk import Desk
 from sentry.proof.download import wanted_versions
 from sentry.proof.errors import UnprovenError
 from sentry.proof.fixtures.copy import Copy
@@ -156,6 +157,22 @@ def test_the_gate_refuses_what_does_not_confirm_the_claim(project, tools, monkey
         assert "breaks the fixture's own tests: test_theWholeLimitCanBeBorrowed" in judge(price="1").reason
 
 
+def test_a_test_may_read_and_import_what_the_fixture_does_not(project, tools):
+    """A new import must not change the hash by which each contract's code is known."""
+    files = {
+        "lib/forge-std/src/More.sol": "contract More {}",
+        "src/mocks/Feed.sol": "contract Feed {}",
+        "test/Feed.t.sol": 'import "../src/mocks/Feed.sol";',
+    }
+    disk = Disk(str(project.write(LENDING | FAULTY | files).folder))
+    stored = f"vm.store(address(market), 0, bytes32(uint256(9))); {OVERDRAW}"
+    test = heir(harm=stored, honest_use=CONTROL) + '\nimport "forge-std/More.sol";'
+    with Prover(tools, disk, OWN) as prover, prover.fixture(prover.cases(claim_about(disk)), []) as bench:
+        gate = gate_for(bench, Demands())
+        assert gate.judge(test, None).reason == "the test rewrites Market with vm.store"
+        assert "contract Feed {}" in Desk(gate, OWN).read("src/mocks/Feed.sol")
+
+
 @pytest.fixture
 def model():
     """It claims that the price can be moved, and then does what `writes` is set to."""
@@ -206,7 +223,7 @@ def test_a_test_is_given_only_the_projects_own_data(project, tools, tmp_path):
     project.write({"data/own.json": "{}", "data/ignored.json": "{}", ".gitignore": "ignored.json"})
     (project.folder / "data/link.json").symlink_to(tmp_path / "elsewhere.json")
     sources = Revision(Disk(str(project.folder), Git(str(project.folder))))
-    named = Build({"T.sol": '"./data/own.json" "data/ignored.json" "data/link.json" "../elsewhere.json"'}, [], [])
+    named = Build({"T.sol": '"./data/own.json" "data/ignored.json" "data/link.json" "../elsewhere.json"'}, [])
     Copy(tools, Profile(readable=(".",)), str(tmp_path / "copy")).build(sources, named, "test")
     assert [path.name for path in (tmp_path / "copy").rglob("*.json") if ".sol-sentry" not in path.parts] == [
         "own.json"
