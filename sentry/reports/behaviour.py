@@ -55,9 +55,14 @@ def _reach(group: Group, quote: Quote) -> str:
     if group.kind in ("added", "removed"):
         contracts = _listed((each.contract for each in group.verdicts), quote)
         return f", {'new in' if group.kind == 'added' else 'gone from'} {contracts}"
-    is_one = len({each.contract for each in group.verdicts}) == 1
-    names = (each.name if is_one else f"{each.contract}.{each.name}" for each in group.verdicts)
-    return f", {'reached by' if group.differences else 'not decided for'} {_listed(names, quote)}"
+    owners, names = {each.contract for each in group.verdicts}, dict.fromkeys(each.name for each in group.verdicts)
+    if len(owners) == 1:
+        listed = _listed(names, quote)
+    elif len(names) < len(group.verdicts):  # heirs of one base
+        listed = f"{_listed(names, quote)} in {len(owners):,} contracts"
+    else:
+        listed = _listed((f"{each.contract}.{each.name}" for each in group.verdicts), quote)
+    return f", {'reached by' if group.differences else 'not decided for'} {listed}"
 
 
 def _lines(group: Group, quote: Quote, plain: Quote) -> Iterator[str]:
@@ -85,17 +90,21 @@ def _lines(group: Group, quote: Quote, plain: Quote) -> Iterator[str]:
             yield f"{start}{': ' * bool(start)}{mixed(each.says)}"
     else:
         own = list({verdict.signature: verdict for verdict in group.verdicts}.values())
-        for verdict in own[:_MOST_NEW]:
+        acting = [each for each in own if each.after or each.before]
+        for verdict in acting[:_MOST_NEW]:
             said = facts(verdict.after) if verdict.after and group.kind == "added" else ()
             told = [verdict.differences[0].says, *(f"{name}: {text}" for name, text in said)]
             yield f"{quote(verdict.signature)} {plain('; '.join(told))}"
-        if own[_MOST_NEW:]:
-            yield f"and {len(own) - _MOST_NEW:,} more"
+        if acting[_MOST_NEW:]:
+            yield f"and {len(acting) - _MOST_NEW:,} more"
+        if others := [each.signature for each in own if not (each.after or each.before)]:
+            are = "is" if len(others) == 1 else "are"
+            yield f"{_listed(others, quote)} {are} {'new' if group.kind == 'added' else 'gone, so a call reverts'}"
 
 
 def _edit(edit: Edit, quote: Quote, verb: str) -> str:
     def shown(text: str) -> str:
-        text = text.removesuffix(";")
+        text = text.removesuffix(";").removeprefix(") ").removesuffix(" {")  # as the last line of a long header has
         return quote(text if len(text) <= _LONGEST_CODE else f"{text[: _LONGEST_CODE - 3]}...")
 
     if not (edit.was and edit.now):

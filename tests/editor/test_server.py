@@ -100,6 +100,7 @@ async def test_a_regression_against_head_and_the_summary_on_hover(client, repo):
     buffer.type(UNGUARDED)
     (regression,) = [each for each in await buffer.shown() if each.code == "regression/access_opened"]
     assert "external onlyOwner" in regression.message
+    assert "who may call it: was owner, is anyone" in (await buffer.hover(8)).contents.value
     buffer.type(await buffer.fixed(UNGUARDED, regression))
     assert "regression/access_opened" not in await buffer.rules()
     buffer.type(UNGUARDED)

@@ -126,3 +126,13 @@ def test_an_alert_is_not_fixed_by_an_edit_that_breaks_the_function(repo):
     report = repo.report("--changed-since=HEAD")
     assert "regression/step_lost" in [each["rule"] for each in report["findings"]]
     assert report["fixed"] == []
+
+
+def test_heirs_are_counted_and_new_views_share_a_line(repo):
+    text = f"{VAULT}contract Heir is Vault {{}}\n"
+    repo.commit({"Vault.sol": text})
+    more = "uint256 public cap; uint256 public floor; function setCap(uint256 n) external { cap = n; }"
+    repo.write({"Vault.sol": edited(text, *FORMULA, "function rateNow", f"{more} function rateNow")})
+    lines = repo.run("surface", "--changed-since=HEAD").out.splitlines()
+    assert "Vault.sol:17, reached by deposit and mint in 2 contracts" in lines
+    assert lines[1:3] == ["  setCap(uint256) is new; who: anyone; writes: cap", "  cap() and floor() are new"]
