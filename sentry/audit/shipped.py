@@ -29,6 +29,8 @@ def shipped_among(tree: Tree, roles: Mapping[str, str | None], layout: Layout) -
     shipped = set(evidence.deployed(roles, layout))
     importers = [*shipped, *(path for path, role in roles.items() if role is None)]
     for importer in importers:
+        if layout.is_beside_source(importer) and evidence.is_tooling(importer):
+            continue  # a forge script, whatever its folder is called
         found = evidence.imported_by(importer) - shipped
         shipped |= found
         importers += found
@@ -70,7 +72,7 @@ class _Evidence:
     def imported_by(self, importer: str) -> set[str]:
         specs = [spec for spec in self._outline(importer).imports if basename(spec) in self._file_names]
         paths = self._doubtful.intersection(self._resolver.resolve(importer, spec) for spec in specs)
-        return {path for path in paths if not self._is_tooling(path)}
+        return {path for path in paths if not self.is_tooling(path)}
 
     def deployed(self, roles: Mapping[str, str | None], layout: Layout) -> Iterator[str]:
         real = {path for path in self._doubtful if roles[path] in GUESSES and not _STAND_IN.search(basename(path))}
@@ -90,9 +92,9 @@ class _Evidence:
                     basename(script).partition(".")[0].encode(errors="replace")
                 }
                 named = (path for path in wanted if basename(path)[:-4].encode(errors="replace") in words)
-                yield from (p for p in named if project_of(p) == project_of(script) and not self._is_tooling(p))
+                yield from (p for p in named if project_of(p) == project_of(script) and not self.is_tooling(p))
 
-    def _is_tooling(self, path: str) -> bool:
+    def is_tooling(self, path: str) -> bool:
         return any(map(_TOOLING.search, self._outline(path).imports))
 
     def _read(self, path: str) -> bytes:

@@ -95,6 +95,12 @@ class Layout:
                 return None if any(source and is_within(source, parent) for source in sources) else guess
         return None
 
+    def is_beside_source(self, path: str) -> bool:
+        """In a Foundry project, and outside its source folder."""
+        folders = (folder for folder in upwards(path.rpartition("/")[0]) if is_within(folder, self._top))
+        sources = [source for folder in folders if (source := self._project(folder).source) is not None]
+        return bool(sources) and not any(is_within(path, source) for source in sources)
+
     def is_excluded(self, path: str) -> bool:
         return self._matches(self._exclude, path)
 

@@ -5,6 +5,7 @@ import pytest
 from tests.support.contracts import OWNED, OWNED_WITHOUT_GUARD, REENTRANT, TREASURY, renamed
 
 HARNESS = "src/AlertingHarness.sol"
+WITH_FORGE_STD = 'import "forge-std/Test.sol"; import "../test/Token.sol";'
 DEPLOY = 'import "../src/%s.sol"; contract D { function run() external { new %s(); } }'
 
 
@@ -20,6 +21,9 @@ DEPLOY = 'import "../src/%s.sol"; contract D { function run() external { new %s(
         (HARNESS, {"deployed-mainnet.json": '{"contract": "src/AlertingHarness.sol"}'}, True),
         (HARNESS, {"deployments/mainnet/AlertingHarness.json": "{}"}, True),
         ("src/MockToken.sol", {"script/D.s.sol": DEPLOY % ("MockToken", "MockToken")}, False),
+        ("test/Token.sol", {"proposals/P.sol": WITH_FORGE_STD}, False),
+        ("test/Token.sol", {"src/P.sol": WITH_FORGE_STD}, True),
+        ("test/Token.sol", {"proposals/P.sol": 'import "../test/Token.sol";'}, True),
         ("archive/Vault.sol", {}, False),
         ("archive/Vault.sol", {"src/Vault.sol": "", "deploy/one.ts": 'deploy("Vault")'}, False),
         ("src/archive/Old.sol", {"src/A.sol": 'import "src/archive/Old.sol";'}, True),
