@@ -185,6 +185,7 @@ class Report(Record):
     policies: Sequence[Policy] = ()
     notes: Sequence[str] = ()  # on how the change was judged
     secrets: Collection[str] = ()  # found in any file, for whatever quotes the sources to mask
+    rests_on: Mapping[str, frozenset[str]] = {}  # with a cache: for each contract, the files that its findings drew on
 
     @property
     def alerts(self) -> list[Result]:

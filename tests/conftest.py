@@ -18,10 +18,11 @@ _OUTSIDE_INFLUENCE = (
 
 
 @pytest.fixture(autouse=True)
-def clean_environment(monkeypatch):
+def clean_environment(monkeypatch, tmp_path_factory):
     """The suite may itself run in a workflow or a git hook, and must never act on those."""
     for name in [name for name in os.environ if name.startswith(_OUTSIDE_INFLUENCE) and "_SSL_" not in name]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")

@@ -18,12 +18,10 @@ from sentry.workspace.pins import is_manifest, submodules_in
 from sentry.workspace.tree import is_contract, is_within
 
 
-def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: bool) -> Report:
-    """Without `find_fixed`, the base is audited only for the kinds that the report shows."""
+def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: bool, dates_leads: bool) -> Report:
+    """Without `find_fixed`, the base is asked only about the alerts, and with `dates_leads` about the leads."""
     if base:
-        shown = {result.finding.rule for result in report.results if result.suppression is None}
-        base.take_over_findings()
-        before = _findings_of(base, head, head.affected, [r for r in report.rules if find_fixed or r in shown])
+        before = _findings_before(report, base, head, find_fixed, dates_leads)
         report = report._replace(base=base.name, affected=head.affected)
         report = report._replace(problems=[*report.problems, *_without_base(base, head), *_unread_in_base(base, head)])
         report = _sorted_by_age(report, base, head, before)
@@ -33,12 +31,26 @@ def compare(report: Report, base: Earlier | None, head: Head, *, find_fixed: boo
     return report._replace(problems=[*report.problems, *_doubtful_layouts(report, base, head)]) if base else report
 
 
+def _findings_before(report: Report, base: Earlier, head: Head, find_fixed: bool, dates_leads: bool) -> list[Finding]:
+    """What is not asked of the base is taken to be there."""
+    if find_fixed:
+        return _findings_of(base, head, head.affected, report.rules)
+
+    def is_asked(result: Result) -> bool:
+        is_settled = head.within is not None and not is_secret_rule(result.finding.rule)
+        return not is_settled and (result.is_alert or (dates_leads and result.is_lead))
+
+    asked = {result.finding.rule for result in report.results if is_asked(result)}
+    before = _findings_of(base, head, head.affected, [rule for rule in report.rules if rule in asked])
+    return before + [result.finding for result in report.results if not is_asked(result)]
+
+
 def _with_dependency_faults(report: Report, base: Earlier, head: Head) -> Report:
     """The faults that a change to a dependency brings into the project's own entry points."""
     if not (base.links.new and head.targets):
         return report
     old, new = base.with_dependencies
-    found, problems = run_rules(new, sorted(base.links.new), head.code_rules, head.settings)
+    found, problems, _ = run_rules(new, sorted(base.links.new), head.code_rules, head.settings)
     alerts = [Result(each) for each in found if each.tier is Tier.ALERT and each.rejected is None]
     rules = sorted({result.finding.rule for result in alerts})
     before = run_rules(old, sorted(old.project & base.changed), rules, head.settings).findings

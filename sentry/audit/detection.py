@@ -1,6 +1,6 @@
 """The stage that runs the rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
 
 from sentry.audit.leaks import find_leaks
@@ -13,8 +13,6 @@ from sentry.results import Report, Result, Suppression
 from sentry.rules.engine.detect import Detection, Sieve, detect_in
 from sentry.settings import Settings
 
-_MOST_SHARED_EVENTS = 20_000
-
 
 def detect(head: Head, progress: Progress | None) -> Report:
     done, settings = count(1), head.settings
@@ -26,7 +24,9 @@ def detect(head: Head, progress: Progress | None) -> Report:
             progress(next(done), len(head.targets))
 
     head.sieve = layout_test(head)
-    findings, problems = run_rules(head, head.targets, head.code_rules, settings, on_file, head.sieve)
+    findings, problems, rests_on = run_rules(
+        head, head.targets, head.code_rules, settings, on_file, head.sieve, head.within
+    )
     if not head.is_compared:
         head.flow = None
     leaks = find_leaks(head)
@@ -40,6 +40,7 @@ def detect(head: Head, progress: Progress | None) -> Report:
         fail_on_model=settings.fail_on_model,
         project=head.project,
         policies=settings.rules,
+        rests_on=rests_on,
     )
 
 
@@ -50,14 +51,15 @@ def run_rules(
     settings: Settings,
     on_file: Callable[[str], None] | None = None,
     sieve: Sieve | None = None,
+    within: Collection[str] | None = None,
 ) -> Detection:
     if not (targets and rules):
         return Detection([], [])
     program = version.program
-    flow = Flow(program, settings.thresholds)
-    found = detect_in(program, targets, rules, on_file, flow.thresholds, version.parts, flow, sieve)
+    flow = version.flow or Flow(program, settings.thresholds)
+    found = detect_in(flow, targets, rules, on_file, version.cache, sieve, within)
     # The comparison of two versions reads no settings, so it can use only answers that rest on none.
-    if version.parts is None and flow.size <= _MOST_SHARED_EVENTS and flow.thresholds == DEFAULT_THRESHOLDS:
+    if flow.thresholds == DEFAULT_THRESHOLDS:
         version.flow = flow
     if not (policies := [policy for policy in settings.rules if policy.id in rules]):
         return found

@@ -7,6 +7,7 @@ from sentry.audit.request import Request
 from sentry.audit.select import Selection, select
 from sentry.audit.shipped import moved_out
 from sentry.audit.versions import Earlier, Head
+from sentry.rules.engine.cache import Cache
 from sentry.rules.names import chosen_rules
 from sentry.rules.secrets.search import is_leak_place, is_secret_rule
 from sentry.solidity.program.project import Program
@@ -16,8 +17,6 @@ from sentry.workspace.base import Base, base_at
 from sentry.workspace.layout import Layout
 from sentry.workspace.submodules import Mounted, Submodules
 from sentry.workspace.tree import Tree, is_contract, is_within
-
-_FILES_FOR_A_MEMO = 14  # with fewer, comparing the two versions costs more than it saves
 
 
 def load(request: Request) -> tuple[Head, Earlier | None]:
@@ -41,9 +40,9 @@ def load_versions(request: Request) -> tuple[Head, Earlier | None]:
     rules = chosen_rules(settings.classes, settings.ignore, [policy.id for policy in settings.rules])
     needs_code = request.selection or not all(map(is_secret_rule, rules))
     selection = choose(request) if needs_code else Selection([], set(), {}, [])
-    head = Head(tree, selection, request.memo.program if request.memo else Program(tree, selection.project))
+    head = Head(tree, selection, request.program or Program(tree, selection.project))
     head.settings, head.rules, head.warn, head.paths = settings, rules, request.warn, request.paths
-    head.parts = request.memo.parts if request.memo else None
+    head.cache = request.cache or (Cache() if request.base else None)  # the base has most of what the head has
     head.layout_of = lambda other: layout_for(request, other, silent)
     head.find_version = partial(_version_at, request)
     head.submodules_since = partial(_submodules_since, request)
@@ -110,8 +109,6 @@ def _scope_contracts(request: Request, head: Head, base: Earlier | None) -> None
         head.targets = sorted(base.affected & head.project)
     elif not request.whole:
         head.targets = [path for path in head.targets if path in base.affected]
-    if head.parts is None and len(base.affected) >= _FILES_FOR_A_MEMO and not (base.steers_imports or base.relinked):
-        head.parts = {}  # the base has most of what is found in the affected files
 
 
 def _scope_search(request: Request, head: Head) -> None:

@@ -7,6 +7,7 @@ from sentry.changes.behaviour.verdicts import Difference, EntryVerdict
 from sentry.changes.outlines import Outline
 from sentry.findings import Finding, Problem
 from sentry.results import Ignore, Report, Result
+from sentry.rules.engine.cache import Cache
 from sentry.rules.secrets import masking
 from sentry.rules.secrets.masking import masked_finding, without
 from sentry.solidity.known import KNOWN_PREFIX
@@ -29,6 +30,23 @@ def redact(report: Report, base: Earlier | None, head: Head) -> Report:
         added_ignores=[_ignore(ignore, secrets) for ignore in report.added_ignores],
         unused_ignores=[_ignore(ignore, secrets) for ignore in report.unused_ignores],
     )
+
+
+def save_without_secrets(cache: Cache, base: Earlier | None, head: Head) -> None:
+    head.masked.scan_all(cache.cited)
+    for other in (base, *base.others) if base else ():
+        other.masked.scan_all(cache.cited & other.changed)
+        cache.secrets |= other.masked.found
+    cache.secrets |= head.masked.found
+    cache.cited.clear()
+    secrets = frozenset(cache.secrets)
+
+    def holds_secret(finding: Finding) -> bool:
+        rest = f"{finding.facts} {finding.choice}"
+        return masked_finding(finding, secrets) != finding or without(rest, secrets) != rest
+
+    if cache.is_due:
+        cache.save(holds_secret if secrets else None)
 
 
 def masked_outline(outline: Outline, secrets: Collection[str]) -> Outline:

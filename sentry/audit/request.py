@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from sentry.audit.select import Selection
 from sentry.audit.suppress.approval import NOT_NEEDED, Approval
 from sentry.audit.suppress.baseline import Entry
-from sentry.rules.engine.kept.parts import Memo
+from sentry.rules.engine.cache import Cache
 from sentry.settings import Settings
+from sentry.solidity.program.project import Program
 from sentry.support.git import Git
 from sentry.support.records import Record
 from sentry.support.sources import Sources
@@ -34,11 +35,12 @@ class Request(Record):
     trusted: Sources | None = None  # where the project's layout is read from, if not from `tree`
     whole: bool = False  # with a base: audit the files that the change cannot have touched too
     reach_outside: bool = False  # with a base: audit affected files that lie outside `paths` too
-    find_fixed: bool = True  # without it, the base is audited only for the kinds that the report shows
+    find_fixed: bool = True  # without it, the base is audited only for what the report shows
     only: Collection[str] | None = None  # of the files under `paths`, audit just these
     progress: Progress | None = None
     review: "Plan | None" = None
-    memo: Memo | None = None  # of `tree`
+    cache: Cache | None = None
+    program: Program | None = None  # of `tree`, where that is loaded already
     selection: Selection | None = None  # what `choose` gives, where that is known already
     find_commit: Callable[[str], tuple[Git, str]] | None = None  # of a ref, where the checkout may lack it
     notes: Sequence[str] = ()  # for the report

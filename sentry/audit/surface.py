@@ -17,7 +17,6 @@ from sentry.solidity.program.project import Program
 from sentry.support.collector import collector_paused
 from sentry.support.limits import allow_deep_trees
 
-_FILES_FOR_A_WORKER = 7
 _MOST_KEPT_EVENTS = 100_000
 
 
@@ -27,7 +26,7 @@ def outlines(request: Request) -> tuple[list[Outline], list[Problem]]:
     flow, paths = Flow(Program(request.tree, selection.project)), selection.targets
     allow_deep_trees()
     with collector_paused():
-        by_path = dict(spread(lambda path: _in_file(flow, path), paths, len(paths) // _FILES_FOR_A_WORKER))
+        by_path = dict(spread(lambda path: _in_file(flow, path), paths))
     masked = Masked(request.tree)
     found = [masked_outline(each, masked.values(each.location.path)) for path in paths for each in by_path[path][0]]
     return found, [*selection.problems, *(problem for path in paths for problem in by_path[path][1])]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from sentry.audit.select import Selection
 from sentry.flow.trace.deployment import Flow
+from sentry.rules.engine.cache import Cache
 from sentry.rules.engine.detect import Sieve
-from sentry.rules.engine.kept.parts import Memo, Parts
 from sentry.rules.secrets.masking import Masked
 from sentry.rules.secrets.search import is_secret_rule
 from sentry.settings import Settings
@@ -24,7 +24,7 @@ from sentry.workspace.tree import Tree, is_contract, is_within
 class Version:
     program: Program
     project: set[str]  # its production contracts
-    parts: dict[str, Parts] | None = None  # findings that need not be worked out again; None if none are kept
+    cache: Cache | None = None
     flow: Flow | None = None  # what the rules have traced, if a later stage can use it
 
     def __init__(self, tree: Tree) -> None:
@@ -53,6 +53,7 @@ class Head(Version):
     searched: Collection[str] = ()  # the files to search for secrets
     named: Collection[str] = ()  # among `searched`: those that the report lists even if they hold nothing
     affected: Collection[str] = ()  # with a base: the contracts and searched files that the change can have touched
+    within: Collection[str] | None = None  # if given, only the contracts in these files are judged
     is_compared = False
     sieve: Sieve | None = None
 
@@ -175,13 +176,13 @@ class Earlier(Version):
         program.successor = head
         return program
 
-    def take_over_findings(self) -> None:
-        """Those of the head's that the change cannot have altered."""
-        if self._head.parts is not None and self.is_known and not (self.steers_imports or self.relinked):
-            from sentry.rules.engine.kept.reach import forget_stale
-
-            self.parts = dict(self._head.parts)
-            forget_stale(Memo(self.program, self.parts), self._head.program, self.changed)
+    @property
+    def cache(self) -> Cache | None:  # type: ignore[override]
+        """None if the head's imports may tell what a name means here, since the cache knows one version at a time."""
+        old, new = self.program.index, self._head.program.index
+        edited = self._edited & self.project & self._head.project
+        is_same = all(old.outline(path).directives == new.outline(path).directives for path in edited)
+        return self._head.cache if is_same and not self.relinked else None
 
 
 def project_in(tree: Tree, layout: Layout, in_head: Collection[str]) -> set[str]:

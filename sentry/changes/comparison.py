@@ -21,7 +21,6 @@ from sentry.support.collector import collector_paused
 from sentry.support.limits import allow_deep_trees
 from sentry.support.records import Record
 
-_FILES_FOR_A_WORKER = 7
 _MOST_KEPT_EVENTS = 100_000
 Judged = tuple[Reached, EntryVerdict]
 
@@ -57,10 +56,7 @@ def compare_by_file(versions: Versions) -> tuple[Behaviour, dict[str, Part]]:
     with collector_paused():
         behaviour = Behaviour(versions)
         by_file = grouped((verdict.home, (reached, verdict)) for reached, verdict in behaviour.verdicts)
-        open_files = sum(any(verdict.answer != "same" for _, verdict in own) for own in by_file.values())
-        parts = dict(
-            spread(lambda path: _in_file(behaviour, by_file[path]), [*by_file], open_files // _FILES_FOR_A_WORKER)
-        )
+        parts = dict(spread(lambda path: _in_file(behaviour, by_file[path]), [*by_file]))
     return behaviour, {path: parts[path] for path in by_file}
 
 

@@ -8,6 +8,7 @@ from sentry.facts.summary.model import Routine
 from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Flow
 from sentry.solidity.program.project import Program
+from sentry.solidity.program.stamps import edited_bodies
 from sentry.solidity.program.symbols import Contract, File, Function, Scope
 from sentry.solidity.syntax.code import tokens, tokens_of
 from sentry.support.lazy import cached_property
@@ -64,6 +65,18 @@ class Versions:
 
     def key(self, routine: Routine) -> tuple[str, str]:
         return self.naming.of(routine.contract), self.spelled(routine.signature)
+
+    @cached_property
+    def edited_bodies(self) -> list[Function] | None:
+        """The head's functions whose text differs. None if the change is more than that."""
+        if self.relinked or not self.changed <= self.base.program.own_files & self.head.program.own_files:
+            return None
+        found = []
+        for path in sorted(self.changed):
+            if (own := edited_bodies(self.base.program.file(path), self.head.program.file(path))) is None:
+                return None
+            found += own
+        return found
 
     @cached_property
     def edited(self) -> list[tuple[Function, Function]]:

@@ -11,6 +11,7 @@ from sentry.audit import Request
 from sentry.audit.trust import find_terms
 from sentry.reports.wording import problem_line, unused_text
 from sentry.results import Report
+from sentry.rules.engine.cache import Cache
 from sentry.settings import KEYS, Settings, load_settings
 from sentry.support.errors import UsageError
 from sentry.support.git import Git
@@ -43,9 +44,8 @@ def request_for(workspace: Workspace, args: Namespace) -> Request:
         base = base_at(git, git.merge_base(since), since, disk, disk)
     settings_in = partial(settings_for, workspace, args)
     terms = find_terms(disk, base, workspace.folder, settings_in, warn, with_baseline=not args.no_baseline)
-    return Request(
-        disk, disk, workspace.paths, terms.settings, warn, terms.baseline, base, terms.trusted, notes=terms.notes
-    )
+    request = Request(disk, disk, workspace.paths, terms.settings, warn, terms.baseline, base, terms.trusted)
+    return request._replace(notes=terms.notes, cache=Cache(disk.root))
 
 
 def print_problems(report: Report) -> None:

@@ -19,7 +19,7 @@ def runs_on_rollup(trace: Trace) -> bool:
     flow = trace.deployment.flow
     if flow.thresholds.chains:
         return any(chain == "rollup" or chain in names.ROLLUPS for chain in flow.thresholds.chains)
-    return flow.program.deploys_to_rollup(trace.function.file)
+    return flow.program.deploys_to_rollup(trace.function.file.path)
 
 
 def expects_fee(trace: Trace, call: Call) -> bool:

@@ -8,11 +8,9 @@ from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call
 from sentry.flow.trace.trace import Trace
-from sentry.solidity.program.symbols import Contract, Scope
-from sentry.support.lazy import pattern
+from sentry.solidity.program.symbols import Scope
 
 _MOST_SHARERS = 32
-_DELEGATES = pattern(rb"[dD]elegate_?[cC]all|\b_delegate\(")
 
 
 def routes_to(trace: Trace) -> list[tuple[Trace, Call]]:
@@ -38,13 +36,8 @@ def _routers(module: Deployment) -> list[Deployment]:
     files = dict.fromkeys(home.file for home in homes if not home.file.is_dependency)
     users = (user for file in files for user in islice(program.users(file), _MOST_SHARERS))
     leaves = dict.fromkeys(leaf for user in users for leaf in program.leaves(user, _MOST_SHARERS) if leaf is not own)
-    delegating = (leaf for leaf in leaves if any(map(_may_delegate, leaf.order)))
+    delegating = (leaf for leaf in leaves if any(base.file.may_delegate for base in leaf.order))
     return [router for router in map(module.other, delegating) if homes.keys() & _storage_homes(router)]
-
-
-@remembered
-def _may_delegate(contract: Contract) -> bool:
-    return not contract.file.is_dependency and bool(_DELEGATES.search(contract.file.text.data))
 
 
 @remembered

@@ -133,5 +133,6 @@ def _positions(deployment: Deployment) -> dict[Variable, Position]:
 
     if not (contract := deployment.contract):
         return {}
+    deployment.rests_on_more = True  # the release of a library
     by_node = {field.node: field.position for field in storage_of(contract)}
     return {each: by_node[each.node] for base in contract.order for each in base.variables if each.node in by_node}

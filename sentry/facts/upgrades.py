@@ -147,6 +147,7 @@ def is_left_open(trace: Trace) -> bool:
         t.opaque for t in deployment.construction
     ):
         return False
+    deployment.rests_on_more = True
     return _proxies(deployment.flow.program).evidence(contract) is not None
 
 

@@ -129,9 +129,9 @@ def repeated_initializer(trace: Trace) -> Iterator[Claim]:
 )
 def open_implementation(trace: Trace) -> Iterator[Claim]:
     """An initializer that no constructor closes, in an implementation that its owner could destroy."""
-    if not upgrades.is_first_initializer(trace) or not upgrades.is_left_open(trace):
+    if not upgrades.is_first_initializer(trace) or not upgrades.can_be_destroyed(trace.deployment):
         return
-    if not upgrades.can_be_destroyed(trace.deployment):
+    if not upgrades.is_left_open(trace):
         return
     for write in [write for write in upgrades.chosen_writes(trace) if is_open(trace, write)][:1]:
         says = f"can be called on the implementation itself, where anyone then sets {write.place.name}"

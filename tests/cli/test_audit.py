@@ -119,7 +119,7 @@ def test_a_folder_that_cannot_be_listed_is_an_error(project, monkeypatch):
 
 def test_an_internal_error_shows_in_sarif_and_fails_nothing(project, monkeypatch):
     monkeypatch.setattr(
-        "sentry.audit.detection.detect_in", lambda *_: ([], [Problem("internal", "A.sol", 3, "a rule broke")])
+        "sentry.audit.detection.detect_in", lambda *_: ([], [Problem("internal", "A.sol", 3, "a rule broke")], {})
     )
     run = project.write({"A.sol": SAFE}).run("audit", "--format=sarif")
     assert (run.status, run.err) == (0, "warning: A.sol:3: internal error: a rule broke\n")

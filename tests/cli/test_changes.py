@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from sentry.audit import loading
+from sentry.rules.engine.cache import Shelf
 from tests.support import edits
 from tests.support.contracts import MOVED, OWNED, OWNED_WITHOUT_GUARD, REENTRANT, SAFE, TREASURY, renamed
 
@@ -115,10 +115,9 @@ def test_sharing_findings_with_the_base_changes_no_verdict(repo, monkeypatch, se
             files[name] = pick.choice(edits.ALL)(files[name], pick)
     # Whatever the seed picks, one finding is new and one only moves.
     repo.write(files | {"Owned.sol": OWNED_WITHOUT_GUARD, "Vault.sol": "\n" + REENTRANT})
-    reports = []
-    for least in (1, 1000):
-        monkeypatch.setattr(loading, "_FILES_FOR_A_MEMO", least)
-        reports.append(repo.report("--changed-since=HEAD", "--leads"))
+    reports = [repo.report("--changed-since=HEAD", "--leads")]
+    monkeypatch.setattr(Shelf, "get", lambda *_: None)
+    reports.append(repo.report("--changed-since=HEAD", "--leads"))
     assert reports[0] == reports[1]
     assert {finding["state"] for finding in reports[0]["findings"]} == {"new", "existing"}
 

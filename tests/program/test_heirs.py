@@ -20,7 +20,7 @@ def test_an_heir_is_found_through_any_file_and_a_namesakes_heir_is_not_parsed(be
     ours = {between: 'import "../a/Token.sol";', "a/Ours.sol": f'import "../{between}"; contract Ours is Token {{}}'}
     names, program = heirs(NAMESAKES | ours)
     assert names == ["Ours"]
-    assert "b/Theirs.sol" not in program._files
+    assert "b/Theirs.sol" not in program.loaded
 
 
 def test_a_namesake_in_a_comment_does_not_hide_an_heir_whose_import_is_missing():

@@ -139,7 +139,7 @@ def test_a_function_that_cannot_be_followed_costs_only_itself(monkeypatch):
 def test_workers_and_a_small_memory_budget_change_no_result(monkeypatch):
     alone = engine.detect(Memory(FIXTURES), list(FIXTURES), FIXTURES, RULES)
     monkeypatch.setattr(workers, "spare_cores", lambda: 3)
-    monkeypatch.setattr(engine, "_FILES_FOR_A_WORKER", 2)
+    monkeypatch.setattr(workers, "SECONDS_FOR_A_WORKER", 0)
     monkeypatch.setattr(engine, "_MOST_KEPT_EVENTS", 500)
     assert engine.detect(Memory(FIXTURES), list(FIXTURES), FIXTURES, RULES) == alone
 

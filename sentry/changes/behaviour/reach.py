@@ -11,6 +11,7 @@ from itertools import pairwise
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
+from sentry.flow.trace.lookup import grouped
 from sentry.solidity.known import KNOWN_PREFIX
 from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.symbols import Contract, File, Function, Scope, Signal, Struct, Symbol, Variable
@@ -20,7 +21,7 @@ from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.code import tokens, tokens_of
 from sentry.solidity.syntax.walk import inside
 from sentry.solidity.tables import names
-from sentry.support.lazy import cached_property, pattern
+from sentry.support.lazy import cached_property, pattern, remembered
 
 _SIGNS = pattern(r"\+\+|--|[+-]")
 _RAW_STORAGE = frozenset(("sload", "sstore", "slot", "delegatecall", "callcode"))
@@ -198,6 +199,13 @@ def _assigned(function: Function) -> set[str]:
     return {word for each in targets for word in tokens_of(function.file.text, each)}
 
 
+@remembered
+def _exposed(contract: Contract) -> dict[str, list[Header]]:
+    members: list[Function | Variable] = [f for base in contract.order for f in base.functions]
+    members += [each for base in contract.order for each in base.variables]
+    return grouped((each.name, Header(each)) for each in members if each.node.visibility in ("public", "external"))
+
+
 def source_of(contract: Contract) -> str:
     """Another text is other bytecode, which a hash or an address can show."""
     return _hash([tokens_of(base.file.text, base.node) for base in contract.order])
@@ -268,7 +276,7 @@ class Reach:
         def imports(file: File) -> Iterator[File]:
             return filter(None, (file.program.imported(file, each.path) for each in file.unit.imports))
 
-        is_open = ">" in self.file.unit.version or "||" in self.file.unit.version or not self.file.unit.version
+        is_open = self.file.has_open_pragma
         return [file for file in (closure({self.file}, imports) if is_open else [self.file]) if not self.is_model(file)]
 
     @cached_property
@@ -371,11 +379,10 @@ class Reach:
             for owner, using in self.file.program.global_usings.get(name, ()):
                 yield from _attached(owner, using, wanted)
             return
-        for base in kind.order if kind.node.kind != "library" else ():
-            exposed: list[Function | Variable] = [*base.functions, *base.variables]
-            if "interfaceId" in wanted and base is kind:
-                yield from map(Header, base.functions)
-            yield from (Header(f) for f in exposed if f.name in wanted and f.node.visibility in ("public", "external"))
+        if kind.node.kind != "library":
+            yield from map(Header, kind.functions if "interfaceId" in wanted else ())
+            exposed = _exposed(kind)
+            yield from (header for name in wanted.intersection(exposed) for header in exposed[name])
 
     @cached_property
     def _deployment(self) -> _Facts:

@@ -1,6 +1,6 @@
 """The entry points that a change reaches, paired with their earlier selves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sentry.changes.behaviour.edits import Hunk, hunks
@@ -9,12 +9,17 @@ from sentry.changes.behaviour.executor.subject import Subject
 from sentry.changes.behaviour.pair import Side
 from sentry.changes.behaviour.reach import Declarations, Declared, Header, Reach
 from sentry.changes.versions import Versions, is_deployed
+from sentry.flow.trace.lookup import grouped
+from sentry.solidity.program.graphs import closure
 from sentry.solidity.program.symbols import Contract, File, Function, Scope, Struct, Variable
 from sentry.solidity.storage.layout import storage_of
 from sentry.solidity.storage.proxies import Proxies
 from sentry.solidity.storage.shapes import Field, struct_shape
 from sentry.solidity.syntax import nodes
-from sentry.support.lazy import cached_property
+from sentry.support.lazy import cached_property, pattern, remembered
+from sentry.support.text import words_in
+
+_BYTECODE = pattern(rb"(?:creation|runtime)Code")
 
 
 class Reached(NamedTuple):
@@ -39,7 +44,8 @@ class Selection:
     def __init__(self, versions: Versions) -> None:
         self.versions = versions
         self._declarations = Declarations(), Declarations()
-        self._covered: set[Declared] = set()  # in either version, by some entry point
+        self._entries: list[tuple[Reach, Iterable[Entry]]] = []  # of each contract, in either version
+        self._deployments: list[set[Declared]] = []  # what their constructors reach
         self.unaffected = 0  # entry points of the contracts that the change reaches
 
     @cached_property
@@ -58,7 +64,7 @@ class Selection:
         versions = self.versions
         for path in versions.affected:
             file = versions.head.program.file(path)
-            for contract in file.contracts if file else ():
+            for contract in filter(self._may_reach_edit, file.contracts) if file else ():
                 earlier = versions.earlier(contract)
                 earlier = earlier if earlier and earlier.node.kind == "contract" else None
                 if is_deployed(contract):
@@ -68,6 +74,37 @@ class Selection:
         for contract in filter(is_deployed, versions.removed_contracts):
             yield from self._in_contract(contract, None)
         yield from self._apart()
+
+    def _may_reach_edit(self, scope: Scope) -> bool:
+        return self._leads(scope) != set()
+
+    def _leads(self, scope: Scope) -> set[str] | None:
+        """The names of the functions from which a chain of names leads to an edit. None if any may reach one.
+
+        Where only the bodies of contracts' functions are edited, such a chain stays among one contract's bases.
+        """
+        edited = self.versions.edited_bodies
+        if edited is None or any(each.in_library for each in edited) or scope.file.path in self._near_bytecode:
+            return None
+        order = scope.order if isinstance(scope, Contract) else ()
+        found = {each.name for each in edited if each.contract in order}
+        users = grouped((w, f.name) for base in order for f in base.functions for w in _words(f)) if found else {}
+        return closure(found, lambda name: users.get(name, ()))
+
+    @cached_property
+    def _near_bytecode(self) -> set[str]:
+        """Code that takes a contract's bytecode sees every edit to it."""
+        index = self.versions.head.program.index
+        takers = {path for path in self.versions.affected if _BYTECODE.search(index.outline(path).raw)}
+        return closure(takers, index.importers_of)
+
+    @cached_property
+    def _covered(self) -> set[Declared]:
+        """In either version, by some entry point."""
+        found: set[Declared] = set()
+        for reach, entries in self._entries:
+            found |= reach.closure_of(each for each in entries if not isinstance(each, Contract))
+        return found.union(*self._deployments)
 
     def subjects(self, old: Scope, new: Scope) -> tuple[Subject, Subject]:
         is_relinked = new.file.path in self.versions.relinked
@@ -119,15 +156,13 @@ class Selection:
         before, after = (
             _entries(each, subject) if each else {} for each, subject in zip((old, new), subjects, strict=True)
         )
-        for subject, entries in zip(subjects, (before, after), strict=True):
-            self._covered |= subject.reach.closure_of(
-                each for each in entries.values() if not isinstance(each, Contract)
-            )
-        found, unaffected = [], 0
+        self._entries += [(subjects[0].reach, before.values()), (subjects[1].reach, after.values())]
+        found, unaffected, leads = [], 0, None if subjects[0].reach.layout else self._leads(home)
         for selector in before | after:
             was, now = before.get(selector), after.get(selector)
             if was and now:
-                reached = self._paired(home, subjects, was, now)
+                is_apart = leads is not None and not isinstance(now, Contract) and now.name not in leads
+                reached = None if is_apart else self._paired(home, subjects, was, now)
                 found += [reached] if reached else []
                 unaffected += not reached
             elif not isinstance(entry := now or was, Contract | None):
@@ -143,7 +178,7 @@ class Selection:
 
     def _paired(self, home: Scope, subjects: tuple[Subject, Subject], was: Entry, now: Entry) -> Reached | None:
         ours, theirs = (subject.reach for subject in subjects)
-        self._covered |= ours.closure(was) | theirs.closure(now) if isinstance(was, Contract) else set()
+        self._deployments += [ours.closure(was), theirs.closure(now)] if isinstance(was, Contract) else []
         if (keys := (ours.key(was), theirs.key(now)))[0] == keys[1]:
             return None
         old, new = (
@@ -188,7 +223,7 @@ class Selection:
             ]
             for old, new in scopes:
                 is_open = not isinstance(new, Contract) or not (new.is_deployable or new.node.kind == "interface")
-                if old and is_open and (old.functions or new.functions):
+                if old and is_open and (old.functions or new.functions) and self._may_reach_edit(new):
                     yield from self._uncovered(old, new)
 
     def _uncovered(self, old: Scope, new: Scope) -> Iterator[Reached]:
@@ -197,14 +232,22 @@ class Selection:
             {_selector(f, subject, name(f.name)): f for f in scope.functions if _is_for_others(f)}
             for scope, subject in zip((old, new), subjects, strict=True)
         )
+        leads = self._leads(new)
         for selector in before | after:
             was, now = before.get(selector), after.get(selector)
+            if was and now and leads is not None and now.name not in leads:
+                continue
             if was in self._covered or now in self._covered:
                 continue
             if was and now:
                 yield from filter(None, [self._paired(new, subjects, was, now)])
             elif was and (_is_exposed(was) or any(name(f.name) == name(was.name) for f in after.values())):
                 yield Reached(new, was.signature, Side(subjects[0], was), None, self._hunks_in([was]))
+
+
+@remembered
+def _words(function: Function) -> set[str]:
+    return words_in(function.file.text.slice(function.node.start, function.node.end))
 
 
 def _slots(reach: Reach, fields: list[Field]) -> dict[nodes.Node | str, object]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from weakref import WeakSet, finalize
 
 from sentry.flow.ir.instructions import Body, Invocation
@@ -72,12 +72,13 @@ class Deployment:
         self._overlapping_reads: dict[Slot, list[tuple[Trace, Read]]] = {}
         self._traces: dict[Function, Trace] = {}
         self._bound_traces: dict[Hashable, Trace] = {}
-        self._read: set[Function] = set()
+        self.read: set[Function] = set()  # the bodies that the answers about it have drawn on
+        self.rests_on_more = False  # an answer has drawn on text or settings that no function holds
         self._targets: dict[Invocation, Function | None] = {}
         self._consulted: set[Deployment] = set()
 
     def body(self, function: Function) -> Body:
-        self._read.add(function)
+        self.read.add(function)
         return self.flow.bodies.get(function) or self.flow.body(function)
 
     def target(self, invocation: Invocation) -> Function | None:
@@ -86,11 +87,11 @@ class Deployment:
         return self._targets[invocation]
 
     def note_read(self, function: Function) -> None:
-        """For `basis`, where an answer draws on a function's text."""
-        self._read.add(function)
+        """Where an answer draws on a function's text."""
+        self.read.add(function)
 
     def other(self, contract: Contract) -> Deployment:
-        """Questions reach another contract only through this, so that `basis` is whole."""
+        """Questions reach another contract only through this, so that the cache knows what they rest on."""
         other = self.flow.deployment(contract)
         self._consulted.add(other)
         return other
@@ -137,11 +138,10 @@ class Deployment:
             self.flow.size += len(trace.events)
         return self._bound_traces[asked]
 
-    def basis(self) -> tuple[set[Contract], set[Function]]:
-        """The contracts, and the functions' bodies, that the answers about this one have drawn on so far."""
-        reached = closure({self}, lambda deployment: deployment._consulted)
-        contracts = {base for each in reached if each.contract for base in each.contract.order}
-        return contracts, {function for each in reached for function in each._read}
+    @staticmethod
+    def consulted_by(deployments: Iterable[Deployment]) -> set[Deployment]:
+        """These, and all that the answers about them have drawn on so far."""
+        return closure(set(deployments), lambda deployment: deployment._consulted)
 
     def trace(self, function: Function) -> Trace:
         if function not in self._traces:
@@ -159,7 +159,7 @@ class Deployment:
         """Another contract's trace of the function, if every call in it leads to the same code here."""
         for choices, trace in self.flow.expansions.get(function, ())[-_MOST_COMPARED:]:
             if all(self.target(invocation) is target for invocation, target in choices.items()):
-                self._read.update([frame.function for frame in trace.frames])
+                self.read.update([frame.function for frame in trace.frames])
                 return trace.within(self)
         return None
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from sentry.findings import Finding, Tier
 from sentry.flow.trace.lookup import grouped
-from sentry.rules.engine.kept.parts import Part
 from sentry.rules.engine.locate import subject
+from sentry.rules.engine.parts import Part
 from sentry.solidity.program.project import Program
 
 _MOST_NAMED = 3

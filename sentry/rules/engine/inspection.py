@@ -7,7 +7,7 @@ from sentry.flow.trace.deployment import Deployment, Flow
 from sentry.flow.trace.expand import MAX_STATEMENTS
 from sentry.rules.claims import Kind
 from sentry.rules.engine import fingerprints, locate
-from sentry.rules.engine.kept.parts import Part, basis_of, cited_by
+from sentry.rules.engine.parts import Part
 from sentry.rules.source import Source
 from sentry.solidity.program.symbols import File
 from sentry.support.sources import UnreadableError
@@ -26,7 +26,7 @@ class Inspections:
         return self._chosen[source.kinds]
 
 
-def inspected(flow: Flow, file: File, inspections: Inspections, *, kept: bool) -> Part:
+def inspected(flow: Flow, inspections: Inspections, file: File) -> tuple[Part, set[Deployment]]:
     """A function with a syntax error or past the limit is reported as such by the other parts."""
     findings: list[Finding] = []
     problems: list[Problem] = []
@@ -43,8 +43,7 @@ def inspected(flow: Flow, file: File, inspections: Inspections, *, kept: bool) -
                 findings += _findings(source, inspections.of(source), problems)
         except UnreadableError:
             continue
-    basis = basis_of(deployments) if kept else {}
-    return Part(findings, problems, frozenset(), basis, frozenset({file.path, *cited_by(findings)}))
+    return Part(findings, problems), deployments
 
 
 def _findings(source: Source, kinds: Sequence[Kind], problems: list[Problem]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Ties = Callable[[str], Iterable[str]]
+SECONDS_FOR_A_WORKER = 1.0
 _MOST_WORKERS = 8
 _BATCHES_FOR_A_WORKER = 40
 
@@ -24,20 +26,24 @@ def spare_cores() -> int:
     return 1 if threading and threading.active_count() > 1 else len(os.sched_getaffinity(0))
 
 
-def spread(
-    work: Callable[[str], T], jobs: Sequence[str], worthwhile: int, ties: Ties | None = None
-) -> Iterator[tuple[str, T]]:
-    """Each job with its result, in any order, from at most `worthwhile` workers. What a worker drops is done here.
+def spread(work: Callable[[str], T], jobs: Sequence[str], ties: Ties | None = None) -> Iterator[tuple[str, T]]:
+    """Each job with its result, in any order. What a worker drops is done here.
 
+    Workers repeat some of each other's parsing and tracing, so they start only once the work has proved long.
     `ties` gives the jobs that share work with one, which then go to the same worker where that can be.
     """
     done: set[str] = set()
-    count = min(worthwhile, len(jobs), spare_cores(), _MOST_WORKERS)
-    for job, result in _forked(work, jobs, count, ties) if count > 1 else ():
-        done.add(job)
-        yield job, result
+    started, has_forked = time.process_time(), False
     for job in jobs:
+        if not has_forked and (spent := time.process_time() - started) >= SECONDS_FOR_A_WORKER:
+            left = len(jobs) - len(done)
+            worthwhile = spent * left / (len(done) * SECONDS_FOR_A_WORKER) if done else left
+            if has_forked := (count := int(min(worthwhile, left, spare_cores(), _MOST_WORKERS))) > 1:
+                for other, result in _forked(work, [each for each in jobs if each not in done], count, ties):
+                    done.add(other)
+                    yield other, result
         if job not in done:
+            done.add(job)
             yield job, work(job)
 
 

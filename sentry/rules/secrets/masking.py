@@ -11,7 +11,7 @@ from sentry.rules.secrets.secret import Secret
 from sentry.support.sources import Sources, UnreadableError
 from sentry.support.text import Text
 
-_FILES_FOR_A_WORKER = 100
+_MANY_FILES = 200
 _SHORTEST_PIECE = 12  # a message may quote only the start of a statement
 
 
@@ -70,9 +70,9 @@ class Masked:
     def suspects(self, paths: Sequence[str]) -> list[str]:
         """Where there are many files, those that are sure to hold nothing are sifted out in parallel."""
         paths = [path for path in paths if path not in self._clean]
-        if len(paths) < 2 * _FILES_FOR_A_WORKER:
+        if len(paths) < _MANY_FILES:
             return paths
-        verdicts = spread(self._is_clean, paths, len(paths) // _FILES_FOR_A_WORKER)
+        verdicts = spread(self._is_clean, paths)
         clean = {path for path, is_clean in verdicts if is_clean}
         self._values.update((path, set()) for path in clean)
         return [path for path in paths if path not in clean]

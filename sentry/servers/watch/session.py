@@ -9,11 +9,11 @@ from sentry.audit.suppress import baseline
 from sentry.audit.suppress.compare import compare, fixed_alerts
 from sentry.findings import REGRESSION, Problem
 from sentry.results import Report, Result
-from sentry.rules.engine.kept.parts import Memo
-from sentry.rules.engine.kept.reach import dependents_in, forget_stale, pin
+from sentry.rules.engine.cache import Cache
 from sentry.servers.watch.uncommitted import Uncommitted
-from sentry.solidity.program.index import OUTLINES
+from sentry.solidity.program.index import OUTLINES, ProjectIndex
 from sentry.solidity.program.project import PARSED, Program
+from sentry.solidity.program.stamps import edited_bodies
 from sentry.support.git import Git
 from sentry.workspace.changes import steers_imports
 from sentry.workspace.layout import DEPENDENCY, Layout, marks_project
@@ -38,26 +38,23 @@ class Session:
         self._fresh = fresh
         self.request = request = self._survey()
         self._files = _present(request)
-        self._memo = Memo(pin(Program(request.disk, choose(request).project)), {})
-        self.first = audit(request._replace(memo=self._memo))
+        self.program, self._cache = _pinned(Program(request.disk, choose(request).project)), Cache(request.disk.root)
+        self.first = audit(request._replace(program=self.program, cache=self._cache))
+        self._rests_on = dict(self.first.rests_on)
         self._results = self.first.results
         self._sound = _sound(self.first)
         self.first = self._with_regressions(self.first, set())
         self._pending: set[str] = set()
         self._withheld: set[str] = set()  # files that keep their findings because of a half-typed one
 
-    @property
-    def program(self) -> Program:
-        return self._memo.program
-
     def load(self) -> None:
         """A large audit runs in other processes. With every body read now, saves are quick and add no memory."""
-        program = self._memo.program
+        program = self.program
         for file in filter(None, map(program.file, program.own_files)):
             for function in file.all_functions:
                 _ = function.node.body
         # Its symbols would keep each file's first version alive.
-        self._memo = self._memo._replace(program=pin(program.revised(self.request.disk, ())))
+        self.program = _pinned(program.revised(self.request.disk, ()))
 
     def update(self, events: Collection[str]) -> Update | None:
         """None when no file of interest changed. After a `UsageError`, the events are kept for the next call."""
@@ -71,27 +68,42 @@ class Session:
             self._pending.clear()
             return self._after_a_commit()
         whole = any(_bears_on_all(path, request) for path in changed)
-        earlier, project = self._memo, choose(request).project
-        if whole or files != self._files or project != earlier.program.own_files:
-            program = pin(Program(request.disk, project))
+        earlier, project = self.program, choose(request).project
+        if whole or files != self._files or project != earlier.own_files:
+            program = _pinned(Program(request.disk, project))
         else:
-            program = pin(earlier.program.revised(request.disk, changed))
-        memo = Memo(program, {} if whole else {path: parts for path, parts in earlier.parts.items() if path in project})
-        stale = files | self._files if whole else forget_stale(memo, earlier.program, set(filter(is_contract, changed)))
+            program = _pinned(earlier.revised(request.disk, changed))
+        stale = files | self._files if whole else self._stale(set(filter(is_contract, changed)), earlier, program)
         stale |= changed | self._withheld
-        report = audit(request._replace(only=None if whole else stale & files, memo=memo))
+        report = audit(request._replace(only=None if whole else stale & files, program=program, cache=self._cache))
         waiting = [p for p in report.problems if p.kind != "internal" and p.path in changed & self._sound]
         if whole:
             stale |= {result.path for result in (*report.results, *self._results)}
         if half_typed := {problem.path for problem in waiting}:
-            self._withheld |= _reach_of(half_typed, earlier, program)
+            self._withheld |= self._resting_on(_dependents(half_typed, earlier, program))
         else:
             self._withheld = set()
         stale -= self._withheld
-        self._memo, self._files, self._pending = memo, files, half_typed
+        self.program, self._files, self._pending = program, files, half_typed
+        self._rests_on = {path: on for path, on in {**self._rests_on, **report.rests_on}.items() if path in project}
         self._sound = (self._sound - stale) | (_sound(report) & stale)
         merged = self._merged(report, stale)
         return Update(self._with_regressions(merged, changed | stale, hold=bool(half_typed)), waiting)
+
+    def _stale(self, contracts: set[str], before: Program, after: Program) -> set[str]:
+        """The files whose findings may differ. The cache has the parts of them that cannot."""
+        if _deployers(before.index) != _deployers(after.index):
+            return contracts | after.own_files
+        known = all(before.index.content(path) and after.index.content(path) for path in contracts)
+        if known and all(edited_bodies(before.file(path), after.file(path)) is not None for path in contracts):
+            return self._resting_on(contracts)
+        # A base or a library may now be judged inside other contracts, and stand for other implementations.
+        near = before.index.affected_by(contracts) | after.index.affected_by(contracts)
+        is_reparented = before.index.heirs != after.index.heirs or before.own_files != after.own_files
+        return near | self._resting_on(_dependents(near | contracts if is_reparented else contracts, before, after))
+
+    def _resting_on(self, paths: set[str]) -> set[str]:
+        return paths.union(path for path, others in self._rests_on.items() if not paths.isdisjoint(others))
 
     def _after_a_commit(self) -> Update | None:
         """What was committed is no longer a change."""
@@ -128,7 +140,7 @@ class Session:
             return False
         if path not in self._files:  # an editor's passing file
             return not disk.exists(path) and not any(is_within(file, path) for file in self._files)
-        audited = not is_contract(path) or path in self._memo.program.own_files
+        audited = not is_contract(path) or path in self.program.own_files
         return audited and disk.is_file(path) and disk.link_target(path) is None
 
     def _changed(self, request: Request, files: set[str]) -> set[str]:
@@ -154,11 +166,19 @@ class Session:
         )
 
 
-def _reach_of(paths: set[str], earlier: Memo, program: Program) -> set[str]:
-    dependents = dependents_in(paths, earlier.program, program)
-    return dependents | {
-        path for path, parts in earlier.parts.items() if any(part.rests_on_any(dependents) for part in parts.values())
-    }
+def _pinned(program: Program) -> Program:
+    """Read now what the next save is compared with, while the files are as this version has them."""
+    _ = program.index.importers, program.index.heirs, _deployers(program.index)
+    return program
+
+
+def _deployers(index: ProjectIndex) -> object:
+    """These bear on initializers anywhere in the project."""
+    return index.projects_with_proxies, index.deployed_by_others
+
+
+def _dependents(paths: set[str], *versions: Program) -> set[str]:
+    return paths.union(*(version.index.dependents(paths) for version in versions))
 
 
 def _present(request: Request) -> set[str]:

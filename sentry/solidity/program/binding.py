@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from sentry.solidity.program.symbols import Contract, File, Function, Scope
+from sentry.solidity.program.symbols import Contract, Function, Scope
 from sentry.solidity.program.types import Type
 from sentry.solidity.syntax import nodes
 from sentry.solidity.tables import names
-from sentry.support.lazy import pattern, remembered
-
-_VALUE_TYPE = pattern(rb"\b([A-Z]\w*?)(?:\.(?:un)?wrap|Lib(?:rary)?)\b")
-_CONVERSION = pattern(rb"\b([A-Z]\w*)\(")
 
 
 def best_overload(candidates: Sequence[Function], arguments: Sequence[Type]) -> Function | None:
@@ -42,14 +38,7 @@ def is_value_type(scope: Scope, missing: Type) -> bool:
     """Whether the file shows a type that is not on disk to be no contract: it wraps one, or has a library for it."""
     if missing.kind != "unknown" or not missing.is_account or names.INTERFACE_NAME.match(missing.name):
         return False
-    return missing.name in _value_types(scope.file)
-
-
-@remembered
-def _value_types(file: File) -> set[str]:
-    found = _VALUE_TYPE.findall(file.text.data)
-    converted = set(_CONVERSION.findall(file.text.data)) if found else set()
-    return {name.decode() for name in found if name not in converted}
+    return missing.name in scope.file.value_types
 
 
 def operator(scope: Scope, operand: Type, sign: str, count: int) -> Function | None:

@@ -61,6 +61,11 @@ class Outline:
     def imports(self) -> list[str]:
         return [found[1] for found in self._imports]
 
+    @property
+    def directives(self) -> list[str]:
+        """The imports with the names that they bring."""
+        return [found[0] for found in self._imports]
+
     def declares(self, functions: set[str]) -> bool:
         return all(name in self.text for name in functions) and functions <= self.functions
 

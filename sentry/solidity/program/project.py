@@ -45,7 +45,7 @@ class Program:
         self.successor: Program | None = None  # the version that this one is compared with
         self.unreadable: dict[str, str] = {}
         self.global_usings: dict[str, list[tuple[Scope, nodes.Using]]] = {}
-        self._files: dict[str, File | None] = {}
+        self.loaded: dict[str, File | None] = {}
         self._implementations: dict[Contract, list[Contract]] = {}
         self._leaves: dict[tuple[Contract, int | None], list[Contract]] = {}
         self._names_rollup = cache(self._read_networks)
@@ -58,9 +58,9 @@ class Program:
 
     def file(self, path: str) -> File | None:
         """None when it cannot be read; `unreadable` then has the cause."""
-        if path not in self._files:
-            self._files[path] = self._load(path)
-        return self._files[path]
+        if path not in self.loaded:
+            self.loaded[path] = self._load(path)
+        return self.loaded[path]
 
     def _load(self, path: str) -> File | None:
         try:
@@ -74,9 +74,9 @@ class Program:
                 self.global_usings.setdefault(using.target.path[-1], []).append((file, using))
         return file
 
-    def deploys_to_rollup(self, file: File) -> bool:
+    def deploys_to_rollup(self, path: str) -> bool:
         """Whether the build settings in a folder above the file name a rollup among their networks."""
-        return any(map(self._names_rollup, accumulate(file.path.split("/")[:-1], join, initial="")))
+        return any(map(self._names_rollup, accumulate(path.split("/")[:-1], join, initial="")))
 
     def _read_networks(self, folder: str) -> bool:
         for name in ("foundry.toml", "hardhat.config.ts", "hardhat.config.js"):
@@ -122,7 +122,7 @@ class Program:
     def _has_namesake(self, contract: Contract) -> bool:
         """If so, only an import leads to it."""
         loaded_first = sorted(
-            self.index.definers_near(contract.name, contract.file.path), key=lambda path: path not in self._files
+            self.index.definers_near(contract.name, contract.file.path), key=lambda path: path not in self.loaded
         )
         return any(each.name == contract.name and each is not contract for each in self._contracts_in(loaded_first))
 

@@ -216,6 +216,7 @@ class File(Scope):
         self.contracts = [Contract(node, self) for node in unit.contracts]
         self._contracts_by_name = {contract.name: contract for contract in self.contracts}
         self._found: dict[str, Symbol | None] = {}
+        self._in_reach: tuple[set[str], bool] | None = None  # every name, and whether an import leads nowhere
 
     @cached_property
     def version(self) -> tuple[int, int]:
@@ -227,9 +228,25 @@ class File(Scope):
             return 0, max(ceilings)
         return (0, 4) if _ONLY_BEFORE_05.search(self.text.data) else (0, 8)
 
+    @property
+    def has_open_pragma(self) -> bool:
+        return ">" in self.unit.version or "||" in self.unit.version or not self.unit.version
+
     @cached_property
     def uses_solmate(self) -> bool:
         return b"solmate" in self.text.data
+
+    @cached_property
+    def may_delegate(self) -> bool:
+        return not self.is_dependency and b"elegate" in self.text.data and bool(_DELEGATES.search(self.text.data))
+
+    @cached_property
+    def value_types(self) -> set[str]:
+        """The names that it wraps or has a library for, and never converts to."""
+        data = self.text.data
+        found = _VALUE_TYPE.findall(data) if _SIGN_OF_VALUE_TYPE.search(data) else []
+        converted = set(_CONVERSION.findall(data)) if found else set()
+        return {name.decode() for name in found if name not in converted}
 
     @cached_property
     def all_functions(self) -> list[Function]:
@@ -249,8 +266,15 @@ class File(Scope):
 
     member = lookup
 
+    @cached_property
+    def _names(self) -> list[str]:
+        imported = (name for each in self.unit.imports for name in (each.alias, *each.symbols))
+        return [*self._contracts_by_name, *self.declared, *imported]
+
     def _search(self, name: str) -> Symbol | None:
         pending, seen, incomplete = [(self, name)], set(), False
+        if self._in_reach and name not in self._in_reach[0]:
+            pending, incomplete = [], self._in_reach[1]
         for file, wanted in pending:
             if (file, wanted) in seen:
                 continue
@@ -265,12 +289,19 @@ class File(Scope):
                         pending.append((other, statement.symbols.get(wanted, wanted)))
                     else:
                         incomplete = True
+        if pending and not self._in_reach:  # most names that are not found are locals, and there are many
+            known = {each for file, _ in pending for each in file._names}
+            self._in_reach = None if name in known else (known, incomplete)
         # A remapping that only the build knows can hide one of the project's own contracts.
         if not incomplete:
             return None
         return self.program.only_contract_named(name, self) or self.program.imported_later(name, self)
 
 
+_DELEGATES = pattern(rb"[dD]elegate_?[cC]all|\b_delegate\(")
+_SIGN_OF_VALUE_TYPE = pattern(rb"wrap\b|Lib(?:rary)?\b")
+_VALUE_TYPE = pattern(rb"([A-Z](?<!\w.)\w*?)(?:\.(?:un)?wrap|Lib(?:rary)?)\b")
+_CONVERSION = pattern(rb"([A-Z](?<!\w.)\w*+)\(")
 _BOUND = pattern(r"([<>]=?|[\^~=]?)\s*v?0\.(\d+)(?:\.(\d+))?")
 _ONLY_BEFORE_05 = pattern(rb"\bthrow\s*;|\)\s*(?:public\s+)?constant\b|\bvar\s+\w+\s*=|\.call\.value\(")
 

@@ -1,11 +1,10 @@
 """The `@custom:` tags in the comment above a declaration."""
 
 from bisect import bisect_right
-from functools import lru_cache
 
 from sentry.solidity.program.symbols import File
 from sentry.solidity.syntax import nodes
-from sentry.support.lazy import pattern
+from sentry.support.lazy import pattern, remembered
 from sentry.support.text import Text
 
 _TAG = pattern(r"@custom:([\w-]+)[ \t]*([^\n@]*)")
@@ -29,6 +28,6 @@ def allows(file: File, node: nodes.Node, fault: str) -> bool:
     return fault in tags(file, node).get("oz-upgrades-unsafe-allow", "").split()
 
 
-@lru_cache(maxsize=64)
+@remembered
 def _comments(text: Text) -> list[tuple[int, int]]:
     return text.comments() if b"@custom:" in text.data else []

@@ -1,9 +1,8 @@
 """A declaration's text without its comments, for the questions that need no tree."""
 
-from functools import lru_cache
-
 from sentry.solidity.program.symbols import File
 from sentry.solidity.syntax import nodes
+from sentry.support.lazy import remembered
 from sentry.support.text import COMMENT_OR_STRING, Text
 
 
@@ -11,7 +10,7 @@ def code_of(file: File, node: nodes.Node) -> str:
     return without_comments(file.text)[node.start : node.end]
 
 
-@lru_cache(maxsize=256)
+@remembered
 def without_comments(text: Text) -> str:
     """Offsets stay as they are."""
     blanked = COMMENT_OR_STRING.sub(lambda found: b" " * len(found[0]) if found[0][:1] == b"/" else found[0], text.data)

@@ -13,7 +13,8 @@ from sentry.solidity.storage.shapes import WORD, Field, Position, Shape, Unknown
 from sentry.solidity.syntax.statements import Statements
 from sentry.solidity.syntax.tokens import MalformedError
 from sentry.solidity.tables import names
-from sentry.support.lazy import pattern
+from sentry.support.lazy import pattern, remembered
+from sentry.support.text import Text
 
 # In slots. OpenZeppelin pads each upgradeable base to about 50, and the modelled libraries pad no other.
 _SHORTEST_WITH_GAP, _LONGEST_WITHOUT_GAP = 40, 16
@@ -82,15 +83,21 @@ def _room(base: Contract | str, heir: Contract, twin: Contract | None) -> Unknow
 
 def openzeppelin_version(contract: Contract) -> int | None:
     """The major version of the upgradeable contracts, where something shows it. Any earlier one counts as 4."""
-    own = [without_comments(base.file.text) for base in contract.order if not base.file.is_dependency]
-    if contract.file.version < (0, 8) or any(map(names.OPENZEPPELIN_4.search, own)):
+    shown = {_version_shown(base.file.text) for base in contract.order if not base.file.is_dependency}
+    if contract.file.version < (0, 8) or 4 in shown:
         return 4
-    if any(map(names.OPENZEPPELIN_5.search, own)):
+    if 5 in shown:
         return 5
     resolver = contract.file.program.resolver
     files = (base.file for base in contract.order if not base.file.path.startswith(KNOWN_PREFIX))
     pins = (resolver.pin_of(file.path, each.path) for file in files for each in file.unit.imports)
     return next((pin.major for pin in pins if pin and pin.major and _UPGRADEABLE_PACKAGE.search(pin.name)), None)
+
+
+@remembered
+def _version_shown(text: Text) -> int | None:
+    code = without_comments(text)
+    return 4 if names.OPENZEPPELIN_4.search(code) else 5 if names.OPENZEPPELIN_5.search(code) else None
 
 
 def start_of(contract: Contract) -> Position:

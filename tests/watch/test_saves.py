@@ -39,8 +39,7 @@ FACTORY = "contract Factory { function make() external { /* here */ } }"
 
 
 def findings(report):
-    # `facts` holds offsets for proofs, which no report shows.
-    return sorted(repr(result.finding._replace(facts={})) for result in report.results)
+    return sorted(repr(result.finding) for result in report.results)
 
 
 def save(watched, files):
@@ -52,9 +51,9 @@ def save(watched, files):
     return watched.last.report.files, before != after
 
 
-def test_a_body_that_nobody_runs_touches_only_its_file(project):
+def test_a_body_touches_only_the_files_that_draw_on_its_own(project):
     watched = Watched(project, {"Pay.sol": PAY, "Vault.sol": VAULT, "Owned.sol": OWNED, "Treasury.sol": TREASURY})
-    assert save(watched, {"Owned.sol": f"// A note.\n{OWNED}"}) == (["Owned.sol"], False)
+    assert save(watched, {"Owned.sol": f"// A note.\n{OWNED}"}) == (["Owned.sol", "Treasury.sol"], False)
     safe = VAULT.replace("Pay.out(balances[msg.sender]); ", "")
     save(watched, {"Vault.sol": safe})
     assert save(watched, {"Pay.sol": PAY.replace("return a;", "return a + 1;")})[0] == ["Pay.sol"]

@@ -1,1 +1,0 @@
-"""Findings that are kept from one version of a project to the next."""
