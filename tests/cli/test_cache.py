@@ -26,6 +26,7 @@ contract Pool {
 }
 """
 PRESET = """\
+abstract contract Initializable {}
 contract Pool is Initializable {
     /// %s
     uint fee = 3;
