@@ -206,3 +206,63 @@ def test_a_lost_check_of_a_missing_library_is_told_in_the_projects_words():
 def test_new_upkeep_whose_amounts_the_caller_cannot_choose_does_not_block():
     upkeep = "function sync(address token) external { kept[token] = IToken(token).balanceOf(address(this)); }"
     assert [each.severity for each in comparison(GATE, edited(GATE, MORE, upkeep)).findings] == ["medium"]
+
+
+REWARDS = """pragma solidity ^0.8.24;
+interface IToken {
+    function balanceOf(address) external view returns (uint256);
+    function transfer(address, uint256) external;
+    function allows(address, address) external view returns (bool);
+}
+contract Rewards {
+    IToken token; uint256 index; uint256 last; uint256 rate; uint256 lent; address owner = msg.sender;
+    mapping(address => uint256) seen; mapping(address => uint256) due;
+    mapping(address => mapping(address => bool)) allows;
+    function settle() external {
+        uint256 own = seen[msg.sender];
+        if (own == 0) { seen[msg.sender] = index; return; }
+        due[msg.sender] += index - own;
+        seen[msg.sender] = index;
+    }
+    function seize(uint256 n) external {
+        require(msg.sender == owner);
+        token.transfer(owner, n);
+        last = token.balanceOf(address(this));
+    }
+    function lend(uint256 n) external {
+        index += rate;
+        lent += n * index;
+    }
+    function move(address from) external {
+        require(allows[from][msg.sender]);
+        token.transfer(from, 1);
+    }
+}"""
+
+
+def swapped(first, second):
+    return (f"{first}\n        {second}", f"{second}\n        {first}")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        swapped("token.transfer(owner, n);", "last = token.balanceOf(address(this));"),
+        swapped("index += rate;", "lent += n * index;"),
+    ],
+)
+def test_a_value_that_is_read_too_early_is_an_alert_and_its_fix_is_none(slip):
+    assert [kind for kind, _ in regressions(slip, REWARDS)] == ["step_lost"]
+    assert comparison(edited(REWARDS, *slip), REWARDS).findings == []
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("{ seen[msg.sender] = index; return; }", "own = 1;"),
+        ("require(allows[from][msg.sender]);", "require(token.allows(from, msg.sender));"),
+    ],
+)
+def test_a_first_visit_is_no_guard_and_a_check_may_move_to_another_contract(edit):
+    assert "high" not in [each.severity for each in comparison(REWARDS, edited(REWARDS, *edit)).findings]
+    assert "condition_lost" not in [kind for kind, _ in regressions(edit, REWARDS)]

@@ -98,6 +98,8 @@ def _judged(
         return None  # it is reported as a condition
     if any(_asks_of_itself(each.test.left.form) for each in lost.principals):
         return None  # it asked whether callers may act for themselves
+    if not lost.is_privileged and _is_self_served(change, lost):
+        return None
     fresh = [guard for guard in now if not any(_is_as_strict(change, guard, earlier) for earlier in before)]
     fresh = [guard for guard in fresh if not guard.is_doubtful] or [g for g in fresh if _is_new_code(change, g)]
     firm = [guard for guard in now if not guard.is_doubtful and (guard.is_privileged or not lost.is_privileged)]
@@ -126,6 +128,12 @@ def _judged(
         effect,
         severity,
     )
+
+
+def _is_self_served(change: EntryChange, guard: Guard) -> bool:
+    """It asks for a record of the caller's, which the same function made for whoever had none."""
+    made = {f"storage:{each.target}" for each in change.before.changes if each.is_open and CALLER in each.subjects}
+    return all(each.standing is Standing.HOLDER and made & each.test.subjects for each in guard.principals)
 
 
 def _asks_of_itself(question: Form) -> bool:

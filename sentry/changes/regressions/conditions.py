@@ -10,7 +10,7 @@ from sentry.changes.behaviour.terms.logic import all_of, any_of, conjuncts, nega
 from sentry.changes.behaviour.terms.term import FALSE, ONE, ZERO, Op, Term, subterms
 from sentry.changes.regressions.access import is_judged_as_access, names_the_caller, opened_by
 from sentry.changes.regressions.losses import Loss, main_effect, weightiest
-from sentry.changes.regressions.runs import Runs, Step, deed_of, is_argument, told, with_example
+from sentry.changes.regressions.runs import Runs, Step, deed_of, is_answer, is_argument, told, with_example
 from sentry.facts.summary.model import Condition, Effect, Purpose
 from sentry.findings import Severity
 from sentry.solidity.known import KNOWN_PREFIX
@@ -114,7 +114,9 @@ def _of_gone(runs: Runs, old: Clause, added: list[Clause]) -> Loss | None:
     if (condition and is_judged_as_access(change, condition)) or (not widened and _is_replaced(runs, about, added)):
         return None
     shown, is_possible = _accepted(runs, old, protected)
-    if not (shown or (is_possible and lost)):  # a run that is cut short also misses checks that are still there
+    # A run that is cut short also misses checks that are still there.
+    kept = {change.way(each.site) for each in change.conditions.added}
+    if not (shown or (is_possible and any(change.way(each.site) not in kept for each in lost))):
         return None
     if condition and effect and not widened and (opened := opened_by(condition, effect)):
         return opened
@@ -240,10 +242,15 @@ def _is_widened(runs: Runs, old: Term, new: Term, added: list[Clause]) -> bool:
 
 
 def _is_replaced(runs: Runs, about: frozenset[str], added: list[Clause]) -> bool:
-    """A new check tests some of the same state or, if this one tested only arguments, one of those."""
+    """A new check tests some of the same state, or has another contract judge the same arguments.
+
+    If this one tested only arguments, one of those is enough.
+    """
     tested = runs.subjects(*(each.term for each in added))
     state = {subject for subject in about if not is_argument(subject) and subject != "block.timestamp"}
-    return not tested.isdisjoint(state or about)
+    given = {subject for subject in about if is_argument(subject)}
+    is_asked = bool(given) and given <= tested and any(map(is_answer, tested))
+    return is_asked or not tested.isdisjoint(state or about)
 
 
 def _too_early(runs: Runs, old: Clause, new: list[Clause]) -> Loss | None:

@@ -25,6 +25,11 @@ def is_argument(subject: str) -> bool:
     return subject.startswith("argument ")
 
 
+def is_answer(subject: str) -> bool:
+    """Of another contract."""
+    return subject.endswith(")")
+
+
 class Runs:
     def __init__(self, pair: Pair, examples: Examples, change: EntryChange) -> None:
         self.pair, self.examples, self.change = pair, examples, change
@@ -41,8 +46,8 @@ class Runs:
             own: Iterable[str] = ()
             if term.op is Op.SYMBOL and term.label and term.label.text:
                 name = str(term.data).partition("@")[0]
-                is_answer = any(arg.op is Op.RECORD and arg.args for arg in term.args) or name.startswith("decoded")
-                own = [term.label.text.removesuffix(" succeeds") if is_answer else name]
+                is_asked = any(arg.op is Op.RECORD and arg.args for arg in term.args) or name.startswith("decoded")
+                own = [term.label.text.removesuffix(" succeeds") if is_asked else name]
             is_world = term.op is Op.RECORD and term.data == "after"
             args = () if is_world else term.args
             known = self._subjects[term] = frozenset(own).union(*[self._subjects_of(arg) for arg in args])
@@ -129,6 +134,8 @@ def with_example(says: str, shown: Shown | None, kinds: Sequence[str] = ()) -> s
     given = ", ".join(f"{name} = {value}" for name, value in shown.difference(seen).given[:_MOST_GIVEN])
     if seen.kind == "accepts":
         return f"{says} (it now accepts {given})" if given else says
+    if seen.kind == "order":  # the alert has said which
+        return f"{says} (with {given})" if given else says
     what = seen.says
     if seen.old and not seen.new:  # the alert has said what is gone
         what = what.partition(": ")[2] or what.replace("no longer calls", "it called").replace(

@@ -1,7 +1,7 @@
 """An entry point does less than it did, does it in another order, or can no longer finish."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 
 from sentry.changes.behaviour.edits import Hunk
 from sentry.changes.behaviour.executor.loops import MORE_ROUNDS
@@ -14,7 +14,7 @@ from sentry.changes.behaviour.terms.term import Op, Term
 from sentry.changes.regressions.consent import spends_unneeded_grant
 from sentry.changes.regressions.entries import Version
 from sentry.changes.regressions.losses import Loss, main_effect
-from sentry.changes.regressions.runs import Runs, Step, deed_of, told, with_example
+from sentry.changes.regressions.runs import Runs, Step, deed_of, is_answer, is_argument, told, with_example
 from sentry.facts.summary.model import Purpose
 from sentry.findings import Severity
 from sentry.solidity.program.symbols import Function
@@ -155,32 +155,49 @@ def _statements_dropped(runs: Runs) -> Iterator[Loss]:
 def _moved(runs: Runs) -> Iterator[Loss]:
     before, after = runs.steps
     for was, now, call in _past_a_call(runs, before, after):
+        if _is_snapshot(runs, now):
+            continue
         if shown := runs.shown([runs.examples.both_succeed(any_of(runs.examples.midway), (*now.guard, *call.guard))]):
             says = f"changed {told(was)} before it called {told(call)}, and now only afterwards"
+            says = with_example(says, shown, ("order",))
             twin = next(each for each in before if isinstance(each, Message) and each.name == call.name)
             effect = next(iter(runs.summarised(runs.change.after.changes, call)), None)
             yield Loss("write_after_call", says, runs.site_of(was.site), effect, beside=runs.site_of(twin.site))
             return
+    yield from _reordered(runs)
+
+
+def _reordered(runs: Runs) -> Iterator[Loss]:
+    """The same statements in another order, and a write now gets a value that takes no more state into account."""
+    before, after = runs.steps
     ours, theirs = ([runs.code(each.site) for each in o.visits if not each.is_header] for o in (runs.old, runs.new))
-    # The same statements in another order, and a write now gets another value.
-    hoisted = {deed_of(now) for now, _, _ in _past_a_call(runs, after, before) if not _reads_too_early(runs, now)}
-    for shown in runs.pair.shown if sorted(ours) == sorted(theirs) else ():
-        writes = (
-            each for each in shown.observations if isinstance(each.old, Write) and deed_of(each.old) not in hoisted
-        )
-        seen = next((each for each in writes if each.new), None)
-        moved = next((each.site for each in runs.old.visits if not each.is_header), None)
-        if seen and moved and isinstance(seen.new, Write):
-            says = with_example(f"runs `{clipped(moved.code.rstrip(';'))}` at another point", shown, ("write",))
-            effect = next(iter(runs.summarised(runs.change.after.changes, seen.new)), None)
-            yield Loss("step_lost", says, runs.site_of(moved), effect, beside=runs.site_of(moved))
-            return
+    moved = next((each.site for each in runs.old.visits if not each.is_header), None)
+    if not moved or sorted(ours) != sorted(theirs):
+        return
+    mended = {deed_of(now) for now, _, _ in _past_a_call(runs, after, before) if not _reads_too_early(runs, now)}
+    mended |= {deed_of(now) for _, now, _ in _past_a_call(runs, before, after) if _is_snapshot(runs, now)}
+    for shown in runs.pair.shown:
+        for old, new in ((each.old, each.new) for each in shown.observations if each.kind == "write"):
+            if not (isinstance(old, Write) and isinstance(new, Write)) or deed_of(old) in mended:
+                continue
+            was, now = ({*filterfalse(is_argument, runs.subjects(each.value))} for each in (old, new))
+            if old.value is not new.value and not was < now:
+                says = with_example(f"runs `{clipped(moved.code.rstrip(';'))}` at another point", shown, ("write",))
+                effect = next(iter(runs.summarised(runs.change.after.changes, new)), None)
+                yield Loss("step_lost", says, runs.site_of(moved), effect, beside=runs.site_of(moved))
+                return
+
+
+def _is_snapshot(runs: Runs, write: Write) -> bool:
+    """It records what another contract answers, as a balance that a transfer has left."""
+    return not _change(write)[0] and any(map(is_answer, runs.subjects(write.value)))
 
 
 def _reads_too_early(runs: Runs, write: Write) -> bool:
-    """What it is worked out from is written later. If not, moving it ahead of a call only closes a re-entry."""
+    """What it is worked out from changes later. If not, moving it ahead of a call only closes a re-entry."""
     later = dropwhile(lambda each: each is not write, runs.steps[1])
-    return any(deed_of(each) in runs.subjects(write.value) - {deed_of(write)} for each in later)
+    sources = runs.subjects(write.value) - {deed_of(write)}
+    return _is_snapshot(runs, write) or any(deed_of(each) in sources for each in later)
 
 
 def _past_a_call(runs: Runs, before: list[Step], after: list[Step]) -> Iterator[tuple[Write, Write, Message]]:

@@ -17,7 +17,7 @@ from sentry.solidity.syntax.code import tokens, tokens_of
 _SCALES = (10**27, 10**18, 10**9, 10**30, 10**21, 10**4, 10**24, 10**12)
 _FEWEST_QUOTIENTS = 3
 _MOST_PARTINGS = 12
-_FEWEST_TOKENS = 7  # a shorter line recurs by chance
+_FEWEST_WORDS = 5  # a shorter line recurs by chance
 
 
 def value_losses(runs: Runs) -> Iterator[Loss]:
@@ -105,7 +105,7 @@ def _disagrees(runs: Runs) -> str | None:
 def _unlike_the_rest(runs: Runs, hunk: Hunk) -> str | None:
     """Other functions of the file still have the old line, and none has the new one."""
     spelled, edit = runs.change.versions.spelled, hunk.edit
-    if hunk.new is None or len(tokens(edit.was)) < _FEWEST_TOKENS:
+    if hunk.new is None or sum(each[-1].isalnum() for each in tokens(edit.was)) < _FEWEST_WORDS:
         return None
     code = spelled(without_comments(hunk.new.text))
     others = code.count(spelled(edit.was).rstrip() + " ") - spelled(edit.now).count(spelled(edit.was))
