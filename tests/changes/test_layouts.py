@@ -391,3 +391,9 @@ def test_each_contract_or_folder_can_have_its_own_live_version(repo):
     repo.write(all_with("uint a; uint x; uint b;"))
     assert [each["location"]["path"] for each in found(repo)] == ["core/A.sol", "other/D.sol"]
     assert "deployed names 'Gone'" in repo.run("audit", *ONLY).err
+
+
+@pytest.mark.parametrize(("second", "expected"), [("uint y", []), ("int y", ["storage_retyped"])])
+def test_an_array_may_become_a_struct_of_the_same_words(repo, second, expected):
+    edit(repo, proxied("«uint[2]→Pair» a; uint b;", f"struct Pair {{ uint x; {second}; }}"))
+    assert kinds(repo) == expected

@@ -53,7 +53,7 @@ class Types:
                 at = inner[0] if inner else _growth(old.element, new.element, now)
                 says = f"{new.element.label} changes size, which moves every element of {now.name} after the first"
                 yield Fault("storage_moved", at.scope, at.node, at.name, says, [(was, now)])
-        elif old.holds != new.holds:
+        elif old.holds != new.holds and not (_is_row_of(old, new) or _is_row_of(new, old)):
             unknown = "unknown" in (old.kind, new.kind) or str in (type(old.length), type(new.length))
             says = f"{was.name} changes from {was.shape.label} to {now.shape.label}"
             if old.label == new.label:
@@ -81,6 +81,14 @@ def _keeps_elements(old: Shape, new: Shape) -> bool:
     if isinstance(old.length, int) and isinstance(new.length, int):
         return new.length >= old.length
     return old.length == new.length
+
+
+def _is_row_of(array: Shape, struct: Shape) -> bool:
+    """A fixed array, and a struct with as many members of its element's type, lie alike."""
+    element = array.element
+    if not (element and element.packs and struct.struct and array.length == len(struct.fields)):
+        return False
+    return all(field.shape.holds == element.holds for field in struct.fields)
 
 
 def _growth(old: Shape, new: Shape, holder: Field) -> Field:
