@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Run review mode through relay.py. See docs/benchmarks.md.
 
-usage: review.py contests SETS/recent PROMPTS OUT -- SOL-SENTRY ...
-       review.py changes CLONES PROMPTS OUT [--count N] -- SOL-SENTRY ...
+usage: review.py changes CLONES PROMPTS OUT [--count N] -- SOL-SENTRY ...
        review.py introduced CLONES PROMPTS OUT [--fixes FILE] -- SOL-SENTRY ...
 
 `contests` takes the six Code4rena contests whose labelled files are shortest, and `changes` the protocols' newest
@@ -16,18 +15,16 @@ import argparse
 import json
 import subprocess
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import islice, zip_longest
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from changes import KEPT, NOT_SHIPPED, git
 
 HERE = Path(__file__).resolve().parent
-CONTESTS, LONGEST_FILE, LINES_PER_CONTEST, LARGEST_CHANGE = 6, 600, 800, 100
+LARGEST_CHANGE = 100
 # Under a budget a prompt that has no answer yet is sent once.
 OPTIONS = ["--budget-seconds=3600", "--max-iterations=2", "--format=json"]
 
@@ -36,25 +33,6 @@ class Job(NamedTuple):
     name: str
     folder: Path
     words: list[str]
-
-
-def contests(root: Path, out: Path) -> Iterator[Job]:
-    listed = (line.split()[0].split("/") for line in (HERE / "recent.txt").read_text().splitlines())
-    wanted = {name for owner, name in listed if owner == "code-423n4"}
-    lengths: dict[str, dict[str, int]] = defaultdict(dict)
-    for row in map(json.loads, (root / "labels.jsonl").read_text().splitlines()):
-        for site in row["sites"] if row["project"] in wanted else ():
-            lengths[row["project"]][site["file"]] = (root / row["project"] / site["file"]).read_bytes().count(b"\n")
-    for name in sorted(lengths, key=lambda name: (median(lengths[name].values()), name))[:CONTESTS]:
-        files, room = [], LINES_PER_CONTEST
-        for file in sorted(lengths[name], key=lambda file: sha256(file.encode()).digest()):
-            if lengths[name][file] <= min(room, LONGEST_FILE):
-                files.append(file)
-                room -= lengths[name][file]
-        entries = (f"[[contract]]\npath = {json.dumps(str(root / name / file))}\nbugs = []\n" for file in files)
-        (labels := out / f"{name}.toml").write_text("version = 1\n" + "".join(entries))
-        yield Job(f"review-{name}", root / name, ["audit", *files, "--mode=review"])
-        yield Job(f"plain-{name}", root / name, ["eval", "audit", f"--labels={labels}", "--mode=plain", "--no-prove"])
 
 
 def small_changes(clone: Path, commit: str, source: str) -> Iterator[str]:
@@ -111,7 +89,7 @@ def run(job: Job, command: list[str], prompts: Path, out: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("job", choices=["contests", "changes", "introduced"])
+    parser.add_argument("job", choices=["changes", "introduced"])
     for name in ("source", "prompts", "out"):
         parser.add_argument(name, type=lambda given: Path(given).resolve())
     parser.add_argument("--count", type=int, default=30)
@@ -119,11 +97,8 @@ def main() -> None:
     split = sys.argv.index("--") if "--" in sys.argv else parser.error("give the command after --")
     args, command = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
     args.out.mkdir(parents=True, exist_ok=True)
-    if args.job == "contests":
-        jobs = contests(args.source, args.out)
-    else:
-        commits = merged(args.source, args.count) if args.job == "changes" else introduced(args.fixes)
-        jobs = (change(name, args.source, sha, args.out) for name, sha in commits)
+    commits = merged(args.source, args.count) if args.job == "changes" else introduced(args.fixes)
+    jobs = (change(name, args.source, sha, args.out) for name, sha in commits)
     for job in jobs:
         run(job, command, args.prompts / job.name, args.out)
     waiting = [file for file in args.prompts.glob("*/*.prompt") if not file.with_suffix(".answer").exists()]
