@@ -5,6 +5,7 @@ contracts that share their bases and libraries need no judging, and the base is 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 
 from sentry.audit.detection import run_rules
 from sentry.audit.suppress.compare import compare
@@ -13,10 +14,11 @@ from sentry.flow.trace.lookup import grouped
 from sentry.results import Report
 from sentry.rules.secrets.search import is_secret_rule
 from sentry.solidity.program.graphs import closure
-from sentry.solidity.program.symbols import File
+from sentry.solidity.program.index import Outline
 from sentry.support.lazy import pattern
-from sentry.support.text import COMMENT_OR_STRING
+from sentry.support.text import COMMENT_OR_STRING, Text
 
+_DECLARED = pattern(rb"(?:function|modifier|contract|library)\s+([\w$]+)")
 _NAME = pattern(rb"[A-Za-z_$][\w$]*")
 
 
@@ -24,26 +26,26 @@ def dependent_files(base: Earlier, head: Head) -> set[str] | None:
     """None if the change may bear on others."""
     if not base.is_known or base.others or base.in_full or base.relinked or base.steers_imports:
         return None
-    index, files = head.program.index, list(filter(None, map(head.program.file, head.targets)))
-    if not base.changed <= base.project & head.project or _may_leave_unused(base, head, files):
+    index = head.program.index
+    outlines = {path: index.outline(path) for path in head.targets}
+    if not base.changed <= base.project & head.project or _may_leave_unused(base, head, outlines.values()):
         return None
     # Contracts that keep their state through one library share it without knowing each other.
-    sharing = {file.path for file in files if any(f.in_library and f.mentions(b"slot") for f in file.all_functions)}
+    sharing = {path for path, each in outlines.items() if "library" in each.kinds.values() and "slot" in each.text}
     return closure(index.dependents(base.changed), index.importers_of) | sharing
 
 
-def _may_leave_unused(base: Earlier, head: Head, files: list[File]) -> bool:
+def _may_leave_unused(base: Earlier, head: Head, outlines: Iterable[Outline]) -> bool:
     """Code that loses its last user is judged on its own."""
     lost: set[bytes] = set()
     for path in base.changed:
-        was, now = (Counter(_names(version.program.index.outline(path).raw)) for version in (base, head))
+        was, now = (Counter(_NAME.findall(_code(version.program.index.outline(path).raw))) for version in (base, head))
         lost.update(was - now)
-    declared = (each.name for file in files for scope in (file.contracts, file.all_functions) for each in scope)
-    return not lost.isdisjoint(map(str.encode, declared))
+    return bool(lost) and any(not lost.isdisjoint(_DECLARED.findall(_code(each.raw))) for each in outlines)
 
 
-def _names(code: bytes) -> list[bytes]:
-    return _NAME.findall(COMMENT_OR_STRING.sub(b" ", code))
+def _code(raw: bytes) -> bytes:
+    return COMMENT_OR_STRING.sub(b" ", Text.decode(raw).data)
 
 
 def may_add_alert(report: Report, base: Earlier, head: Head) -> bool:

@@ -16,7 +16,7 @@ _DEPLOYS = pattern(r"(?i)(?:^|/)(?:deploy[^/]*|scripts?|ignition|migrations)(?:/
 _LOCAL = pattern(r"(?i)local|hardhat|anvil|devnet|31337")
 # A script deploys stand-ins too, for a local chain.
 _STAND_IN = pattern(r"Mock|Dummy|Fake|Echidna|^Test")
-_WORD = pattern(rb"\w+")
+_WORD_BREAKS = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _TOOLING = pattern(r"forge-std/(?:src/)?(?:Script|Test)\.sol")
 
 
@@ -88,9 +88,8 @@ class _Evidence:
         wanted = [path for path in real if namesakes[project_of(path), basename(path)] == 1]
         for script in filter(_DEPLOYS.search, self._tree.files if wanted else ()):
             if not _is_for_tests(script) and layout.folder_skipped_as(script.rpartition("/")[0]) in (None, SCRIPT):
-                words = set(_WORD.findall(self._read(script))) | {
-                    basename(script).partition(".")[0].encode(errors="replace")
-                }
+                words = {basename(script).partition(".")[0].encode(errors="replace")}
+                words.update(self._read(script).translate(_WORD_BREAKS).split())
                 named = (path for path in wanted if basename(path)[:-4].encode(errors="replace") in words)
                 yield from (p for p in named if project_of(p) == project_of(script) and not self.is_tooling(p))
 

@@ -5,12 +5,11 @@ from collections.abc import Collection
 from sentry.changes.renames import paired_contracts, renames
 from sentry.facts.summary.expressions import Naming
 from sentry.facts.summary.model import Routine
-from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.deployment import Flow
 from sentry.solidity.program.project import Program
 from sentry.solidity.program.stamps import edited_bodies
 from sentry.solidity.program.symbols import Contract, File, Function, Scope
-from sentry.solidity.syntax.code import tokens, tokens_of
+from sentry.solidity.syntax.code import tokens
 from sentry.support.lazy import cached_property
 
 
@@ -38,6 +37,7 @@ class Versions:
         self.scopes: list[tuple[Scope, Scope]] = [(old_files[f.path], f) for f in self._new if f.path in old_files]
         self.scopes += [(old, new) for new, old in self._earlier.items()]
         self.naming = Naming(renames(self.scopes))
+        self._spelled: dict[str, str] = {}
 
     def earlier(self, contract: Contract) -> Contract | None:
         if contract.file.path in self.changed:
@@ -61,7 +61,9 @@ class Versions:
 
     def spelled(self, code: str) -> str:
         """Code as it reads whatever its layout, and whichever version's names it uses."""
-        return f" {' '.join(map(self.naming.of, tokens(code)))} "
+        if code not in self._spelled:
+            self._spelled[code] = f" {' '.join(map(self.naming.of, tokens(code)))} "
+        return self._spelled[code]
 
     def key(self, routine: Routine) -> tuple[str, str]:
         return self.naming.of(routine.contract), self.spelled(routine.signature)
@@ -86,7 +88,7 @@ class Versions:
             before = {self.spelled(function.signature): function for function in old.functions}
             for function in new.functions:
                 was = before.get(self.spelled(function.signature))
-                if was and was.has_body and function.has_body and _tokens(was) != _tokens(function):
+                if was and was.has_body and function.has_body and _is_edited(was, function):
                     pairs.append((was, function))
         return pairs
 
@@ -105,6 +107,6 @@ def _contracts(files: list[File]) -> list[Contract]:
     return [contract for file in files for contract in file.contracts]
 
 
-@remembered
-def _tokens(function: Function) -> list[str]:
-    return tokens_of(function.file.text, function.node)
+def _is_edited(old: Function, new: Function) -> bool:
+    was, now = (each.file.text.slice(each.node.start, each.node.end) for each in (old, new))
+    return was != now and tokens(was) != tokens(now)

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from typing import TYPE_CHECKING
 
 from sentry.cli.options import whole_number
+from sentry.review.providers import VARIABLES
 from sentry.support.terminal import warn
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def add_review_options(parser: ArgumentParser) -> None:
 
 def find_model(infer: bool) -> "Model | None":
     """From the environment and .env. Pass `infer` only if the user asked for a model: a key alone then picks one."""
+    if not (infer or os.path.exists(".env") or any(name in os.environ for name in VARIABLES["MODEL"])):
+        return None  # the hook's usual case, which is spared the imports
     from sentry.review.model import load_model
 
     return load_model(os.environ, os.getcwd(), infer, warn)

@@ -7,21 +7,9 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from sentry.review.env_file import read_env_file
-from sentry.review.providers import AWS_CREDENTIALS, PROVIDERS, default_model_for, split_name
-from sentry.settings import MODEL_SETTINGS
+from sentry.review.providers import AWS_CREDENTIALS, PROVIDERS, VARIABLES, default_model_for, split_name
 from sentry.support.errors import UsageError
 
-# Each setting, and the name that sc-sentry has for it.
-_FALLBACKS = {
-    "MODEL": "RLM_MAIN_MODEL",
-    "SUB_MODEL": "RLM_SUB_MODEL",
-    "BASE_URL": "RLM_BASE_URL",
-    "API_KEY": "RLM_API_KEY",
-    "ADAPTER": "RLM_ADAPTER",
-    "MAX_TOKENS": "RLM_MAX_TOKENS",
-    "TEMPERATURE": "SC_SENTRY_TEMPERATURE",
-}
-_NAMES = {setting: (f"SOL_SENTRY_{setting}", _FALLBACKS[setting]) for setting in MODEL_SETTINGS}
 ADAPTERS = ("chat", "json")
 DEFAULT_MAX_TOKENS = 32_768
 _SHORTEST_SECRET = 8  # local servers take placeholders such as "none", which are ordinary words
@@ -63,7 +51,7 @@ class _Variables:
         return next(filter(None, found), None)
 
     def setting(self, name: str) -> str | None:
-        return self.get(*_NAMES[name])
+        return self.get(*VARIABLES[name])
 
 
 def load_model(env: Mapping[str, str], folder: str | None, infer: bool, warn: Callable[[str], None]) -> Model | None:
@@ -73,7 +61,7 @@ def load_model(env: Mapping[str, str], folder: str | None, infer: bool, warn: Ca
     model, so pass it only when the user has asked for a model.
     """
     named = _Variables(env, {}).setting("MODEL")
-    wanted = "SOL_SENTRY_|RLM_|SC_SENTRY_|_API_KEY|AWS_" if infer or named else "|".join(_NAMES["MODEL"])
+    wanted = "SOL_SENTRY_|RLM_|SC_SENTRY_|_API_KEY|AWS_" if infer or named else "|".join(VARIABLES["MODEL"])
     variables = _Variables(env, {} if folder is None else read_env_file(folder, wanted, warn))
     name = variables.setting("MODEL") or (_inferred(variables) if infer else None)
     if name is None:
@@ -123,7 +111,7 @@ def _credentials(
     exported = _Variables(variables.exported, {})
     if address and not exported.setting("BASE_URL"):
         variables = _Variables({}, variables.from_file)
-        if exported.get(*_NAMES["API_KEY"], *names) and not variables.get(*_NAMES["API_KEY"], *names):
+        if exported.get(*VARIABLES["API_KEY"], *names) and not variables.get(*VARIABLES["API_KEY"], *names):
             warn("an exported key is not sent to an address from .env; export both, or put both in .env")
     key = variables.setting("API_KEY") or variables.get(*names)
     if key and not re.fullmatch(r"[!-~]+", key):

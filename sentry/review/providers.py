@@ -2,6 +2,20 @@
 
 from typing import NamedTuple
 
+from sentry.settings import MODEL_SETTINGS
+
+# Each setting, and the name that sc-sentry has for it.
+_FALLBACKS = {
+    "MODEL": "RLM_MAIN_MODEL",
+    "SUB_MODEL": "RLM_SUB_MODEL",
+    "BASE_URL": "RLM_BASE_URL",
+    "API_KEY": "RLM_API_KEY",
+    "ADAPTER": "RLM_ADAPTER",
+    "MAX_TOKENS": "RLM_MAX_TOKENS",
+    "TEMPERATURE": "SC_SENTRY_TEMPERATURE",
+}
+VARIABLES = {setting: (f"SOL_SENTRY_{setting}", _FALLBACKS[setting]) for setting in MODEL_SETTINGS}
+
 
 class Provider(NamedTuple):
     route: str  # its name in dspy

@@ -197,9 +197,17 @@ def test_a_long_run_shows_progress_and_erases_it(project, monkeypatch):
     monkeypatch.setattr("sentry.cli.progress.DELAY_SECONDS", 0)
     assert project.run("audit").err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    _, bar, blank, rest = project.run("audit").err.split("\r")
-    assert bar.endswith("] 1/2 files")
-    assert (blank, rest) == (" " * len(bar), "")
+    bar, *_, last, blank, rest = project.run("audit").err.split("\r")
+    assert "] 1/2 files, " in bar
+    assert (blank, rest) == (" " * len(last.rstrip()), "")
+
+
+def test_progress_shows_while_one_file_takes_long(project, monkeypatch):
+    project.write({"A.sol": SAFE})
+    monkeypatch.setattr("sentry.cli.progress.DELAY_SECONDS", 0.001)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("sentry.audit.detection.detect_in", lambda *_: signal.pause() or ([], [], {}))
+    assert project.run("audit").err.startswith("reading, ")
 
 
 def test_classes_lists_every_kind_and_explain_has_prose_for_it(project):

@@ -8,6 +8,7 @@ from sentry.changes.behaviour.executor.outcome import Site
 from sentry.changes.behaviour.lemmas import Lemmas
 from sentry.changes.behaviour.pair import Decision, Pair
 from sentry.changes.behaviour.selection import Reached, Selection
+from sentry.changes.behaviour.terms.term import forget_unused_terms
 from sentry.changes.behaviour.verdicts import Difference, EntryVerdict
 from sentry.changes.versions import Versions
 from sentry.facts.summary.sites import span
@@ -17,6 +18,7 @@ from sentry.solidity.program.symbols import Contract, Function, Scope, Variable
 
 class Behaviour:
     def __init__(self, versions: Versions) -> None:
+        forget_unused_terms()
         self.selection, self._budget = Selection(versions), Budget(FOR_A_CHANGE)
         self.verdicts: list[tuple[Reached, EntryVerdict]] = []
         self.problems: list[Problem] = []
@@ -55,7 +57,7 @@ class Behaviour:
         if self._budget.is_spent:
             return bare._replace(reason="the limit of work for one change was reached")
         pair = Pair(old, new, reached.hunks, self._budget)
-        decision = pair.decide(self._explained)
+        decision = pair.decide(self._explained, is_likely=not self._alike)
         if decision.answer == "unknown" and (note := self._lemmas.note_if_same(old, new, may_prove=True)) is not None:
             decision = Decision("same", reason=note)
         if decision.answer == "same":

@@ -102,9 +102,12 @@ class Pair:
         is_cut = any(gap.reason == MORE_ROUNDS for gap in gaps) and not self.budget.is_spent
         return Examples(*outcomes, self.budget) if is_cut and (outcomes := self._run(Aim.EXAMPLE)) else None
 
-    def decide(self, explained: Iterable[Hunk] = ()) -> Decision:
-        """One example is enough, but for edits that no other entry point has `explained`."""
-        decision = self._decide(explained)
+    def decide(self, explained: Iterable[Hunk] = (), *, is_likely: bool = False) -> Decision:
+        """One example is enough, but for edits that no other entry point has `explained`.
+
+        If it `is_likely` to differ, an example is looked for before a proof.
+        """
+        decision = self._decide(explained, is_likely)
         self.shown = decision.shown
         return decision
 
@@ -114,10 +117,10 @@ class Pair:
             if examples:
                 examples.budget = budget
 
-    def _decide(self, explained: Iterable[Hunk]) -> Decision:
+    def _decide(self, explained: Iterable[Hunk], is_likely: bool) -> Decision:
         """Cheap ways first."""
         explained = set(explained)
-        is_likely = bool(self.hunks) and explained.issuperset(self.hunks)  # to differ, as it has elsewhere
+        is_likely = bool(self.hunks) and (is_likely or explained.issuperset(self.hunks))
         if is_likely and self.examples and (shown := self._by_edit(self.examples, explained, (0,), is_quick=True)):
             return Decision("differs", shown)
         proofs = self._run(Aim.PROOF)

@@ -153,11 +153,12 @@ class Proxies:
         return [contract for contract in contracts if contract.is_deployable and self.is_facet(contract)]
 
     def is_facet(self, contract: Contract) -> bool:
-        if not self._has_diamond or _constructs_state(contract):
+        if not self._has_diamond:
             return False
         kinds = [field.shape.kind for field in storage_of(contract) if not field.room]
         named = bool(names.FACET_NAME.search(contract.name))
-        return named or kinds == ["struct"] or (not kinds and bool(namespaces_of(contract)))
+        looks_so = named or kinds == ["struct"] or (not kinds and bool(namespaces_of(contract)))
+        return looks_so and not _constructs_state(contract)
 
 
 def _implementations(code: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from sentry.changes.behaviour.executor.rounds import summarise
 from sentry.changes.behaviour.executor.types import BOOL
 from sentry.changes.behaviour.executor.values import Word
 from sentry.changes.behaviour.terms.logic import is_set
-from sentry.changes.behaviour.terms.term import FALSE, Op, Term
+from sentry.changes.behaviour.terms.term import FALSE, TRUE, Op, Term
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.walk import inside
 
@@ -48,12 +48,14 @@ def _rounds(run: Machine, node: nodes.Loop) -> None:
         return
     open_rounds = _ROUNDS[min(run.unrolling, len(_ROUNDS)) - 1] if run.aim is Aim.EXAMPLE else 1
     is_endless = not run.proves and _is_endless(run, node)
+    holds = TRUE
     for _ in range(8 * _FIXED_ROUNDS):
         guard = run.state.guard
-        _test(run, node)
+        earlier, holds = holds, _test(run, node)
         if run.state.guard != guard and open_rounds <= 0 and not run.proves:
             break
-        was_fixed = run.state.guard == guard
+        # A test that is the very same as in the last round has passed already, and counts nothing down.
+        was_fixed = run.state.guard == guard and (holds is TRUE or holds is not earlier)
         if is_endless and node.condition:
             run.visit(node.condition)
             run.revert("the loop never ends")
@@ -69,9 +71,10 @@ def _round(run: Machine, node: nodes.Loop) -> None:
     _body(run, node)
 
 
-def _test(run: Machine, node: nodes.Loop) -> None:
-    if node.condition:
-        run.branch(tested(run, node.condition), lambda: None, lambda: run.leave(run.frame.breaks))
+def _test(run: Machine, node: nodes.Loop) -> Term:
+    holds = tested(run, node.condition) if node.condition else TRUE
+    run.branch(holds, lambda: None, lambda: run.leave(run.frame.breaks))
+    return holds
 
 
 def _body(run: Machine, node: nodes.Loop) -> None:

@@ -69,7 +69,10 @@ class Frame:
             self.is_unchecked = was_unchecked
 
     def local(self, name: str) -> Local | None:
-        return next((names[name] for names in reversed(self.names) if name in names), None)
+        for names in reversed(self.names):
+            if name in names:
+                return names[name]
+        return None
 
 
 class Machine:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import WeakSet
 from zlib import crc32
 
 WORD_MAX = 2**256 - 1
@@ -88,7 +88,14 @@ class Term:
         return f"{self.data if self.op is Op.SYMBOL else self.op.name!s}({len(self.args)})"
 
 
-_INTERNED: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+_INTERNED: dict[tuple[object, ...], Term] = {}
+
+
+def forget_unused_terms() -> None:
+    """Between comparisons. A table of weak references would do it by itself, and cost a sixth of each run."""
+    alive = WeakSet(_INTERNED.values())
+    _INTERNED.clear()
+    _INTERNED.update({(each.op, each.args, each.data, each.low, each.high, each.is_text): each for each in alive})
 
 
 def intern(
@@ -109,7 +116,8 @@ def intern(
     for arg in args:
         if arg.free:
             free = free | arg.free if free else arg.free
-        height = max(height, arg.height)
+        if arg.height > height:
+            height = arg.height
     if op is Op.BOUND:
         free = frozenset((term,))
     elif op is Op.TABLE:

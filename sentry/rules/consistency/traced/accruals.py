@@ -11,7 +11,7 @@ from sentry.flow.trace.answers import remembered
 from sentry.flow.trace.contents import Fold
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Call, Compute, Read, Write
-from sentry.flow.trace.places import Place, loaded_from
+from sentry.flow.trace.places import Place, loaded_from, per_slot
 from sentry.flow.trace.trace import Trace
 from sentry.flow.trace.uses import writes_over
 from sentry.flow.trace.values import ARGUMENT, NUMBER, RESULT, TIME
@@ -81,11 +81,15 @@ def retroactive_settings(trace: Trace) -> Iterator[tuple[Change, Accrual, Read]]
         if change.amount and (place.keys or who_writes(trace.deployment, place) is Writer.ANYONE):
             continue  # a balance, and no setting
         for deployment, home in _homes(trace, place):
-            for accrual in accruals(deployment):
-                read = _factor(accrual, home)
-                if read and not any(_updates(trace, each.place) for each in (accrual.clock, accrual.write)):
+            for accrual, read in _growing_with(deployment, home):
+                if not any(_updates(trace, each.place) for each in (accrual.clock, accrual.write)):
                     yield change, accrual, read
                     return
+
+
+@per_slot
+def _growing_with(deployment: Deployment, place: Place) -> list[tuple[Accrual, Read]]:
+    return [(accrual, read) for accrual in accruals(deployment) if (read := _factor(accrual, place))]
 
 
 def _updates(trace: Trace, place: Place) -> bool:

@@ -6,7 +6,7 @@ from sentry.facts.guards import Access, guards, is_open
 from sentry.facts.initializers import demanded_unset, has_initializer_modifier, runs_once
 from sentry.facts.storage_sharing import runs_on_host_storage
 from sentry.facts.writes import changes, reads_of_slot
-from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.events import Check, Read, Write
 from sentry.flow.trace.lookup import grouped
@@ -73,6 +73,7 @@ def _stops(trace: Trace) -> dict[object, tuple[Check, Place]]:
     return {p.slot: (check, p) for check, p in found if not p.keys and p.slot not in written and _is_flag(p)}
 
 
+@per_slot
 def stopped_by(deployment: Deployment, place: Place) -> list[tuple[Trace, Check]]:
     return [(trace, _stops(trace)[place.slot][0]) for trace in _in_order(deployment) if place.slot in _stops(trace)]
 
@@ -81,12 +82,18 @@ def unsettable_pauses(trace: Trace) -> Iterator[tuple[Check, Place, Function]]:
     """Flags that this, before all other entry points, waits on, and whose internal setter nothing calls."""
     deployment = trace.deployment
     for check, place in _stops(trace).values():
-        if all(write.value.number == 0 for _, write in deployment.writes_to(place)) and is_whole(deployment):
+        if _is_never_set(deployment, place) and is_whole(deployment):
             users = stopped_by(deployment, place)
             if users and users[0][0] is trace and (setter := _idle_setter(deployment, place, on=True)):
                 yield check, place, setter
 
 
+@per_slot
+def _is_never_set(deployment: Deployment, place: Place) -> bool:
+    return all(write.value.number == 0 for _, write in deployment.writes_to(place))
+
+
+@remembered_by(lambda place, on: (place.slot, on))
 def _idle_setter(deployment: Deployment, place: Place, *, on: bool) -> Function | None:
     home = place.variable.scope if place.variable else None
     for function in home.functions if isinstance(home, Contract) else ():
@@ -107,6 +114,7 @@ def pausings(trace: Trace) -> Iterator[Write]:
             yield write
 
 
+@per_slot
 def is_never_cleared(deployment: Deployment, place: Place) -> Function | None:
     """The function that would clear the flag, if nothing does."""
     later = (
@@ -115,6 +123,7 @@ def is_never_cleared(deployment: Deployment, place: Place) -> Function | None:
     return _idle_setter(deployment, place, on=False) if all(write.value.number for write in later) else None
 
 
+@per_slot
 def is_never_tested(deployment: Deployment, place: Place) -> bool:
     """Apart from its own setters and its getter."""
     return not any(
@@ -124,6 +133,7 @@ def is_never_tested(deployment: Deployment, place: Place) -> bool:
     ) and not any(opaque.is_modifier for trace in deployment.transactions for opaque in trace.opaque)
 
 
+@remembered
 def open_business(deployment: Deployment) -> list[Trace]:
     """The project's own transactions that anyone can make."""
     return [t for t in _in_order(deployment) if t.changes_state and t.exits and is_open(t, t.exits[-1])]
@@ -145,6 +155,8 @@ def ungrantable_roles(trace: Trace) -> Iterator[tuple[Check, Read, tuple[Trace, 
     """Lists that this, before all other entry points, demands the caller be on, and that nobody can be put on."""
     deployment = trace.deployment
     for check, read in _memberships(trace) if trace.is_entry and not trace.function.file.is_dependency else ():
+        if _first_users(deployment).get(read.place.key) is not trace:
+            continue
         grants = [(writer, write) for writer, write in deployment.writes_to(read.place) if write.value.number != 0]
         if (
             not grants
@@ -152,9 +164,13 @@ def ungrantable_roles(trace: Trace) -> Iterator[tuple[Check, Read, tuple[Trace, 
             or any(_can_grant(writer, write, read.place) for writer, write in grants)
         ):
             continue
-        users = (t for t in _in_order(deployment) if any(r.place.key == read.place.key for _, r in _memberships(t)))
-        if next(users, None) is trace and is_whole(deployment) and not _has_appointed_admins(deployment, grants):
+        if is_whole(deployment) and not _has_appointed_admins(deployment, grants):
             yield check, read, grants[0]
+
+
+@remembered
+def _first_users(deployment: Deployment) -> dict[int, Trace]:
+    return {read.place.key: trace for trace in reversed(_in_order(deployment)) for _, read in _memberships(trace)}
 
 
 def _can_grant(writer: Trace, write: Write, role: Place) -> bool:

@@ -14,7 +14,7 @@ from sentry.facts.writes import (
     only_moves,
     uncast,
 )
-from sentry.flow.trace.answers import remembered
+from sentry.flow.trace.answers import remembered, remembered_by
 from sentry.flow.trace.deployment import Deployment
 from sentry.flow.trace.lookup import grouped
 from sentry.flow.trace.places import Place, Slot, per_slot
@@ -80,9 +80,13 @@ def halves(trace: Trace) -> Iterator[Half]:
             partner = pairs[0][1].write.place
             if writes_over(trace, partner) or _goes_to_another_part(trace, own[0], partner):
                 continue
-            lone = [c for c in changes_by_slot(trace.deployment).get(slot, ()) if _leaves_out(c, partner)]
-            if len({change.site for change in lone}) <= len(pairs):
-                yield Half(own[0], pairs, all(change.site is own[0].site for change in lone))
+            if len(lone := _lone_sites(trace.deployment, slot, partner)) <= len(pairs):
+                yield Half(own[0], pairs, lone <= {own[0].site})
+
+
+@remembered_by(lambda slot, partner: (slot, partner.slot))
+def _lone_sites(deployment: Deployment, slot: Slot, partner: Place) -> set[object]:
+    return {change.site for change in changes_by_slot(deployment).get(slot, ()) if _leaves_out(change, partner)}
 
 
 def _changes_of(trace: Trace, slot: Slot) -> list[Change]:
