@@ -52,6 +52,26 @@ def withdrawals(size):
     return f"contract A {{ uint total; {functions} function f() public {{ {FAULT} }} }}"
 
 
+_USUAL = (
+    "uint fee#; function setFee#(uint v) external onlyOwner { require(v < 1000); fee# = v; }",
+    "function deposit#(uint a) external { require(!paused); t.transferFrom(msg.sender, address(this), a);"
+    " m[msg.sender] += a; total += a; }",
+    "function withdraw#(uint a) external { m[msg.sender] -= a; total -= a; t.transfer(msg.sender, a * rate / 1e4); }",
+    "function pay#(address to, uint a) external { (bool ok,) = to.call{value: a}('');"
+    " require(ok); m[msg.sender] -= a; }",
+    "function share#(address user) external view returns (uint) { return m[user] * 1e18 / total; }",
+    "function setRate#(uint v) external onlyOwner { rate = v; paused = v == 0; }",
+)
+
+
+def protocol(size):
+    """The usual kinds of function, around a few variables that they share."""
+    state = "address owner = msg.sender; Token t; bool paused; uint total; uint rate; mapping(address => uint) m;"
+    functions = "\n".join(_USUAL[n % len(_USUAL)].replace("#", str(n)) for n in range(size))
+    guard = "modifier onlyOwner() { require(msg.sender == owner); _; }"
+    return f"pragma solidity ^0.8.0; contract A {{ {state} {guard} {functions} function f() public {{ {FAULT} }} }}"
+
+
 def inheritance(size):
     chain = "".join(
         f"contract C{n + 1} is C{n} {{ uint x{n}; function f{n}(uint a) public {{ x{n} += a; }} }}\n"

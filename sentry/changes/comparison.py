@@ -51,22 +51,24 @@ def compare_versions(versions: Versions) -> Comparison:
     )
 
 
-def compare_by_file(versions: Versions) -> tuple[Behaviour, dict[str, Part]]:
+def compare_by_file(versions: Versions, work: int | None = None) -> tuple[Behaviour, dict[str, Part]]:
+    """`work` stands in for the usual limits."""
     allow_deep_trees()
     with collector_paused():
-        behaviour = Behaviour(versions)
+        behaviour = Behaviour(versions, work)
+        shared = Budget(work) if work else None
         by_file = grouped((verdict.home, (reached, verdict)) for reached, verdict in behaviour.verdicts)
-        parts = dict(spread(lambda path: _in_file(behaviour, by_file[path]), [*by_file]))
+        parts = dict(spread(lambda path: _in_file(behaviour, by_file[path], shared), [*by_file]))
     return behaviour, {path: parts[path] for path in by_file}
 
 
 class _Pairs:
     """The runs of one file's entry points, with a budget of their own for what regressions ask."""
 
-    def __init__(self, behaviour: Behaviour, reached: list[Reached]) -> None:
+    def __init__(self, behaviour: Behaviour, reached: list[Reached], shared: Budget | None) -> None:
         self.versions, self._behaviour = behaviour.selection.versions, behaviour
         self._reached = {(each.home, each.latest.entry): each for each in reached if each.old and each.new}
-        self._budget = Budget(FOR_REGRESSIONS_IN_A_FILE)
+        self._budget = shared or Budget(FOR_REGRESSIONS_IN_A_FILE)
 
     def of(self, old: Function, new: Function, home: Scope, earlier: Contract | None = None) -> Pair | None:
         reached = self._reached.get((home, new))
@@ -87,9 +89,9 @@ def _positions(old: Function, new: Function) -> list[int]:
     return [moved.get(at, at) for at in range(len(new.node.parameters))]
 
 
-def _in_file(behaviour: Behaviour, judged: list[Judged]) -> Part:
+def _in_file(behaviour: Behaviour, judged: list[Judged], shared: Budget | None) -> Part:
     part, versions = Part([], [], []), behaviour.selection.versions
-    pairs = _Pairs(behaviour, [reached for reached, _ in judged])
+    pairs = _Pairs(behaviour, [reached for reached, _ in judged], shared)
     for home, own in grouped((reached.home, (reached, verdict)) for reached, verdict in judged).items():
         if versions.base.size + versions.head.size > _MOST_KEPT_EVENTS:
             versions.base.forget_traces()

@@ -17,9 +17,12 @@ from sentry.solidity.program.symbols import Contract, Function, Scope, Variable
 
 
 class Behaviour:
-    def __init__(self, versions: Versions) -> None:
+    def __init__(self, versions: Versions, work: int | None = None) -> None:
         forget_unused_terms()
-        self.selection, self._budget = Selection(versions), Budget(FOR_A_CHANGE)
+        self.selection, self._budget = Selection(versions), Budget(work or FOR_A_CHANGE)
+        self._reserve = (
+            self._budget.left * (FOR_A_CHANGE - FOR_KNOWN_EDITS) // FOR_A_CHANGE
+        )  # for edits with no example
         self.verdicts: list[tuple[Reached, EntryVerdict]] = []
         self.problems: list[Problem] = []
         self.pairs: dict[tuple[str, str], Pair] = {}  # by the two keys, where they are not the same
@@ -50,7 +53,7 @@ class Behaviour:
         if note is not None:
             return bare._replace(answer="same", reason=note)
         is_known = bool(reached.hunks) and self._explained.issuperset(reached.hunks)
-        if is_known and self._budget.left < FOR_A_CHANGE - FOR_KNOWN_EDITS:
+        if is_known and self._budget.left < self._reserve:
             return bare._replace(
                 reason="the limit of work was reached, after each edit on the way had shown a difference elsewhere"
             )

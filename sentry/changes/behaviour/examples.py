@@ -131,7 +131,7 @@ class Examples:
         whole = all_of(goal.conditions)
         if whole in (FALSE, TRUE) or self.budget.is_spent or sum(1 for _ in subterms([whole])) > _MOST_SOLVED_TERMS:
             return
-        answer = solve(whole, _WORK_FOR_THE_SOLVER, Detail.ALL)
+        answer = solve(whole, min(_WORK_FOR_THE_SOLVER, self.budget.for_a_question), Detail.ALL)
         self.budget.solved(answer.work)
         if answer.values is not None:
             sample = Sample()

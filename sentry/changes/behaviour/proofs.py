@@ -42,7 +42,9 @@ class Obligation:
         ours, theirs = (set(subterms(pair[side] for pair in self._pairs if pair[0] is not pair[1])) for side in (0, 1))
         if len(ours | theirs) > _MOST_TERMS:
             return False
-        answer = solve(with_equal_tables(differs, ours, theirs), _WORK_FOR_THE_WHOLE, detail)
+        answer = solve(
+            with_equal_tables(differs, ours, theirs), min(_WORK_FOR_THE_WHOLE, self._budget.for_a_question), detail
+        )
         self._budget.solved(answer.work)
         return answer.is_impossible
 

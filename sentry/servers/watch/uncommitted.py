@@ -8,6 +8,7 @@ from sentry.audit.suppress.acceptance import acceptances
 from sentry.audit.suppress.ignores import read_ignores
 from sentry.audit.suppress.silence import apply_ignores
 from sentry.audit.versions import project_in
+from sentry.changes.behaviour.budget import FOR_A_SAVE
 from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.changes.comparison import Part, compare_by_file
 from sentry.changes.regressions.alerts import as_findings
@@ -48,7 +49,7 @@ class Uncommitted:
         near |= {path for path in base.changed if is_contract(path) and path not in program.own_files}
         self._by_file = {path: found for path, found in self._by_file.items() if path in program.own_files - again}
         if near:
-            self._by_file |= compare_by_file(Versions(earlier, program, near, again))[1]
+            self._by_file |= compare_by_file(Versions(earlier, program, near, again), FOR_A_SAVE)[1]
         return self._with_suppressions(request, base)
 
     def verdicts(self, request: Request) -> list[EntryVerdict]:
