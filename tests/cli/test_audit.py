@@ -197,9 +197,9 @@ def test_a_long_run_shows_progress_and_erases_it(project, monkeypatch):
     monkeypatch.setattr("sentry.cli.progress.DELAY_SECONDS", 0)
     assert project.run("audit").err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    bar, *_, last, blank, rest = project.run("audit").err.split("\r")
-    assert "] 1/2 files, " in bar
-    assert (blank, rest) == (" " * len(last.rstrip()), "")
+    *drawn, blank, rest = project.run("audit").err.split("\r")
+    assert "] 1/2 files, " in drawn[0]
+    assert (blank, rest) == (" " * len(drawn[-1].rstrip()), "")
 
 
 def test_progress_shows_while_one_file_takes_long(project, monkeypatch):
