@@ -6,13 +6,15 @@ from sentry.audit.places import in_project
 from sentry.audit.refactors import broken_claims
 from sentry.audit.suppress.twins import told_once
 from sentry.audit.versions import Earlier, Head
-from sentry.changes.behaviour.verdicts import EntryVerdict
-from sentry.findings import REGRESSION, Finding
+from sentry.changes.behaviour.verdicts import EntryVerdict, overall
+from sentry.findings import POLICY, REGRESSION, Finding
 from sentry.results import Report, Result
 from sentry.support.collector import collector_paused
 
 if TYPE_CHECKING:
     from sentry.changes.comparison import Comparison
+
+_ABOUT_THE_TEXT = (POLICY, "invariants", "upgrade_safety")
 
 
 def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
@@ -33,7 +35,7 @@ def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
         if finding.rule in rules and (finding.location.path in audited or base.others or finding in claims)
     ]
     return report._replace(
-        results=told_once(report.results, results),
+        results=told_once([_dated(each, verdicts, base) for each in report.results], results),
         fixed=[each for each in report.fixed if _is_gone(each, verdicts, findings)],
         verdicts=verdicts,
         unaffected=found.unaffected,
@@ -41,6 +43,24 @@ def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
         files=sorted(audited.union(result.path for result in results)),
         affected={*report.affected, *(result.path for result in results)},
     )
+
+
+def _dated(result: Result, verdicts: list[EntryVerdict], base: Earlier) -> Result:
+    """A rule can see in one wording what it missed in another. Where nothing behaves otherwise, no fault is new."""
+    finding = result.finding
+    if (
+        result.state != "new"
+        or not finding.entry
+        or finding.class_name in _ABOUT_THE_TEXT
+        or result.path in base.in_full
+    ):
+        return result
+    paths = {finding.entry.location.path, result.path, *(step.location.path for step in finding.evidence)}
+    near = [each for each in verdicts if each.home in paths or each.contract == finding.entry.contract]
+    is_proved = any(f"{each.contract}.{each.name}" == finding.entry.name for each in near) and overall(near) == "same"
+    if is_proved and overall(verdicts) != "differs":
+        return result._replace(state="existing", new_sites=(), new_entries=())
+    return result
 
 
 def _is_gone(fixed: Finding, verdicts: list[EntryVerdict], regressions: list[Finding]) -> bool:

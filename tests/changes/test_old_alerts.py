@@ -63,3 +63,21 @@ def test_the_base_tells_a_new_way_where_a_baseline_has_only_fingerprints(repo):
     repo.write({"A.sol": SECOND_WAY})
     run = repo.run("audit", "--changed-since=HEAD")
     assert (run.status, "newly reached through leave()" in run.out) == (1, True)
+
+
+PAYER = """pragma solidity ^0.8.24;
+contract Payer {
+    mapping(address => uint256) held;
+    function put() external payable { held[msg.sender] += msg.value; }
+    function take() external {
+        uint256 n = held[msg.sender];
+        held[msg.sender] = 0;
+        %s
+    }
+}"""
+
+
+@pytest.mark.parametrize(("test", "expected"), [("ok || !ok", {"existing"}), ("ok", {"new"})])
+def test_an_alert_is_old_where_the_code_is_proved_the_same(repo, test, expected):
+    call = 'msg.sender.call{value: n}("");'
+    assert states(repo, PAYER % f"(bool ok,) = {call} require({test});", PAYER % call)[0] == expected

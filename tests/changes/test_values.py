@@ -12,6 +12,7 @@ library Casts {
 contract Pool {
     struct Order { address to; uint256 amount; uint256 tip; }
     event Paid(address to, uint256 amount);
+    event Fee(uint256 was, uint256 now_);
     IToken token; address owner = msg.sender;
     uint256 index; uint256 accruedAt; uint256 total; uint256 fee; uint256 spent; uint256 limit; uint64 size;
     mapping(address => uint256) held;
@@ -48,7 +49,12 @@ contract Pool {
     function setFee(uint256 n) external {
         require(msg.sender == owner);
         require(block.timestamp >= readyAt[keccak256(abi.encode(n))]);
+        emit Fee(fee, n);
         fee = n;
+    }
+    function refund(uint256 n) external {
+        require(msg.sender == owner);
+        spent = n > spent ? 0 : spent - n;
     }
     function resize(uint256 n) external {
         size = Casts.toUint64(n);
@@ -75,8 +81,11 @@ ALERTS = {
         "wrong_value",
         "keeps in another place",
     ),
+    "event repeats the new value": (("Fee(fee, n)", "Fee(n, n)"), "wrong_value", "what fee held before"),
+    "clamp dropped": (("n > spent ? 0 : spent - n", "spent - n"), "condition_lost", "avoid an underflow"),
     "update of memory dropped": (("order.amount -= fee;", ""), "step_lost", "ran `order.amount -= fee`"),
     "checked cast dropped": (("Casts.toUint64(n);", "uint64(n);"), "condition_lost", "it now accepts n = "),
+    "total overwritten": (("all += ", "all = "), "step_lost", "now overwrites it"),
     "loop never ends": (("++i;", ""), "always_reverts", "the loop never ends"),
     "new, without the accrual": (
         (MORE, "function top() external payable { held[msg.sender] += msg.value * 1e18 / index; total += msg.value; }"),
@@ -266,3 +275,96 @@ def test_a_value_that_is_read_too_early_is_an_alert_and_its_fix_is_none(slip):
 def test_a_first_visit_is_no_guard_and_a_check_may_move_to_another_contract(edit):
     assert "high" not in [each.severity for each in comparison(REWARDS, edited(REWARDS, *edit)).findings]
     assert "condition_lost" not in [kind for kind, _ in regressions(edit, REWARDS)]
+
+
+DESK = """pragma solidity ^0.8.24;
+import "@openzeppelin/contracts/access/Ownable.sol";
+interface IHook { function pay(address, uint256) external; function pre() external; function post() external; }
+contract Desk is Ownable(msg.sender) {
+    event Claimed(address sender, address to); event Moved(address was, address to);
+    IHook hook; address keeper; uint256 debt; uint256 early; uint256 late;
+    function claim(address to) external {
+        hook.pay(to, 1);
+        emit Claimed(msg.sender, to);
+    }
+    function move(address to) external onlyOwner {
+        emit Moved(keeper, to);
+        keeper = to;
+    }
+    function repay(uint256 n) external onlyOwner {
+        debt -= n;
+        n = 0;
+        debt -= late;
+    }
+    function open(uint256 action) external {
+        if (early & action == action && action > 0)
+            hook.pre();
+    }
+    function close(uint256 action) external {
+        if (late & action == action && action > 0)
+            hook.post();
+    }
+    function renounceOwnership() public pure override { revert("off"); }
+}"""
+SWITCH = 'function renounceOwnership() public pure override { revert("off"); }'
+BUGS = {
+    "pays the caller": ("pay(to,", "pay(msg.sender,"),
+    "reports the new value twice": ("Moved(keeper,", "Moved(to,"),
+    "clears before it counts": swapped("debt -= n;", "n = 0;"),
+    "copied from another function": ("(late &", "(early &"),
+    "left switched on": (SWITCH, ""),
+}
+
+
+@pytest.mark.parametrize("name", BUGS)
+def test_a_fix_gets_no_alert(name):
+    assert comparison(edited(DESK, *BUGS[name]), DESK).findings == []
+
+
+def test_an_override_that_switched_a_function_off_is_missed():
+    ((kind, message),) = regressions((SWITCH, ""), DESK)
+    assert kind == "access_widened"
+    assert "renounceOwnership() was switched off" in message
+
+
+ROUTER = """pragma solidity ^0.8.24;
+interface IToken { function approve(address, uint256) external; function mint() external; function put() external; }
+library Sets {
+    struct Set { uint256 size; mapping(uint256 => uint256) places; }
+    function drop(Set storage set, uint256 item) internal {
+        set.size -= 1;
+        set.places[item] = 0;
+    }
+}
+contract Router {
+    IToken token; address sender;
+    function wrap(bool isExact) external {
+        token.approve(address(token), 1);
+        if (isExact) {
+            token.put();
+        } else {
+            token.mint();
+        }
+        token.approve(address(token), 0);
+    }
+    function route() external {
+        sender = msg.sender;
+        token.mint();
+        sender = address(0);
+        token.put();
+    }
+}"""
+STEPS = {
+    "moved into a branch": (swapped("}", "token.approve(address(token), 0);"), "step_lost", "only in a branch"),
+    "reset after the call": (swapped("sender = address(0);", "token.put();"), "write_after_call", "changed sender"),
+    "dropped in a library": (("set.places[item] = 0;", ""), "step_lost", "set.places[...]"),
+}
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_a_step_that_is_missed_or_late_is_an_alert_and_its_fix_is_none(name):
+    edit, kind, words = STEPS[name]
+    ((found, message),) = regressions(edit, ROUTER)
+    assert found == kind
+    assert words in message
+    assert comparison(edited(ROUTER, *edit), ROUTER).findings == []

@@ -127,7 +127,7 @@ class Selection:
         places = {(name(field.owner), name(field.name)): field.position for field in before}
         has_moved = any(places.get((name(f.owner), name(f.name)), f.position) != f.position for f in after)
         ours.layout, theirs.layout = ("old", "new") if has_moved else ("", "")
-        if (has_moved or self._has_moved_members) and self._proxies.evidence(old):
+        if (has_moved or self._has_moved_members) and any(map(Proxies.evidence, self._proxies, (old, new))):
             for reach, fields in ((ours, before), (theirs, after)):
                 reach.by_slot, reach.slots = True, _slots(reach, fields)
 
@@ -146,8 +146,9 @@ class Selection:
         return any(ours.get(member, place) != place for ours, theirs in pairs for member, place in theirs.items())
 
     @cached_property
-    def _proxies(self) -> Proxies:
-        return Proxies(self.versions.base.program, self.versions.scripts)
+    def _proxies(self) -> tuple[Proxies, Proxies]:
+        """The head may be the first to show that the slots of a contract matter."""
+        return Proxies(self.versions.base.program, self.versions.scripts), Proxies(self.versions.head.program)
 
     def _in_contract(self, old: Contract | None, new: Contract | None) -> Iterator[Reached]:
         home = new or old

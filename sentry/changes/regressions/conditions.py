@@ -63,6 +63,7 @@ def condition_losses(runs: Runs) -> Iterator[Loss]:
     yield from filter(None, (_too_early(runs, each, new) for each in altered[:_MOST_CLAUSES]))
     yield from _skipped(runs, old, new)
     yield from _always_agrees(runs)
+    yield from _unshielded(runs)
 
 
 def _clauses(runs: Runs, outcome: Outcome, summarised: tuple[Condition, ...]) -> Iterator[Clause]:
@@ -297,6 +298,22 @@ def _skipped(runs: Runs, old: list[Clause], new: list[Clause]) -> Iterator[Loss]
                 says = with_example(f"required {was.text}, and now a branch on its arguments skips that", shown)
                 yield Loss("condition_lost", says, runs.site_of(was.check.site), _summarised(runs, protected))
                 return
+
+
+def _unshielded(runs: Runs) -> Iterator[Loss]:
+    """A branch kept a subtraction from going below zero, and the same subtraction is now reached without it."""
+    for shown in (each for each in runs.pair.shown if each.observations[0].kind == "refuses"):
+        check = shown.observer.goal.check
+        if not (check and check.cause == "an underflow" and (operands := _order(check.condition))):
+            continue
+        done = (each.value if isinstance(each, Write) else each.identity for each in runs.old.effects)
+        tests = (term for each in (*runs.old.checks, *runs.old.effects) for term in each.guard)
+        alike = {each.op for each in subterms([runs.old.result, *done, *tests]) if {*each.args} == {*operands}}
+        edited = next((each for hunk in shown.hunks for each in runs.visits(runs.old, hunk)), None)
+        if edited and alike >= {Op.SUB, Op.LESS}:
+            says = with_example("took care to avoid an underflow, and no longer does", shown)
+            yield Loss("condition_lost", says, runs.site_of(edited), main_effect(runs.change.after))
+            return
 
 
 def _always_agrees(runs: Runs) -> Iterator[Loss]:

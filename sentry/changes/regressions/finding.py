@@ -12,7 +12,12 @@ from sentry.changes.regressions.edits import Edit, addition, edit_behind, first_
 from sentry.changes.regressions.entries import ContractChange
 from sentry.changes.regressions.losses import Loss
 from sentry.changes.regressions.matching import EntryChange
-from sentry.changes.regressions.protections import implementation_left_open, never_succeeds, protection_losses
+from sentry.changes.regressions.protections import (
+    implementation_left_open,
+    never_succeeds,
+    protection_losses,
+    switched_on,
+)
 from sentry.changes.regressions.reserved import reserved_writes
 from sentry.changes.regressions.results import unchecked_results
 from sentry.changes.regressions.roles import confused_roles
@@ -45,6 +50,8 @@ def in_entry(
     versions = contract.versions
     if before and after:
         change = EntryChange(versions, before, after, contract.home)
+        if loss := switched_on(change, contract):
+            yield Regression(loss, addition(versions, contract.home), after.identity)
         losses = [loss] if (loss := never_succeeds(change, contract)) else _losses(change, contract, pair)
         yield from _placed(
             (loss for loss in losses if not contract.is_new_heir or loss.kind in _OWED_BY_AN_HEIR), change
@@ -76,7 +83,7 @@ def in_function(versions: Versions, old: Function, new: Function, pair: Pair | N
     change = EntryChange(versions, before, after, routine_of(new))
     if not (before.always_reverts or after.always_reverts):
         runs = _runs(pair, change)
-        exact = (*condition_losses(runs), *value_losses(runs)) if runs else ()
+        exact = (*condition_losses(runs), *step_losses(runs, None), *value_losses(runs)) if runs else ()
         yield from _placed((*access_losses(change), *exact), change)
 
 

@@ -21,15 +21,33 @@ def never_succeeds(change: EntryChange, contract: ContractChange) -> Loss | None
     phase = _unreachable_phase(after, contract.after)
     if not (after.always_reverts or phase):
         return None
-    if before.runs_once and _is_retired(contract.after.trace(after).function):
-        return None
     upgrades = any(routine.name in unread.UPGRADE_FUNCTIONS for routine in before.identity.runs)
+    was, now = contract.before.trace(before).function, contract.after.trace(after).function
+    if _is_retired(now) and (before.runs_once or (_switches_off(now, was) and not upgrades)):
+        return None
     gone = [each for each in change.conditions.gone if each.purpose is Purpose.ONCE] if phase else []
     why = f": it needs {phase.text}, which holds only while an initializer runs" if phase else ""
     severity = Severity.HIGH if before.runs_once or upgrades else None
     return Loss(
         "always_reverts", f"could succeed, and now always reverts{why}", gone[0].site if gone else (), None, severity
     )
+
+
+def switched_on(change: EntryChange, contract: ContractChange) -> Loss | None:
+    """An override that only reverted is gone, so the inherited function runs."""
+    if not change.before.always_reverts or not change.after.changes:
+        return None
+    was, now = contract.before.trace(change.before).function, contract.after.trace(change.after).function
+    if not _switches_off(was, now):
+        return None
+    effect = main_effect(change.after)
+    return Loss("access_widened", f"was switched off by an override, and one can now {deed(effect)}", (), effect)
+
+
+def _switches_off(override: Function, inherited: Function) -> bool:
+    bases = override.contract.order if override.contract else ()
+    names = {each.name for each in bases if each is not override.contract}
+    return _is_retired(override) and bool(inherited.contract and inherited.contract.name in names)
 
 
 def _is_retired(function: Function) -> bool:

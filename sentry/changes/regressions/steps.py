@@ -24,11 +24,13 @@ _MOST_STEPS = 8  # that are looked into, for one entry point
 _VALUES = ("write", "call", "result")
 
 
-def step_losses(runs: Runs, head: Version) -> Iterator[Loss]:
+def step_losses(runs: Runs, head: Version | None) -> Iterator[Loss]:
+    """There is no `head` for a function that no contract of the project runs."""
     found = list(_dropped(runs, head))
     yield from found or _statements_dropped(runs)
+    yield from _confined(runs)
     yield from _moved(runs)
-    yield from _miscounted(runs)
+    yield from list(_miscounted(runs)) or _sum_overwritten(runs)
     yield from _for_another_account(runs)
 
 
@@ -50,7 +52,7 @@ def _identity(step: Step) -> object:
     return (step.place.path.name, step.place.keys, step.value) if isinstance(step, Write) else step.identity
 
 
-def _dropped(runs: Runs, head: Version) -> Iterator[Loss]:
+def _dropped(runs: Runs, head: Version | None) -> Iterator[Loss]:
     """Where nothing took its place, and the contract still has what it kept up to date."""
     change, (before, after) = runs.change, runs.steps
     gone, added = _only_in(runs, before, after), _only_in(runs, after, before)
@@ -64,7 +66,7 @@ def _dropped(runs: Runs, head: Version) -> Iterator[Loss]:
             is_check
             or is_lock
             or _is_retired(runs, step)
-            or any(spends_unneeded_grant(each, change, head) for each in known)
+            or (head and any(spends_unneeded_grant(each, change, head) for each in known))
         ):
             continue
         shown, is_possible = _missed(runs, step)
@@ -88,7 +90,7 @@ def _is_retired(runs: Runs, step: Step) -> bool:
     """The variable that it wrote, or the modifier that made it, has left the contract."""
     subject, name = runs.pair.new.subject, runs.change.versions.naming.of
     reach, contract = subject.reach, subject.contract
-    if contract is None:
+    if contract is None or contract.node.kind == "library":
         return False
     modifiers = (
         each.function for each in step.site.outwards() if each.function and each.function.node.kind == "modifier"
@@ -152,6 +154,31 @@ def _statements_dropped(runs: Runs) -> Iterator[Loss]:
             yield Loss("step_lost", says, runs.site_of(site), main_effect(runs.change.after))
 
 
+def _confined(runs: Runs) -> Iterator[Loss]:
+    """A statement has moved into a branch that was there, so the other ways now miss it."""
+    ours, theirs = ({runs.code(each.site) for each in o.visits} for o in (runs.old, runs.new))
+    if ours != theirs:
+        return
+    for shown in runs.pair.shown:
+        for missed in (each for each in shown.observations if each.kind in ("write", "call") and not each.new):
+            step = missed.old
+            if not isinstance(step, Write | Message):
+                continue
+            moved = next((each for each in step.site.outwards() if runs.code(each) in ours), None)
+            twins = [each for each in runs.steps[1] if deed_of(each) == deed_of(step)]
+            if moved and any({*step.guard} < {*each.guard} for each in twins):
+                says = f"now runs `{clipped(moved.code.rstrip(';'))}` only in a branch"
+                site = runs.site_of(moved)
+                yield Loss(
+                    "step_lost",
+                    with_example(says, shown, (missed.kind,)),
+                    site,
+                    main_effect(runs.change.after),
+                    beside=site,
+                )
+                return
+
+
 def _moved(runs: Runs) -> Iterator[Loss]:
     before, after = runs.steps
     for was, now, call in _past_a_call(runs, before, after):
@@ -172,7 +199,7 @@ def _reordered(runs: Runs) -> Iterator[Loss]:
     before, after = runs.steps
     ours, theirs = ([runs.code(each.site) for each in o.visits if not each.is_header] for o in (runs.old, runs.new))
     moved = next((each.site for each in runs.old.visits if not each.is_header), None)
-    if not moved or sorted(ours) != sorted(theirs):
+    if not moved or sorted(ours) != sorted(theirs) or _idle_writes(before) > _idle_writes(after):
         return
     mended = {deed_of(now) for now, _, _ in _past_a_call(runs, after, before) if not _reads_too_early(runs, now)}
     mended |= {deed_of(now) for _, now, _ in _past_a_call(runs, before, after) if _is_snapshot(runs, now)}
@@ -188,6 +215,11 @@ def _reordered(runs: Runs) -> Iterator[Loss]:
                 return
 
 
+def _idle_writes(steps: list[Step]) -> int:
+    """Those that change nothing, as when an amount was cleared before it is subtracted."""
+    return sum(isinstance(each, Write) and each.value is each.replaced for each in steps)
+
+
 def _is_snapshot(runs: Runs, write: Write) -> bool:
     """It records what another contract answers, as a balance that a transfer has left."""
     return not _change(write)[0] and any(map(is_answer, runs.subjects(write.value)))
@@ -201,10 +233,15 @@ def _reads_too_early(runs: Runs, write: Write) -> bool:
 
 
 def _past_a_call(runs: Runs, before: list[Step], after: list[Step]) -> Iterator[tuple[Write, Write, Message]]:
+    def names(write: Write) -> tuple[str, str]:
+        """The second tells a variable's reset from the write that raised it."""
+        return deed_of(write), deed_of(write) + "".join(map(runs.code, write.site.outwards()))
+
     def around(steps: list[Step], call: Message) -> tuple[dict[str, Write], dict[str, Write]]:
         at = next(at for at, each in enumerate(steps) if each is call)
         earlier, later = (
-            {deed_of(each): each for each in side if isinstance(each, Write)} for side in (steps[:at], steps[at:])
+            {name: each for each in side if isinstance(each, Write) for name in names(each)}
+            for side in (steps[:at], steps[at:])
         )
         return earlier, later
 
@@ -216,7 +253,7 @@ def _past_a_call(runs: Runs, before: list[Step], after: list[Step]) -> Iterator[
     for call in (each for each in after if isinstance(each, Message)):
         if twin := calls.pop(runs.code(call.site) + call.name, None):
             (was_earlier, was_later), (earlier, later) = around(before, twin), around(after, call)
-            for deed in was_earlier.keys() & later.keys() - earlier.keys() - was_later.keys():
+            for deed in sorted(was_earlier.keys() & later.keys() - earlier.keys() - was_later.keys()):
                 yield was_earlier[deed], later[deed], call
 
 
@@ -251,6 +288,16 @@ def _miscounted(runs: Runs) -> Iterator[Loss]:
             does = {"added to": "adds to", "subtracted from": "subtracts from", "": "overwrites"}[now]
             says = with_example(f"{was} {told(old)}, and now {does} it", shown, ("write",))
             yield Loss("step_lost", says, runs.site_of(old.site), main_effect(runs.change.after))
+
+
+def _sum_overwritten(runs: Runs) -> Iterator[Loss]:
+    """The same slip in a running total that is not in storage."""
+    for hunk in runs.pair.hunks:
+        is_slip = any(hunk.edit.was.replace(sign, "=", 1) == hunk.edit.now for sign in ("+=", "-="))
+        site = next(runs.visits(runs.old, hunk), None) if is_slip else None
+        if site and (shown := runs.shown_for(hunk)):
+            says = with_example(f"kept a total with `{clipped(site.code.rstrip(';'))}`, and now overwrites it", shown)
+            yield Loss("step_lost", says, runs.site_of(site), main_effect(runs.change.after))
 
 
 def _for_another_account(runs: Runs) -> Iterator[Loss]:

@@ -1,5 +1,6 @@
 """A changed value is no fault in itself. These are the changes that the project speaks against."""
 
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
@@ -18,6 +19,7 @@ _SCALES = (10**27, 10**18, 10**9, 10**30, 10**21, 10**4, 10**24, 10**12)
 _FEWEST_QUOTIENTS = 3
 _MOST_PARTINGS = 12
 _FEWEST_WORDS = 5  # a shorter line recurs by chance
+_FOUND = "what a write replaces"
 
 
 def value_losses(runs: Runs) -> Iterator[Loss]:
@@ -84,31 +86,40 @@ def _amounts(outcome: Outcome) -> tuple[dict[str, Term], dict[tuple[str, str], T
             moved = [arg for arg in effect.value.args if arg is not effect.replaced]
             is_step = effect.value.op in (Op.ADD, Op.SUB) and len(moved) == 1
             done[told(effect), deed_of(effect)] = moved[0] if is_step else effect.value
+            done.setdefault((told(effect), _FOUND), effect.replaced)
     return reported, done
 
 
 def _disagrees(runs: Runs) -> str | None:
     (reported, done), (now_reported, now_done) = _amounts(runs.old), _amounts(runs.new)
+    twice = {term for term, count in Counter(now_reported.values()).items() if count > 1}
     for name, term in reported.items():
         now = now_reported.get(name)
         deeds = [deed for deed, each in done.items() if each is term]
         if term.op is Op.NUMBER or now is None or not deeds or not all(deed in now_done for deed in deeds):
             continue
         samples = [shown.observer.sample for shown in runs.pair.shown]
-        if now not in now_done.values() and any(
-            all(s.value(now) != s.value(now_done[d]) for d in deeds) for s in samples
-        ):
+        # One that reported the same, or nothing that was done, may now speak for the deed.
+        spare = (other for other, was in reported.items() if was is term or was not in done.values())
+        if now_done[deeds[0]] in map(now_reported.get, spare):
+            continue
+        is_apart = any(all(s.value(now) != s.value(now_done[d]) for d in deeds) for s in samples)
+        if is_apart and deeds[0][1] == _FOUND and now in twice:
+            return f"gave {name} what {deeds[0][0]} held before, and no longer does"
+        if is_apart and deeds[0][1] != _FOUND and now not in now_done.values():
             return f"gave {name} what it gave {deeds[0][0]}, and now the two disagree"
     return None
 
 
 def _unlike_the_rest(runs: Runs, hunk: Hunk) -> str | None:
-    """Other functions of the file still have the old line, and none has the new one."""
+    """The file still has the old line elsewhere, leading to the same next line, and has the new one only here."""
     spelled, edit = runs.change.versions.spelled, hunk.edit
     if hunk.new is None or sum(each[-1].isalnum() for each in tokens(edit.was)) < _FEWEST_WORDS:
         return None
-    code = spelled(without_comments(hunk.new.text))
-    others = code.count(spelled(edit.was).rstrip() + " ") - spelled(edit.now).count(spelled(edit.was))
+    text = without_comments(hunk.new.text)
+    code, following = spelled(text), text[hunk.after.stop :].lstrip().partition("\n")[0]
+    was, now = (spelled(f"{each} {following}") for each in (edit.was, edit.now))
+    others = code.count(was.rstrip() + " ") - now.count(was)
     if others > 0 and code.count(spelled(edit.now).rstrip() + " ") == 1:
         places = "another place" if others == 1 else f"{others} other places"
         return f"no longer has `{clipped(edit.was.rstrip(';'))}`, which the file keeps in {places}"
