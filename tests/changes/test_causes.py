@@ -1,6 +1,7 @@
 """One cause is one alert, which says where it holds and is new only if its code is."""
 
 from tests.engine import findings
+from tests.support.changed import comparison, edited
 from tests.support.marked import both
 
 BASE = """abstract contract Base {
@@ -71,3 +72,23 @@ def test_an_added_import_makes_no_old_alert_new(repo):
     contract A is ERC20 { function mint(address to, uint n) external { _mint(to, n); } }"""
     assert new_alerts(repo, code) == []
     assert repo.alerts() == [("src/A.sol", "access_control", None)]
+
+
+OVERRIDDEN = """pragma solidity ^0.8.24;
+abstract contract Base {
+    uint256 fee;
+    function rate() public view virtual returns (uint256);
+    function setFee(uint256 n) public virtual { fee = n * rate(); }
+}
+contract Vault is Base {
+    address owner = msg.sender;
+    function rate() public pure override returns (uint256) { return 2; }
+    function setFee(uint256 n) public override { require(msg.sender == owner); super.setFee(n); }
+}"""
+
+
+def test_a_removed_override_is_not_blamed_on_another_edit():
+    override = OVERRIDDEN.splitlines()[-2]
+    (finding,) = comparison(OVERRIDDEN, edited(OVERRIDDEN, override, "", "return 2", "return 3")).findings
+    assert finding.rule == "regression/access_opened"
+    assert [quote.text for quote in finding.removed] == [override]

@@ -108,6 +108,12 @@ ALERTS = {
 }
 QUIET = {
     "another formula throughout": ("n * fee / 1e4", "n * fee / (1e4 - fee)"),
+    "a second transfer": (
+        "        emit Paid(to, net);",
+        "        require(token.transfer(owner, fee));\n        emit Paid(to, net);",
+        "n * fee / 1e4",
+        "fee",
+    ),
     "both siblings change": ("* index / 1e18", "* index / 1e27"),
     "parameter goes with its use": (
         "pay(address to, ",

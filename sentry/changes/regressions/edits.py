@@ -82,18 +82,18 @@ def _edit_elsewhere(loss: Loss, change: EntryChange) -> Edit | None:
     edited = [r for r in own if r not in fresh and _differs(versions, old[versions.key(r)], r)]
     on_the_way = {link.routine.name for link in loss.site}
     quoted = next((link for link in reversed(loss.site) if link.routine.is_own), None)
-    for routine in sorted(
-        (*fresh, *edited), key=lambda each: (each.name not in on_the_way, each == after.identity.routine)
-    ):
+    bypassed = any(versions.key(link.routine) not in map(versions.key, after.identity.runs) for link in loss.site)
+    is_dropped = bool(bypassed and quoted and quoted.routine.extent.path in versions.changed)
+    causes = (each for each in (*fresh, *edited) if each.name in on_the_way or not is_dropped)
+    for routine in sorted(causes, key=lambda each: (each.name not in on_the_way, each == after.identity.routine)):
         if routine in edited:
             return first_difference(versions, old[versions.key(routine)], routine)
         return addition(versions, routine)._replace(removed=_quote(versions.base, quoted.location) if quoted else ())
     if loss.kind == "rounding_reversed" and quoted and (now := _in_head(quoted.routine, change)):
         return addition(versions, now)  # a constant names the direction
-    # An override or a base is gone, and no function that still runs was edited.
+    # An override or a base is gone, and no function on the way was edited.
     routine = after.identity.routine
-    bypassed = any(versions.key(link.routine) not in map(versions.key, after.identity.runs) for link in loss.site)
-    if bypassed and quoted and quoted.routine.extent.path in versions.changed:
+    if is_dropped and quoted:
         holder = routine if routine.is_own else change.home
         return addition(versions, holder)._replace(removed=_quote(versions.base, quoted.location))
     return None

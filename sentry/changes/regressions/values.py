@@ -1,8 +1,8 @@
 """A changed value is no fault in itself. These are the changes that the project speaks against."""
 
-from collections import Counter
 from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
 from sentry.changes.behaviour.edits import Hunk
 from sentry.changes.behaviour.executor.outcome import Event, Message, Outcome, Site, Write
@@ -12,6 +12,7 @@ from sentry.changes.behaviour.terms.sample import Sample
 from sentry.changes.behaviour.terms.term import Op, Term, subterms
 from sentry.changes.regressions.losses import Loss, main_effect
 from sentry.changes.regressions.runs import Runs, deed_of, is_argument, told, with_example
+from sentry.flow.trace.lookup import grouped
 from sentry.solidity.storage.code import without_comments
 from sentry.solidity.syntax.code import tokens, tokens_of
 
@@ -19,7 +20,13 @@ _SCALES = (10**27, 10**18, 10**9, 10**30, 10**21, 10**4, 10**24, 10**12)
 _FEWEST_QUOTIENTS = 3
 _MOST_PARTINGS = 12
 _FEWEST_WORDS = 5  # a shorter line recurs by chance
-_FOUND = "what a write replaces"
+
+
+class _Part(NamedTuple):
+    """Of a call or a write."""
+
+    step: str
+    name: str
 
 
 def value_losses(runs: Runs) -> Iterator[Loss]:
@@ -30,7 +37,12 @@ def value_losses(runs: Runs) -> Iterator[Loss]:
             if (
                 site
                 and hunk.edit.now
-                and (says := _ignored(runs, hunk) or _disagrees(runs) or _unlike_the_rest(runs, hunk))
+                and (
+                    says := _ignored(runs, hunk)
+                    or _disagrees(runs)
+                    or _repeats_itself(runs)
+                    or _unlike_the_rest(runs, hunk)
+                )
             ):
                 yield Loss("wrong_value", with_example(says, shown), runs.site_of(site), main_effect(runs.change.after))
                 break
@@ -70,44 +82,52 @@ def _say(runs: Runs, outcome: Outcome) -> frozenset[str]:
     )
 
 
-def _amounts(outcome: Outcome) -> tuple[dict[str, Term], dict[tuple[str, str], Term]]:
-    """What it reports, and what it does, each by a name that both versions give it."""
-    reported = {
+def _reported(outcome: Outcome) -> dict[str, Term]:
+    """By names that both versions give them."""
+    results = {
         f"the result{name.removeprefix('the result') and ' ' + name}": word.term for name, word in outcome.results
     }
-    done: dict[tuple[str, str], Term] = {}
+    events = (each for each in outcome.effects if isinstance(each, Event))
+    return results | {f"{name} in {event.name}": word.term for event in events for name, word in event.arguments}
+
+
+def _done(outcome: Outcome) -> Iterator[tuple[_Part, Term]]:
     for effect in outcome.effects:
-        if isinstance(effect, Event):
-            reported |= {f"{name} in {effect.name}": word.term for name, word in effect.arguments}
-        elif isinstance(effect, Message):
-            done |= {(told(effect), name): word.term for name, word in effect.arguments}
-            done |= {(told(effect), "payment"): effect.paid} if effect.paid else {}
+        if isinstance(effect, Message):
+            yield from ((_Part(told(effect), name), word.term) for name, word in effect.arguments)
+            yield from [(_Part(told(effect), "payment"), effect.paid)] if effect.paid else ()
         elif isinstance(effect, Write):
             moved = [arg for arg in effect.value.args if arg is not effect.replaced]
             is_step = effect.value.op in (Op.ADD, Op.SUB) and len(moved) == 1
-            done[told(effect), deed_of(effect)] = moved[0] if is_step else effect.value
-            done.setdefault((told(effect), _FOUND), effect.replaced)
-    return reported, done
+            yield _Part(told(effect), deed_of(effect)), moved[0] if is_step else effect.value
 
 
 def _disagrees(runs: Runs) -> str | None:
-    (reported, done), (now_reported, now_done) = _amounts(runs.old), _amounts(runs.new)
-    twice = {term for term, count in Counter(now_reported.values()).items() if count > 1}
+    """An event or a result gave an amount of a call or a write, and now gives none."""
+    reported, now_reported = _reported(runs.old), _reported(runs.new)
+    done, now_done = grouped((term, part) for part, term in _done(runs.old)), grouped(_done(runs.new))
     for name, term in reported.items():
-        now = now_reported.get(name)
-        deeds = [deed for deed, each in done.items() if each is term]
-        if term.op is Op.NUMBER or now is None or not deeds or not all(deed in now_done for deed in deeds):
+        now, parts = now_reported.get(name), done.get(term, [])
+        if term.op is Op.NUMBER or now is None or not parts or not all(part in now_done for part in parts):
             continue
-        samples = [shown.observer.sample for shown in runs.pair.shown]
-        # One that reported the same, or nothing that was done, may now speak for the deed.
-        spare = (other for other, was in reported.items() if was is term or was not in done.values())
-        if now_done[deeds[0]] in map(now_reported.get, spare):
+        amounts = [amount for part in parts for amount in now_done[part]]
+        # One that reported the same, or nothing that was done, may now speak for it.
+        spare = (now_reported.get(other) for other, was in reported.items() if was is term or was not in done)
+        if any(each in amounts for each in spare) or any(now in each for each in now_done.values()):
             continue
-        is_apart = any(all(s.value(now) != s.value(now_done[d]) for d in deeds) for s in samples)
-        if is_apart and deeds[0][1] == _FOUND and now in twice:
-            return f"gave {name} what {deeds[0][0]} held before, and no longer does"
-        if is_apart and deeds[0][1] != _FOUND and now not in now_done.values():
-            return f"gave {name} what it gave {deeds[0][0]}, and now the two disagree"
+        samples = (shown.observer.sample for shown in runs.pair.shown)
+        if any(all(sample.value(now) != sample.value(each) for each in amounts) for sample in samples):
+            return f"gave {name} what it gave {parts[0].step}, and now the two disagree"
+    return None
+
+
+def _repeats_itself(runs: Runs) -> str | None:
+    """An event gave the value that a write replaces, and now gives another of its values twice."""
+    replaced = {each.replaced: told(each) for each in runs.steps[0] if isinstance(each, Write)}
+    reported, now = _reported(runs.old), _reported(runs.new)
+    for name, term in reported.items():
+        if term in replaced and name in now and now[name] not in replaced and [*now.values()].count(now[name]) > 1:
+            return f"gave {name} what {replaced[term]} held before, and no longer does"
     return None
 
 
