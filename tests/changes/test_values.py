@@ -374,3 +374,20 @@ def test_a_step_that_is_missed_or_late_is_an_alert_and_its_fix_is_none(name):
     assert found == kind
     assert words in message
     assert comparison(edited(ROUTER, *edit), ROUTER).findings == []
+
+
+KEEPER = """pragma solidity ^0.8.24;
+contract Keeper {
+    address owner = msg.sender; uint256 public stage;
+    function advance() external { require(msg.sender == owner); stage += 1; }
+}"""
+
+
+def test_a_function_that_keeps_only_its_guard_has_lost_a_step_and_is_open_to_no_more_callers():
+    found = comparison(KEEPER, edited(KEEPER, "stage += 1;", ""))
+    assert [each.rule for each in found.findings] == ["regression/step_lost"]
+    assert [(each.before.who, each.after.who) for each in found.verdicts] == [("owner", "owner")]
+
+
+def test_a_function_that_is_emptied_is_retired():
+    assert regressions(("require(msg.sender == owner); stage += 1;", ""), KEEPER) == []

@@ -56,7 +56,9 @@ def _dropped(runs: Runs, head: Version | None) -> Iterator[Loss]:
     """Where nothing took its place, and the contract still has what it kept up to date."""
     change, (before, after) = runs.change, runs.steps
     gone, added = _only_in(runs, before, after), _only_in(runs, after, before)
-    if (not after and not runs.new.results and not runs.new.effects) or added:
+    body = runs.pair.new.entry.node
+    is_emptied = isinstance(body, nodes.Function) and body.body is not None and not body.body.statements
+    if is_emptied or added:
         return
     for step in gone[:_MOST_STEPS]:
         known = runs.summarised(change.before.changes, step)

@@ -61,17 +61,19 @@ class _Summariser:
             if contract and not routine.is_own
             else routine.extent
         )
+        effects = tuple(self._effects())
         return Summary(
             Identity(contract.name if contract else "", routine, parameters, runs, home),
             tuple(conditions),
             frozenset(self._implied()),
-            tuple(self._effects()),
+            effects,
             frozenset((*locks, *(lock for lock in self.locks if isinstance(lock, str)))),
             runs_once(trace),
             self._always_reverts(),
             bool(payments_in(trace)),
             any(call.way != "erc777" for call in untrusted_calls(trace)),
             not trace.failure and len(trace.events) + len(trace.frames) < MAX_SIZE_FOR_VIEWS,
+            frozenset(() if effects else self._unavoidable_guards()),
         )
 
     def _clauses(self, event: Event) -> list[Clause]:
@@ -101,6 +103,11 @@ class _Summariser:
             if either:
                 found.append(Guard(frozenset().union(*(guard.principals for guard in either)), either[-1].site))
         return frozenset(guard for guard in found if not any(other.principals < guard.principals for other in found))
+
+    def _unavoidable_guards(self) -> Iterator[Guard]:
+        for event, own in self.guards.items():
+            if all(end is event or self.trace.always_with(end, event.bit) for end in self.trace.exits):
+                yield from own
 
     def _demands(self) -> Iterator[Event]:
         trace = self.trace

@@ -289,6 +289,7 @@ class Summary(Compared):
     is_paid: bool  # the caller gives something up
     hands_over: bool  # a stranger's code can run
     is_whole: bool  # no limit cut its expansion short
+    guards_without_effect: frozenset[Guard]  # where it does nothing: those that it is still behind
 
     def conditions_for(self, *purposes: Purpose) -> list[Condition]:
         return [condition for condition in self.conditions if condition.purpose in purposes]
@@ -305,7 +306,7 @@ class Summary(Compared):
     def who(self) -> frozenset[Guard]:
         """The guards that all its effects are behind."""
         effects = self.changes or self.effects
-        return frozenset.intersection(*(effect.who for effect in effects)) if effects else frozenset()
+        return frozenset.intersection(*(effect.who for effect in effects)) if effects else self.guards_without_effect
 
     def like(self, effect: Effect) -> Iterator[Effect]:
         return (own for own in self._by_root.get(effect.target.partition(".")[0], ()) if own.is_like(effect))
