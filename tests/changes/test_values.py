@@ -56,6 +56,10 @@ contract Pool {
         require(msg.sender == owner);
         spent = n > spent ? 0 : spent - n;
     }
+    function price() external view returns (uint256) {
+        if (total == 0) return 1;
+        return index / total;
+    }
     function resize(uint256 n) external {
         size = Casts.toUint64(n);
     }
@@ -83,6 +87,7 @@ ALERTS = {
     ),
     "event repeats the new value": (("Fee(fee, n)", "Fee(n, n)"), "wrong_value", "what fee held before"),
     "clamp dropped": (("n > spent ? 0 : spent - n", "spent - n"), "condition_lost", "avoid an underflow"),
+    "empty case dropped": (("if (total == 0) return 1;", ""), "condition_lost", "avoid a division by zero"),
     "update of memory dropped": (("order.amount -= fee;", ""), "step_lost", "ran `order.amount -= fee`"),
     "checked cast dropped": (("Casts.toUint64(n);", "uint64(n);"), "condition_lost", "it now accepts n = "),
     "total overwritten": (("all += ", "all = "), "step_lost", "now overwrites it"),

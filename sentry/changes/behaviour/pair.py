@@ -1,7 +1,7 @@
 """One entry point in two versions: the same, different on some input, or unknown."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from sentry.changes.behaviour.budget import FOR_AN_ENTRY, Budget
@@ -298,7 +298,20 @@ class Pair:
 
 def _note(old: Outcome, new: Outcome) -> str:
     ours, theirs = ({_message(site) for site in outcome.refusals} for outcome in (old, new))
-    return "it reverts with another message" if ours - theirs and theirs - ours else ""
+    before, after = _error_arguments(old), _error_arguments(new)
+    has_other_arguments = any(before[error] != after[error] for error in before.keys() & after.keys())
+    return "it reverts with another message" if (ours - theirs and theirs - ours) or has_other_arguments else ""
+
+
+def _error_arguments(outcome: Outcome) -> dict[tuple[str, str], list[str]]:
+    """By function and error, the members that its arguments name. A plain name may only have been renamed."""
+    return {
+        (site.function.name, _message(site)): [
+            word for dot, word in pairwise(tokens_of(site.file.text, site.node)) if dot == "."
+        ]
+        for site in outcome.refusals
+        if site.function and isinstance(site.node, nodes.Revert)
+    }
 
 
 def _message(site: Site) -> str:

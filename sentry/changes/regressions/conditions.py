@@ -1,5 +1,6 @@
 """An entry point accepts what a check refused: the check is gone, turned round, widened, or made too early."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from sentry.facts.summary.model import Condition, Effect, Purpose
 from sentry.findings import Severity
 from sentry.solidity.known import KNOWN_PREFIX
 from sentry.solidity.syntax import nodes
+from sentry.solidity.syntax.code import tokens
 
 _KINDS = {
     Purpose.PAUSE: "pause_lost",
@@ -22,6 +24,8 @@ _KINDS = {
     Purpose.NONCE: "signature_lost",
     Purpose.DEADLINE: "signature_lost",
 }
+_PANICS = ("an underflow", "a division by zero", "an index out of range")
+_BRANCHING = frozenset(("if", "?", "|", "&"))
 _MOST_CLAUSES = 12  # that are looked into, for one entry point
 
 
@@ -301,19 +305,16 @@ def _skipped(runs: Runs, old: list[Clause], new: list[Clause]) -> Iterator[Loss]
 
 
 def _unshielded(runs: Runs) -> Iterator[Loss]:
-    """A branch kept a subtraction from going below zero, and the same subtraction is now reached without it."""
+    """An edit only takes a test out, and what it kept from a panic now ends in one."""
     for shown in (each for each in runs.pair.shown if each.observations[0].kind == "refuses"):
         check = shown.observer.goal.check
-        if not (check and check.cause == "an underflow" and (operands := _order(check.condition))):
-            continue
-        done = (each.value if isinstance(each, Write) else each.identity for each in runs.old.effects)
-        tests = (term for each in (*runs.old.checks, *runs.old.effects) for term in each.guard)
-        alike = {each.op for each in subterms([runs.old.result, *done, *tests]) if {*each.args} == {*operands}}
-        edited = next((each for hunk in shown.hunks for each in runs.visits(runs.old, hunk)), None)
-        if edited and alike >= {Op.SUB, Op.LESS}:
-            says = with_example("took care to avoid an underflow, and no longer does", shown)
-            yield Loss("condition_lost", says, runs.site_of(edited), main_effect(runs.change.after))
-            return
+        for hunk in shown.hunks if check and check.cause in _PANICS else ():
+            was, now = Counter(tokens(hunk.edit.was)), Counter(tokens(hunk.edit.now))
+            site = next(runs.visits(runs.old, hunk), None)
+            if check and site and now <= was and not _BRANCHING.isdisjoint(was - now):
+                says = with_example(f"took care to avoid {check.cause}, and no longer does", shown)
+                yield Loss("condition_lost", says, runs.site_of(site), main_effect(runs.change.after))
+                return
 
 
 def _always_agrees(runs: Runs) -> Iterator[Loss]:

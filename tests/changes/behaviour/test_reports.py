@@ -136,3 +136,13 @@ def test_heirs_are_counted_and_new_views_share_a_line(repo):
     lines = repo.run("surface", "--changed-since=HEAD").out.splitlines()
     assert "Vault.sol:17, reached by deposit and mint in 2 contracts" in lines
     assert lines[1:3] == ["  setCap(uint256) is new; who: anyone; writes: cap", "  cap() and floor() are new"]
+
+
+@pytest.mark.parametrize(("argument", "note"), [("owner", "it reverts with another message"), ("(msg.sender)", "")])
+def test_another_argument_of_an_error_is_a_note(argument, note):
+    text = """pragma solidity ^0.8.20;
+    contract Case {
+        error Denied(address who); address owner;
+        function f() external view { if (msg.sender != owner) revert Denied(%s); }
+    }"""
+    assert [(each.answer, each.reason) for each in verdicts(text % "msg.sender", text % argument)] == [("same", note)]

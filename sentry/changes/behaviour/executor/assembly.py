@@ -245,6 +245,10 @@ def _only_reverts(node: nodes.Assembly, frame: Frame) -> bool:
     return False
 
 
+def _in_decimal(token: str) -> str:
+    return str(int(token, 16)) if token.startswith("0x") and len(token) > 2 else token
+
+
 def _as_unknown(run: Machine, node: nodes.Assembly, reason: str) -> None:
     """Its key is its text, with the variables that it names by position, so that a rename leaves it as it is."""
     frame = run.frame
@@ -269,7 +273,7 @@ def _as_unknown(run: Machine, node: nodes.Assembly, reason: str) -> None:
     reaches = unread.Reaches(2 if words & _WRITING else bool(words & _READING))
     layout = run.subject.reach.layout * bool(reaches or "slot" in words)
     code = unread.Unknown(
-        " ".join(position.get(token, token) for token in tokens[tokens.index("{") :]) + layout,
+        " ".join(position.get(token) or _in_decimal(token) for token in tokens[tokens.index("{") :]) + layout,
         f"the assembly in {frame.function.name if frame.function else 'it'}()",
         reason,
         reaches,

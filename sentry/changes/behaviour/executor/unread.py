@@ -58,7 +58,7 @@ def call(
     inputs = [concrete(run, each) for each in inputs]
     memory = [ref for each in inputs for ref in data.regions_in(run, each)]
     regions = [ref.path.region for ref in memory]
-    sharing = [number(regions.index(region)) for region in regions] if code.changes_memory else []
+    sharing = [number(regions.index(region)) for region in regions] if code.changes_memory and run.proves else []
     extra = [run.state.answer] if code.needs_last_answer else []
     is_raw = code.uses_addresses and run.proves
     extra += [run.state.log] if is_raw else []  # which holds each earlier write through an address
@@ -114,7 +114,8 @@ def _digest(run: Machine, value: Value) -> Term:
     if isinstance(value, Ref) and value.space is Space.STORAGE:
         return record(f"pointer {value.path.name}", *value.keys)
     if isinstance(value, Ref):
-        return record(f"{value.space.value} {value.type.abi_name()}", abi.encoded(run, [value]))
+        space = value.space.value if run.proves else ""  # it may matter to the code, and is no difference to show
+        return record(f"{space} {value.type.abi_name()}", abi.encoded(run, [value]))
     run.stop(value.reason if isinstance(value, Lost) else "a tuple that is passed on")
 
 
