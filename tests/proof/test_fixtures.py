@@ -246,6 +246,15 @@ def test_imports_lead_where_forge_would_take_them(project, tools, tmp_path):
     assert {name for _, name in copy.forge.artifacts()} == {"T", "A", "O", "One", "Two", "S"}
 
 
+def test_a_full_stack_does_not_always_need_the_slow_build(project, tools, tmp_path):
+    variables = " ".join(f"uint256 v{at};" for at in range(16))
+    build = Build({"test/T.sol": f"contract T {{ function f() public {{ {variables} v0 * 2; }} }}"}, [])
+    copy = Copy(tools, Profile(optimizer=True), str(tmp_path / "copy"))
+    copy.build(Revision(Disk(str(project.folder))), build, "test")
+    [artifact] = copy.forge.artifacts().values()
+    assert not artifact["metadata"]["settings"]["optimizer"].get("enabled")
+
+
 def test_compilers_are_asked_for_by_version_only(project):
     files = {
         "a/foundry.toml": '[profile.default]\nsolc = "0.8.23"',
