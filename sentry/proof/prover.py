@@ -9,7 +9,7 @@ from typing import Protocol
 from sentry.changes.behaviour.verdicts import EntryVerdict
 from sentry.findings import Finding
 from sentry.flow.trace.deployment import Flow
-from sentry.proof.bench import Bench, Builds, secrets_in
+from sentry.proof.bench import HARM_TEST, Bench, Builds, secrets_in
 from sentry.proof.case import Case, cases_of
 from sentry.proof.edits import diff, edited
 from sentry.proof.errors import NeedsStandInsError, UnprovenError
@@ -142,9 +142,11 @@ class Prover:
 
 def generate(case: Case, bench: Bench) -> Proof:
     """The first proof, else the failure that got furthest."""
-    failures = []
+    failures: list[Proof] = []
     try:
         for attempt in islice(GENERATORS[case.finding.rule](case, bench), _MOST_TESTS):
+            if attempt.repeats_harm and _is_harmless(failures[-1]):
+                continue
             for proof in _judged(bench, attempt):
                 if proof.proven:
                     return proof
@@ -155,6 +157,10 @@ def generate(case: Case, bench: Bench) -> Proof:
         failures.append(Proof(False, str(error)))
     nothing = Proof(False, "the generator found nothing that a test could assert")
     return max(failures, key=lambda proof: (proof.patch is not None, len(proof.executions)), default=nothing)
+
+
+def _is_harmless(proof: Proof) -> bool:
+    return any(run.passed and (run.revision, run.test) == ("original", HARM_TEST) for run in proof.executions)
 
 
 def _judged(bench: Bench, attempt: Attempt) -> Iterator[Proof]:

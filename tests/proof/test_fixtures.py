@@ -111,6 +111,21 @@ def test_a_removed_guard_is_proven_in_the_first_fixture_that_works_and_applied(p
     assert "without the change too: 2" in run.err
 
 
+def test_a_removed_guard_is_proven_in_the_state_that_one_of_the_fixtures_tests_leaves(project):
+    guard = "        require(msg.sender == governor, 'no');\n"
+    forgive = f"function forgive(address who) external {{\n{guard}        debt[who] -= 1 ether;\n    }}\n\n    "
+    bank = LENDING[BANK].replace("function borrow", f"{forgive}function borrow")
+    stores = "function test_a() public { vm.store(address(market), bytes32(uint256(9)), 0); bank.borrow(0); }"
+    tests = LENDING["test/Bank.t.sol"].replace("function test_the", f"{stores}\nfunction test_the")
+    project.git("init", "--quiet")
+    project.commit(LENDING | {BANK: bank, "test/Bank.t.sol": tests})
+    project.write({BANK: bank.replace(guard, "")})
+    run = project.run("prove", "--changed-since=HEAD", "--class=regression", "--format=json")
+    [proof] = [each["proof"] for each in json.loads(run.out)["findings"] if each["proof"]]
+    assert (proof["status"], proof["fixture"]) == ("proven", FIXTURE), proof["reason"]
+    assert "test_theWholeLimitCanBeBorrowed();" in str(proof["test"])
+
+
 def test_the_gate_refuses_what_does_not_confirm_the_claim(project, tools, monkeypatch):
     tests = {
         "harm": HARM,

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from sentry.flow.trace.trace import Trace
+from sentry.proof.calls import rewrites
 from sentry.proof.fixtures.bench import FixtureBench
 from sentry.proof.generators import layout
 from sentry.proof.generators.literals import string
@@ -30,6 +32,21 @@ class Inherited:
             if found
             else None
         )
+
+    def tests_preparing(self, entry: Trace) -> list[str]:
+        """The fixture's own that write what the entry point reads. One that calls it too may have used that up."""
+        writers = {
+            other.function.name
+            for other in entry.deployment.transactions
+            if any(write.place.overlaps(read.place) for write in other.writes for read in entry.reads)
+        } - {entry.function.name}
+        ranks = {}
+        for name, root in self._site.stories.items():
+            calls = (call for call in root.walk(lasting=True) if call.address == self._target)
+            called = {self._site.signatures.get(call.selector, "").partition("(")[0] for call in calls}
+            if called & writers and not any(map(rewrites, root.walk())):
+                ranks[name] = entry.function.name in called, -len(called & writers), root.gas
+        return sorted(ranks, key=ranks.__getitem__)
 
     def set_up(self) -> Iterator[str]:
         if helper := self._site.fixture.helper:

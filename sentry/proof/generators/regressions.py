@@ -35,20 +35,27 @@ def opened(case: Case, bench: Bench) -> Iterator[Attempt]:
         yield from restoring(upgrades.open_upgrade)(case, bench)
         return
     script, entry = Script(case, bench, with_authorities=True), case.entry
-    patches = _restorations(case) if "base_code" in case.finding.facts else guards.restrictions(entry)
+    has_base = "base_code" in case.finding.facts
+
+    def patches() -> Iterator[Patch]:
+        return _restorations(case) if has_base else guards.restrictions(entry)
+
     if script.fixture:
-        yield _any_call(script, patches, has_control=True)
-        if "base_code" in case.finding.facts:
+        yield _any_call(script, patches(), has_control=True)
+        if has_base:
             # The role may be one that nobody in the fixture has, and the base's own code needs no control.
-            yield _any_call(script, _restorations(case), has_control=False)
+            yield _any_call(script, patches(), has_control=False)._replace(repeats_harm=True)
+        # The function may need something to act on, which the set-up does not make.
+        for test in script.fixture.tests_preparing(entry):
+            yield _any_call(script, patches(), has_control=not has_base, after=test)
         return
     call = f"target, {script.message(entry, 'USER', other=_UNUSUAL)})"
     harm = [harm_unless(f"!_takesEffect(STRANGER, {call}", f"a stranger can use {entry.function.name}()")]
     honest = [expect(f"_takesEffect(OWNER, {call}", "the owner's call does nothing")]
-    yield script.attempt(patches, set_up=script.funded("USER"), harm=harm, honest=honest)
+    yield script.attempt(patches(), set_up=script.funded("USER"), harm=harm, honest=honest)
 
 
-def _any_call(script: Script, patches: Iterator[Patch], *, has_control: bool) -> Attempt:
+def _any_call(script: Script, patches: Iterator[Patch], *, has_control: bool, after: str = "") -> Attempt:
     """Real contracts are particular about their arguments, so the test looks for some that they take."""
     entry = script.case.entry
     message = script.message(entry, "party", amount="size", other="size")
@@ -76,7 +83,8 @@ def _any_call(script: Script, patches: Iterator[Patch], *, has_control: bool) ->
     ]
     harm = harm_unless("!_canCall(false)", f"a stranger can call {entry.function.name}()")
     honest = [expect("_canCall(true)", "none of the fixture's accounts can call it")] * has_control
-    attempt = script.attempt(patches, set_up=script.funded("USER"), harm=[harm], honest=honest, helpers=helpers)
+    set_up = script.funded("USER")
+    attempt = script.attempt(patches, set_up=set_up, harm=[harm], honest=honest, helpers=helpers, after=after)
     return attempt._replace(demands=attempt.demands._replace(honest_use=has_control))
 
 

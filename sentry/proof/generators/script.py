@@ -43,6 +43,7 @@ class Attempt(NamedTuple):
     test: str
     patches: Iterable[Patch]  # the best first
     demands: Demands
+    repeats_harm: bool = False  # its test of the harm is that of the attempt before
 
 
 def harm_unless(condition: str, harm: str) -> str:
@@ -147,9 +148,11 @@ class Script:
         helpers: Sequence[str] = (),
         initialise: bool = True,
         keeps_entry: bool = True,
+        after: str = "",
     ) -> Attempt:
+        """`after` is a test of the fixture's, in whose final state ours start."""
         # A fixture's setUp() need not be virtual.
-        first = ["_prepare();"] if self.fixture else []
+        first = [*[f"{after}();"] * bool(after), "_prepare();"] if self.fixture else []
         tests = [
             layout.function(f"{name}() public", [*first, *lines])
             for name, lines in ((HARM_TEST, harm), (HONEST_TEST, honest))
