@@ -396,3 +396,19 @@ def test_a_function_that_keeps_only_its_guard_has_lost_a_step_and_is_open_to_no_
 
 def test_a_function_that_is_emptied_is_retired():
     assert regressions(("require(msg.sender == owner); stage += 1;", ""), KEEPER) == []
+
+
+ASKER = """pragma solidity ^0.8.24;
+interface IRoles { function allows(address) external returns (bool); }
+contract Asker {
+    IRoles roles; uint256 public fee;
+    function _may() internal returns (bool) { return roles.allows(msg.sender); }
+    function setFee(uint256 n) external { require(_may()); fee = n; }
+}"""
+
+
+def test_a_call_that_is_now_declared_a_view_is_no_lost_step():
+    assert (
+        regressions(("external returns", "external view returns", "internal returns", "internal view returns"), ASKER)
+        == []
+    )

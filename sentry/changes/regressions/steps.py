@@ -68,6 +68,7 @@ def _dropped(runs: Runs, head: Version | None) -> Iterator[Loss]:
             is_check
             or is_lock
             or _is_retired(runs, step)
+            or _now_only_reads(runs, step)
             or (head and any(spends_unneeded_grant(each, change, head) for each in known))
         ):
             continue
@@ -82,6 +83,13 @@ def _dropped(runs: Runs, head: Version | None) -> Iterator[Loss]:
         site = known[0].site if known else runs.site_of(step.site)
         kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
         yield Loss(kind, says, site, main_effect(change.after), severity)
+
+
+def _now_only_reads(runs: Runs, step: Step) -> bool:
+    """The call is still made, to a function that has been declared `view`."""
+    if not isinstance(step, Message) or any(deed_of(each) == deed_of(step) for each in runs.steps[1]):
+        return False
+    return any(each.cause and runs.code(each.site) == runs.code(step.site) for each in runs.new.checks)
 
 
 def _is_in_modifier(site: Site) -> bool:
