@@ -357,6 +357,13 @@ MODULE += 'm.contract("TransparentUpgradeableProxy", [%s, o, "0x"]);'
     [
         ("scripts/deploy.js", f'{FACTORY}await upgrades.deployProxy(F, [me], {{ initializer: "setup" }});', True),
         ("scripts/deploy.js", f"{FACTORY}await F.deploy(); await upgrades.deployProxy(G, [me]);", False),
+        (
+            "scripts/deploy.js",
+            f"{FACTORY}F = await ethers.getContractFactory('Other')\nupgrades.deployProxy(F)".replace(";", "\n"),
+            False,
+        ),
+        ("scripts/deploy.js", f"G = other\n{FACTORY}upgrades.deployProxy(G)".replace(";", "\n"), False),
+        ("scripts/deploy.js", f"{FACTORY}upgrades.deployProxy(F)".replace("(", "(\r\n").replace(";", "\r\n"), True),
         ("scripts/deploy.js", f"{FACTORY}// await upgrades.deployProxy(F);", False),
         ("scripts/deploy.js", FACTORY.replace(";", "") + "await upgrades.deployProxy(F)", True),
         (

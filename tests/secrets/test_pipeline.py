@@ -155,3 +155,10 @@ def test_a_key_that_is_found_in_one_file_is_masked_in_all(project):
 def test_the_excerpt_of_a_secret_shows_nothing_else(project):
     out = project.write({"run.sh": f"PASS=hunter2 PRIVATE_KEY=0x{KEY} deploy --pin swordfish"}).run("audit").out
     assert f"...PRIVATE_KEY=0x{'*' * 64}...\n" in out
+
+
+@pytest.mark.parametrize(("path", "status"), [("test/A.t.sol", 0), ("script/A.s.sol", 1), ("test/.env", 1)])
+def test_a_key_in_a_test_stops_only_the_secrets_hook(repo, path, status):
+    repo.write({path: SCRIPT if path.endswith(".sol") else ENV, "src/Vault.sol": SAFE})
+    assert repo.run("audit").status == status
+    assert repo.run("audit", "--class=secrets", "--fail-on=medium").status == 1

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
 
-from sentry.findings import Finding, Location, Site, Step, Subject, Tier
+from sentry.findings import Finding, Location, Severity, Site, Step, Subject, Tier
 from sentry.rules.catalogue import KINDS
 from sentry.rules.engine.fingerprints import digest
 from sentry.rules.secrets.masking import Masked, redact
 from sentry.rules.secrets.secret import Secret
 from sentry.support.lazy import pattern
-from sentry.workspace.layout import BUILD, DEPENDENCY, EXCLUDED, Layout
+from sentry.workspace.layout import BUILD, DEPENDENCY, EXCLUDED, Layout, is_named_as_test
 
 CLASS = "secrets"
 _LEAK_PLACE = pattern(r"(?i)(?:^|/)\.(?:env|secret)[^/]*$|\.(?:env|toml|[cm]?[jt]s|json|ya?ml|sh|py|md)$")
@@ -60,11 +60,14 @@ def _finding(secret: Secret, value: str, location: Location) -> Finding:
     rule, name = f"{CLASS}/{secret.kind}", redact(secret.name)[:60]
     # Sixteen bits tell a new value from the old one. They cannot give the value back, or confirm a guess at it.
     hint = sha256(" ".join(value.lower().split()).encode()).hexdigest()[:4]
+    # Tests make up accounts for a local chain. The secrets hook still blocks a medium one.
+    is_for_tests = secret.kind != "api_token" and is_named_as_test(location.path) and ".env" not in location.path
+    severity = Severity.MEDIUM if is_for_tests and secret.severity is Severity.HIGH else secret.severity
     return Finding(
         rule,
-        secret.severity,
+        severity,
         Tier.LEAD if secret.lead else Tier.ALERT,
-        _RANKS[secret.severity] - 50 * secret.lead,
+        _RANKS[severity] - 50 * secret.lead,
         f"{name} is given {secret.what}" if name else f"{location.path.rpartition('/')[2]} holds {secret.what}",
         label := "anyone who can read this file can use it",
         (Site(location, digest(rule, name, hint)),),

@@ -24,6 +24,7 @@ _PLUGIN = {
 _CALL = pattern(rf"(?:([\w$]+)\s*\.\s*)?\b({'|'.join(_PLUGIN)}|deploy|deployContract|contract)\s*(?:<[^<>()]*>\s*)?\(")
 _NAMED = pattern(r"""["'`](?:[^"'`\n]*:)?([\w$]+)["'`]|([\w$]+)__factory""")
 _PROXY = pattern(r"(?:1967|Upgrade\w*|Transparent|UUPS)Proxy$|UpgradeableBeacon$")
+_VALUE = r"(?:[^;\n]|(?<=[(\[,])\n|\n(?=\s*[.)\]])){0,300}"  # in a script without semicolons, a line ends it
 _LONGEST_CALL = 2000
 _MOST_ALIASES = 3
 
@@ -102,7 +103,7 @@ def _contract_in(expression: str, above: str) -> str:
             return named[1] or named[2]
         if not (variable := variable or re.search(r"\(\s*([\w$]+)\s*[,)]", expression)):
             break
-        assigned = re.findall(rf"(?<![\w$]){re.escape(variable[1])}\s*(?::[^=;\n]+)?=(?![=>])\s*([^;]{{0,300}})", above)
+        assigned = re.findall(rf"(?<![\w$]){re.escape(variable[1])}\s*(?::[^=;\n]+)?=(?![=>])\s*(?=({_VALUE}))", above)
         if not assigned:
             return variable[1].removesuffix("__factory")
         expression = assigned[-1]
