@@ -412,3 +412,16 @@ def test_a_call_that_is_now_declared_a_view_is_no_lost_step():
         regressions(("external returns", "external view returns", "internal returns", "internal view returns"), ASKER)
         == []
     )
+
+
+def test_the_example_of_a_lost_step_is_about_that_step():
+    text = edited(
+        KEEPER,
+        "stage += 1;",
+        "block_ = 1; stage += 1;",
+        "uint256 public stage;",
+        "uint256 public block_; uint256 public stage;",
+    )
+    ((_, message),) = regressions(("stage += 1;", "", "block_ = 1", "block_ = 2"), text)
+    assert "updated stage" in message
+    assert "block_" not in message

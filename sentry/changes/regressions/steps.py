@@ -79,10 +79,16 @@ def _dropped(runs: Runs, head: Version | None) -> Iterator[Loss]:
         signed = change.before.conditions_for(Purpose.SIGNATURE, Purpose.NONCE)
         spends = any(f"storage:{each.target}" in test.subjects and each.keys for each in known for test in signed)
         did += " so that a signature counts once" * spends
-        says = with_example(f"{did}, and no longer does", shown, ("write",) if isinstance(step, Write) else ("call",))
+        says = with_example(f"{did}, and no longer does", shown and _only_about(shown, step))
         site = known[0].site if known else runs.site_of(step.site)
         kind, severity = ("signature_lost", Severity.HIGH) if spends else ("step_lost", None)
         yield Loss(kind, says, site, main_effect(change.after), severity)
+
+
+def _only_about(shown: Shown, step: Step) -> Shown | None:
+    """The same input can show other differences too, which would not explain the alert."""
+    own = [o for o in shown.observations if isinstance(o.old, Write | Message) and deed_of(o.old) == deed_of(step)]
+    return shown._replace(observations=own) if own else None
 
 
 def _now_only_reads(runs: Runs, step: Step) -> bool:

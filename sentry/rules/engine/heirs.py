@@ -14,13 +14,17 @@ _MOST_NAMED = 3
 def with_heirs_named(program: Program, parts: Sequence[Part]) -> Iterator[Finding]:
     """The findings of one file's parts."""
     findings = [finding for part in parts for finding in part.findings]
-    alerts = grouped(((f.rule, f.subject), f) for f in findings if f.tier is Tier.ALERT and not f.rejected)
+    alerts = grouped(((f.rule, f.subject), f) for f in findings if _is_alert(f))
+    heirs_of = {key: _only_heirs(program, alike, parts) for key, alike in alerts.items()}
     for finding in findings:
-        alike = alerts.get((finding.rule, finding.subject), [])
-        heirs = _only_heirs(program, alike, parts) if any(each is finding for each in alike) else []
+        heirs = heirs_of[finding.rule, finding.subject] if _is_alert(finding) else []
         more = f" and {len(heirs) - _MOST_NAMED} more" * (len(heirs) > _MOST_NAMED)
         named = f"{finding.message} (as part of {', '.join(heirs[:_MOST_NAMED])}{more})"
         yield finding._replace(message=named) if heirs else finding
+
+
+def _is_alert(finding: Finding) -> bool:
+    return finding.tier is Tier.ALERT and not finding.rejected
 
 
 def _only_heirs(program: Program, alike: list[Finding], parts: Sequence[Part]) -> list[str]:
