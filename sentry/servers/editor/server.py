@@ -1,6 +1,7 @@
 """The language server's messages."""
 
 import asyncio
+import gc
 import os
 import sys
 from typing import Any
@@ -107,6 +108,7 @@ class Server(LanguageServer):
             for path in sorted(paths):
                 shown = types.PublishDiagnosticsParams(presenter.uri(path), presenter.diagnostics(path))
                 self.text_document_publish_diagnostics(shown)
+            gc.collect()  # now that nobody waits: an audit's cycles would otherwise pile up to hundreds of megabytes
 
     def _complain(self, cause: str) -> None:
         if cause != self._complaint:
