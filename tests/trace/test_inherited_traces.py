@@ -27,7 +27,7 @@ def test_a_shared_trace_still_rests_on_the_bodies_in_it():
     flow = Flow(file.program)
     first, second = (flow.deployment(heir) for heir in file.contracts[1:3])
     assert first.entries and second.entries
-    assert {function.name for function in second.basis()[1]} == {"close", "guard"}
+    assert {function.name for function in second.read} == {"close", "guard"}
 
 
 def test_a_guarded_heir_that_comes_first_does_not_hide_an_open_one():
