@@ -118,6 +118,11 @@ class Finding(NamedTuple):
         return self.sites[0].fingerprint
 
     @property
+    def is_alert(self) -> bool:
+        """Neither a lead nor a near miss."""
+        return self.tier is Tier.ALERT and self.rejected is None
+
+    @property
     def is_undecided(self) -> bool:
         """It would be an alert, unless code that is not on disk protects it."""
         return UNREAD in (self.rejected or "")

@@ -10,7 +10,7 @@ from sentry.audit.suppress.compare import compare as with_states
 from sentry.audit.suppress.compare import fixed_alerts, new_to_both
 from sentry.audit.upgrades import with_upgrades
 from sentry.audit.versions import Earlier, Head
-from sentry.findings import NOT_JUDGED, Finding, Problem, Severity, Tier
+from sentry.findings import NOT_JUDGED, Finding, Problem, Severity
 from sentry.results import Report, Result
 from sentry.rules.secrets.search import is_secret_rule
 from sentry.workspace.changes import steers_imports
@@ -51,7 +51,7 @@ def _with_dependency_faults(report: Report, base: Earlier, head: Head) -> Report
         return report
     old, new = base.with_dependencies
     found, problems, _ = run_rules(new, sorted(base.links.new), head.code_rules, head.settings)
-    alerts = [Result(each) for each in found if each.tier is Tier.ALERT and each.rejected is None]
+    alerts = [Result(each) for each in found if each.is_alert]
     rules = sorted({result.finding.rule for result in alerts})
     before = run_rules(old, sorted(old.project & base.changed), rules, head.settings).findings
     fresh = (each.finding for each in with_states(alerts, before, base.links.new, head.tree) if each.state == "new")

@@ -34,8 +34,9 @@ def with_regressions(report: Report, base: Earlier, head: Head) -> Report:
         for finding in (*findings, *claims)
         if finding.rule in rules and (finding.location.path in audited or base.others or finding in claims)
     ]
+    dated = report.results if overall(verdicts) == "differs" else [_dated(r, verdicts, base) for r in report.results]
     return report._replace(
-        results=told_once([_dated(each, verdicts, base) for each in report.results], results),
+        results=told_once(dated, results),
         fixed=[each for each in report.fixed if _is_gone(each, verdicts, findings)],
         verdicts=verdicts,
         unaffected=found.unaffected,
@@ -58,9 +59,7 @@ def _dated(result: Result, verdicts: list[EntryVerdict], base: Earlier) -> Resul
     paths = {finding.entry.location.path, result.path, *(step.location.path for step in finding.evidence)}
     near = [each for each in verdicts if each.home in paths or each.contract == finding.entry.contract]
     is_proved = any(f"{each.contract}.{each.name}" == finding.entry.name for each in near) and overall(near) == "same"
-    if is_proved and overall(verdicts) != "differs":
-        return result._replace(state="existing", new_sites=(), new_entries=())
-    return result
+    return result._replace(state="existing", new_sites=(), new_entries=()) if is_proved else result
 
 
 def _is_gone(fixed: Finding, verdicts: list[EntryVerdict], regressions: list[Finding]) -> bool:

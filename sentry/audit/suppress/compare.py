@@ -36,9 +36,9 @@ def new_to_both(results: Sequence[Result], before: Sequence[Finding]) -> list[Re
 
 def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding], head: Sources | None = None) -> list[Finding]:
     """Alerts of the base whose function has no alert of that kind left, here or where it moved."""
-    alerts = [finding for finding in after if _is_alert(finding)]
+    alerts = [finding for finding in after if finding.is_alert]
     remaining = {(f.location.path, f.rule, *f.subject[:2]) for f in alerts}
-    old = [finding for finding in before if _is_alert(finding)]
+    old = [finding for finding in before if finding.is_alert]
     matches = match_sites(alerts, _known(old), lambda _: 0, head)
     continued = {known.owner for own in matches for match in own for known in match.continued}
     return [
@@ -46,10 +46,6 @@ def fixed_alerts(before: Sequence[Finding], after: Sequence[Finding], head: Sour
         for index, finding in enumerate(old)
         if index not in continued and (finding.location.path, finding.rule, *finding.subject[:2]) not in remaining
     ]
-
-
-def _is_alert(finding: Finding) -> bool:
-    return finding.tier is Tier.ALERT and finding.rejected is None
 
 
 def _strength(finding: Finding) -> int:

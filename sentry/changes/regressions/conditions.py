@@ -163,7 +163,7 @@ def _protected(runs: Runs, old: Clause) -> list[Step] | None:
     before, after = runs.steps
     about, kept = runs.subjects(old.term), {deed_of(each) for each in after}
     later = {id(each) for each in runs.old.effects[old.check.effects_before :]}
-    own = [each for each in before if not _is_in_modifier(each)] or before
+    own = [each for each in before if not each.site.is_in_modifier] or before
     behind = [each for each in own if id(each) in later] or own
     related = [each for each in behind if not about.isdisjoint(runs.about(each))]
     used, still_used = (frozenset[str]().union(*map(runs.about, side)) for side in (before, after))
@@ -181,10 +181,6 @@ def _protected(runs: Runs, old: Clause) -> list[Step] | None:
     deeds = {deed_of(each) for each in related or behind}
     found = [each for each in after if deed_of(each) in deeds]
     return found if found or not before else None
-
-
-def _is_in_modifier(step: Step) -> bool:
-    return any(each.function and each.function.node.kind == "modifier" for each in step.site.outwards())
 
 
 def _summarised(runs: Runs, steps: list[Step]) -> Effect | None:

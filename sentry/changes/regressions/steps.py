@@ -63,7 +63,7 @@ def _dropped(runs: Runs, head: Version | None) -> Iterator[Loss]:
     for step in gone[:_MOST_STEPS]:
         known = runs.summarised(change.before.changes, step)
         is_check = runs.summarised(change.before.conditions, step) and not known
-        is_lock = isinstance(step, Write) and not known and _is_in_modifier(step.site) and change.before.locks
+        is_lock = isinstance(step, Write) and not known and step.site.is_in_modifier and change.before.locks
         if (
             is_check
             or is_lock
@@ -96,10 +96,6 @@ def _now_only_reads(runs: Runs, step: Step) -> bool:
     if not isinstance(step, Message) or any(deed_of(each) == deed_of(step) for each in runs.steps[1]):
         return False
     return any(each.cause and runs.code(each.site) == runs.code(step.site) for each in runs.new.checks)
-
-
-def _is_in_modifier(site: Site) -> bool:
-    return any(each.function and each.function.node.kind == "modifier" for each in site.outwards())
 
 
 def _is_retired(runs: Runs, step: Step) -> bool:

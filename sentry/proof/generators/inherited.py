@@ -17,7 +17,7 @@ _DECLARED = re.compile(r"\b(?:function|enum|struct|contract|interface) (\w+)|(?m
 
 class Inherited:
     def __init__(self, bench: FixtureBench) -> None:
-        self._bench, self._site, self._world = bench, bench.site, bench.site.world
+        self._site, self._world = bench.site, bench.site.world
         self._target = self._world.instances(bench.choice.called)[0]
 
     def having(self, functions: Collection[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sentry.findings import Finding, Tier
+from sentry.findings import Finding
 from sentry.flow.trace.lookup import grouped
 from sentry.rules.engine.locate import subject
 from sentry.rules.engine.parts import Part
@@ -14,17 +14,13 @@ _MOST_NAMED = 3
 def with_heirs_named(program: Program, parts: Sequence[Part]) -> Iterator[Finding]:
     """The findings of one file's parts."""
     findings = [finding for part in parts for finding in part.findings]
-    alerts = grouped(((f.rule, f.subject), f) for f in findings if _is_alert(f))
+    alerts = grouped(((f.rule, f.subject), f) for f in findings if f.is_alert)
     heirs_of = {key: _only_heirs(program, alike, parts) for key, alike in alerts.items()}
     for finding in findings:
-        heirs = heirs_of[finding.rule, finding.subject] if _is_alert(finding) else []
+        heirs = heirs_of[finding.rule, finding.subject] if finding.is_alert else []
         more = f" and {len(heirs) - _MOST_NAMED} more" * (len(heirs) > _MOST_NAMED)
         named = f"{finding.message} (as part of {', '.join(heirs[:_MOST_NAMED])}{more})"
         yield finding._replace(message=named) if heirs else finding
-
-
-def _is_alert(finding: Finding) -> bool:
-    return finding.tier is Tier.ALERT and not finding.rejected
 
 
 def _only_heirs(program: Program, alike: list[Finding], parts: Sequence[Part]) -> list[str]:

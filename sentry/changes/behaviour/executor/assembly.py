@@ -17,6 +17,7 @@ from sentry.changes.behaviour.terms.term import ZERO, Term, number, record
 from sentry.solidity.program.symbols import Variable
 from sentry.solidity.syntax import nodes
 from sentry.solidity.syntax.code import tokens_of
+from sentry.solidity.syntax.literals import number_value
 
 _SURROUNDINGS = {
     "caller": "msg.sender",
@@ -246,7 +247,8 @@ def _only_reverts(node: nodes.Assembly, frame: Frame) -> bool:
 
 
 def _in_decimal(token: str) -> str:
-    return str(int(token, 16)) if token.startswith("0x") and len(token) > 2 else token
+    value = number_value(token) if token.startswith("0x") else None
+    return token if value is None else str(value)
 
 
 def _as_unknown(run: Machine, node: nodes.Assembly, reason: str) -> None:

@@ -41,6 +41,10 @@ class Site(NamedTuple):
             site = site.caller
 
     @property
+    def is_in_modifier(self) -> bool:
+        return any(each.function and each.function.node.kind == "modifier" for each in self.outwards())
+
+    @property
     def code(self) -> str:
         return one_line(self.file, self.node.start, self.node.end)
 
